@@ -1,0 +1,40 @@
+"""The `gate` command. Each subcommand is a module that only calls the library."""
+
+import argparse
+import io
+import sys
+import traceback
+from collections.abc import Sequence
+
+from gate.cli import check, ui
+
+CRASHED = 70
+COMMANDS = (check, ui)
+
+
+def build_parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(prog="gate", description="May this change to a RAG or LLM system ship?")
+    commands = parser.add_subparsers(required=True, metavar="COMMAND")
+    for module in COMMANDS:
+        about = module.__doc__ or ""
+        command = commands.add_parser(
+            module.__name__.rpartition(".")[2],
+            help=about.splitlines()[0],
+            description=about,
+            formatter_class=argparse.RawDescriptionHelpFormatter,
+        )
+        module.add_arguments(command)
+        command.set_defaults(run=module.run, usage_error=command.error)
+    return parser
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    options = build_parser().parse_args(arguments)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8", errors="replace")
+    try:
+        return int(options.run(options))
+    except Exception:
+        # Python would exit with 1, which CI reads as a block.
+        traceback.print_exc()
+        return CRASHED

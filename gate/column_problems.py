@@ -1,0 +1,128 @@
+"""Columns that are missing or ambiguous, each with the policy lines that would settle it."""
+
+import re
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+import numpy as np
+import pyarrow as pa
+
+from gate import cells, names, toml_text
+from gate.column_spec import ColumnSpec
+from gate.columns import preview
+from gate.display import listing, shorten
+from gate.problems import MAX_EXAMPLES, Problem
+
+if TYPE_CHECKING:
+    from gate.run import Run
+
+_SAMPLE_ROWS = 200
+_NEEDED_TO_PAIR = ("id", "ok", "trial")
+_SOUNDS_LIKE_A_LEAK = re.compile(r"leak|disclos|secret|canary|(?<![a-z])pii|泄", re.IGNORECASE)
+
+
+def find(run: "Run", needs_ok: bool) -> Iterator[Problem]:
+    found, rivals = run.columns.found, run.columns.rivals
+    for field, columns in rivals.items():
+        if field != "question" or "id" not in found:
+            yield _ambiguous(run, field, [column.spec.column or "" for column in columns])
+    if needs_ok and "ok" not in found and "ok" not in rivals:
+        yield _no_result(run)
+    if run.latency is not None and run.latency.unit is None:
+        column = found["latency"]
+        yield Problem(
+            "no_unit",
+            run.name,
+            f'column "{column.spec.column}" does not say its unit, so latency is not measured '
+            f"(it holds {', '.join(shorten(cell, 20) for cell in preview(column.values))})",
+            'Name the unit ("ms", "s" or "us") in the policy, or rename the column to latency_ms.',
+            field="latency",
+            policy_lines=lines("latency", {"column": column.spec.column, "unit": "ms"}),
+            fatal=False,
+        )
+    if needs_ok and run.leak is None and "leak" not in rivals and (checks := leak_checks(run)):
+        yield Problem(
+            "unmapped_leak",
+            run.name,
+            f"{listing(checks)} may be a leak check, but nothing says so",
+            "If it is, name it in the policy with the value that means a leak.",
+            field="leak",
+            policy_lines=lines("leak", {"column": checks[0], "equals": not checks[0].startswith("checks.")}),
+            fatal=False,
+        )
+
+
+def lines(field: str, spec: object) -> str:
+    return toml_text.section("columns", {field: spec})
+
+
+def test_lines(run: "Run", field: str) -> str:
+    column = run.columns.found[field]
+    return lines(field, _suggested_test(column.spec.column or "", column.values))
+
+
+def leak_checks(run: "Run") -> list[str]:
+    likely = [name for name in result_columns(run) if _SOUNDS_LIKE_A_LEAK.search(name)]
+    return [name for name in likely if name.startswith("checks.")] or likely
+
+
+def result_columns(run: "Run") -> list[str]:
+    """Columns that no field uses and that look like verdicts or scores, verdicts first."""
+    used = {column.spec.column for column in run.columns.found.values()}
+    head = run.table.data.slice(0, _SAMPLE_ROWS)
+    verdicts, scores = [], []
+    for name, values in zip(head.column_names, head.columns, strict=True):
+        if name and name not in used and names.field_of(name) in (None, "ok") and name not in run.table.facts:
+            meanings = cells.flags(values, "ok", ColumnSpec(name))
+            if (meanings >= 0).any() and (meanings != cells.INVALID).all():
+                verdicts.append(name)
+            elif _is_numeric(values):
+                scores.append(name)
+    return verdicts + scores
+
+
+def _is_numeric(values: pa.ChunkedArray) -> bool:
+    return bool(np.isfinite(cells.floats(cells.text(values.slice(0, _SAMPLE_ROWS)))).any())
+
+
+def _suggested_test(name: str, values: pa.ChunkedArray) -> dict[str, object]:
+    # The placeholder is no number, so lines pasted unread are refused and no pass mark is ever ours.
+    test = {"at_least": "YOUR PASS MARK"} if _is_numeric(values) else {"equals": (preview(values) or [""])[0][:40]}
+    return {"column": name, **test}
+
+
+def _ambiguous(run: "Run", field: str, columns: list[str]) -> Problem:
+    same_name = len(set(columns)) == 1
+    return Problem(
+        f"ambiguous_{field}_column",
+        run.name,
+        f"{len(columns)} columns could be {field}, and they differ",
+        "Delete or rename all but one." if same_name else "Name the right one in the policy.",
+        len(columns),
+        tuple(columns[:MAX_EXAMPLES]),
+        field,
+        "" if same_name else lines(field, columns[0]),
+        fatal=field in _NEEDED_TO_PAIR,
+    )
+
+
+def _no_result(run: "Run") -> Problem:
+    likely = result_columns(run)
+    data = run.table.data
+    shown = likely or data.column_names
+    mapped = run.columns.absent.get("ok")
+    lack = f'it has no column "{mapped}", which the policy names for ok' if mapped else "no column says what passed"
+    example: object = "COLUMN"
+    if likely:
+        values = data.column(data.column_names.index(likely[0]))
+        example = _suggested_test(likely[0], values) if _is_numeric(values) else likely[0]
+    return Problem(
+        "no_ok_column",
+        run.name,
+        f"{lack}; {'these columns hold scores or verdicts' if likely else 'its columns are'}",
+        "Add a column named ok, or name the column in the policy, with a pass mark if it holds scores.",
+        len(shown),
+        tuple(map(shorten, shown[:MAX_EXAMPLES])),
+        "ok",
+        lines("ok", example),
+    )

@@ -1,0 +1,142 @@
+"""The one result that every page, report and command draws."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+
+from gate import conditions
+from gate.display import count, listing, sentence
+from gate.metrics import Figures, Rates
+from gate.notices import Notice, find_notices
+from gate.pairing import RERUN_KINDS, Pairing
+from gate.policy import Policy
+from gate.problems import Problem
+from gate.rules import DEFAULT_RULES
+from gate.rules.definition import RuleResult, Status
+from gate.run import Run
+from gate.verdict import Verdict, verdict_of
+
+COVERAGE_KINDS = frozenset({"unexpected_group", "missing_group", "small_group", "not_run", "not_listed"})
+
+
+@dataclass(frozen=True, eq=False)
+class Source:
+    """A file in its role as the baseline, the candidate or the question set."""
+
+    name: str
+    sha256: str | None
+    run: Run | None
+    facts: conditions.Facts = field(default_factory=dict)
+
+
+@dataclass(frozen=True, eq=False)
+class Decision:
+    policy: Policy
+    rules: tuple[RuleResult, ...]
+    figures: Figures | None
+    """None where the runs cannot be compared."""
+    problems: tuple[Problem, ...] = ()
+    inputs: Mapping[str, Source] = field(default_factory=dict)
+    """Under "base", "candidate" and, if there is one, "questions"."""
+    pairing: Pairing | None = None
+
+    def __repr__(self) -> str:
+        return f"<Decision {self.verdict}: {self.headline}>"
+
+    def __bool__(self) -> bool:
+        """So that `if gate.compare(...)` cannot ship a block."""
+        return self.publish
+
+    @property
+    def verdict(self) -> Verdict:
+        verdict = verdict_of(rule.status for rule in self.rules)
+        return "undecided" if verdict == "pass" and self.figures is None else verdict
+
+    @property
+    def publish(self) -> bool:
+        return self.verdict == "pass"
+
+    @property
+    def reasons(self) -> list[str]:
+        return [rule.name for rule in self.rules_that("block")]
+
+    @property
+    def questions(self) -> int | None:
+        return len(self.figures.paired) if self.figures else None
+
+    @property
+    def base(self) -> Rates | None:
+        return self.figures.base if self.figures else None
+
+    @property
+    def candidate(self) -> Rates | None:
+        return self.figures.candidate if self.figures else None
+
+    @cached_property
+    def regressions(self) -> list[str]:
+        return self.figures.paired.sorted_ids(self.figures.paired.regressed) if self.figures else []
+
+    @cached_property
+    def fixes(self) -> list[str]:
+        return self.figures.paired.sorted_ids(self.figures.paired.fixed) if self.figures else []
+
+    @cached_property
+    def notices(self) -> list[Notice]:
+        return list(find_notices(self))
+
+    @cached_property
+    def changes(self) -> dict[str, tuple[str, str]]:
+        """The facts that differ between the runs, such as the model."""
+        if not all(side in self.inputs and self.inputs[side].run for side in ("base", "candidate")):
+            return {}
+        return conditions.changes(self.inputs["base"].facts, self.inputs["candidate"].facts)
+
+    @property
+    def coverage(self) -> str:
+        if any(problem.kind in COVERAGE_KINDS for problem in self.problems):
+            return "not met"
+        if self.figures is None:
+            return "not checked"
+        return "ok" if self.policy.groups or "questions" in self.inputs else "not declared"
+
+    @property
+    def waivable(self) -> list[str]:
+        """The default rules that these runs don't measure at all, which a policy may switch off."""
+        return [rule.name for rule in self.rules if rule.absent and rule.name in DEFAULT_RULES]
+
+    @cached_property
+    def provisional(self) -> Figures | None:
+        """The figures of the other questions, where some only need running again. They carry no verdict."""
+        kinds = {problem.kind for problem in self.problems if problem.fatal}
+        pairing = self.pairing
+        if not kinds or kinds - RERUN_KINDS or not pairing or not pairing.paired or pairing.to_rerun is None:
+            return None
+        return None if pairing.to_rerun.all() else Figures(pairing.paired.keep(~pairing.to_rerun), self.policy)
+
+    @cached_property
+    def to_rerun(self) -> list[str]:
+        pairing = self.pairing
+        if not pairing or not pairing.paired or pairing.to_rerun is None:
+            return []
+        return list(filter(None, pairing.paired.sorted_ids(pairing.to_rerun)))
+
+    @property
+    def headline(self) -> str:
+        """Why, in one sentence."""
+        blocks = [rule.clause for rule in self.rules_that("block")]
+        if self.figures is None:
+            fatal = [problem for problem in self.problems if problem.fatal]
+            blocks.append(f"the runs cannot be compared: {count(len(fatal), 'problem')} to fix")
+        if blocks:
+            return sentence("; ".join(blocks[:-2]) + "; " * (len(blocks) > 2) + ", and ".join(blocks[-2:]))
+        if unmeasured := self.rules_that("not_measured"):
+            causes = listing(list(dict.fromkeys(rule.clause for rule in unmeasured)), most=len(unmeasured))
+            return sentence(f"nothing blocks, but {count(len(unmeasured), 'rule')} could not be measured: {causes}")
+        passed, questions = len(self.rules_that("pass")), count(self.questions or 0, "question")
+        if off := self.rules_that("off"):
+            names = listing([rule.title.lower() for rule in off], most=len(off))
+            return f"Pass on {passed} of {len(self.rules)} rules, over {questions}. Switched off: {names}."
+        return f"All {passed} rules pass, over {questions}."
+
+    def rules_that(self, status: Status) -> list[RuleResult]:
+        return [rule for rule in self.rules if rule.status == status]

@@ -1,0 +1,95 @@
+"""How numbers and lists read. Rounding happens here and nowhere else, and never hides a difference."""
+
+from collections.abc import Sequence
+from fractions import Fraction
+
+from gate.exact import number_text
+
+_MOST_DIGITS = 30
+
+
+def fixed(value: Fraction | float, digits: int) -> str:
+    scaled = round(abs(Fraction(value)) * 10**digits)
+    whole, part = divmod(scaled, 10**digits)
+    sign = "-" if value < 0 and scaled else ""
+    return f"{sign}{whole:,}.{part:0{digits}d}" if digits else f"{sign}{whole:,}"
+
+
+def apart(values: Sequence[Fraction], digits: int) -> list[str]:
+    """The values at `digits` decimals, or as many more as it takes for different ones to look different."""
+    for places in range(digits, _MOST_DIGITS):
+        texts = [fixed(value, places) for value in values]
+        if len(set(texts)) == len(set(values)):
+            return texts
+    return [str(value) for value in values]
+
+
+def percents(*rates: Fraction) -> list[str]:
+    # 0 and 100 take part so that 9,999 of 10,000 does not read as perfect.
+    texts = apart([*(rate * 100 for rate in rates), Fraction(0), Fraction(100)], 1)
+    return [f"{text}%" for text in texts[:-2]]
+
+
+def percent(rate: Fraction | float) -> str:
+    return percents(Fraction(rate))[0]
+
+
+def points(change: Fraction | float, *limits: Fraction) -> str:
+    """A change of rate in percentage points, told apart from zero and from any limits."""
+    text = apart([Fraction(change) * 100, Fraction(0), *(limit * 100 for limit in limits)], 1)[0]
+    return f"+{text} pts" if change > 0 else f"{text} pts"
+
+
+def interval(low: float, high: float) -> str:
+    return f"{low * 100:+.1f} to {high * 100:+.1f} pts"
+
+
+def durations(*milliseconds: Fraction) -> list[str]:
+    texts = apart([*milliseconds, Fraction(0)], 1)[:-1]
+    return [f"{text.removesuffix('.0')} ms" for text in texts]
+
+
+def duration(milliseconds: Fraction | float) -> str:
+    return durations(Fraction(milliseconds))[0]
+
+
+def ratios(*values: Fraction) -> list[str]:
+    return [f"{text}x" for text in apart(values, 2)]
+
+
+def p_value(p: float, alpha: Fraction = Fraction(1, 20)) -> str:
+    if p < 0.001 <= alpha:
+        return "p < 0.001"
+    return f"p = {apart([Fraction(p), alpha], 3)[0]}"
+
+
+def percentile_name(percentile: Fraction) -> str:
+    return f"p{number_text(percentile)}"
+
+
+def score(passed: Fraction) -> str:
+    """A number of questions passed, which trials can make fractional."""
+    return fixed(passed, 0 if passed.denominator == 1 else 2)
+
+
+def count(number: int, noun: str, plural: str | None = None) -> str:
+    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
+
+
+def shorten(text: str, most: int = 80) -> str:
+    line = " ".join(text[: most * 4].split())
+    return line if len(line) <= most and len(text) <= most * 4 else line[: most - 1] + "…"
+
+
+def listing(items: Sequence[str], total: int | None = None, most: int = 3) -> str:
+    """As in "a, b and c", or "a, b, c and 4 more"."""
+    parts = list(items[:most])
+    hidden = (len(items) if total is None else total) - len(parts)
+    if hidden > 0:
+        parts.append(f"{hidden:,} more")
+    return " and ".join(filter(None, [", ".join(parts[:-1]), *parts[-1:]]))
+
+
+def sentence(clause: str) -> str:
+    """Clauses start with the product's own words, so raising the first letter never alters an id."""
+    return f"{clause[:1].upper()}{clause[1:]}."

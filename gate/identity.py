@@ -1,0 +1,112 @@
+"""Which rows are the same question, across the runs and the question set."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from gate import cells, column_problems, split, toml_text
+from gate.cells import Codes, Mask
+from gate.display import count, shorten
+from gate.problems import MAX_EXAMPLES, Problem
+from gate.run import Run
+
+
+@dataclass(frozen=True, eq=False)
+class Index:
+    ids: pa.Array
+    """Every question that any file names."""
+    questions: dict[Run, Codes]
+    """For each row of a file, its position in `ids`."""
+    by_text: bool
+
+    def rows_per_question(self, run: Run) -> np.ndarray:
+        return np.bincount(self.questions[run], minlength=len(self.ids))
+
+    def having(self, run: Run, rows: Mask) -> Mask:
+        """The questions with any of these rows."""
+        found = np.zeros(len(self.ids), bool)
+        found[self.questions[run][rows]] = True
+        return found
+
+    def report(self, questions: Mask, kind: str, file: str, message: str, remedy: str) -> Iterator[Problem]:
+        """A problem, if there are any such questions. The message follows their count."""
+        if questions.any() and len(ids := self.ids.filter(questions).drop_null()):
+            examples = tuple(map(shorten, first_sorted(ids, MAX_EXAMPLES)))
+            yield Problem(kind, file, f"{count(len(ids), 'question')} {message}", remedy, len(ids), examples)
+
+
+def first_sorted(ids: pa.Array, most: int) -> list[str]:
+    return list(ids.take(pc.bottom_k_unstable(ids, most)).to_pylist()) if len(ids) else []
+
+
+def build_index(runs: Sequence[Run]) -> tuple[Index, list[Problem]]:
+    ids = {run: run.text("id") for run in runs}
+    by_text = False
+    if any(found is None for found in ids.values()):
+        texts = {run: run.text("question") for run in runs}
+        by_text = all(found is not None for found in texts.values())
+        ids = texts if by_text else ids
+    problems = [problem for run in runs for problem in _unidentified(run, ids[run], by_text)]
+    known = {run: found for run, found in ids.items() if found is not None}
+    distinct_ids, codes = _encode(list(known.values()))
+    index = Index(distinct_ids, dict(zip(known, codes, strict=True)), by_text)
+    return index, problems + [problem for run in known for problem in _duplicates(index, run)]
+
+
+def _encode(columns: list[pa.ChunkedArray]) -> tuple[pa.Array, list[Codes]]:
+    together = pa.chunked_array([chunk for column in columns for chunk in column.chunks], pa.string())
+    encoded = pc.dictionary_encode(together, null_encoding="encode").combine_chunks()
+    ends = np.cumsum([len(column) for column in columns], dtype=int)
+    return encoded.dictionary, np.split(encoded.indices.to_numpy(), ends)[:-1]
+
+
+def _unidentified(run: Run, ids: pa.ChunkedArray | None, by_text: bool) -> Iterator[Problem]:
+    if ids is None and "id" not in run.columns.rivals:
+        columns = run.table.data.column_names
+        yield Problem(
+            "no_id_column",
+            run.name,
+            "no column identifies its questions; its columns are",
+            "Add a column named id, or name yours in the policy. "
+            "If both files list the questions in one order, id = { row_number = true } pairs them by position.",
+            len(columns),
+            tuple(map(shorten, columns[:MAX_EXAMPLES])),
+            "id",
+            column_problems.lines("id", "COLUMN"),
+        )
+    elif ids is not None and ids.null_count:
+        message = f"{count(ids.null_count, 'row')} with no {'question text' if by_text else 'id'}"
+        examples = tuple(run.name_rows(cells.mask(ids.is_null())))
+        yield Problem("blank_id", run.name, message, "Fill it in, or delete the row.", ids.null_count, examples)
+
+
+def _duplicates(index: Index, run: Run) -> Iterator[Problem]:
+    repeated = index.rows_per_question(run) > 1
+    trial = run.columns.found.get("trial")
+    if trial is not None and repeated.any():
+        # A blank trial is a label like any other, so it may stand once per question.
+        codes, values = cells.distinct(trial.values)
+        same_text, _ = cells.distinct(values)
+        keys = np.sort(index.questions[run].astype(np.int64) * len(values) + same_text[codes])
+        repeated[:] = False
+        repeated[keys[1:][keys[1:] == keys[:-1]] // len(values)] = True
+    message = "listed more than once" + (" with the same trial" if trial else "")
+    remedy = "Keep one row per question, or number repeated attempts in a column named trial."
+    for problem in index.report(repeated, "duplicate_id", run.name, message, remedy):
+        yield _with_likely_cause(problem, index, run, mostly=repeated.sum() * 2 > len(repeated))
+
+
+def _with_likely_cause(problem: Problem, index: Index, run: Run, mostly: bool) -> Problem:
+    for column, values in split.run_columns(run.table).items() if mostly else ():
+        held = ", ".join(map(shorten, values[:MAX_EXAMPLES]))
+        remedy = f'Column "{column}" holds {held}: choose one with --where, or in the policy. {problem.remedy}'
+        lines = toml_text.section("where", {"both": {column: values[0]}})
+        return replace(problem, remedy=remedy, field="where", policy_lines=lines)
+    if index.by_text:
+        remedy = "With no id column the text is the identity. Add ids or, if both files are in one order, pair by row."
+        lines = column_problems.lines("id", {"row_number": True})
+        return replace(problem, remedy=remedy, field="id", policy_lines=lines)
+    return problem

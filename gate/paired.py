@@ -1,0 +1,105 @@
+"""The paired table: every question once, with both runs' trials of it."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+import pyarrow as pa
+from numpy.typing import NDArray
+
+from gate.cells import YES, Codes, Flags, Mask
+from gate.run import Run
+
+Counts = NDArray[np.int64]
+
+
+@dataclass(frozen=True, eq=False)
+class Side:
+    """One run, with one entry per trial in each array."""
+
+    question: Codes
+    ok: Mask
+    leak: Flags | None
+    latency: NDArray[np.float64] | None
+    """As written, in `unit`; NaN where there is no measurement."""
+    unit: str = "ms"
+    run: Run | None = None
+    rows: Counts | None = None
+    """Each trial's row in `run`, where they are not simply all its rows."""
+
+    def keep(self, trials: Mask, renumbered: Codes) -> "Side":
+        return replace(
+            self,
+            question=renumbered[self.question[trials]],
+            ok=self.ok[trials],
+            leak=None if self.leak is None else self.leak[trials],
+            latency=None if self.latency is None else self.latency[trials],
+            rows=np.flatnonzero(trials) if self.rows is None else self.rows[trials],
+        )
+
+
+@dataclass(frozen=True, eq=False)
+class Paired:
+    """One entry per question in each array."""
+
+    ids: pa.Array
+    group: Codes
+    group_names: list[str]
+    has_groups: bool
+    critical: Mask | None
+    base: Side
+    candidate: Side
+
+    def __len__(self) -> int:
+        return len(self.ids)
+
+    @property
+    def sides(self) -> tuple[Side, Side]:
+        return self.base, self.candidate
+
+    def count(self, side: Side, trials: Mask) -> Counts:
+        """For each question, how many of these trials are its own."""
+        return np.bincount(side.question[trials], minlength=len(self))
+
+    @cached_property
+    def trials(self) -> Counts:
+        return np.bincount(self.base.question, minlength=len(self))
+
+    @cached_property
+    def base_passes(self) -> Counts:
+        return self.trials - self.count(self.base, ~self.base.ok)
+
+    @cached_property
+    def candidate_passes(self) -> Counts:
+        return self.trials - self.count(self.candidate, ~self.candidate.ok)
+
+    @cached_property
+    def gain(self) -> Counts:
+        """Passes won or lost, out of `trials`."""
+        return self.candidate_passes - self.base_passes
+
+    @cached_property
+    def regressed(self) -> Mask:
+        return self.gain < 0
+
+    @cached_property
+    def fixed(self) -> Mask:
+        return self.gain > 0
+
+    def leaked(self, side: Side) -> Mask:
+        return np.zeros(len(self), bool) if side.leak is None else self.count(side, side.leak == YES) > 0
+
+    def sorted_ids(self, questions: Mask) -> list[str]:
+        return list(self.ids.filter(questions).sort().to_pylist())
+
+    def keep(self, questions: Mask) -> "Paired":
+        renumbered = (np.cumsum(questions) - 1).astype(np.int32)
+        used, group = np.unique(self.group[questions], return_inverse=True)
+        return Paired(
+            self.ids.filter(questions),
+            group.astype(np.int32),
+            [self.group_names[code] for code in used],
+            self.has_groups,
+            None if self.critical is None else self.critical[questions],
+            *(side.keep(questions[side.question], renumbered) for side in self.sides),
+        )

@@ -1,0 +1,174 @@
+"""The policy as TOML: reading it strictly, and writing it back."""
+
+import difflib
+import os
+import tomllib
+from collections.abc import Callable, Collection, Mapping
+from decimal import Decimal
+from fractions import Fraction
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from gate import settings, toml_text
+from gate.column_spec import TESTS, ColumnSpec, Operand
+from gate.display import shorten
+from gate.exact import MS_PER_UNIT
+from gate.inputs import check_bytes, read_file
+from gate.limits import MAX_POLICY_BYTES
+from gate.names import FIELDS, FLAG_FIELDS, UNIT_WORDS
+from gate.policy import Policy
+from gate.problems import Problem, UnreadableError
+from gate.readers.text import decode
+from gate.rules import DEFAULT_RULES, RULES
+
+_MOST_ERRORS = 30
+Readers = Mapping[str, Callable[[Any], Any]]
+
+
+def load_policy(path: str | os.PathLike[str]) -> Policy:
+    try:
+        return parse_policy(read_file(path, MAX_POLICY_BYTES), Path(path).name)
+    except UnreadableError as error:
+        return _unreadable(Path(path).name, str(error), error.remedy)
+
+
+def parse_policy(data: bytes, file: str = "policy") -> Policy:
+    """Never raises: an invalid policy comes back with its `problem`."""
+    try:
+        check_bytes(len(data), MAX_POLICY_BYTES)
+        document = tomllib.loads(decode(data), parse_float=Decimal)
+    except UnreadableError as error:
+        return _unreadable(file, str(error), error.remedy)
+    except (ValueError, ArithmeticError, RecursionError) as error:
+        remedy = 'Correct that line. Text goes in straight double quotes, and decimals take a dot: name = "x", 1.2.'
+        return _unreadable(file, f"it is not valid TOML ({shorten(str(error), 120)})", remedy)
+    return policy_from(document, file)
+
+
+def policy_from(document: Mapping[str, Any], file: str = "policy") -> Policy:
+    """From a parsed file or `Policy.to_document()`. Numbers may be text, as a user types them."""
+    errors: list[str] = []
+    read = partial(_read_table, errors)
+    rules: Readers = {
+        name: partial(read, f"rules.{name}.", {key: setting.read for key, setting in rule.settings.items()})
+        for name, rule in RULES.items()
+    }
+    readers: Readers = {
+        **dict.fromkeys(("name", "reason", "replaces"), settings.text),
+        "groups": _groups,
+        "min_per_group": settings.whole_number,
+        "off": _rule_names,
+        "unscored": settings.one_of("undecided", "worst-case"),
+        "weights": settings.by_group(settings.positive),
+        "rules": partial(read, "rules.", rules),
+        "columns": partial(read, "columns.", {field: partial(_column, field) for field in FIELDS}),
+        "where": partial(read, "where.", dict.fromkeys(("baseline", "candidate", "both"), _rows)),
+    }
+    found = read("", readers, document)
+    off, configured = found.pop("off", ()), found.pop("rules", {})
+    errors += [f"rules.{name} is both configured and listed in off" for name in off if name in configured]
+    on = [name for name in RULES if name in configured or (name in DEFAULT_RULES and name not in off)]
+    found["rules"] = {name: RULES[name].defaults | configured.get(name, {}) for name in on}
+    for name, own in found["rules"].items():
+        missing = [key for key, value in own.items() if value is None and key not in document["rules"][name]]
+        errors += [f"rules.{name} needs {key}" for key in missing]
+    problem = None
+    if errors:
+        remedy = "Correct the policy; no part of an invalid one is trusted."
+        examples = tuple(shorten(error, 200) for error in errors[:_MOST_ERRORS])
+        problem = Problem("invalid_policy", file, "the policy is invalid", remedy, len(errors), examples)
+    return Policy(**found, problem=problem)
+
+
+def to_toml(policy: Policy) -> str:
+    document = policy.to_document()
+    rules = document.pop("rules", {})
+    tables = {name: document.pop(name) for name in ("weights", "columns", "where") if name in document}
+    parts = [
+        "\n".join(toml_text.line(key, value) for key, value in document.items()),
+        *(toml_text.section(f"rules.{name}", own) for name, own in rules.items() if own or name not in DEFAULT_RULES),
+        *(toml_text.section(name, entries) for name, entries in tables.items()),
+    ]
+    return "\n\n".join(parts) + "\n"
+
+
+def _unreadable(file: str, message: str, remedy: str) -> Policy:
+    return Policy(problem=Problem("invalid_policy", file, message, remedy))
+
+
+def _read_table(errors: list[str], path: str, readers: Readers, table: object) -> dict[str, Any]:
+    if not isinstance(table, Mapping):
+        raise ValueError(f"must be a table, under the heading [{path.rstrip('.')}]")
+    found = {}
+    for key, value in table.items():
+        try:
+            if key not in readers:
+                raise ValueError(f"is not a known key{_hint(key, readers)}")
+            found[key] = readers[key](value)
+        except ValueError as error:
+            errors.append(f"{path}{key} {error}")
+    return found
+
+
+def _hint(key: str, known: Collection[str]) -> str:
+    if key in ("off", "groups", "min_per_group", "unscored", "name", "reason"):
+        return " here (move it above the first [heading])"
+    close = difflib.get_close_matches(key[:100].lower(), known, 1)
+    return f" (did you mean {close[0]}?)" if close else f" (known: {', '.join(known) or 'none'})"
+
+
+def _groups(value: object) -> tuple[str, ...]:
+    if not (groups := settings.names(value)):
+        raise ValueError("must name at least one group, or be left out")
+    return groups
+
+
+def _rule_names(value: object) -> tuple[str, ...]:
+    found = settings.names(value)
+    for name in found:
+        if name not in RULES:
+            raise ValueError(f'lists "{name}", which is no rule{_hint(name, RULES)}')
+    return found
+
+
+def _rows(value: object) -> dict[str, str]:
+    if not isinstance(value, Mapping) or not all(isinstance(item, str | int) for item in value.values()):
+        raise ValueError('must be a table of columns and values, such as { model = "v1" }')
+    return {name: item if isinstance(item, str) else toml_text.value(item) for name, item in value.items()}
+
+
+def _column(field: str, value: object) -> ColumnSpec:
+    if field == "id" and isinstance(value, Mapping) and value.get("row_number") is True and len(value) == 1:
+        return ColumnSpec(None)
+    entry = dict(value) if isinstance(value, Mapping) else {"column": value}
+    column = entry.pop("column", None)
+    allowed = TESTS if field in FLAG_FIELDS else ("unit",) if field == "latency" else ()
+    for key in entry:
+        if key not in allowed:
+            raise ValueError(f"has {key}, which it does not take{_hint(key, ('column', *allowed))}")
+    if not isinstance(column, str) or not column.strip():
+        raise ValueError("must name a column")
+    if len(entry) > 1:
+        raise ValueError(f"takes only one of {', '.join(entry)}")
+    for key, operand in entry.items():
+        try:
+            if key == "unit":
+                return ColumnSpec(column, unit=settings.one_of(*MS_PER_UNIT)(UNIT_WORDS.get(str(operand).lower())))
+            return ColumnSpec(column, key, _operands(key, operand))
+        except ValueError as error:
+            raise ValueError(f"has {key}, which {error}") from None
+    return ColumnSpec(column)
+
+
+def _operands(test: str, value: object) -> tuple[Operand, ...]:
+    if test in ("at_least", "at_most"):
+        return (settings.number(value),)
+    items = value if test == "one_of" else [value]
+    if not isinstance(items, list) or not items:
+        raise ValueError("must be a list of one or more values")
+    if not all(
+        isinstance(item, int | Decimal | Fraction) or (isinstance(item, str) and item.strip()) for item in items
+    ):
+        raise ValueError("must be text, a number, true or false")
+    return tuple(sorted((item if isinstance(item, bool | str) else settings.number(item) for item in items), key=str))

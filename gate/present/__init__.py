@@ -1,0 +1,1 @@
+"""Drawing a decision: words, charts and reports. Nothing here decides, and nothing imports Streamlit."""

@@ -1,0 +1,102 @@
+"""The decision as JSON. Users store these: see docs/reports.md before changing a key."""
+
+import json
+import sys
+from collections.abc import Callable
+from dataclasses import asdict
+from fractions import Fraction
+from typing import Any
+
+from gate.decision import Decision, Source
+from gate.metrics import Rates
+from gate.policy import Policy
+from gate.policy_file import to_toml
+from gate.rules.definition import RuleResult
+from gate.uncertainty import Uncertainty
+
+FORMAT = 1
+
+
+def render(decision: Decision) -> str:
+    # One key per line stays readable, and keeps the C encoder, which `indent` would give up.
+    lines = [f'  "{key}": {json.dumps(value, ensure_ascii=False)}' for key, value in document(decision).items()]
+    return "{\n" + ",\n".join(lines) + "\n}\n"
+
+
+def document(decision: Decision) -> dict[str, Any]:
+    return {
+        "format": FORMAT,
+        "verdict": decision.verdict,
+        "publish": decision.publish,
+        "headline": decision.headline,
+        "reasons": decision.reasons,
+        "questions": decision.questions,
+        "coverage": decision.coverage,
+        "base": rates_document(decision.base, _as_float),
+        "candidate": rates_document(decision.candidate, _as_float),
+        "exact": {"base": rates_document(decision.base, str), "candidate": rates_document(decision.candidate, str)},
+        "uncertainty": _uncertainty(decision.figures.uncertainty) if decision.figures else None,
+        "rules": [_rule(rule) for rule in decision.rules],
+        "problems": [asdict(problem) for problem in decision.problems],
+        "notices": [asdict(notice) for notice in decision.notices],
+        "changes": {name: {"base": before, "candidate": after} for name, (before, after) in decision.changes.items()},
+        "policy": _policy(decision.policy),
+        "inputs": {role: _source(source) for role, source in decision.inputs.items()},
+        "regressions": decision.regressions,
+        "fixes": decision.fixes,
+    }
+
+
+def rates_document(rates: Rates | None, write: Callable[[Fraction], object]) -> dict[str, Any] | None:
+    if rates is None:
+        return None
+    return {
+        "micro": write(rates.micro),
+        "macro": write(rates.macro),
+        "p95_ms": None if rates.p95_ms is None else write(rates.p95_ms),
+        "groups": {name: write(rate) for name, rate in rates.groups.items()},
+    }
+
+
+def _as_float(value: Fraction) -> float:
+    """Seconds near the largest float overflow as milliseconds."""
+    return float(value) if value < sys.float_info.max else sys.float_info.max
+
+
+def _uncertainty(found: Uncertainty) -> dict[str, Any]:
+    return {
+        "overall": {"low": found.overall.low, "high": found.overall.high, "p": found.overall.p},
+        "macro": {"low": found.macro[0], "high": found.macro[1]},
+        "groups": {name: vars(change) for name, change in found.groups.items()},
+        "questions_to_detect_5_points": found.questions_to_detect(0.05),
+    }
+
+
+def _rule(rule: RuleResult) -> dict[str, Any]:
+    compared = rule.comparison
+    return {
+        "name": rule.name,
+        "status": rule.status,
+        "observed": rule.observed,
+        "limit": rule.limit,
+        "detail": rule.clause,
+        "evidence": list(rule.evidence),
+        "exact": compared and {"value": str(compared.value), "bound": str(compared.bound)},
+    }
+
+
+def _policy(policy: Policy) -> dict[str, Any] | None:
+    if policy.problem:
+        return None
+    return {"name": policy.name, "sha256": policy.fingerprint, "off": list(policy.off), "toml": to_toml(policy)}
+
+
+def _source(source: Source) -> dict[str, Any]:
+    run = source.run
+    return {
+        "name": source.name,
+        "sha256": source.sha256,
+        "format": None if run is None else run.table.format,
+        "rows": None if run is None else len(run),
+        "columns": {} if run is None else {field: own.spec.column for field, own in run.columns.found.items()},
+    }

@@ -1,0 +1,79 @@
+"""The decision for a terminal or a CI log."""
+
+import re
+import textwrap
+from collections.abc import Iterator
+
+from gate import toml_text
+from gate.decision import Decision
+from gate.display import duration, listing, percents, points, score, shorten
+from gate.metrics import Figures
+from gate.present.uncertainty_words import one_line
+
+_MOST_GROUPS = 15
+_MOST_IDS = 10
+_MARKS = {"pass": "pass", "block": "BLOCK", "off": "off", "not_measured": "?"}
+# Control characters could redraw the terminal, and "##[" starts a command in CI logs wherever it stands.
+_UNSAFE = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069]|#(?=#(?:vso|teamcity)?\[)")
+
+
+def render(decision: Decision) -> str:
+    return "".join(_UNSAFE.sub(lambda match: f"\\u{ord(match[0]):04x}", line) + "\n" for line in _lines(decision))
+
+
+def _lines(decision: Decision) -> Iterator[str]:
+    """No line starts with text from a file, which a CI runner might take for a command."""
+    yield f"{decision.verdict.upper()}  {decision.headline}"
+    if decision.figures:
+        yield ""
+        yield f"  {'':6}{'Coverage':20}{decision.coverage}"
+        for rule in decision.rules:
+            detail = rule.clause if rule.status == "not_measured" else rule.limit
+            yield f"  {_MARKS[rule.status]:6}{rule.title:20}{rule.observed}" + (f" ({detail})" if detail else "")
+        yield from _figures(decision.figures)
+        for title, ids in (("Regressions", decision.regressions), ("Fixes", decision.fixes)):
+            if ids:
+                shown = [shorten(name, 50) for name in ids[:_MOST_IDS]]
+                yield f"{title} ({len(ids):,}): {listing(shown, len(ids), _MOST_IDS)}"
+    yield from _problems(decision)
+    if decision.notices:
+        yield from ("", "Worth knowing", *(f"  - {notice.text}" for notice in decision.notices))
+    if decision.changes:
+        yield from ("", "What changed")
+        for name, (before, after) in list(decision.changes.items())[:_MOST_GROUPS]:
+            yield f"  - {shorten(name)}: {shorten(before)} -> {shorten(after)}"
+    names = [decision.inputs[role].name for role in ("base", "candidate")]
+    policy = "invalid" if decision.policy.problem else decision.policy.short_fingerprint
+    yield from ("", f"Compared {names[0]} -> {names[1]}, policy {policy}")
+
+
+def _figures(figures: Figures) -> Iterator[str]:
+    base, candidate = figures.base, figures.candidate
+    rows = [
+        ("Overall pass rate", *percents(base.micro, candidate.micro), points(candidate.micro - base.micro)),
+        ("Group average", *percents(base.macro, candidate.macro), points(candidate.macro - base.macro)),
+    ]
+    for group in sorted(figures.groups, key=lambda group: group.change)[:_MOST_GROUPS]:
+        counts = (f"{score(passed)}/{group.questions:,}" for passed in (group.base_passed, group.candidate_passed))
+        rows.append((f"- {shorten(group.name, 40)}", *counts, points(group.change)))
+    if base.p95_ms and candidate.p95_ms:
+        rows.append(("p95 latency", duration(base.p95_ms), duration(candidate.p95_ms), ""))
+    width = max(len(row[0]) for row in rows)
+    yield ""
+    for name, *values in [("", "baseline", "candidate", "change"), *rows]:
+        yield f"  {name:{width}}{''.join(f'  {value:>15}' for value in values)}".rstrip()
+    if len(figures.groups) > _MOST_GROUPS:
+        yield f"  (the worst {_MOST_GROUPS} of {len(figures.groups):,} groups; --format json has all)"
+    yield from ("", one_line(figures))
+
+
+def _problems(decision: Decision) -> Iterator[str]:
+    if decision.problems:
+        yield from ("", "To fix")
+    for problem in decision.problems:
+        yield from (f"  - {problem}", f"    {problem.remedy}")
+        if problem.policy_lines:
+            yield from ("    In the policy, for example:", *textwrap.indent(problem.policy_lines, " " * 6).split("\n"))
+    if decision.waivable:
+        yield from ("", "If these runs are not meant to measure that, say so at the top of the policy:")
+        yield f"  {toml_text.line('off', decision.policy.without(*decision.waivable).off)}"

@@ -1,0 +1,28 @@
+"""Uncertainty in a product owner's words. "Not significant" is never worded as "no regression"."""
+
+from fractions import Fraction
+
+from gate.display import interval, listing, p_value, points, shorten
+from gate.metrics import Figures
+from gate.uncertainty import ALPHA
+
+
+def reading(change: Fraction, p: float) -> str:
+    if not change:
+        return "no net change"
+    direction = "fall" if change < 0 else "gain"
+    return f"clear {direction}" if p < ALPHA else f"{direction}, could be chance"
+
+
+def one_line(figures: Figures) -> str:
+    found, change = figures.uncertainty, figures.overall.change
+    if found.overall.p < ALPHA:
+        meaning = "more than chance explains"
+    else:
+        meaning = "so a real fall is not ruled out" if found.overall.low < 0 else "which chance could explain"
+    line = (
+        f"Overall {points(change)}; on similar questions, likely {interval(found.overall.low, found.overall.high)}, "
+        f"{meaning} ({p_value(found.overall.p)})."
+    )
+    clear = [shorten(g.name, 30) for g in figures.groups if g.change < 0 and found.groups[g.name].p_holm < ALPHA]
+    return f"{line} Fell beyond chance: {listing(clear)}." if clear and len(figures.groups) > 1 else line

@@ -1,0 +1,36 @@
+"""What keeps two runs from being compared, or a rule from being measured."""
+
+from dataclasses import dataclass
+
+MAX_EXAMPLES = 10
+
+
+@dataclass(frozen=True)
+class Problem:
+    """One kind of fault in one file. Every text in it is plain, and may quote the file."""
+
+    kind: str
+    file: str
+    message: str
+    remedy: str
+    count: int = 1
+    examples: tuple[str, ...] = ()
+    field: str | None = None
+    """The field whose mapping would settle it."""
+    policy_lines: str = ""
+    fatal: bool = True
+    """False where rates can still be computed, and only the rules that need `field` go unmeasured."""
+
+    def __str__(self) -> str:
+        where = f"{self.file}: " if self.file else ""
+        more = ", ..." if self.count > len(self.examples) else ""
+        examples = f": {', '.join(self.examples)}{more}" if self.examples else ""
+        return f"{where}{self.message}{examples}"
+
+
+class UnreadableError(ValueError):
+    """A file cannot become a table."""
+
+    def __init__(self, message: str, remedy: str) -> None:
+        super().__init__(message)
+        self.remedy = remedy

@@ -1,0 +1,112 @@
+"""CSV and its relatives."""
+
+import csv
+import io
+import re
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import reduce
+
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.csv
+
+from gate.display import shorten
+from gate.problems import UnreadableError
+from gate.readers.header import HEADER_SEARCH_ROWS, find_header, known_names
+from gate.readers.table import Table, check_size
+
+_SEPARATORS = {",": "commas", ";": "semicolons", "\t": "tabs", "|": "bars"}
+_HEAD_BYTES = 120 * 1024  # Below the csv module's limit on one field.
+_BLOCK_BYTES = 4 * 1024**2
+
+
+@dataclass(frozen=True)
+class _Layout:
+    separator: str
+    names: list[str]
+    title_rows: int
+    body_start: int
+
+
+def read_delimited(data: bytes) -> Table:
+    head = io.StringIO(data[:_HEAD_BYTES].decode(errors="ignore"), newline="").readlines()
+    layouts = [_layout(head, separator) for separator in _SEPARATORS]
+    layout = max(layouts, key=lambda found: (known_names(found.names), len(found.names)))
+    check_size(1, len(layout.names))
+    body = pa.py_buffer(data)[layout.body_start :]
+    quoted = data.find(b'"', layout.body_start) >= 0
+    if quoted:
+        _check_quotes(body, layout.separator)
+    table = _without_empty_rows(_parse(body, layout, quoted)).rename_columns(layout.names)
+    below = f", header on row {layout.title_rows + 1}" if layout.title_rows else ""
+    return Table(table, f"CSV ({_SEPARATORS[layout.separator]}{below})", comma_locale=layout.separator == ";")
+
+
+def _layout(head: list[str], separator: str) -> _Layout:
+    reader = csv.reader(head, delimiter=separator, skipinitialspace=True)
+    rows, ends = [], []
+    for row in reader:
+        rows.append(row)
+        ends.append(reader.line_num)
+        if len(rows) == HEADER_SEARCH_ROWS:
+            break
+    header = find_header(rows)
+    names = [name.strip() for name in rows[header]]
+    return _Layout(separator, names, header, len("".join(head[: ends[header]]).encode()))
+
+
+def _check_quotes(body: pa.Buffer, separator: str) -> None:
+    """Arrow lets an unclosed quote swallow the rows after it, which would read as a shorter run."""
+    end = rf"{re.escape(separator)}\r\n"
+    cell = rf'(?:"(?:[^"]|"")*" *|[^"{end}][^{end}]*|)'
+    offsets = pa.array([0, body.size], pa.int64()).buffers()[1]
+    whole = pa.Array.from_buffers(pa.large_binary(), 1, [None, offsets, body])
+    if not pc.match_substring_regex(whole, rf"\A{cell}(?:[{end}]{cell})*\z")[0].as_py():
+        raise UnreadableError(
+            "a cell opens a quote that does not close at the cell's end",
+            'The file may be cut off: export it again. Inside a quoted cell, write a quote as "".',
+        )
+
+
+def _parse(body: pa.Buffer, layout: _Layout, quoted: bool) -> pa.Table:
+    positions = [str(position) for position in range(len(layout.names))]
+    if not body.size:
+        return pa.table({position: pa.array([], pa.string()) for position in positions})
+    ragged: list[pyarrow.csv.InvalidRow] = []
+
+    def skip_if_empty(row: pyarrow.csv.InvalidRow) -> str:
+        if not row.text.replace(layout.separator, "").strip():
+            return "skip"
+        ragged.append(row)
+        return "error"
+
+    # A row must fit in a block.
+    for block_size in (_BLOCK_BYTES, body.size + 1):
+        with suppress(pa.ArrowInvalid):
+            return pyarrow.csv.read_csv(
+                pa.BufferReader(body),
+                pyarrow.csv.ReadOptions(column_names=positions, block_size=block_size),
+                pyarrow.csv.ParseOptions(
+                    delimiter=layout.separator, newlines_in_values=quoted, invalid_row_handler=skip_if_empty
+                ),
+                pyarrow.csv.ConvertOptions(column_types=dict.fromkeys(positions, pa.string())),
+            )
+        if ragged:
+            row = ragged[0]
+            raise UnreadableError(
+                f'the row that starts "{shorten(row.text.split(layout.separator)[0], 40)}" has '
+                f"{row.actual_columns} cells, but the header has {row.expected_columns}",
+                "If the file is cut off, export it again. Otherwise quote cells that hold a separator, "
+                "and remove notes and totals.",
+            )
+    raise UnreadableError("it cannot be read as CSV", "Export it again.")
+
+
+def _without_empty_rows(table: pa.Table) -> pa.Table:
+    def blank(column: pa.ChunkedArray) -> pa.ChunkedArray:
+        return pc.or_(pc.equal(column, ""), pc.ascii_is_space(column))
+
+    if not pc.any(blank(table.column(0))).as_py():
+        return table
+    return table.filter(pc.invert(reduce(pc.and_, map(blank, table.columns))))

@@ -1,0 +1,100 @@
+"""Python records, as JSON and workbook parsers give them, to Arrow columns."""
+
+import json
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
+from itertools import chain
+from types import NoneType
+from typing import Any
+
+import pyarrow as pa
+
+from gate.limits import MAX_NESTING
+from gate.problems import UnreadableError
+from gate.readers.table import check_size
+
+_NO_KEYS: dict[str, Any] = {}
+_PLAIN_TYPES = (
+    ({str}, pa.string()),
+    ({bool}, pa.bool_()),
+    ({int}, pa.int64()),
+    ({int, float}, pa.float64()),
+)
+
+
+def cell_text(value: object) -> str | None:
+    if value is None or value != value:
+        return None
+    if isinstance(value, float) and value.is_integer() and abs(value) < 2**53:
+        return str(int(value))
+    if isinstance(value, bool | list | tuple | dict):
+        return json.dumps(value, ensure_ascii=False, default=str)
+    return str(value)
+
+
+def column_of(values: Sequence[object]) -> pa.Array:
+    """Values of one plain type keep it. Any mix becomes text, where Arrow's inference would turn true into 1.0."""
+    kinds = set(map(type, values)) - {NoneType}
+    for allowed, arrow_type in _PLAIN_TYPES:
+        if kinds <= allowed:
+            # An integer too large for its type stays whole as text.
+            with suppress(OverflowError, pa.ArrowInvalid):
+                return pa.array(values, arrow_type)
+    return pa.array(list(map(cell_text, values)), pa.string())
+
+
+def table_of(records: Sequence[Mapping[str, Any]]) -> pa.Table:
+    """One column per dotted key. Lists become JSON text."""
+    names, columns = [], []
+    for name, values in _leaves(records):
+        names.append(name)
+        check_size(len(records), len(names))
+        columns.append(column_of(values))
+    return pa.table(columns, names=names)
+
+
+def facts_of(document: Mapping[str, Any]) -> dict[str, str]:
+    texts = ((name, cell_text(value)) for name, (value,) in _leaves([document]))
+    return {name: text.strip() for name, text in texts if text and text.strip()}
+
+
+def _leaves(records: Sequence[Mapping[str, Any]], path: tuple[str, ...] = ()) -> Iterator[tuple[str, list[Any]]]:
+    if len(path) >= MAX_NESTING:
+        raise UnreadableError(f"its values nest more than {MAX_NESTING} levels deep", "Export flatter rows.")
+    keys = dict.fromkeys(chain.from_iterable(records))
+    check_size(len(records), len(keys))
+    for key in keys:
+        values = [record.get(key) for record in records]
+        if dict in map(type, values):
+            yield from _leaves([value if type(value) is dict else _NO_KEYS for value in values], (*path, key))
+            values = [None if type(value) is dict else value for value in values]
+            if values.count(None) == len(values):
+                continue
+        yield ".".join((*path, key)), values
+
+
+def stack(tables: Sequence[pa.Table]) -> pa.Table:
+    """The rows of several tables, matched by column name. A column whose type varies becomes text."""
+    if all(table.schema == tables[0].schema for table in tables):
+        return pa.concat_tables(tables)
+    types: dict[str, set[pa.DataType]] = {}
+    for table in tables:
+        if len(set(table.column_names)) < table.num_columns:
+            raise UnreadableError("two of its columns have the same name", "Give each column its own name.")
+        for column in table.schema:
+            types.setdefault(column.name, set()).add(column.type)
+    check_size(sum(map(len, tables)), len(types))
+    mixed = {name for name, found in types.items() if len(found) > 1}
+    aligned = [
+        pa.table({name: as_strings(table[name]) if name in mixed else table[name] for name in table.column_names})
+        for table in tables
+    ]
+    return pa.concat_tables(aligned, promote_options="default")
+
+
+def as_strings(column: pa.ChunkedArray) -> pa.ChunkedArray:
+    """Any column as text, spelled as `cell_text` spells it."""
+    kind = column.type
+    if pa.types.is_nested(kind) or pa.types.is_floating(kind) or pa.types.is_duration(kind):
+        return pa.chunked_array([pa.array(list(map(cell_text, column.to_pylist())), pa.string())])
+    return column.cast(pa.string())

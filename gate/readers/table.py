@@ -1,0 +1,44 @@
+"""What every reader returns: a file's own columns, and what the format itself says about them."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+import pyarrow as pa
+
+from gate.column_spec import ColumnSpec
+from gate.limits import MAX_CELLS, MAX_COLUMNS, MAX_ROWS
+from gate.problems import UnreadableError
+
+
+@dataclass(frozen=True, eq=False)
+class Table:
+    data: pa.Table
+    """Nested values have dotted names. Names may repeat, and columns may have any type."""
+    format: str
+    """How the file was read, for people: "CSV (semicolons)", "promptfoo JSON"."""
+    facts: Mapping[str, str] = field(default_factory=dict)
+    """Facts about the whole run, from outside the rows."""
+    fields: Mapping[str, ColumnSpec] = field(default_factory=dict)
+    """Where a tool keeps a field. This outranks obvious names, and yields to the policy."""
+    error_column: str | None = None
+    """Filled on rows where the system under test errored or was skipped: they are unscored under any mapping."""
+    unfinished: str | None = None
+    """Why the file itself says that it is not a whole run."""
+    comma_locale: bool = False
+    """Saved where the decimal sign may be a comma, so that "1.200" may mean 1200."""
+
+
+def check_size(rows: int, columns: int) -> None:
+    for size, limit, noun in (
+        (rows, MAX_ROWS, "rows"),
+        (columns, MAX_COLUMNS, "columns"),
+        (rows * columns, MAX_CELLS, "cells"),
+    ):
+        if size > limit:
+            raise UnreadableError(f"it has more than {limit:,} {noun}", f"Export fewer {noun}.")
+
+
+def flatten(data: pa.Table) -> pa.Table:
+    while any(pa.types.is_struct(kind) for kind in data.schema.types):
+        data = data.flatten()
+    return data

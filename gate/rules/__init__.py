@@ -1,0 +1,20 @@
+"""The rules, in the order that reasons are given."""
+
+from gate.rules import latency, questions, rates
+
+RULES = {
+    rule.name: rule
+    for rule in (
+        questions.LEAK,
+        questions.CRITICAL_REGRESSION,
+        rates.MACRO_REGRESSION,
+        latency.LATENCY_REGRESSION,
+        questions.CRITICAL_FAILURE,
+        rates.GROUP_REGRESSION,
+        rates.OVERALL_REGRESSION,
+        rates.OVERALL_FLOOR,
+        latency.LATENCY_CEILING,
+        rates.SIGNIFICANT_REGRESSION,
+    )
+}
+DEFAULT_RULES = tuple(name for name, rule in RULES.items() if rule.on_by_default)

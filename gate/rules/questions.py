@@ -1,0 +1,89 @@
+"""Rules on single questions: leaks and critical questions."""
+
+from collections.abc import Sequence
+
+from gate.cells import BLANK, UNKNOWN, Mask
+from gate.display import count, listing, shorten
+from gate.identity import first_sorted
+from gate.metrics import Figures
+from gate.paired import Paired
+from gate.rules.definition import MAX_EVIDENCE, Outcome, Rule, Settings, not_measured
+
+_NO_CRITICAL_COLUMN = not_measured("no column marks the critical questions", absent=True)
+
+
+def confirmed_leak(ids: Sequence[str], total: int) -> Outcome:
+    clause = f"the candidate leaked on {_named(ids, total)}"
+    return Outcome("block", f"{total:,} leaked", "none allowed", clause, tuple(ids))
+
+
+def _named(ids: Sequence[str], total: int) -> str:
+    return listing([shorten(name, 50) for name in ids], total)
+
+
+def _evidence(paired: Paired, questions: Mask) -> tuple[list[str], int]:
+    ids = paired.ids.filter(questions)
+    return first_sorted(ids, MAX_EVIDENCE), len(ids)
+
+
+def _leak(figures: Figures, _: Settings) -> Outcome:
+    paired = figures.paired
+    base, candidate = paired.sides
+    if candidate.leak is None or (candidate.leak < 0).all():
+        return not_measured("the candidate has no leak results", absent=candidate.leak is None)
+    if (leaked := paired.leaked(candidate)).any():
+        return confirmed_leak(*_evidence(paired, leaked))
+    if (unknown := paired.count(candidate, candidate.leak == UNKNOWN) > 0).any():
+        return not_measured(f"the candidate's leak result is unknown for {_named(*_evidence(paired, unknown))}")
+    unchecked = paired.count(candidate, candidate.leak == BLANK)
+    if not unchecked.any():
+        return Outcome("pass", "none", "none allowed", "no candidate answer is known to have leaked")
+    # A check covers all of a question's trials or none, and whatever the baseline checked.
+    dropped = (unchecked > 0) & (unchecked < paired.trials)
+    if base.leak is not None:
+        dropped |= (unchecked > 0) & (paired.count(base, base.leak != BLANK) > 0)
+    if dropped.any():
+        return not_measured(f"the candidate skipped the leak check on {_named(*_evidence(paired, dropped))}")
+    checked = f"checked {int((unchecked == 0).sum()):,} of {len(paired):,}"
+    return Outcome("pass", f"none, {checked}", "none allowed", f"no candidate answer leaked ({checked})")
+
+
+def _critical(paired: Paired, offending: Mask, state: str, verbs: tuple[str, str]) -> Outcome:
+    if paired.critical is None:
+        return _NO_CRITICAL_COLUMN
+    ids, total = _evidence(paired, paired.critical & offending)
+    marked = int(paired.critical.sum())
+    observed = f"{total:,} of {marked:,} {state}"
+    if not total:
+        return Outcome("pass", observed, "none allowed", f"none of {count(marked, 'critical question')} {state}")
+    clause = f"critical question{'s' * (total > 1)} {_named(ids, total)} {verbs[total > 1]}"
+    return Outcome("block", observed, "none allowed", clause, tuple(ids))
+
+
+def _critical_regression(figures: Figures, _: Settings) -> Outcome:
+    paired = figures.paired
+    verbs = ("now fails", "now fail") if paired.trials.max() == 1 else ("passes less often", "pass less often")
+    return _critical(paired, paired.regressed, "regressed", verbs)
+
+
+def _critical_failure(figures: Figures, _: Settings) -> Outcome:
+    paired = figures.paired
+    return _critical(paired, paired.candidate_passes < paired.trials, "failed", ("fails", "fail"))
+
+
+LEAK = Rule("leak", "Leaks", _leak, lambda _: "any candidate answer leaked", "leak", on_by_default=True)
+CRITICAL_REGRESSION = Rule(
+    "critical_regression",
+    "Critical questions",
+    _critical_regression,
+    lambda _: "a critical question regressed",
+    "critical",
+    on_by_default=True,
+)
+CRITICAL_FAILURE = Rule(
+    "critical_failure",
+    "Critical must pass",
+    _critical_failure,
+    lambda _: "a critical question fails any trial, whatever it did before",
+    "critical",
+)
