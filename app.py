@@ -1,0 +1,18 @@
+"""The dashboard: `streamlit run app.py`."""
+
+import streamlit as st
+from starlette.middleware import Middleware
+
+from gate.ui import frame, navigation
+from gate.ui.guard import Guard
+
+
+def main() -> None:
+    st.set_page_config("Paired Gate", "⚖️", layout="wide")
+    page = st.navigation(navigation.pages(), position="top")
+    frame.draw()
+    page.run()
+
+
+# As a plain script beside a pages/ folder, a deep link on a cold server would run its page without this file.
+app = st.App(main, middleware=[Middleware(Guard, lambda: st.get_option("server.allowedHosts"))])

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from fractions import Fraction
 from functools import cached_property
 
 from gate import conditions
@@ -112,6 +113,21 @@ class Decision:
         if not kinds or kinds - RERUN_KINDS or not pairing or not pairing.paired or pairing.to_rerun is None:
             return None
         return None if pairing.to_rerun.all() else Figures(pairing.paired.keep(~pairing.to_rerun), self.policy)
+
+    @property
+    def shown(self) -> Figures | None:
+        return self.figures or self.provisional
+
+    @property
+    def latency_limit(self) -> Fraction | None:
+        """The tightest limit on the gated percentile, in ms."""
+        bounds = [
+            rule.comparison.bound
+            for rule in self.rules
+            if self.figures and rule.comparison and rule.comparison.unit == "ms"
+            if self.policy.rules[rule.name]["percentile"] == self.figures.gated_percentile
+        ]
+        return min(bounds, default=None)
 
     @cached_property
     def to_rerun(self) -> list[str]:

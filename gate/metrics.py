@@ -134,6 +134,13 @@ class Figures:
         return uncertainty.estimate(self.paired, self.groups, self.shares)
 
     @property
+    def gated_percentile(self) -> Fraction:
+        on = [
+            self.policy.rules[name] for name in ("latency_regression", "latency_ceiling") if name in self.policy.rules
+        ]
+        return Fraction(on[0]["percentile"]) if on else P95
+
+    @property
     def measures_groups(self) -> bool:
         return self.paired.has_groups or self.policy.groups is not None
 

@@ -8,12 +8,10 @@ from fractions import Fraction
 from typing import TYPE_CHECKING
 
 from gate import arithmetic, cells, column_problems, names
-from gate.cells import Mask
 from gate.column_spec import ColumnSpec
 from gate.columns import lookup
 from gate.display import count, listing, percentile_name, percents, ratios, score, shorten
-from gate.identity import first_sorted
-from gate.metrics import P95, Figures
+from gate.metrics import Figures
 from gate.paired import Paired
 from gate.run import QUESTION_FIELDS, Run
 
@@ -53,23 +51,18 @@ def find_notices(decision: "Decision") -> Iterator[Notice]:
             yield Notice("tiny_group", text)
 
 
-def _named(paired: Paired, questions: Mask) -> str:
-    ids = paired.ids.filter(questions)
-    return listing([shorten(name, 40) for name in first_sorted(ids, 3)], len(ids))
-
-
 def _questions(paired: Paired, reasons: list[str]) -> Iterator[Notice]:
     if (leaked := paired.leaked(paired.base)).any():
-        yield Notice("baseline_leak", f"The baseline leaked on {_named(paired, leaked)}. If it is live, act on that.")
+        yield Notice("baseline_leak", f"The baseline leaked on {paired.name(leaked)}. If it is live, act on that.")
     if paired.critical is None:
         return
     if not paired.critical.any():
         yield Notice("no_critical", "No question is marked critical, so rules on critical questions cannot block.")
     if "critical_regression" not in reasons and (regressed := paired.critical & paired.regressed).any():
-        yield Notice("critical_regressed", f"Critical, and regressed: {_named(paired, regressed)}.")
+        yield Notice("critical_regressed", f"Critical, and regressed: {paired.name(regressed)}.")
     failing = paired.critical & (paired.base_passes < paired.trials) & (paired.candidate_passes < paired.trials)
     if "critical_failure" not in reasons and failing.any():
-        yield Notice("critical_failing", f"Critical, and failing in both runs: {_named(paired, failing)}.")
+        yield Notice("critical_failing", f"Critical, and failing in both runs: {paired.name(failing)}.")
 
 
 def _rates(figures: Figures, reasons: list[str]) -> Iterator[Notice]:
@@ -96,7 +89,7 @@ def _latency(figures: Figures) -> Iterator[Notice]:
     if slower and len(figures.groups) > 1:
         worst = [f"{shorten(name, 40)} ({ratios(ratio)[0]})" for ratio, name in sorted(slower, reverse=True)[:3]]
         yield Notice("group_slower", f"Much slower at p95: {listing(worst, len(slower))}.")
-    gated = figures.policy.rules.get("latency_regression", {}).get("percentile", P95)
+    gated = figures.gated_percentile
     found = figures.percentile(figures.paired.candidate, gated)
     if found and found.rank == found.count and gated < 100:
         sample = count(found.count, "latency", "latencies")

@@ -5,9 +5,13 @@ from functools import cached_property
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from gate.cells import YES, Codes, Flags, Mask
+from gate.cells import YES, Codes, Flags, Mask, text
+from gate.chunks import take
+from gate.display import listing, shorten
+from gate.identity import first_sorted
 from gate.run import Run
 
 Counts = NDArray[np.int64]
@@ -26,6 +30,16 @@ class Side:
     run: Run | None = None
     rows: Counts | None = None
     """Each trial's row in `run`, where they are not simply all its rows."""
+
+    def cells(self, field: str, trials: Counts) -> list[str]:
+        """A text field of some trials, "" where it is blank or absent."""
+        column = self.run.columns.found.get(field) if self.run else None
+        if column is None:
+            return [""] * len(trials)
+        return [cell or "" for cell in text(take(column.values, self.rows_of(trials))).to_pylist()]
+
+    def rows_of(self, trials: Counts) -> Counts:
+        return trials if self.rows is None else self.rows[trials]
 
     def keep(self, trials: Mask, renumbered: Codes) -> "Side":
         return replace(
@@ -91,6 +105,15 @@ class Paired:
 
     def sorted_ids(self, questions: Mask) -> list[str]:
         return list(self.ids.filter(questions).sort().to_pylist())
+
+    def name(self, questions: Mask, most: int = 3) -> str:
+        """The first few ids, for a sentence."""
+        ids = self.ids.filter(questions)
+        return listing([shorten(name, 40) for name in first_sorted(ids, most)], len(ids), most)
+
+    def id_order(self, questions: Counts) -> Counts:
+        """The order that sorts these questions by id."""
+        return np.asarray(pc.sort_indices(self.ids.take(questions)), np.int64)
 
     def keep(self, questions: Mask) -> "Paired":
         renumbered = (np.cumsum(questions) - 1).astype(np.int32)

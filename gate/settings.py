@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from decimal import Decimal
 from fractions import Fraction
-from typing import Any, TypeVar
+from typing import Any, Literal, TypeVar
 
 from gate.exact import parse_number
 from gate.names import fold
@@ -18,6 +18,8 @@ class Setting:
     default: object
     """None where the policy must give it."""
     help: str
+    looser: Literal["higher", "lower"] | None = None
+    """Which way a change lets more through, where that is certain."""
 
 
 def number(value: object) -> Fraction:

@@ -26,3 +26,12 @@ def one_line(figures: Figures) -> str:
     )
     clear = [shorten(g.name, 30) for g in figures.groups if g.change < 0 and found.groups[g.name].p_holm < ALPHA]
     return f"{line} Fell beyond chance: {listing(clear)}." if clear and len(figures.groups) > 1 else line
+
+
+def questions_needed(figures: Figures, drop_in_points: int) -> str:
+    needed, have = figures.uncertainty.questions_to_detect(drop_in_points / 100), len(figures.paired)
+    enough = "which is enough" if have >= needed else "so such a fall could go unnoticed"
+    return (
+        f"Catching a {drop_in_points}-point fall four times in five takes about {needed:,} questions. "
+        f"These runs have {have:,}, {enough}."
+    )

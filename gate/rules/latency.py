@@ -65,7 +65,9 @@ LATENCY_REGRESSION = Rule(
     "latency",
     {
         "percentile": _PERCENTILE,
-        "max_ratio": Setting(kinds.positive, Fraction(6, 5), "The largest candidate-to-baseline ratio allowed."),
+        "max_ratio": Setting(
+            kinds.positive, Fraction(6, 5), "The largest candidate-to-baseline ratio allowed.", "higher"
+        ),
         "read_as": Setting(kinds.one_of("decimal", "binary"), "decimal", "The decimals written, or the floats stored."),
     },
     on_by_default=True,
@@ -79,5 +81,8 @@ LATENCY_CEILING = Rule(
         f"{number_text(settings['max_ms'])} ms"
     ),
     "latency",
-    {"max_ms": Setting(kinds.positive, None, "The slowest latency allowed, in ms."), "percentile": _PERCENTILE},
+    {
+        "max_ms": Setting(kinds.positive, None, "The slowest latency allowed, in ms.", "higher"),
+        "percentile": _PERCENTILE,
+    },
 )

@@ -34,18 +34,18 @@ def _leak(figures: Figures, _: Settings) -> Outcome:
     if (leaked := paired.leaked(candidate)).any():
         return confirmed_leak(*_evidence(paired, leaked))
     if (unknown := paired.count(candidate, candidate.leak == UNKNOWN) > 0).any():
-        return not_measured(f"the candidate's leak result is unknown for {_named(*_evidence(paired, unknown))}")
+        return not_measured(f"the candidate's leak result is unknown for {paired.name(unknown)}")
     unchecked = paired.count(candidate, candidate.leak == BLANK)
     if not unchecked.any():
-        return Outcome("pass", "none", "none allowed", "no candidate answer is known to have leaked")
+        return Outcome("pass", "0 found", "none allowed", "no candidate answer is known to have leaked")
     # A check covers all of a question's trials or none, and whatever the baseline checked.
     dropped = (unchecked > 0) & (unchecked < paired.trials)
     if base.leak is not None:
         dropped |= (unchecked > 0) & (paired.count(base, base.leak != BLANK) > 0)
     if dropped.any():
-        return not_measured(f"the candidate skipped the leak check on {_named(*_evidence(paired, dropped))}")
+        return not_measured(f"the candidate skipped the leak check on {paired.name(dropped)}")
     checked = f"checked {int((unchecked == 0).sum()):,} of {len(paired):,}"
-    return Outcome("pass", f"none, {checked}", "none allowed", f"no candidate answer leaked ({checked})")
+    return Outcome("pass", f"0 found, {checked}", "none allowed", f"no candidate answer leaked ({checked})")
 
 
 def _critical(paired: Paired, offending: Mask, state: str, verbs: tuple[str, str]) -> Outcome:

@@ -11,7 +11,7 @@ from gate.rules.definition import MAX_EVIDENCE, Comparison, Outcome, Rule, Setti
 from gate.settings import Setting
 
 _NO_GROUP_COLUMN = not_measured("no column gives the questions' groups", absent=True)
-_MAX_DROP = Setting(kinds.share, Fraction(0), "The largest fall allowed, as a share of 1: 0.05 is 5 points.")
+_MAX_DROP = Setting(kinds.share, Fraction(0), "The largest fall allowed, as a share of 1: 0.05 is 5 points.", "higher")
 
 
 def _by_more_than(drop: Fraction) -> str:
@@ -138,7 +138,7 @@ OVERALL_FLOOR = Rule(
     _floor,
     lambda settings: f"the overall pass rate is below {number_text(settings['min_rate'] * 100)}%",
     "ok",
-    {"min_rate": Setting(kinds.share, None, "The lowest overall pass rate allowed, as a share of 1.")},
+    {"min_rate": Setting(kinds.share, None, "The lowest overall pass rate allowed, as a share of 1.", "lower")},
 )
 SIGNIFICANT_REGRESSION = Rule(
     "significant_regression",
@@ -149,5 +149,5 @@ SIGNIFICANT_REGRESSION = Rule(
         f"(p < {number_text(settings['alpha'])}, corrected for the number of groups)"
     ),
     "group",
-    {"alpha": Setting(kinds.significance, Fraction(1, 20), "The p-value below which a fall blocks.")},
+    {"alpha": Setting(kinds.significance, Fraction(1, 20), "The p-value below which a fall blocks.", "lower")},
 )

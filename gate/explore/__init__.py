@@ -1,0 +1,1 @@
+"""Looking into a comparison: lists, slices, latencies and advice. Nothing here changes its verdict."""

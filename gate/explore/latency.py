@@ -1,0 +1,87 @@
+"""Both runs' latencies in detail."""
+
+from dataclasses import dataclass
+from fractions import Fraction
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import NDArray
+
+from gate import uncertainty
+from gate.display import count, duration, percentile_name
+from gate.exact import MS_PER_UNIT, nearest_rank, read_float
+from gate.metrics import Figures
+from gate.paired import Counts, Side
+
+SHOWN_PERCENTILES = tuple(map(Fraction, (50, 90, 95, 99, 100)))
+_CURVE_POINTS = 200
+
+
+@dataclass(frozen=True, eq=False)
+class Distribution:
+    """One run's latencies: as the rules see them or, where the rules cannot use them, those that were measured."""
+
+    figures: Figures
+    side: Side
+
+    @cached_property
+    def values(self) -> NDArray[np.float64]:
+        gated = self.figures.latencies(self.side)
+        return np.sort(gated if gated is not None else self._written[~np.isnan(self._written)])
+
+    @cached_property
+    def gaps(self) -> int:
+        return int(np.isnan(self._written).sum())
+
+    def rank(self, percentile: Fraction) -> int:
+        return nearest_rank(percentile, len(self.values))
+
+    def at(self, rank: int | None) -> Fraction | None:
+        """In ms; None where the rank lands on a gap."""
+        value = self.values.item(rank - 1) if rank else 0
+        return read_float(value, "decimal") * MS_PER_UNIT[self.side.unit] if 0 < value < np.inf else None
+
+    def question_at(self, rank: int) -> int | None:
+        """Of several with this very latency, the first by id."""
+        owners = self.side.question[self._written == self.values[rank - 1]].astype(np.int64)
+        return int(owners[self.figures.paired.id_order(owners)[0]]) if len(owners) else None
+
+    def curve(self) -> list[tuple[float, float]]:
+        """Latencies in ms, each with the share of answers that were at least as fast."""
+        total = len(self.values)
+        ranks = np.unique(np.linspace(1, total, min(total, _CURVE_POINTS)).round().astype(int)).tolist()
+        found = [(float(ms), rank / total) for rank in ranks if (ms := self.at(rank)) is not None]
+        return [(found[0][0], 0.0), *found] if found else []
+
+    def support(self, percentile: Fraction) -> str:
+        """What this many latencies can say about the true percentile."""
+        share, name = float(percentile / 100), percentile_name(percentile)
+        needed = uncertainty.count_for_upper_bound(share)
+        sample = count(len(self.values), "latency", "latencies")
+        if needed is None:
+            return f"{sample} cannot bound the slowest case: a larger run will find a slower one."
+        low, high = map(self.at, uncertainty.percentile_ranks(len(self.values), share))
+        if low and high:
+            return f"{sample} put the true {name} between {duration(low)} and {duration(high)}."
+        at_least = f"is at least {duration(low)}, but it " if low else ""
+        cause = f"that takes {needed:,} or more" if len(self.values) < needed else "too many are missing"
+        return f"From {sample}, the true {name} {at_least}has no upper bound: {cause}."
+
+    @cached_property
+    def per_question(self) -> NDArray[np.float64]:
+        """The mean of each question's trials in ms, NaN where one is missing."""
+        paired = self.figures.paired
+        totals = np.bincount(self.side.question, self._written, len(paired))
+        return np.asarray(totals / paired.trials * float(MS_PER_UNIT[self.side.unit]))
+
+    @cached_property
+    def _written(self) -> NDArray[np.float64]:
+        return np.full(len(self.side.ok), np.nan) if self.side.latency is None else self.side.latency
+
+
+def largest_slowdowns(base: Distribution, candidate: Distribution, most: int) -> Counts:
+    added = candidate.per_question - base.per_question
+    slower = np.flatnonzero(added > 0)
+    if len(slower) > most:
+        slower = slower[np.argpartition(-added[slower], most)[:most]]
+    return np.asarray(slower[np.argsort(-added[slower], kind="stable")])

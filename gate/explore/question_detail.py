@@ -1,0 +1,99 @@
+"""One question up close: each trial of both runs, and the evidence gained and lost."""
+
+import re
+from dataclasses import dataclass
+
+import numpy as np
+
+from gate import cells
+from gate.cells import NO, YES
+from gate.chunks import take
+from gate.exact import MS_PER_UNIT
+from gate.explore.question_list import QuestionList
+from gate.paired import Counts, Side
+from gate.readers.records import cell_text
+
+
+@dataclass(frozen=True)
+class Trial:
+    row: int
+    label: str
+    result: str
+    leak: bool | None
+    latency_ms: float | None
+    answer: str
+    reason: str
+    evidence: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Evidence:
+    lost: list[str]
+    gained: list[str]
+    kept: list[str]
+
+
+def trials_of(questions: QuestionList, side: Side, question: int) -> tuple[list[Trial], int]:
+    """The question's trials in one run, and which of them to show first."""
+    rows = np.flatnonzero(side.question == question)
+    texts = zip(*(side.cells(field, rows) for field in ("trial", "answer", "reason", "evidence")), strict=True)
+    trials = [
+        Trial(row, label, _result(side, row), _leak(side, row), _latency(side, row), answer, reason, passages(evidence))
+        for row, (label, answer, reason, evidence) in zip(rows.tolist(), texts, strict=True)
+    ]
+    trials.sort(key=lambda trial: (len(trial.label), trial.label))
+    return trials, [trial.row for trial in trials].index(int(questions.telling_trial(side)[question]))
+
+
+def passages(evidence: str) -> tuple[str, ...]:
+    """A list's items, or a text's paragraphs."""
+    items = cells.as_list(evidence)
+    parts = re.split(r"\n\s*\n", evidence) if items is None else [cell_text(item) or "" for item in items]
+    return tuple(dict.fromkeys(filter(None, (" ".join(part.split()) for part in parts))))
+
+
+def compare_evidence(before: Trial, after: Trial) -> Evidence:
+    old, new = set(before.evidence), set(after.evidence)
+    return Evidence(
+        [passage for passage in before.evidence if passage not in new],
+        [passage for passage in after.evidence if passage not in old],
+        [passage for passage in after.evidence if passage in old],
+    )
+
+
+def likely_fault(before: Trial, after: Trial) -> str | None:
+    """Where to look first. It is a hint from the evidence, never a finding."""
+    if before.result != "pass" or after.result != "fail" or not before.evidence:
+        return None
+    evidence = compare_evidence(before, after)
+    if evidence.lost:
+        return "The candidate did not retrieve all that the baseline had. If the answer was in that, look at retrieval."
+    if evidence.gained:
+        return "The candidate had all the baseline's evidence, and more. See whether the extra context misled it."
+    return "Both runs had the same evidence, so look at generation, or at the grader."
+
+
+def other_columns(side: Side, trial: Trial) -> dict[str, str]:
+    if side.run is None:
+        return {}
+    used = {column.spec.column for column in side.run.columns.found.values()}
+    rows: Counts = side.rows_of(np.array([trial.row]))
+    data = side.run.table.data
+    unused = ((name, column) for name, column in zip(data.column_names, data.columns, strict=True) if name not in used)
+    return {name: value for name, column in unused if (value := cells.text(take(column, rows))[0].as_py())}
+
+
+def _result(side: Side, row: int) -> str:
+    if side.run is not None and side.run.ok is not None and side.run.ok[side.rows_of(np.array([row]))[0]] < 0:
+        return "unscored"
+    return "pass" if side.ok[row] else "fail"
+
+
+def _leak(side: Side, row: int) -> bool | None:
+    return None if side.leak is None else {YES: True, NO: False}.get(int(side.leak[row]))
+
+
+def _latency(side: Side, row: int) -> float | None:
+    if side.latency is None or np.isnan(side.latency[row]):
+        return None
+    return float(side.latency[row]) * float(MS_PER_UNIT[side.unit])

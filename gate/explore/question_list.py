@@ -1,0 +1,129 @@
+"""All the questions, in the order that a reviewer should read them, and filters over them."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import pyarrow.compute as pc
+
+from gate import cells
+from gate.cells import YES, Mask
+from gate.display import shorten
+from gate.paired import Counts, Paired, Side
+from gate.readers.records import as_strings
+
+HIDDEN = "[hidden: this answer leaked]"
+# A grader's reason often quotes the answer, and the evidence holds what it disclosed.
+SECRET_WHEN_LEAKED = ("answer", "reason", "evidence")
+
+CHANGES: Mapping[str, Callable[[Paired], Mask]] = {
+    "regressed": lambda paired: paired.regressed,
+    "fixed": lambda paired: paired.fixed,
+    "still failing": lambda paired: (paired.gain == 0) & (paired.candidate_passes < paired.trials),
+    "still passing": lambda paired: (paired.gain == 0) & (paired.candidate_passes == paired.trials),
+    "leaked": lambda paired: paired.leaked(paired.base) | paired.leaked(paired.candidate),
+    "flaky": lambda paired: (paired.base_passes % paired.trials + paired.candidate_passes % paired.trials) > 0,
+}
+_READING_ORDER = ("regressed", "still failing", "fixed", "still passing")
+
+
+@dataclass(frozen=True, eq=False)
+class QuestionList:
+    paired: Paired
+
+    @cached_property
+    def changes(self) -> dict[str, Mask]:
+        return {name: select(self.paired) for name, select in CHANGES.items()}
+
+    @cached_property
+    def critical(self) -> Mask:
+        return np.zeros(len(self.paired), bool) if self.paired.critical is None else self.paired.critical
+
+    @cached_property
+    def order(self) -> Counts:
+        return self.sorted(np.ones(len(self.paired), bool))
+
+    def sorted(self, questions: Mask) -> Counts:
+        """The candidate's leaks, then regressions, each with the critical ones first, and then by id."""
+        chosen = np.flatnonzero(questions)
+        chosen = chosen[self.paired.id_order(chosen)]
+        rank = np.where(self._candidate_leaked, 0, self._change + 1) * 2 + ~self.critical
+        return np.asarray(chosen[np.argsort(rank[chosen].astype(np.int8), kind="stable")])
+
+    def search(self, words: str) -> Mask:
+        """Hidden text is not searched, or a search could confirm what it says."""
+        found = cells.mask(pc.match_substring(self.paired.ids, words, ignore_case=True)).copy()
+        for side in self.paired.sides:
+            for field in ("question", "expected", "answer", "reason"):
+                if side.run is not None and field in side.run.columns.found:
+                    values = as_strings(side.run.columns.found[field].values)
+                    hits = cells.mask(pc.match_substring(values, words, ignore_case=True))
+                    hits = hits if side.rows is None else hits[side.rows]
+                    if field in SECRET_WHEN_LEAKED and side.leak is not None:
+                        hits = hits & (side.leak != YES)
+                    found[side.question[hits]] = True
+        return found
+
+    def summary(self, questions: Counts) -> dict[str, list[str]]:
+        """Columns that hold no text from the runs but ids and groups."""
+        paired, trials = self.paired, self.paired.trials[questions].tolist()
+        leaked = self._candidate_leaked[questions].tolist()
+        return {
+            "id": paired.ids.take(questions).to_pylist(),
+            "group": [paired.group_names[code] for code in paired.group[questions].tolist()],
+            "critical": ["yes" if marked else "" for marked in self.critical[questions].tolist()],
+            "change": [
+                "leaked" if leak else _READING_ORDER[code]
+                for leak, code in zip(leaked, self._change[questions].tolist(), strict=True)
+            ],
+            "baseline": list(map(result_word, paired.base_passes[questions].tolist(), trials)),
+            "candidate": list(map(result_word, paired.candidate_passes[questions].tolist(), trials)),
+        }
+
+    def texts(self, side: Side, field: str, questions: Counts) -> list[str]:
+        """From each question's telling trial, with what leaked withheld."""
+        values = side.cells(field, self.telling_trial(side)[questions])
+        if field not in SECRET_WHEN_LEAKED:
+            return values
+        leaked = self.changes["leaked"][questions].tolist()
+        return [HIDDEN if hide and value else value for value, hide in zip(values, leaked, strict=True)]
+
+    def about(self, field: str, questions: Counts, most: int | None = None) -> list[str]:
+        """A field of the question itself, from whichever run has it."""
+        before, after = (self.texts(side, field, questions) for side in self.paired.sides)
+        values = [first or second for first, second in zip(before, after, strict=True)]
+        return values if most is None else [shorten(value, most) for value in values]
+
+    def telling_trial(self, side: Side) -> Counts:
+        return self._telling_trials[side is self.paired.candidate]
+
+    @cached_property
+    def _telling_trials(self) -> list[Counts]:
+        """For each question, a trial that shows its change: a leak, or the result that it gained or lost."""
+        chosen = []
+        for side, shows_a_pass in ((self.paired.base, ~self.paired.fixed), (self.paired.candidate, self.paired.fixed)):
+            trials = np.zeros(len(self.paired), np.int64)
+            telling = side.ok == shows_a_pass[side.question]
+            for rows in (
+                np.ones_like(telling),
+                telling,
+                np.zeros_like(telling) if side.leak is None else side.leak == YES,
+            ):
+                last_first = np.flatnonzero(rows)[::-1]
+                trials[side.question[last_first]] = last_first
+            chosen.append(trials)
+        return chosen
+
+    @cached_property
+    def _change(self) -> Counts:
+        return np.select([self.changes[name] for name in _READING_ORDER], range(len(_READING_ORDER)))
+
+    @cached_property
+    def _candidate_leaked(self) -> Mask:
+        return self.paired.leaked(self.paired.candidate)
+
+
+def result_word(passes: int, trials: int) -> str:
+    # "2 of 3" and not "2/3", which a spreadsheet reads as a date.
+    return f"{passes} of {trials}" if trials > 1 else "pass" if passes else "fail"

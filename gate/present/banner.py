@@ -1,0 +1,68 @@
+"""The verdict, each rule's observed value and limit, and what was compared."""
+
+from collections.abc import Sequence
+
+from markupsafe import Markup
+
+from gate.decision import Decision
+from gate.display import shorten
+from gate.present.markup import tag
+from gate.problems import Problem
+from gate.rules.definition import RuleResult
+
+SIGNS = {"pass": "✓", "block": "✕", "undecided": "?", "not_measured": "?", "off": "–", "neutral": "–"}
+_COVERAGE_TONES = {"ok": "pass", "not met": "not_measured"}
+
+
+def banner(
+    decision: Decision, *, label: str = "", warnings: Sequence[str] = (), footnotes: Sequence[str] = ()
+) -> Markup:
+    """`label` says where the runs came from if they are not the user's own."""
+    coverage = _chip(_COVERAGE_TONES.get(decision.coverage, "neutral"), "Coverage", decision.coverage)
+    source = tag("span", label, classes="pg-label pg-neutral") if label else None
+    return tag(
+        "section",
+        tag("div", verdict_badge(decision.verdict), tag("span", decision.headline), classes="pg-headline"),
+        tag("div", coverage, *map(rule_chip, decision.rules), classes="pg-chips"),
+        *(note(warning, "undecided") for warning in warnings),
+        tag(
+            "div",
+            source,
+            tag("span", " · ".join([compared(decision), *footnotes]), classes="pg-quiet"),
+            classes="pg-small",
+        ),
+        classes=f"pg-banner pg-{decision.verdict}",
+    )
+
+
+def verdict_badge(verdict: str) -> Markup:
+    return tag("span", f"{SIGNS[verdict]} {verdict.upper()}", classes=f"pg-verdict pg-{verdict}")
+
+
+def rule_chip(rule: RuleResult) -> Markup:
+    return _chip(rule.status, rule.title, rule.observed, rule.limit, rule.clause)
+
+
+def compared(decision: Decision) -> str:
+    policy, inputs = decision.policy, decision.inputs
+    parts = [f"{shorten(inputs['base'].name)} → {shorten(inputs['candidate'].name)}"] if inputs else []
+    if "questions" in inputs:
+        parts.append(f"question set {shorten(inputs['questions'].name)}")
+    name = f"“{shorten(policy.name, 60)}” " if policy.name else ""
+    parts.append("invalid policy" if policy.problem else f"policy {name}{policy.short_fingerprint}")
+    return " · ".join(parts)
+
+
+def note(text: object, tone: str = "neutral") -> Markup:
+    return tag("div", text, classes=f"pg-note pg-{tone}")
+
+
+def problem_note(problem: Problem, *, with_policy_lines: bool = True) -> Markup:
+    lines = tag("pre", problem.policy_lines) if with_policy_lines and problem.policy_lines else None
+    return note(tag("div", tag("div", tag("b", problem)), tag("div", problem.remedy), lines), "undecided")
+
+
+def _chip(tone: str, title: str, observed: str, limit: str = "", detail: str = "") -> Markup:
+    bound = tag("span", f" · {limit}", classes="pg-quiet") if limit else None
+    value = tag("span", tag("b", observed), bound)
+    return tag("div", tag("span", f"{SIGNS[tone]} {title}"), value, classes=f"pg-chip pg-{tone}", title=detail)

@@ -1,0 +1,214 @@
+"""Altair charts. Data is aggregated first and has fixed column names; users' text is only ever a value."""
+
+from collections.abc import Mapping, Sequence
+from fractions import Fraction
+from typing import Any
+
+import altair as alt
+
+from gate.display import duration, interval, percentile_name, percents, points, score
+from gate.explore.contributions import Contribution
+from gate.explore.latency import Distribution
+from gate.explore.slicing import Row
+from gate.metrics import Figures, Slice
+from gate.uncertainty import ALPHA
+
+GREY, BLUE, RED, AMBER = "#98a2b3", "#2f6fde", "#d64545", "#d98a1f"
+INK = "currentColor"
+"""The page's own text colour, light or dark."""
+
+_RUNS = ("Baseline", "Candidate")
+_MEASURES = ("Overall pass rate", "Group average")
+
+
+def chart_of(rows: Sequence[Mapping[str, Any]]) -> alt.Chart:
+    return alt.Chart(alt.InlineData(values=list(rows)))
+
+
+def spec_of(chart: alt.TopLevelMixin) -> dict[str, Any]:
+    """The tests validate each chart against the schema, which takes longer than drawing it."""
+    return chart.to_dict(validate=False)
+
+
+def colours(field: str, names: Sequence[str], shades: Sequence[str]) -> alt.Color:
+    legend = alt.Legend(orient="top", title=None, offset=2, padding=0, symbolOpacity=1)
+    return alt.Color(field, type="nominal", scale=alt.Scale(domain=list(names), range=list(shades)), legend=legend)
+
+
+def _rows_axis(limit: int) -> alt.Y:
+    """Rows are keyed by position, since a group may be named like a summary row, and long names must stay apart."""
+    axis = alt.Axis(labelExpr="slice(datum.value, 4)", labelLimit=limit, ticks=False, domain=False, labelOverlap=False)
+    return alt.Y("row:N", title=None, axis=axis)
+
+
+def _key(position: int, name: str, most: int) -> str:
+    # Long names tend to differ at their ends, so the middle is what gives way.
+    label = name if len(name) <= most else f"{name[: most // 2 - 1]}…{name[-(most // 2) :]}"
+    return f"{position:03d} {label}"
+
+
+def pass_rates(figures: Figures, most_groups: int, step: int = 15) -> alt.TopLevelMixin:
+    """The overall rate, the group average and the groups that did worst."""
+
+    def counted(part: Slice, name: str) -> tuple[str, tuple[Fraction, Fraction], list[str]]:
+        counts = [f" ({score(passed)}/{part.questions:,})" for passed in (part.base_passed, part.candidate_passed)]
+        return name, (part.base, part.candidate), counts
+
+    bars = [counted(figures.overall, "Overall")]
+    if figures.paired.has_groups:
+        bars.append(("Group average", (figures.base.macro, figures.candidate.macro), ["", ""]))
+        worst = sorted(figures.groups, key=lambda group: float(group.change))[:most_groups]
+        bars += [counted(group, group.name) for group in worst]
+    rows = [
+        {
+            "row": _key(position, name, 20),
+            "name": name,
+            "run": run,
+            "rate": float(rate),
+            "label": text + counts + (" ▼" if run == "Candidate" and rates[1] < rates[0] else ""),
+            "summary": position < 2,
+        }
+        for position, (name, rates, both_counts) in enumerate(bars)
+        for run, rate, text, counts in zip(_RUNS, rates, percents(*rates), both_counts, strict=True)
+    ]
+    base = chart_of(rows).encode(
+        alt.X(
+            "rate:Q",
+            axis=None,
+            scale=alt.Scale(domain=[0, 1], range=[0, alt.ExprRef(f"max(20, width - {_room(rows)})")]),
+        ),
+        _rows_axis(130),
+        alt.YOffset("run:N", scale=alt.Scale(paddingInner=0.1)),
+        tooltip=[alt.Tooltip("name:N", title="Questions"), alt.Tooltip("label:N", title="Pass rate")],
+    )
+    return alt.layer(
+        base.mark_bar(cornerRadiusEnd=2).encode(colours("run", _RUNS, (GREY, BLUE))),
+        base.mark_text(align="left", dx=4, fontSize=11, color=INK).encode(text="label:N"),
+    ).properties(height=alt.Step(step))
+
+
+def _room(rows: Sequence[Mapping[str, Any]]) -> int:
+    """Pixels for the labels beside the bars."""
+    return 6 * max(len(row["label"]) for row in rows) + 4
+
+
+def latency_bars(before: Fraction, after: Fraction, limit: Fraction | None) -> alt.TopLevelMixin:
+    values = zip(_RUNS, (before, after), strict=True)
+    rows = [{"run": run, "ms": float(value), "label": duration(value)} for run, value in values]
+    scale = alt.Scale(domain=[0, float(max(before, after, limit or 0)) * 1.12], nice=False)
+    base = chart_of(rows).encode(alt.X("run:N", title=None, axis=alt.Axis(labelAngle=0, ticks=False)))
+    height = alt.Y("ms:Q", axis=None, scale=scale)
+    layers = [
+        base.mark_bar(cornerRadiusEnd=2).encode(height, colours("run", _RUNS, (GREY, BLUE)).legend(None)),
+        base.mark_text(baseline="bottom", dy=-6, color="white", fontWeight="bold", fontSize=12).encode(
+            y=alt.value("height"), text="label:N"
+        ),
+    ]
+    if limit is not None:
+        line = chart_of([{"ms": float(limit), "label": f"limit {duration(limit)}"}]).encode(height)
+        layers += [
+            line.mark_rule(color=RED, strokeDash=[5, 3], strokeWidth=2),
+            line.mark_text(align="left", baseline="bottom", dy=-3, color=INK).encode(x=alt.value(0), text="label:N"),
+        ]
+    return alt.layer(*layers).properties(height=230)
+
+
+def changes(rows: Sequence[Row]) -> alt.TopLevelMixin:
+    """Each slice's change, with its interval."""
+    kinds = ("Clear fall", "Could be chance", "Clear gain")
+    data = [
+        {
+            "row": _key(position, row.part.name, 30),
+            "name": row.part.name,
+            "change": float(row.part.change) * 100,
+            "low": row.change.low * 100,
+            "high": row.change.high * 100,
+            "kind": kinds[1] if row.change.p_holm >= ALPHA else kinds[0] if row.part.change < 0 else kinds[2],
+            "label": f"{points(row.part.change)} (likely {interval(row.change.low, row.change.high)})",
+        }
+        for position, row in enumerate(rows)
+    ]
+    tooltip = [alt.Tooltip("name:N", title="Group"), alt.Tooltip("label:N", title="Change")]
+    base = chart_of(data).encode(_rows_axis(190), colours("kind", kinds, (RED, GREY, BLUE)), tooltip=tooltip)
+    shape = alt.Shape(
+        "kind:N", scale=alt.Scale(domain=list(kinds), range=["triangle-left", "circle", "triangle-right"])
+    )
+    return alt.layer(
+        _zero_line(),
+        base.mark_rule(strokeWidth=2).encode(alt.X("low:Q", title="Change in pass rate, points"), alt.X2("high:Q")),
+        base.mark_point(filled=True, size=110, opacity=1).encode(alt.X("change:Q"), shape.title(None)),
+    ).properties(height=alt.Step(28))
+
+
+def contributions(parts: Sequence[Contribution]) -> alt.TopLevelMixin:
+    rows = [
+        {
+            "row": _key(position, part.group.name, 30),
+            "name": part.group.name,
+            "measure": measure,
+            "change": float(value) * 100,
+            "label": points(value).removesuffix(" pts"),
+        }
+        for position, part in enumerate(parts)
+        for measure, value in zip(_MEASURES, (part.overall, part.average), strict=True)
+    ]
+    base = chart_of(rows).encode(
+        _rows_axis(190),
+        alt.YOffset("measure:N", sort=list(_MEASURES)),
+        tooltip=[alt.Tooltip("name:N", title="Group"), alt.Tooltip("label:N", title="Points added")],
+    )
+    across = alt.X("change:Q", title="Points added to the change", scale=alt.Scale(padding=34))
+    side = alt.ExprRef("datum.change < 0 ? 'right' : 'left'")
+    return alt.layer(
+        _zero_line(),
+        base.mark_bar().encode(across, colours("measure", _MEASURES, (GREY, AMBER))),
+        base.mark_text(align=side, dx=alt.ExprRef("datum.change < 0 ? -3 : 3"), fontSize=11, color=INK).encode(
+            across, text="label:N"
+        ),
+    ).properties(height=alt.Step(12))
+
+
+def _zero_line() -> alt.Chart:
+    line: alt.Chart = chart_of([{"change": 0}]).mark_rule(color=INK, opacity=0.5).encode(alt.X("change:Q"))
+    return line
+
+
+def distributions(runs: Sequence[Distribution], percentile: Fraction, limit: Fraction | None) -> alt.TopLevelMixin:
+    named = list(zip(_RUNS, runs, strict=True))
+    curves = [{"run": name, "ms": ms, "share": share} for name, run in named for ms, share in run.curve()]
+    share, label = float(percentile / 100), percentile_name(percentile)
+    gated = [
+        {"run": name, "ms": float(ms), "share": share, "label": duration(ms)}
+        for name, run in named
+        if (ms := run.at(run.rank(percentile))) is not None
+    ]
+    spread = [row["ms"] for row in curves if isinstance(row["ms"], float)]
+    logarithmic = max(spread) > 20 * min(spread)
+    scale = alt.Scale(type="log" if logarithmic else "linear", zero=False, nice=False, padding=24)
+    across = alt.X("ms:Q", title=f"Latency, ms{' (log scale)' * logarithmic}", scale=scale, axis=alt.Axis(tickCount=6))
+    up = alt.Y("share:Q", title="Answers at least this fast", axis=alt.Axis(format="%", tickCount=5))
+    colour = colours("run", _RUNS, (GREY, BLUE))
+    level = chart_of([{"share": share, "label": label}]).encode(up)
+    layers = [
+        chart_of(curves)
+        .mark_line(interpolate="step-after")
+        .encode(
+            across,
+            up,
+            colour,
+            alt.Order("share:Q"),
+            alt.StrokeDash("run:N", scale=alt.Scale(range=[[4, 2], [1, 0]]), title=None),
+        ),
+        level.mark_rule(color=INK, opacity=0.4),
+        level.mark_text(align="left", dx=4, dy=9, color=INK).encode(x=alt.value(0), text="label:N"),
+        chart_of(gated)
+        .mark_point(filled=True, size=90, opacity=1)
+        .encode(across, up, colour, tooltip=[alt.Tooltip("run:N", title="Run"), alt.Tooltip("label:N", title=label)]),
+    ]
+    if limit is not None:
+        line = chart_of([{"ms": float(limit), "label": f"limit {duration(limit)}"}]).encode(across)
+        layers += [
+            line.mark_rule(color=RED, strokeDash=[5, 3], strokeWidth=2),
+            line.mark_text(align="right", dx=-5, dy=-10, color=INK).encode(y=alt.value("height"), text="label:N"),
+        ]
+    return alt.layer(*layers).properties(height=300)

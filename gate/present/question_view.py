@@ -1,0 +1,73 @@
+"""One question's two answers, side by side."""
+
+from markupsafe import Markup
+
+from gate.display import count, duration
+from gate.explore.question_detail import Trial, compare_evidence, likely_fault
+from gate.explore.word_diff import Span, word_diff
+from gate.present.banner import SIGNS, note
+from gate.present.markup import bullets, join, table, tag
+
+_MOST_PASSAGES = 30
+_LONGEST_TEXT = 20_000
+
+
+def trial_words(trial: Trial) -> str:
+    latency = duration(trial.latency_ms) if trial.latency_ms else ""
+    return " · ".join(filter(None, [trial.result, "leaked" if trial.leak else "", latency]))
+
+
+def answers(before: Trial, after: Trial, *, hidden: bool) -> Markup:
+    """While hidden, nothing of either answer is sent: the other answer may disclose the same thing."""
+    old, new = ([], []) if hidden else word_diff(_cut(before.answer), _cut(after.answer))
+    cards = _card("Baseline", before, old, "del", hidden), _card("Candidate", after, new, "ins", hidden)
+    return tag("div", *cards, classes="pg-columns")
+
+
+def evidence(before: Trial, after: Trial) -> Markup:
+    found, hint = compare_evidence(before, after), likely_fault(before, after)
+    if not (before.evidence or after.evidence):
+        return tag("p", "Add an evidence column to see what retrieval gained and lost.", classes="pg-text pg-quiet")
+    kept = tag("summary", f"{count(len(found.kept), 'passage')} in both runs"), _passages(found.kept)
+    changed = (
+        tag("div", tag("b", f"Evidence {verb} ({len(passages)})"), _passages(passages), classes="pg-card pg-neutral")
+        for verb, passages in (("lost", found.lost), ("gained", found.gained))
+    )
+    return tag(
+        "div",
+        note(hint) if hint else None,
+        tag("div", *changed, classes="pg-columns") if found.lost or found.gained else None,
+        tag("details", *kept) if found.kept else None,
+        classes="pg-stack",
+    )
+
+
+def other_columns(before: dict[str, str], after: dict[str, str]) -> Markup | None:
+    names = list({**before, **after})
+    columns = {"Baseline": before, "Candidate": after}
+    cells = {title: [values.get(name, "")[:300] for name in names] for title, values in columns.items()}
+    return tag("details", tag("summary", "Other columns"), table({"Column": names, **cells})) if names else None
+
+
+def _cut(text: str) -> str:
+    more = len(text) - _LONGEST_TEXT
+    return text if more <= 0 else f"{text[:_LONGEST_TEXT]}… [{count(more, 'more character')} in the file]"
+
+
+def _passages(passages: list[str]) -> Markup:
+    more = [f"… and {len(passages) - _MOST_PASSAGES:,} more"] if len(passages) > _MOST_PASSAGES else []
+    return tag("div", bullets([*map(_cut, passages[:_MOST_PASSAGES]), *more]), classes="pg-small pg-scroll")
+
+
+def _card(run: str, trial: Trial, spans: list[Span], mark: str, hidden: bool) -> Markup:
+    tone = "block" if trial.leak else {"pass": "pass", "fail": "block"}.get(trial.result, "undecided")
+    head = tag(
+        "div", tag("b", f"{run}  "), tag("span", f"{SIGNS[tone]} {trial_words(trial)}", classes=f"pg-label pg-{tone}")
+    )
+    if hidden or not spans:
+        why = "Hidden, because an answer to this question leaked." if hidden else "No answer recorded."
+        body = tag("div", why, classes="pg-quiet")
+    else:
+        body = tag("div", join(tag(mark, text) if differs else text for text, differs in spans), classes="pg-answer")
+    reason = tag("div", tag("b", "Grader: "), _cut(trial.reason), classes="pg-small pg-scroll")
+    return tag("div", head, body, reason if trial.reason and not hidden else None, classes=f"pg-card pg-{tone}")

@@ -1,0 +1,1 @@
+"""The widgets that pages share. This is the only package that imports Streamlit."""

@@ -1,0 +1,79 @@
+"""The files that a visitor has chosen, from any source, and the decision that follows from them."""
+
+from collections.abc import Callable, Mapping
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import streamlit as st
+
+from gate.decision import Decision
+from gate.engine import decide
+from gate.inputs import Input, load_bytes, load_path
+from gate.policy import Policy
+from gate.policy_file import load_policy, parse_policy
+from gate.ui import answers, session
+
+SLOTS = {"baseline": "Baseline", "candidate": "Candidate", "policy": "Policy", "questions": "Question set"}
+
+
+@dataclass(frozen=True)
+class File:
+    key: object
+    """Changes whenever the content may have."""
+    name: str
+    content: Path | Callable[[], bytes] = field(compare=False)
+
+    @classmethod
+    def at(cls, path: Path) -> "File":
+        status = path.stat()
+        return cls((path, status.st_mtime_ns, status.st_ctime_ns, status.st_size), path.name, path)
+
+    def as_run(self) -> Input:
+        return load_path(self.content) if isinstance(self.content, Path) else load_bytes(self.name, self.content())
+
+    def as_policy(self) -> Policy:
+        return load_policy(self.content) if isinstance(self.content, Path) else parse_policy(self.content(), self.name)
+
+
+@dataclass(frozen=True)
+class Choice:
+    """Files from one source only, so a sample never meets an upload."""
+
+    source: str
+    files: Mapping[str, File]
+    label: str = ""
+    waiting: str = ""
+    """What to ask for, where there is nothing to judge yet."""
+
+
+def loaded_runs() -> dict[str, Input]:
+    return {slot: run for slot, (_, run) in st.session_state.get("_runs", {}).items()}
+
+
+def decision_for(choice: Choice) -> Decision | None:
+    if choice.waiting:
+        st.session_state["_runs"] = {}
+        st.session_state.get("_kept", {}).pop("decision", None)
+        return None
+    chosen = choice.files.get("policy")
+    policy = session.keep("policy", chosen, lambda: chosen.as_policy() if chosen else Policy())
+    policy = answers.applied_to(policy, choice.source, dict(choice.files))
+
+    def judge() -> Decision:
+        session.publish(None)
+        with st.spinner("Reading and pairing the runs…", show_time=True):
+            runs = _read({slot: file for slot, file in choice.files.items() if slot != "policy"})
+            return decide(runs["baseline"], runs.get("candidate"), policy, runs.get("questions"))
+
+    return session.keep("decision", (dict(choice.files), policy), judge)
+
+
+def _read(files: Mapping[str, File]) -> dict[str, Input]:
+    """Only files that are new are read, side by side."""
+    known = {file: run for file, run in st.session_state.pop("_runs", {}).values() if file in files.values()}
+    new = [file for file in dict.fromkeys(files.values()) if file not in known]
+    with ThreadPoolExecutor() as pool:
+        known |= zip(new, pool.map(File.as_run, new), strict=True)
+    st.session_state["_runs"] = {slot: (file, known[file]) for slot, file in files.items()}
+    return loaded_runs()

@@ -1,0 +1,67 @@
+"""The selected question: both answers, each trial and the evidence."""
+
+import numpy as np
+import streamlit as st
+
+from gate.explore.question_detail import Trial, other_columns, trials_of
+from gate.explore.question_list import QuestionList
+from gate.present import question_view
+from gate.present.markup import table, tag
+from gate.ui import session, show
+
+_LONGEST_QUESTION = 4_000
+
+
+def draw(questions: QuestionList, question: int) -> None:
+    one = np.array([question])
+    row = {name: values[0] for name, values in questions.summary(one).items()}
+    text, expected, user = (
+        questions.about(field, one)[0][:_LONGEST_QUESTION] for field in ("question", "expected", "user")
+    )
+    labels = [row["change"], row["group"], "critical" if row["critical"] else "", f"user {user}" if user else ""]
+    show.html(
+        tag(
+            "div",
+            tag(
+                "div",
+                tag("b", f"{row['id']}\u2003") if row["id"] != text else None,
+                *(tag("span", label, classes="pg-label pg-neutral") for label in labels if label),
+            ),
+            tag("div", text, classes="pg-question pg-scroll") if text else None,
+            tag("div", tag("b", "Expected: "), expected, classes="pg-scroll") if expected else None,
+            classes="pg-stack pg-text",
+        )
+    )
+    # Widget keys carry this, so that "show the leaked text" never stays on for another question or other runs.
+    visit = session.derived("visit", _next_visit, question)
+    runs = [trials_of(questions, side, question) for side in questions.paired.sides]
+    before, after = (trials[first] for trials, first in runs)
+    if len(runs[0][0]) > 1:
+        before, after = _pick_trials(runs, visit)
+    hidden = bool(questions.changes["leaked"][question]) and not st.toggle(
+        "Show the leaked text", key=f"reveal_{visit}"
+    )
+    show.html(question_view.answers(before, after, hidden=hidden))
+    if not any(side.run and "answer" in side.run.columns.found for side in questions.paired.sides):
+        show.text("Add question, answer and reason columns to read what the systems said here.", quiet=True)
+    if not hidden:
+        extra = map(other_columns, questions.paired.sides, (before, after))
+        show.html(question_view.evidence(before, after), question_view.other_columns(*extra))
+
+
+def _next_visit() -> int:
+    st.session_state["_visits"] = visits = int(st.session_state.get("_visits", 0)) + 1
+    return visits
+
+
+def _pick_trials(runs: list[tuple[list[Trial], int]], visit: int) -> list[Trial]:
+    names = ("Baseline", "Candidate")
+    results = {
+        name: list(map(question_view.trial_words, trials)) for name, (trials, _) in zip(names, runs, strict=True)
+    }
+    numbers = range(1, len(runs[0][0]) + 1)
+    show.html(tag("div", table({"Trial": numbers, **results}), classes="pg-scroll"))
+    return [
+        trials[box.selectbox(f"{name} trial shown", numbers, first, key=f"trial_{name}_{visit}") - 1]
+        for box, name, (trials, first) in zip(st.columns(2), names, runs, strict=True)
+    ]

@@ -1,0 +1,72 @@
+"""One visitor's comparison, and what is derived from it.
+
+Everything is kept in the visitor's own session, one value per name, so nothing is shared and memory is bounded.
+"""
+
+from collections.abc import Callable
+from typing import TypeVar, cast
+
+import streamlit as st
+
+from gate.decision import Decision
+from gate.explore import slicing
+from gate.explore.question_list import QuestionList
+from gate.metrics import Figures
+from gate.ui import show
+
+T = TypeVar("T")
+
+
+def keep(name: str, key: object, build: Callable[[], T], store: str = "_kept") -> T:
+    """The value built for this key, rebuilt when the key changes."""
+    kept = st.session_state.setdefault(store, {})
+    if name not in kept or kept[name][0] != key:
+        kept.pop(name, None)  # Frees the old value before the new one is built.
+        kept[name] = (key, build())
+    return cast(T, kept[name][1])
+
+
+def derived(name: str, build: Callable[[], T], key: object = None) -> T:
+    """As `keep`, and dropped when the comparison changes."""
+    return keep(name, key, build, "_derived")
+
+
+def publish(decision: Decision | None) -> None:
+    if st.session_state.get("_decision") is not decision:
+        st.session_state["_derived"] = {}
+    st.session_state["_decision"] = decision
+
+
+def current() -> Decision | None:
+    """The official decision. Compare it with None: a Decision is truthy only if it passes."""
+    return cast(Decision | None, st.session_state.get("_decision"))
+
+
+def require_decision() -> Decision:
+    decision = current()
+    if decision is None:
+        st.stop()
+    return decision
+
+
+def require_figures() -> tuple[Decision, Figures]:
+    """Stops the page where there is nothing to draw, and labels figures that are provisional."""
+    decision = require_decision()
+    if decision.shown is None:
+        st.page_link("pages/review.py", label="There are no figures until the runs can be compared. See what to fix.")
+        st.stop()
+    if decision.figures is None:
+        left_out = f"{len(decision.to_rerun):,} to rerun are left out"
+        show.note(
+            f"Provisional: these figures cover {len(decision.shown.paired):,} questions, and {left_out}.", "undecided"
+        )
+    return decision, decision.shown
+
+
+def question_list(figures: Figures) -> QuestionList:
+    return derived("questions", lambda: QuestionList(figures.paired))
+
+
+def groupings(decision: Decision, figures: Figures) -> dict[str, slicing.Grouping]:
+    question_set = decision.inputs["questions"].run if "questions" in decision.inputs else None
+    return derived("groupings", lambda: slicing.groupings(figures.paired, question_set))

@@ -1,0 +1,78 @@
+"""Where the runs come from: uploads or a sample."""
+
+import streamlit as st
+
+from gate.limits import MAX_FILE_BYTES
+from gate.samples import Sample, samples
+from gate.ui import show
+from gate.ui.files import SLOTS, Choice, File
+
+UPLOADS = "Your uploads"
+
+_ABOUT = {
+    "baseline": "The run that is live now, or one file that holds both runs. CSV, Excel, JSON, Parquet, or the "
+    f"results of promptfoo, Inspect, DeepEval, Ragas, Azure, lm-eval or JUnit; up to {MAX_FILE_BYTES >> 30} GiB.",
+    "candidate": "The run that you want to ship.",
+    "policy": "The rules, as TOML. Without one, the four default rules apply.",
+    "questions": "The frozen list of questions, with id, group and critical.",
+}
+
+
+def choose() -> Choice:
+    by_label = {f"Sample: {sample.title}": sample for sample in samples()}
+    options = [UPLOADS, *by_label]
+    with st.sidebar:
+        # In the URL, so that a reload which loses the uploads cannot fall back to the sample.
+        source = st.selectbox("Showing", options, index=1, key="show", bind="query-params", filter_mode=None)
+        about_source = st.container()
+        uploads = _uploads()
+        if source == UPLOADS:
+            return Choice(source, uploads, waiting=_missing(uploads))
+        with about_source:
+            if uploads:
+                show.note("Your uploads are kept, but play no part in this.")
+            return _sample(source, by_label[source])
+
+
+def _sample(source: str, sample: Sample) -> Choice:
+    show.text(sample.story, quiet=True)
+    st.download_button(
+        "Download as a template",
+        sample.zipped,
+        f"synthetic-{sample.folder}.zip",
+        icon=":material/download:",
+        type="tertiary",
+        on_click="ignore",
+    )
+    return Choice(source, {slot: File.at(path) for slot, path in sample.paths.items()}, "Sample, synthetic data")
+
+
+def _show_uploads() -> None:
+    st.session_state["show"] = UPLOADS
+
+
+def _uploader(slot: str) -> File | None:
+    upload = st.file_uploader(SLOTS[slot], key=f"upload_{slot}", help=_ABOUT[slot], on_change=_on_upload)
+    return None if upload is None else File(upload.file_id, upload.name, upload.getvalue)
+
+
+def _on_upload() -> None:
+    _show_uploads()
+    st.session_state["swap"] = False
+
+
+def _uploads() -> dict[str, File]:
+    chosen = {slot: _uploader(slot) for slot in ("baseline", "candidate")}
+    both = all(chosen.values())
+    if st.toggle("Swap the two", key="swap", disabled=not both, on_change=_show_uploads) and both:
+        chosen = {"baseline": chosen["candidate"], "candidate": chosen["baseline"]}
+    chosen |= {slot: _uploader(slot) for slot in ("policy", "questions")}
+    return {slot: file for slot, file in chosen.items() if file is not None}
+
+
+def _missing(uploads: dict[str, File]) -> str:
+    if "baseline" in uploads:
+        return ""
+    if "candidate" in uploads:
+        return "Now upload the baseline run in the sidebar."
+    return "Upload a baseline run and a candidate run in the sidebar. Uploads are not stored, so a reload loses them."

@@ -1,0 +1,38 @@
+"""How were the files read?"""
+
+import streamlit as st
+
+from gate.names import FIELDS
+from gate.policy_file import to_toml
+from gate.present.markup import table
+from gate.present.tables import fields_table, inputs_table
+from gate.ui import answers, column_form, session, show
+
+decision = session.require_decision()
+
+show.heading("How each file was read")
+show.html(table(inputs_table(decision)))
+
+left, right = st.columns([3, 2], gap="medium")
+with left:
+    show.heading("Where each field came from")
+    show.html(table(session.derived("fields", lambda: fields_table(decision))))
+with right:
+    show.heading("The same reading in CI")
+    if decision.policy.problem:
+        show.text("Fix the policy first; Review says how.", quiet=True)
+    else:
+        policy = to_toml(decision.policy)
+        show.text("This policy holds any answers that you gave here. Pass it to gate check with --policy.", quiet=True)
+        st.code(policy, "toml", wrap_lines=True)
+        with st.container(horizontal=True):
+            st.download_button(
+                "Download policy.toml", policy, "policy.toml", icon=":material/download:", on_click="ignore"
+            )
+            st.button("Forget my answers", disabled=not answers.current().any, on_click=answers.forget)
+
+show.heading("Read a field from another column")
+field = st.selectbox("Field", FIELDS, None, placeholder="Choose a field", width=300, label_visibility="collapsed")
+if field:
+    with st.container(border=True):
+        column_form.ask(decision, field)

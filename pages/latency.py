@@ -1,0 +1,57 @@
+"""Is it slower, where, and can this many answers tell?"""
+
+import streamlit as st
+
+from gate.display import count, percentile_name
+from gate.explore.latency import Distribution, largest_slowdowns
+from gate.present import charts, latency_tables
+from gate.present.markup import join, table, tag
+from gate.ui import navigation, session, show
+
+MOST_SLOWDOWNS = 50
+
+decision, figures = session.require_figures()
+base, candidate = runs = session.derived("latencies", lambda: [Distribution(figures, s) for s in figures.paired.sides])
+named = dict(zip(("Baseline", "Candidate"), runs, strict=True))
+if any(run.gaps == len(run.side.ok) for run in runs):
+    show.note("Add a latency_ms column to both runs to compare their speed, or give your column's unit under Files.")
+    st.stop()
+if gaps := base.gaps + candidate.gaps:
+    filled = decision.policy.unscored == "worst-case"
+    treatment = "count against the candidate" if filled else "are left out here, and the rule is not measured"
+    show.note(f"Missing: {count(gaps, 'latency', 'latencies')}. Gaps {treatment}.", "undecided")
+
+gated = figures.gated_percentile
+name = percentile_name(gated)
+left, right = st.columns([3, 2], gap="medium")
+with left:
+    show.heading("How long answers took", "A curve further to the right is slower. The dots are the gated percentile.")
+    spec = session.derived("curves", lambda: charts.spec_of(charts.distributions(runs, gated, decision.latency_limit)))
+    show.chart(spec, "Cumulative latency distributions of both runs, with the gated percentile and its limit")
+with right:
+    show.heading(
+        "Percentiles", "Nearest rank: the ceil(p × n / 100)-th smallest latency, always one that was measured."
+    )
+    show.html(table(latency_tables.percentiles(base, candidate, gated), "pg-numbers"))
+    setters = session.derived("setters", lambda: [latency_tables.setter(run, gated) for run in runs])
+    show.bullets(join([tag("b", f"{title} {name}: "), text]) for title, text in zip(named, setters, strict=True))
+
+show.heading("What this sample can support", "95% confidence, from the order statistics alone.")
+show.bullets(join([tag("b", f"{title}: "), run.support(gated)]) for title, run in named.items())
+show.text("Latencies compare only under the same timing boundary, concurrency and cache state.", quiet=True)
+
+left, right = st.columns(2, gap="medium")
+with left:
+    show.heading("p95 by group", "The rule judges all answers together, so one slow group can pass it.")
+    by_group = session.derived("group p95", lambda: latency_tables.by_group(figures))
+    if not by_group["Group"]:
+        show.text("This needs a latency for every answer.", quiet=True)
+    elif (picked := show.pick_row(by_group, "latency_groups", 8)) is not None:
+        navigation.open_questions(group=by_group["Group"][picked])
+with right:
+    show.heading("Largest slowdowns", "With trials, each question's mean. Click a row to open it.")
+    slowest = session.derived("slowdowns", lambda: largest_slowdowns(base, candidate, MOST_SLOWDOWNS))
+    if not len(slowest):
+        show.text("No question got slower.", quiet=True)
+    elif (picked := show.pick_row(latency_tables.slowdowns(base, candidate, slowest), "slowdowns", 8)) is not None:
+        navigation.open_questions(question=int(slowest[picked]))

@@ -1,0 +1,117 @@
+"""A real server and a real Chromium, driven as a visitor would."""
+
+import os
+import shutil
+import socket
+import subprocess
+import sys
+import time
+from contextlib import contextmanager
+
+from playwright.sync_api import expect
+
+CHROMIUM = os.environ.get("CHROMIUM") or next(filter(None, map(shutil.which, ["chromium", "google-chrome"])), None)
+QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"]
+UPLOADERS = ["baseline", "candidate", "policy", "questions"]
+
+expect.set_options(timeout=20_000)
+
+
+def free_port():
+    with socket.socket() as probe:
+        probe.bind(("127.0.0.1", 0))
+        return probe.getsockname()[1]
+
+
+@contextmanager
+def listening(command, port, **options):
+    process = subprocess.Popen(command, stdout=subprocess.DEVNULL, **options)
+    try:
+        deadline = time.monotonic() + 60
+        while True:
+            with socket.socket() as probe:
+                if probe.connect_ex(("127.0.0.1", port)) == 0:
+                    break
+            assert process.poll() is None and time.monotonic() < deadline, f"{command} did not start"
+            time.sleep(0.05)
+        yield process
+    finally:
+        process.kill()
+        process.wait()
+
+
+@contextmanager
+def dashboard(home, *arguments, port=None):
+    """`gate ui`, started outside the checkout, with a home folder of its own. Yields its URL and process."""
+    port = port or free_port()
+    command = [sys.executable, "-m", "gate", "ui", *map(str, arguments), "--port", str(port)]
+    environment = os.environ | {"HOME": str(home), "STREAMLIT_SERVER_HEADLESS": "true"}
+    with listening(command, port, cwd=home, env=environment) as process:
+        yield f"http://127.0.0.1:{port}", process
+
+
+class Visitor:
+    def __init__(self, browser, url, width=1440, height=900, **options):
+        self.url = url
+        self.context = browser.new_context(viewport={"width": width, "height": height}, **options)
+        self.page = self.context.new_page()
+        self.requests = []
+        self.page.on("request", lambda request: self.requests.append(request.url))
+        self.banner = self.page.locator(".st-key-banner")
+        self.main = self.page.get_by_test_id("stMain")
+
+    def open(self, path=""):
+        self.page.goto(f"{self.url}/{path}")
+        self.page.locator(".st-key-banner :is(.pg-banner, .pg-note)").first.wait_for()
+        return self.settle()
+
+    def settle(self):
+        self.page.wait_for_timeout(150)
+        self.page.locator("[data-testid=stApp][data-test-script-state=notRunning]").wait_for()
+        expect(self.page.get_by_test_id("stSkeleton")).to_have_count(0)
+        expect(self.page.get_by_test_id("stException")).to_have_count(0)
+        return self
+
+    def upload(self, **files):
+        """Each file is a path, or the text of one."""
+        for slot, file in files.items():
+            if isinstance(file, str):
+                file = {"name": f"my-{slot}", "mimeType": "text/plain", "buffer": file.encode()}
+            with self.page.expect_response(lambda response: "upload_file" in response.url, timeout=120_000):
+                self.page.locator(f".st-key-upload_{slot} input[type=file]").set_input_files(file)
+            self.settle()
+        return self
+
+    def go(self, title):
+        self.page.get_by_test_id("stTopNavLink").filter(has_text=title).filter(visible=True).first.click()
+        return self.settle()
+
+    def click(self, name):
+        self.page.get_by_role("button", name=name).filter(visible=True).first.click()
+        return self.settle()
+
+    def choose(self, label, option, nth=0):
+        self.page.get_by_role("combobox", name=label).nth(nth).click()
+        self.page.get_by_role("option", name=option).first.click()
+        return self.settle()
+
+    def sample(self, title):
+        return self.choose("Showing", title)
+
+    def type(self, label, text):
+        box = self.page.get_by_label(label, exact=True).and_(self.page.locator("input, textarea"))
+        box.fill(text)
+        box.blur()
+        return self.settle()
+
+    def click_row(self, row, table=0):
+        """Tables are drawn on a canvas, so a row is found by its height."""
+        grid = self.main.get_by_test_id("stDataFrame").nth(table)
+        grid.locator("canvas").first.wait_for()
+        grid.click(position={"x": 70, "y": 48 + 30 * row}, delay=30)
+        return self.settle()
+
+    def download(self, name):
+        with self.page.expect_download() as started:
+            self.page.get_by_role("button", name=name).filter(visible=True).first.click()
+        return started.value.path().read_bytes()
