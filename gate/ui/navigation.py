@@ -9,6 +9,7 @@ PAGES = {
     "groups": "Groups",
     "questions": "Questions",
     "latency": "Latency",
+    "exactness": "Exactness",
     "files": "Files",
 }
 

@@ -1,0 +1,1 @@
+"""Would another arithmetic have decided otherwise?"""
