@@ -1,0 +1,72 @@
+"""A what-if beside the verdict that it started from. It keeps its own colour, so it never looks like the banner."""
+
+from markupsafe import Markup
+
+from gate.decision import Decision
+from gate.explore.what_if import Result
+from gate.present import policy_words
+from gate.present.banner import SIGNS, note, verdict_badge
+from gate.present.markup import bullets, join, table, tag
+from gate.rules import RULES
+
+_MOST_PROBLEMS = 3
+
+
+def panel(original: Decision, result: Result, original_is: str) -> Markup:
+    """`original_is` names the unedited verdict: only that of the visitor's own runs may be called official."""
+    decision = result.decision
+    supposed = f"would {'be ' * (decision.verdict == 'undecided')}{decision.verdict}" if decision is not None else ""
+    badge = f"{SIGNS[decision.verdict]} {supposed}" if decision is not None else "no verdict"
+    tone = "neutral" if decision is None else decision.verdict
+    verdicts = tag(
+        "div",
+        _titled(original_is, verdict_badge(original.verdict)),
+        _titled("What-if", tag("span", badge, classes=f"pg-supposed pg-{tone}")),
+        classes="pg-columns",
+    )
+    return tag(
+        "section",
+        tag("div", tag("span", "WHAT-IF", classes="pg-label"), "Not a verdict: no report or export sees this."),
+        verdicts,
+        _mistakes(result) if decision is None else _explained(original, decision, original_is),
+        _edits(result),
+        classes="pg-banner pg-whatif pg-whatif-panel",
+    )
+
+
+def _titled(title: str, badge: Markup) -> Markup:
+    return tag("div", tag("div", title, classes="pg-quiet pg-small"), badge, classes="pg-titled")
+
+
+def _mistakes(result: Result) -> Markup:
+    return note(join([tag("b", "Correct this first"), bullets(result.mistakes)]), "block")
+
+
+def _explained(original: Decision, decision: Decision, original_is: str) -> Markup:
+    before, after = ({rule.name: rule for rule in own.rules} for own in (original, decision))
+    names = [name for name in RULES if name in before or name in after]
+    columns = {
+        title: [policy_words.outcome(rules[name]) if name in rules else "–" for name in names]
+        for title, rules in ((original_is, before), ("What-if", after))
+    }
+    fatal = [problem for problem in decision.problems if problem.fatal][:_MOST_PROBLEMS]
+    return join(
+        [
+            tag("b", decision.headline),
+            *(note(problem, "undecided") for problem in fatal),
+            table({"Rule": [RULES[name].title for name in names], **columns}),
+        ]
+    )
+
+
+def _edits(result: Result) -> Markup | None:
+    if not result.edited:
+        return tag("div", "Nothing is edited yet.", classes="pg-quiet pg-small")
+    if not result.policy_changes and not result.question_changes:
+        return None
+    return tag(
+        "div",
+        tag("b", "Edited"),
+        policy_words.changes(result.policy_changes, result.question_changes),
+        classes="pg-small",
+    )

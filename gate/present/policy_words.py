@@ -1,0 +1,110 @@
+"""The policy in plain words."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from fractions import Fraction
+
+from markupsafe import Markup
+
+from gate import toml_text
+from gate.decision import Decision
+from gate.display import count, listing, sentence, shorten
+from gate.exact import number_text
+from gate.policy import Policy
+from gate.policy_changes import Difference
+from gate.present.banner import SIGNS
+from gate.present.markup import bullets, join, table, tag
+from gate.rules import RULES
+from gate.rules.definition import RuleResult
+
+_MOST_NAMES = 8
+_DIRECTIONS = {True: ("looser", "undecided"), False: ("stricter", "neutral")}
+
+
+def identity(policy: Policy) -> Markup:
+    rows = {
+        "Name": shorten(policy.name, 200),
+        "Reason": shorten(policy.reason, 2000),
+        "Fingerprint": tag("code", policy.fingerprint),
+        "Replaces": policy.replaces and tag("code", shorten(policy.replaces)),
+    }
+    lines = (
+        tag("div", tag("span", name, classes="pg-line pg-quiet pg-small"), text) for name, text in rows.items() if text
+    )
+    return tag("div", *lines, classes="pg-stack pg-text")
+
+
+def rules_table(decision: Decision) -> Markup:
+    rules = decision.policy.rules
+    meanings = [
+        RULES[rule.name].describe(rules[rule.name]) if rule.name in rules else _switched_off(rule.name)
+        for rule in decision.rules
+    ]
+    return table(
+        {
+            "Rule": [tag("b", rule.title, title=rule.name) for rule in decision.rules],
+            "Block if": [shorten(meaning, 600) for meaning in meanings],
+            "These runs": list(map(outcome, decision.rules)),
+        }
+    )
+
+
+def outcome(rule: RuleResult) -> Markup:
+    return tag(
+        "span", f"{SIGNS[rule.status]} {rule.observed}", classes=f"pg-outcome pg-{rule.status}", title=rule.clause
+    )
+
+
+def unused_rules(policy: Policy) -> str:
+    unused = [rule.title.lower() for name, rule in RULES.items() if name not in policy.rules and not rule.on_by_default]
+    optional = f" Not in use: {listing(unused, most=len(unused))}." if unused else ""
+    return f"Exactly on a limit passes.{optional}"
+
+
+def undecided_if(policy: Policy) -> Iterator[str]:
+    yield "The runs don't hold the same questions, or were made under different frozen conditions."
+    if policy.groups:
+        names = listing([shorten(name, 40) for name in policy.groups[:_MOST_NAMES]], len(policy.groups), _MOST_NAMES)
+        yield f"The runs' groups are not exactly {names}."
+    if policy.min_per_group > 1:
+        yield f"A group has fewer than {count(policy.min_per_group, 'question')}."
+    if policy.unscored != "worst-case":
+        yield "A question has no score."
+    yield "Nothing blocks, but a rule that is on cannot be measured."
+
+
+def counting(policy: Policy) -> Iterator[str]:
+    if weights := {name: weight for name, weight in policy.weights.items() if weight != 1}:
+        yield f"In the group average, {_weights(weights)}. Any other group weighs 1."
+    else:
+        yield "Every group weighs the same in the group average, whatever its size."
+    if not policy.groups:
+        yield "No groups are listed, so a group that is missing from both runs would go unseen."
+    if policy.unscored == "worst-case":
+        yield "A missing score or latency counts against the candidate. An unknown leak is never filled in."
+    for field, spec in policy.columns.items():
+        yield f"The {field} field is read from {shorten(toml_text.value(spec.to_document()), 200)}."
+    for side, rows in policy.where.items():
+        wanted = listing([shorten(f"{column} is {value}") for column, value in rows.items()])
+        yield sentence(f"for {'both runs' if side == 'both' else f'the {side}'}, only rows where {wanted} are read")
+
+
+def changes(differences: Sequence[Difference], others: Sequence[str] = ()) -> Markup:
+    items = [*others, *(join([shorten(found.text, 200), " ", _direction(found)]) for found in differences)]
+    hidden = len(items) - 100
+    return tag("div", bullets([*items[:100], *[f"and {hidden:,} more"] * (hidden > 0)]), classes="pg-scroll")
+
+
+def _direction(difference: Difference) -> Markup | None:
+    if difference.loosens is None:
+        return None
+    word, tone = _DIRECTIONS[difference.loosens]
+    return tag("span", word, classes=f"pg-label pg-{tone}")
+
+
+def _switched_off(rule: str) -> str:
+    return "switched off, though a confirmed leak still blocks" if rule == "leak" else "never: it is switched off"
+
+
+def _weights(weights: Mapping[str, Fraction]) -> str:
+    named = [f"{shorten(name, 40)} weighs {number_text(weight)}" for name, weight in weights.items()]
+    return listing(named, most=_MOST_NAMES)

@@ -1,0 +1,65 @@
+"""The what-ifs that a visitor has open. They outlast a page switch, and go when the comparison changes."""
+
+from dataclasses import dataclass, field
+from uuid import uuid4
+
+import streamlit as st
+
+from gate.explore.what_if import WhatIf
+from gate.explore.what_if_presets import Preset
+from gate.ui import files, session
+
+
+@dataclass
+class Sheet:
+    what_if: WhatIf
+    label: str = ""
+    """Where the runs came from, if they are not those in the sidebar."""
+    notice: str = ""
+    token: str = field(default_factory=lambda: uuid4().hex)
+
+    def key(self, *parts: str) -> str:
+        """Widgets belong to one sheet, so nothing typed for other runs can turn up in them."""
+        return f"what_if_{self.token}_{parts!r}"
+
+
+@dataclass
+class _Desk:
+    own: Sheet | None = None
+    borrowed: Sheet | None = None
+
+
+def _desk() -> _Desk:
+    return session.derived("what-if", _Desk)
+
+
+def current() -> Sheet | None:
+    desk, decision = _desk(), session.current()
+    if desk.own is None and decision is not None and not decision.policy.problem:
+        desk.own = Sheet(WhatIf(decision, files.loaded_runs()))
+    return desk.borrowed or desk.own
+
+
+def open_preset(preset: Preset) -> None:
+    _desk().borrowed = Sheet(preset.open(), "Four-question sample, synthetic data", f"{preset.title}. {preset.notice}")
+
+
+def open_lab_case() -> bool:
+    """Takes the case that the Exactness page left, if it left one."""
+    case = st.session_state.pop("_what_if_case", None)
+    if case is not None:
+        title, decision = case
+        _desk().borrowed = Sheet(WhatIf.of_case(decision), "Lab case", title)
+    return case is not None
+
+
+def back_to_own() -> None:
+    _desk().borrowed = None
+
+
+def undo_all() -> None:
+    desk = _desk()
+    if (sheet := desk.borrowed) is None:
+        desk.own = None
+    else:
+        desk.borrowed = Sheet(WhatIf(sheet.what_if.original, sheet.what_if.runs), sheet.label)

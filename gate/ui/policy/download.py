@@ -1,0 +1,31 @@
+"""Taking a changed policy away, with a written reason."""
+
+import streamlit as st
+
+from gate.explore.what_if_policy import successor_file
+from gate.policy import Policy
+from gate.ui import show
+
+
+def with_reason(old: Policy, new: Policy, key: str, label: str) -> None:
+    reason = st.text_input(
+        "Reason for the change",
+        key=key,
+        max_chars=2000,
+        placeholder="Why the new limits are right, whatever these runs showed",
+        autocomplete="off",
+        live=True,
+        persist_state="session",
+    )
+    file = successor_file(old, new, reason)
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.download_button(
+            label, file or "", "policy.toml", icon=":material/download:", on_click="ignore", disabled=file is None
+        )
+        record = f"The file records your reason, and that {new.short_fingerprint} replaces {old.short_fingerprint}."
+        show.text(record if file else "Write a reason first.", quiet=True)
+    show.note(
+        "For future releases only. Limits chosen after seeing these results prove nothing about them: "
+        "commit the policy, then rerun on a fresh evaluation.",
+        "undecided",
+    )

@@ -1,0 +1,50 @@
+"""The editor, with its verdict beside it."""
+
+import streamlit as st
+
+from gate.explore.what_if_presets import PRESETS
+from gate.present.markup import join, tag
+from gate.present.policy_what_if import panel
+from gate.ui import show
+from gate.ui.policy import desk, download, policy_editor, question_editor
+
+
+def draw() -> None:
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.caption("Try on the four-question sample:", width="content")
+        for preset in PRESETS:
+            st.button(preset.title, on_click=desk.open_preset, args=(preset,))
+    sheet = desk.current()
+    if sheet is None:
+        show.text("To edit your own runs, load them with a valid policy. The examples above work without.", quiet=True)
+        return
+    what_if = sheet.what_if
+    # The container keeps its place when empty, so that the editor below is not drawn afresh.
+    with st.container(horizontal=True, vertical_alignment="center"):
+        if sheet.label:
+            apart = tag(
+                "span",
+                "The banner and the files in the sidebar play no part in this.",
+                classes="pg-line pg-quiet pg-small",
+            )
+            show.note(join([tag("span", sheet.label, classes="pg-label"), sheet.notice, apart]), "whatif")
+            st.button("Back to my runs", on_click=desk.back_to_own)
+    result = what_if.result()
+    editor, verdict = st.columns([11, 9], gap="medium")
+    with verdict:
+        show.html(panel(what_if.original, result, "Unedited" if sheet.label else "Official"))
+        st.button("Undo all edits", icon=":material/undo:", disabled=not result.edited, on_click=desk.undo_all)
+    with editor:
+        show.heading("One question")
+        with st.container():
+            question_editor.draw(sheet)
+        show.heading("Coverage and weights")
+        with st.container():
+            policy_editor.coverage(sheet, result.policy)
+        show.heading("Rules", "Numbers are read exactly: 1.2 is 6/5, and 1/3 works too.")
+        policy_editor.rules(sheet, result.policy)
+        if result.policy_changes:
+            show.heading("Keep the edited policy", "Edits to questions are never saved.")
+            download.with_reason(
+                what_if.original.policy, result.policy, sheet.key("reason"), "Download the edited policy"
+            )

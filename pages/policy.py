@@ -1,0 +1,23 @@
+"""What are the rules, what if they or the results were different, and how often do they block by chance?"""
+
+import streamlit as st
+
+from gate.ui import session
+from gate.ui.policy import calibration_section, desk, styles, what_if_section, words_section
+
+SECTIONS = ("In plain words", "What-if", "Calibration")
+
+styles.draw()
+if desk.open_lab_case():
+    st.session_state["section"] = "What-if"
+words, what_if, calibration = st.tabs(SECTIONS, key="section", bind="query-params")
+
+if words.open:
+    with words:
+        words_section.draw(session.current())
+if what_if.open:
+    with what_if:
+        what_if_section.draw()
+if calibration.open:
+    with calibration:
+        calibration_section.draw(session.current())
