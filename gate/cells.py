@@ -29,8 +29,12 @@ _NO = ("false", "f", "no", "n", "0", "0.0", "0.00", "0,0", "否", "falsch", "fau
 _PASS = ("pass", "passed", "ok", "correct", "success", "通过", "正确", "成功", "合格", "✅")
 _FAIL = ("fail", "failed", "failure", "incorrect", "wrong", "不通过", "未通过", "错误", "失败", "不合格", "❌", "✗")
 _EMPTY = ("null", "none", "nan", "n/a", "na", "<na>", "-", "–", "—")
-_ERRORS = ("error", "errored", "skip", "skipped", "timeout", "unknown", "#n/a", "#value!", "#ref!", "#div/0!", "跳过")
-NO_VALUE_WORDS = (*_EMPTY, *_ERRORS)
+_ERRORS = ("error", "errored", "skip", "skipped", "timeout", "unknown", "not_applicable", "(failed)", "跳过")
+_FORMULA_ERRORS = (
+    *("#n/a", "#value!", "#ref!", "#div/0!", "#name?", "#num!", "#null!", "#spill!", "#calc!", "#error!", "#data!"),
+    *("#getting_data", "#blocked!", "#unknown!", "#field!", "#connect!", "#busy!", "#python!", "#nv", "#wert!"),
+)
+NO_VALUE_WORDS = (*_EMPTY, *_ERRORS, *_FORMULA_ERRORS)
 
 
 def _vocabulary(yes: Iterable[str], no: Iterable[str], unknown: Iterable[str] = NO_VALUE_WORDS) -> dict[str, int]:
@@ -68,6 +72,7 @@ def distinct(column: pa.ChunkedArray) -> tuple[Codes, pa.ChunkedArray]:
 def labels(column: pa.ChunkedArray, most: int) -> tuple[Codes, list[str]]:
     """Codes into names, -1 where blank. Spellings that differ in case or spacing share the commonest one."""
     codes, values = distinct(column)
+    values = pc.if_else(_is_formula_error(values), None, values)
     if len(values) - values.null_count > most:
         raise OverflowError(f"more than {most} labels")
     spellings, uses = values.to_pylist(), np.bincount(codes, minlength=len(values)).tolist()
@@ -83,6 +88,9 @@ def flags(column: pa.ChunkedArray, field: str, spec: ColumnSpec) -> Flags:
     codes, values = distinct(column)
     meanings = _tested(values, spec) if spec.test else _looked_up(values, _WORDS[field])
     meanings[mask(values.is_null())] = BLANK
+    if field == "critical":
+        # Any other gap in this column reads as not critical.
+        meanings[_is_formula_error(values)] = INVALID
     return meanings[codes]
 
 
@@ -103,6 +111,10 @@ def as_list(cell: str) -> list[Any] | None:
             items = parse(cell)
             return items if isinstance(items, list) else None
     return None
+
+
+def _is_formula_error(values: pa.ChunkedArray) -> Mask:
+    return mask(pc.is_in(pc.utf8_lower(values), pa.array(_FORMULA_ERRORS)))
 
 
 def _looked_up(values: pa.ChunkedArray, words: dict[str, int]) -> Flags:

@@ -59,9 +59,9 @@ def find_columns(table: Table, mapping: Mapping[str, ColumnSpec]) -> Columns:
 
 
 def lookup(data: pa.Table, name: str) -> list[pa.ChunkedArray]:
-    """The columns that a name typed by a user stands for: exactly, as retyped, or as an item of a list."""
-    for spelling in (str, names.words):
-        wanted = spelling(name)
+    """The columns that a name typed by a user stands for: exactly, as retyped, without its place, or in a list."""
+    retyped = names.words(name)
+    for wanted, spelling in ((name, str), (retyped, names.words), (retyped, lambda own: names.words(names.bare(own)))):
         matches = [data.column(i) for i, own in enumerate(data.column_names) if wanted and spelling(own) == wanted]
         if matches:
             return matches
@@ -98,7 +98,8 @@ def _obvious(table: Table, field: str) -> list[Column]:
     named = [
         (name, Column(ColumnSpec(name), values))
         for name, values in zip(table.data.column_names, table.data.columns, strict=True)
-        if names.field_of(name) == field
+        # What a tool keeps among its inputs, such as a dataset's "correct" option, was there before any answer.
+        if names.field_of(name) == field and not (field == "ok" and table.fields and names.bare(name) != name)
     ]
     return [column for name, column in named if names.is_own_name(name, field)] or [column for _, column in named]
 

@@ -7,6 +7,7 @@ from functools import lru_cache
 FLAG_FIELDS = ("critical", "ok", "leak")
 TEXT_FIELDS = ("question", "expected", "user", "answer", "reason", "evidence")
 FIELDS = ("id", "group", *FLAG_FIELDS, "latency", "trial", *TEXT_FIELDS)
+QUESTION_FIELDS = ("id", "group", "critical", "question", "expected", "user")
 
 FROZEN_CONDITIONS = (
     "dataset_version",
@@ -20,6 +21,8 @@ TIME_FACTS = ("timestamp", "created", "created_at", "date", "run_date")
 OTHER_FACTS = (
     *("model", "model_id", "model_name", "provider", "index", "retriever", "reranker", "embedding", "chunk_size"),
     *("prompt", "prompt_version", "sampling", "temperature", "top_k", "top_p", "commit", *TIME_FACTS),
+    *("embedding_model", "chunk_overlap", "prompt_template", "max_tokens", "seed", "reasoning_effort"),
+    *("tool", "dataset", "task", "task_version"),
 )
 
 # `status`, `result` and `score` are left out of `ok`: they often describe the call and not the answer.
@@ -46,7 +49,7 @@ UNIT_WORDS = {
     **dict.fromkeys(("s", "sec", "secs", "second", "seconds", "秒"), "s"),
     **dict.fromkeys(("us", "μs", "µs", "micros", "microsecond", "microseconds", "微秒"), "us"),
 }
-_NAMESPACE = re.compile(r"^(?:(?:testCase|metadata|inputs|vars|doc|properties)\.)+")
+_NAMESPACE = re.compile(r"^(?:(?:testCase|metadata|inputs|outputs|vars|doc|properties)\.)+")
 
 
 def fold(text: str) -> str:
@@ -80,6 +83,12 @@ def _field_of(name: str) -> str | None:
 def field_of(name: str) -> str | None:
     """The field that a column of this name holds, if the name is an obvious one."""
     return _field_of(name) if len(name) <= 100 else None
+
+
+def fact_name(name: str) -> str | None:
+    """The fact about the run that a column or setting of this name holds, as the gate spells it."""
+    head, dot, rest = bare(name).removeprefix("run.").partition(".")
+    return words(head) + dot + rest if words(head) in (*FROZEN_CONDITIONS, *OTHER_FACTS) else None
 
 
 def is_own_name(name: str, field: str) -> bool:

@@ -13,10 +13,9 @@ from gate.columns import Columns, find_columns
 from gate.display import count, shorten
 from gate.latency_cells import Latencies, read_latencies
 from gate.limits import MAX_GROUPS
+from gate.names import QUESTION_FIELDS
 from gate.problems import MAX_EXAMPLES, Problem
 from gate.readers.table import Table
-
-QUESTION_FIELDS = ("id", "group", "critical", "question", "expected", "user")
 
 _FLAG_REMEDIES = {
     "ok": "Write true or false, or give a pass mark for scores.",
@@ -138,7 +137,11 @@ def _invalid_values(run: Run) -> Iterator[Problem]:
 
 def _bad_cells(run: Run, field: str, rows: Mask, what: str, remedy: str) -> Problem:
     column, total = run.columns.found[field], int(rows.sum())
-    values = cells.text(column.values.take(np.flatnonzero(rows)[:MAX_EXAMPLES])).to_pylist()
+    first = np.flatnonzero(rows)[:MAX_EXAMPLES]
+    values = cells.text(column.values.take(first)).to_pylist()
+    if run.leak is not None:
+        # A wrongly mapped column may hold the answer itself.
+        values = ["hidden: it leaked" if run.leak[row] == YES else v for row, v in zip(first, values, strict=True)]
     examples = tuple(f'"{shorten(value, 30)}" ({row})' for value, row in zip(values, run.name_rows(rows), strict=True))
     message = f'column "{column.spec.column}" has {count(total, "value")} {what}'
     return Problem(f"invalid_{field}", run.name, message, remedy, total, examples, field)

@@ -62,7 +62,19 @@ def chosen_rows(table: Table, where: Mapping[str, str]) -> cells.Mask:
 
 
 def selection(table: Table, where: Mapping[str, str]) -> Table:
-    return replace(table, data=table.data.filter(chosen_rows(table, where))) if where else table
+    if not where:
+        return table
+    data = table.data.filter(chosen_rows(table, where))
+    # A column that only other sheets or providers fill is absent from this run, and not blank in it.
+    kept = [
+        position
+        for position, column in enumerate(data.columns)
+        if column.null_count < len(data) or table.data.column(position).null_count == len(table.data)
+    ]
+    data = data.select(kept)
+    return replace(
+        table, data=data, error_column=table.error_column if table.error_column in data.column_names else None
+    )
 
 
 def run_columns(table: Table) -> dict[str, list[str]]:

@@ -3,18 +3,43 @@
 import re
 
 from gate.problems import UnreadableError
+from gate.readers import tools, unsupported
 from gate.readers.delimited import read_delimited
 from gate.readers.json_files import read_json
+from gate.readers.packed import Archive, gunzip
 from gate.readers.table import Table, check_size
 from gate.readers.text import decode
 
 _JSON_START = re.compile(rb'\s*(?:\{\s*["}]|\[\s*[{\]])')
+_XML_START = re.compile(rb"\s*<(?:\?xml|!--|!DOCTYPE|testsuite)")
 
 
 def read_table(data: bytes) -> Table:
-    table = _read_text(data)
+    table = _read_unpacked(gunzip(data) if data.startswith(b"\x1f\x8b") else data)
     check_size(*table.data.shape)
-    return table
+    return tools.read_columns(table)
+
+
+def _read_unpacked(data: bytes) -> Table:
+    unsupported.refuse_known(data)
+    if data.startswith((b"PK\x03\x04", b"PK\x05\x06")):
+        return _read_archive(data)
+    if data.startswith(b"PAR1"):
+        from gate.readers.parquet import read_parquet
+
+        return read_parquet(data)
+    return _read_text(data)
+
+
+def _read_archive(data: bytes) -> Table:
+    archive = Archive(data)
+    if "xl/workbook.xml" in archive.names:
+        from gate.readers.workbook import read_workbook
+
+        return read_workbook(data, archive)
+    if table := tools.read_archive(archive):
+        return table
+    raise unsupported.other_archive(archive.names)
 
 
 def _read_text(data: bytes) -> Table:
@@ -23,4 +48,6 @@ def _read_text(data: bytes) -> Table:
         data = decode(data).encode()
     if not data or data.isspace():
         raise UnreadableError("it is empty", "Export the run again.")
+    if _XML_START.match(data):
+        return tools.junit.read(data.lstrip())
     return read_json(data) if _JSON_START.match(data) else read_delimited(data)

@@ -6,12 +6,14 @@ import re
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import reduce
+from itertools import accumulate
 
 import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.csv
 
 from gate.display import shorten
+from gate.limits import MAX_CELLS, MAX_ROWS
 from gate.problems import UnreadableError
 from gate.readers.header import HEADER_SEARCH_ROWS, find_header, known_names
 from gate.readers.table import Table, check_size
@@ -38,9 +40,15 @@ def read_delimited(data: bytes) -> Table:
     quoted = data.find(b'"', layout.body_start) >= 0
     if quoted:
         _check_quotes(body, layout.separator)
-    table = _without_empty_rows(_parse(body, layout, quoted)).rename_columns(layout.names)
+    # A line is a row at most, so few files need their rows counted.
+    may_be_too_long = len(data) > MAX_ROWS and _lines(data) > min(MAX_ROWS, MAX_CELLS // len(layout.names))
+    table = _without_empty_rows(_parse(body, layout, quoted, may_be_too_long)).rename_columns(layout.names)
     below = f", header on row {layout.title_rows + 1}" if layout.title_rows else ""
     return Table(table, f"CSV ({_SEPARATORS[layout.separator]}{below})", comma_locale=layout.separator == ";")
+
+
+def _lines(data: bytes) -> int:
+    return max(data.count(b"\n"), data.count(b"\r"))
 
 
 def _layout(head: list[str], separator: str) -> _Layout:
@@ -69,7 +77,7 @@ def _check_quotes(body: pa.Buffer, separator: str) -> None:
         )
 
 
-def _parse(body: pa.Buffer, layout: _Layout, quoted: bool) -> pa.Table:
+def _parse(body: pa.Buffer, layout: _Layout, quoted: bool, count_first: bool) -> pa.Table:
     positions = [str(position) for position in range(len(layout.names))]
     if not body.size:
         return pa.table({position: pa.array([], pa.string()) for position in positions})
@@ -83,15 +91,18 @@ def _parse(body: pa.Buffer, layout: _Layout, quoted: bool) -> pa.Table:
 
     # A row must fit in a block.
     for block_size in (_BLOCK_BYTES, body.size + 1):
+        options = (
+            pyarrow.csv.ReadOptions(column_names=positions, block_size=block_size),
+            pyarrow.csv.ParseOptions(
+                delimiter=layout.separator, newlines_in_values=quoted, invalid_row_handler=skip_if_empty
+            ),
+            pyarrow.csv.ConvertOptions(column_types=dict.fromkeys(positions, pa.string())),
+        )
         with suppress(pa.ArrowInvalid):
-            return pyarrow.csv.read_csv(
-                pa.BufferReader(body),
-                pyarrow.csv.ReadOptions(column_names=positions, block_size=block_size),
-                pyarrow.csv.ParseOptions(
-                    delimiter=layout.separator, newlines_in_values=quoted, invalid_row_handler=skip_if_empty
-                ),
-                pyarrow.csv.ConvertOptions(column_types=dict.fromkeys(positions, pa.string())),
-            )
+            if count_first:
+                for rows in accumulate(map(len, pyarrow.csv.open_csv(pa.BufferReader(body), *options))):
+                    check_size(rows, len(positions))
+            return pyarrow.csv.read_csv(pa.BufferReader(body), *options)
         if ragged:
             row = ragged[0]
             raise UnreadableError(

@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING
 
 import pyarrow as pa
 
-from gate.readers.records import table_of
+from gate.readers.records import table_of, with_plain_types
 from gate.readers.table import Table, check_size, flatten
 
 if TYPE_CHECKING:
@@ -23,7 +23,7 @@ def read_frame(frame: "pd.DataFrame") -> Table:
             values = series.where(series.notna(), None).tolist()
             part = table_of([{str(name): value.tolist() if hasattr(value, "tolist") else value} for value in values])
         else:
-            part = flatten(pa.table({str(name): pa.array(series)}))
+            part = with_plain_types(flatten(pa.table({str(name): pa.array(series)})))
         names += part.column_names
         columns += part.columns
     return Table(pa.table(columns, names=names), "DataFrame")

@@ -1,49 +1,29 @@
-"""JSON and JSON Lines."""
+"""JSON and JSON Lines: where the rows are, and whose they are."""
 
 import io
-from collections.abc import Iterator
-from concurrent.futures import ThreadPoolExecutor
+import re
 from contextlib import suppress
 from itertools import islice
 from typing import Any
 
-import jiter
 import pyarrow as pa
-import pyarrow.json
 
-from gate.limits import MAX_NESTING
+from gate.names import field_of
 from gate.problems import UnreadableError
-from gate.readers.records import facts_of, stack, table_of
-from gate.readers.table import Table, flatten
+from gate.readers import json_blocks, tools
+from gate.readers.json_text import objects, parse_json, parse_lines
+from gate.readers.records import facts_of, table_of
+from gate.readers.table import Table, check_size
 
-_BLOCK_BYTES = 4 * 1024**2
-_SAMPLE_LINES = 200
-
-
-def parse_json(data: bytes, line: int | None = None) -> Any:
-    try:
-        # Tools write a bare NaN. A repeated key is refused: its last value could hide a leak in its first.
-        return jiter.from_json(data, allow_inf_nan=True, catch_duplicate_keys=True, cache_mode="keys")
-    except ValueError as error:
-        cause = str(error) if line is None else str(error).replace(" line 1 ", f" line {line} ")
-        raise UnreadableError(
-            f"it is not valid JSON ({cause[:200]})", "It may be cut off. Export it again, whole and as UTF-8."
-        ) from None
+_ARRAY_START = re.compile(rb'\A\s*\[|"results"\s*:\s*\[')
+_HEAD_BYTES = 64 * 1024
 
 
 def read_json(data: bytes) -> Table:
     if _is_lines(data):
-        return Table(_read_lines(data), "JSON Lines")
-    document = parse_json(data)
-    if isinstance(document, list):
-        return Table(table_of(_objects(document)), "JSON")
-    if not isinstance(document.get("results"), list):
-        return Table(table_of([document]), "JSON Lines")
-    run = document.get("run") or {}
-    if not isinstance(run, dict):
-        raise UnreadableError('its "run" is not an object', 'Write it as {"dataset_version": "...", ...}.')
-    beside = {key: value for key, value in document.items() if key not in ("run", "results")}
-    return Table(table_of(_objects(document["results"])), "JSON", facts=facts_of(beside | run))
+        check_size(data.count(b"\n"), 1)
+        return tools.read_rows(parse_lines(data), "JSON Lines") or Table(json_blocks.read_lines(data), "JSON Lines")
+    return _read_large(data) or _read_document(parse_json(data))
 
 
 def _is_lines(data: bytes) -> bool:
@@ -57,70 +37,58 @@ def _is_lines(data: bytes) -> bool:
     )
 
 
-def _objects(rows: list[Any]) -> list[dict[str, Any]]:
-    if set(map(type, rows)) - {dict}:
-        raise UnreadableError("one of its rows is not a JSON object", 'Write each row as {"id": ..., "ok": ...}.')
-    return rows
-
-
-def parse_lines(data: bytes, first_line: int = 1, most: int | None = None) -> list[dict[str, Any]]:
-    lines = islice(enumerate(io.BytesIO(data), first_line), most)
-    return _objects([parse_json(line.rstrip(), number) for number, line in lines if not line.isspace()])
-
-
-def _read_lines(data: bytes) -> pa.Table:
-    """Arrow reads each block that fits the first lines' types; the Python parser takes any block that doesn't.
-
-    Arrow never infers: it would turn a date-like id into a timestamp, and has no bound on columns or nesting.
-    """
-    sample = parse_lines(data, most=_SAMPLE_LINES)
-    table_of(sample)  # Applies the limits before Arrow allocates anything.
-    options = pyarrow.json.ParseOptions(
-        explicit_schema=pa.schema(_type_of(sample) if sample else []), unexpected_field_behavior="error"
-    )
-
-    def read_fast(span: tuple[int, int]) -> pa.Table | None:
-        block = pa.py_buffer(data)[span[0] : span[1]]
-        reading = pyarrow.json.ReadOptions(use_threads=False, block_size=block.size + 1)
-        with suppress(pa.ArrowInvalid):
-            table = pyarrow.json.read_json(pa.BufferReader(block), reading, options)
-            table.validate(full=True)
-            return flatten(table)
+def _read_large(data: bytes) -> Table | None:
+    """A long array of plain rows, alone or under "results", without a Python object for each value."""
+    opening = _ARRAY_START.search(data, 0, _HEAD_BYTES) if len(data) > json_blocks.BLOCK_BYTES else None
+    if opening is None:
         return None
-
-    spans = list(_blocks(data))
-    with ThreadPoolExecutor(pa.cpu_count()) as pool:
-        tables = list(pool.map(read_fast, spans))
-    line, counted = 1, 0
-    for position, (start, end) in enumerate(spans):
-        if tables[position] is None:
-            line, counted = line + data.count(b"\n", counted, start), start
-            tables[position] = table_of(parse_lines(data[start:end], line))
-    return stack(tables)
+    start, end = opening.end(), data.rfind(b"]")
+    with suppress(json_blocks.MiscutError):
+        around = json_blocks.parse_piece(data[:start] + data[max(start, end) :])
+        sample = json_blocks.first_items(data, start, end)
+        if (around == [] or around.get("results") == []) and not tools.owns(sample[0]):
+            facts = _run_facts(around, "results") if around else {}
+            return Table(json_blocks.read_items(data, start, end, sample), "JSON", facts)
+    return None
 
 
-def _blocks(data: bytes) -> Iterator[tuple[int, int]]:
-    start = 0
-    while start < len(data):
-        end = data.find(b"\n", start + _BLOCK_BYTES) + 1 or len(data)
-        yield start, end
-        start = end
+def _read_document(document: Any) -> Table:
+    if isinstance(document, list):
+        return tools.read_rows(objects(document), "JSON") or Table(_table(document), "JSON")
+    if table := tools.read_document(document):
+        return table
+    if key := _rows_key(document):
+        return Table(_table(document[key]), "JSON", _run_facts(document, key))
+    if rows := _transposed(document):
+        return Table(_table(rows), "JSON (by column)")
+    return tools.read_rows(iter([document]), "JSON Lines") or Table(table_of([document]), "JSON Lines")
 
 
-def _type_of(values: list[Any], depth: int = 0) -> pa.DataType:
-    """The type to try for these values. Where it is wrong, Arrow refuses the block."""
-    kinds = {type(value) for value in values if value is not None}
-    if depth >= MAX_NESTING:
-        return pa.string()
-    if kinds == {dict}:
-        objects = list(filter(None, values))
-        keys = dict.fromkeys(key for item in objects for key in item)
-        return pa.struct({key: _type_of([item.get(key) for item in objects], depth + 1) for key in keys})
-    if kinds == {list}:
-        items = [item for value in filter(None, values) for item in value]
-        return pa.list_(pa.string() if any(type(item) is dict for item in items) else _type_of(items, depth + 1))
-    if kinds == {int}:
-        return pa.int64()
-    if float in kinds:
-        return pa.float64()
-    return pa.bool_() if kinds == {bool} else pa.string()
+def _table(rows: list[Any]) -> pa.Table:
+    return table_of(list(objects(rows)))
+
+
+def _rows_key(document: dict[str, Any]) -> str | None:
+    """ "results", or the only list of objects in a document that is not itself a row."""
+    if isinstance(document.get("results"), list):
+        return "results"
+    lists = [key for key, value in document.items() if value and isinstance(value, list) and type(value[0]) is dict]
+    return lists[0] if len(lists) == 1 and "ok" not in map(field_of, document) else None
+
+
+def _transposed(document: dict[str, Any]) -> list[dict[str, Any]]:
+    """The rows of {"id": {"0": ...}, "ok": {"0": ...}}, which pandas writes by default, or of one list per column."""
+    columns = [dict(enumerate(value)) if isinstance(value, list) else value for value in document.values()]
+    if len(columns) < 2 or any(type(column) is not dict or column.keys() != columns[0].keys() for column in columns):
+        return []
+    check_size(len(columns[0]), len(columns))
+    if not all(str(row).isdecimal() for row in columns[0]):
+        return []
+    return [{name: column[row] for name, column in zip(document, columns, strict=True)} for row in columns[0]]
+
+
+def _run_facts(document: dict[str, Any], rows_key: str) -> dict[str, str]:
+    run = document.get("run") or {}
+    if not isinstance(run, dict):
+        raise UnreadableError('its "run" is not an object', 'Write it as {"dataset_version": "...", ...}.')
+    return facts_of({key: value for key, value in document.items() if key not in ("run", rows_key)} | run)

@@ -8,10 +8,11 @@ from types import NoneType
 from typing import Any
 
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from gate.limits import MAX_NESTING
 from gate.problems import UnreadableError
-from gate.readers.table import check_size
+from gate.readers.table import check_size, too_deep
 
 _NO_KEYS: dict[str, Any] = {}
 _PLAIN_TYPES = (
@@ -60,7 +61,7 @@ def facts_of(document: Mapping[str, Any]) -> dict[str, str]:
 
 def _leaves(records: Sequence[Mapping[str, Any]], path: tuple[str, ...] = ()) -> Iterator[tuple[str, list[Any]]]:
     if len(path) >= MAX_NESTING:
-        raise UnreadableError(f"its values nest more than {MAX_NESTING} levels deep", "Export flatter rows.")
+        raise too_deep()
     keys = dict.fromkeys(chain.from_iterable(records))
     check_size(len(records), len(keys))
     for key in keys:
@@ -95,6 +96,25 @@ def stack(tables: Sequence[pa.Table]) -> pa.Table:
 def as_strings(column: pa.ChunkedArray) -> pa.ChunkedArray:
     """Any column as text, spelled as `cell_text` spells it."""
     kind = column.type
-    if pa.types.is_nested(kind) or pa.types.is_floating(kind) or pa.types.is_duration(kind):
+    if pa.types.is_nested(kind) or pa.types.is_duration(kind):
         return pa.chunked_array([pa.array(list(map(cell_text, column.to_pylist())), pa.string())])
+    if pa.types.is_floating(kind):
+        wide = column.cast(pa.float64())
+        whole = pc.and_(pc.equal(pc.floor(wide), wide), pc.less(pc.abs(wide), 2.0**53))
+        integers = pc.if_else(whole, wide, None).cast(pa.int64()).cast(pa.string())
+        # Cast from its own width, a float32 keeps the digits that were written.
+        return pc.if_else(pc.is_nan(wide), None, pc.coalesce(integers, column.cast(pa.string())))
     return column.cast(pa.string())
+
+
+def with_plain_types(table: pa.Table) -> pa.Table:
+    """Numbers, flags and lists stay, and the rest becomes text. What cannot, such as an image, is left out."""
+    names, columns = [], []
+    stays = (pa.types.is_integer, pa.types.is_floating, pa.types.is_boolean, pa.types.is_nested)
+    for name, column in zip(table.column_names, table.columns, strict=True):
+        with suppress(pa.ArrowException, ValueError, OverflowError):
+            if isinstance(column.type, pa.BaseExtensionType):
+                column = pa.chunked_array([column_of(column.to_pylist())])
+            columns.append(column if any(test(column.type) for test in stays) else as_strings(column))
+            names.append(name)
+    return pa.table(columns, names=names)

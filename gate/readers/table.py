@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 import pyarrow as pa
 
 from gate.column_spec import ColumnSpec
-from gate.limits import MAX_CELLS, MAX_COLUMNS, MAX_ROWS
+from gate.limits import MAX_CELLS, MAX_COLUMNS, MAX_NESTING, MAX_ROWS, MAX_UNPACKED_BYTES
 from gate.problems import UnreadableError
 
 
@@ -35,7 +35,25 @@ def check_size(rows: int, columns: int) -> None:
         (rows * columns, MAX_CELLS, "cells"),
     ):
         if size > limit:
-            raise UnreadableError(f"it has more than {limit:,} {noun}", f"Export fewer {noun}.")
+            raise too_many(limit, noun)
+
+
+def check_unpacked(size: int) -> None:
+    if size > MAX_UNPACKED_BYTES:
+        message = f"it unpacks to more than {MAX_UNPACKED_BYTES // 1024**2:,} MiB"
+        raise UnreadableError(message, "Leave out what the gate does not need.")
+
+
+def too_many(limit: int, noun: str) -> UnreadableError:
+    return UnreadableError(f"it has more than {limit:,} {noun}", f"Export fewer {noun}.")
+
+
+def too_deep() -> UnreadableError:
+    return UnreadableError(f"its values nest more than {MAX_NESTING} levels deep", "Export flatter rows.")
+
+
+def damaged(kind: str) -> UnreadableError:
+    return UnreadableError(f"it is a {kind} that is cut off or damaged", "Copy or export it again.")
 
 
 def flatten(data: pa.Table) -> pa.Table:

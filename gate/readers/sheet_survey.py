@@ -1,0 +1,99 @@
+"""What a workbook's XML says and calamine does not: how far a sheet reaches, and which formulas have no result.
+
+calamine allocates the whole rectangle around a sheet's cells, and reads a formula without a result as blank.
+"""
+
+import re
+from dataclasses import dataclass, field
+from functools import cache
+from posixpath import join, normpath
+
+from gate.limits import MAX_COLUMNS, MAX_SHEET_CELLS
+from gate.problems import UnreadableError
+from gate.readers.packed import Archive
+from gate.readers.table import damaged
+from gate.readers.xml_text import Attributes, walk
+
+_ADDRESS = re.compile(r"([A-Za-z]{1,3})([0-9]{1,9})")
+
+
+@dataclass
+class _Survey:
+    name: str
+    zero_is_a_placeholder: bool
+    row: int = 0
+    column: int = 0
+    height: int = 0
+    width: int = 0
+    is_text: bool = False
+    uncalculated: set[tuple[int, int]] = field(default_factory=set)
+
+    def on_element(self, path: list[str], attributes: Attributes) -> None:
+        tag = path[-1]
+        if tag == "c":
+            self.is_text = attributes.get("t") == "str"
+            self.column += 1
+            if "r" in attributes:
+                self._move_to(attributes["r"])
+        elif tag == "row":
+            self._move_to(f"A{attributes.get('r', self.row + 1)}")
+            self.column = 0
+        elif path[-2:] == ["c", "f"]:
+            self.uncalculated.add((self.row, self.column))
+        elif tag in ("v", "is"):
+            if self.row > self.height or self.column > self.width:
+                self._grow()
+            # A formula whose result is the empty text, as in IF(A2="P0", "x", "").
+            if self.is_text:
+                self.uncalculated.discard((self.row, self.column))
+
+    def on_text(self, path: list[str], text: str) -> None:
+        if self.uncalculated and path[-1] in ("v", "t") and not (text == "0" and self.zero_is_a_placeholder):
+            self.uncalculated.discard((self.row, self.column))
+
+    def _move_to(self, address: str) -> None:
+        match = _ADDRESS.fullmatch(address)
+        if match is None:
+            raise damaged("workbook")
+        self.row, self.column = int(match[2]), _column_number(match[1])
+
+    def _grow(self) -> None:
+        self.height, self.width = max(self.height, self.row), max(self.width, self.column)
+        if self.width > MAX_COLUMNS or self.height * self.width > MAX_SHEET_CELLS:
+            raise UnreadableError(
+                f'sheet "{self.name}" reaches row {self.height:,} and column {self.width:,}, '
+                f"which is more than {MAX_COLUMNS:,} columns or {MAX_SHEET_CELLS:,} cells",
+                "Delete stray cells far from the table, or save the sheet as CSV.",
+            )
+
+
+@cache
+def _column_number(letters: str) -> int:
+    return sum((ord(letter) - ord("A") + 1) * 26**place for place, letter in enumerate(reversed(letters.upper())))
+
+
+def survey(archive: Archive) -> dict[str, set[tuple[int, int]]]:
+    """For each visible sheet, the row and column, from 1, of its formulas without a result."""
+    book = _elements(archive, "xl/workbook.xml")
+    targets = {link.get("Id"): link.get("Target", "") for _, link in _elements(archive, "xl/_rels/workbook.xml.rels")}
+    # XlsxWriter stores 0 for every formula, and asks Excel to work them out on opening.
+    never_opened = any(tag == "calcPr" and found.get("fullCalcOnLoad") in ("1", "true") for tag, found in book)
+    uncalculated, cells = {}, 0
+    for tag, sheet in book:
+        if tag == "sheet" and sheet.get("state", "visible") == "visible":
+            link = next((value for key, value in sheet.items() if key.endswith(":id")), None)
+            found = _Survey(sheet.get("name", ""), never_opened)
+            part = normpath(join("/xl", targets.get(link, ""))).lstrip("/")
+            walk(archive.read(part), found.on_element, found.on_text)
+            if found.name in uncalculated:
+                raise damaged("workbook")
+            uncalculated[found.name] = found.uncalculated
+            if (cells := cells + found.height * found.width) > MAX_SHEET_CELLS:
+                raise UnreadableError(f"its sheets span more than {MAX_SHEET_CELLS:,} cells", "Save the run as CSV.")
+    return uncalculated
+
+
+def _elements(archive: Archive, part: str) -> list[tuple[str, Attributes]]:
+    found: list[tuple[str, Attributes]] = []
+    walk(archive.read(part), lambda path, attributes: found.append((path[-1], attributes)), None)
+    return found

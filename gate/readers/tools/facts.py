@@ -1,0 +1,36 @@
+"""A tool's settings as facts about the run. Facts go into reports, and settings hold keys and private paths."""
+
+import hashlib
+import re
+from collections.abc import Mapping
+from typing import Any
+
+from gate.names import fact_name
+from gate.readers.records import facts_of
+
+_SECRET = re.compile(r"key|secret|token(?!s|izer)|passw|auth|credential|header|cookie|(?<![a-z])env(?![a-z])", re.I)
+_LOCATION = re.compile(r"""(?:\b[a-z]{2,10}://|(?<![\w./<}-])(?:~?/(?=[^\s/]+/)|[A-Za-z]:[\\/]|\\\\))[^\s"']+""")
+
+
+def known_facts(*settings: Mapping[str, Any] | None) -> dict[str, str]:
+    """Only settings with a known name are kept; of two with one name, the later."""
+    facts = {}
+    for found in settings:
+        named = {key: value for key, value in (found or {}).items() if fact_name(key)}
+        for key, value in facts_of(named).items():
+            holds_settings = value.startswith(("[", "{")) and _SECRET.search(value)
+            if not _SECRET.search(key) and not holds_settings:
+                facts[fact_name(key) or key] = without_locations(value)
+    return facts
+
+
+def without_locations(text: str) -> str:
+    """Paths and URLs shrink to their last name. The hash keeps two different ones from comparing equal."""
+
+    def last_name(match: re.Match[str]) -> str:
+        if re.fullmatch(r"file://[\w.-]+(?:/[\w.-]+)*:?", match[0]):
+            return match[0]
+        name = re.split(r"[\\/@]", re.split(r"[?#]", match[0])[0].rstrip("/"))[-1]
+        return f"…/{name} ({hashlib.sha256(match[0].encode()).hexdigest()[:6]})"
+
+    return _LOCATION.sub(last_name, text)

@@ -1,0 +1,139 @@
+"""promptfoo's JSON and JSON Lines output."""
+
+import json
+from collections.abc import Iterable, Mapping, Sequence
+
+from gate.column_spec import ColumnSpec
+from gate.names import field_of, is_own_name
+from gate.readers.table import Table
+from gate.readers.tools.facts import known_facts
+from gate.readers.tools.promptfoo_checks import checks_of, is_unscored
+from gate.readers.tools.results import ERROR, Record, as_outcome, shortfall, tool_table, users_column, without
+
+NAME = "promptfoo"
+
+_ASSERTION_FAILED, _PROVIDER_FAILED = 1, 2
+_KEPT = ("promptIdx", "testIdx", "repeatIndex", "failureReason", "score", "namedScores", "cost")
+_HTTP_DETAILS = ("http", "headers")
+
+
+def owns(row: Record) -> bool:
+    return "success" in row and isinstance(row.get("prompt"), dict) and ("vars" in row or "testCase" in row)
+
+
+def read_document(document: Record) -> Table | None:
+    # The command line wraps the summary that the library returns.
+    summary = document["results"] if isinstance(document.get("results"), dict) else document
+    results = summary.get("results")
+    if not isinstance(results, list) or not ("evalId" in document or (results and _is_row(results[0]))):
+        return None
+    config, about, totals = document.get("config") or {}, document.get("metadata") or {}, summary.get("stats") or {}
+    rows = _rows(results, _provider_settings(config.get("providers")))
+    models = {row["provider"]["config"].get("model") or row["provider"]["id"] for row in rows}
+    facts = known_facts(
+        {"model": models.pop() if len(models) == 1 else None},
+        config.get("metadata"),
+        config.get("tags"),
+        {"tool": f"{NAME} {about.get('promptfooVersion', '')}", "timestamp": summary.get("timestamp")},
+    )
+    declared = sum(totals.get(kind) or 0 for kind in ("successes", "failures", "errors"))
+    return table(rows, "JSON", facts, shortfall(len(rows), declared))
+
+
+def read_rows(results: Iterable[Record], container: str) -> Table:
+    return table(_rows(results, {}), container)
+
+
+def table(
+    rows: Sequence[Record], container: str, facts: Mapping[str, str] | None = None, unfinished: str | None = None
+) -> Table:
+    fields: dict[str, str | ColumnSpec | None] = {
+        "ok": "success",
+        "latency": ColumnSpec("latencyMs", unit="ms"),
+        "trial": "repeatIndex",
+        "question": _question(rows),
+        "answer": "response.output",
+        "reason": "gradingResult.reason",
+    }
+    return tool_table(rows, f"{NAME} {container}", fields, facts or {"tool": NAME}, unfinished)
+
+
+def number_repeats(rows: Sequence[Record], tests: Sequence[object]) -> None:
+    """Where the file does not mark repeats, they are the attempts at one test under different positions."""
+    attempts: dict[str, dict[object, int]] = {}
+    numbers = []
+    for position, (row, test) in enumerate(zip(rows, tests, strict=True)):
+        seen = attempts.setdefault(json.dumps([test, row["provider"], row["prompt"], row.get("promptIdx")]), {})
+        numbers.append(seen.setdefault(row.get("testIdx", position), len(seen)))
+    for row, number in zip(rows, numbers, strict=True) if any(numbers) else ():
+        row["repeatIndex"] = number
+
+
+def _is_row(row: object) -> bool:
+    return isinstance(row, dict) and owns(row)
+
+
+def _provider_settings(providers: object) -> dict[str, dict[str, str]]:
+    entries = [entry for entry in providers if isinstance(entry, dict)] if isinstance(providers, list) else []
+    return {entry.get("label") or entry.get("id", ""): known_facts(entry.get("config")) for entry in entries}
+
+
+def _rows(results: Iterable[Record], settings: Mapping[str, dict[str, str]]) -> list[Record]:
+    rows, tests = [], []
+    for result in results:
+        rows.append(_row(result, settings))
+        tests.append([rows[-1]["vars"], rows[-1]["testCase"], (result.get("testCase") or {}).get("assert")])
+    if not any("repeatIndex" in row for row in rows):
+        number_repeats(rows, tests)
+    return rows
+
+
+def _row(result: Record, settings: Mapping[str, dict[str, str]]) -> Record:
+    test, response, grading, provider, prompt = (
+        result.get(key) or {} for key in ("testCase", "response", "gradingResult", "provider", "prompt")
+    )
+    variables = result.get("vars") or test.get("vars") or {}
+    variables = {name: value for name, value in variables.items() if name[:1] != "_" and name != "sessionId"}
+    success, cause = as_outcome(result["success"]), result.get("failureReason")
+    # `error` is also filled when an assertion fails, and old versions have no failureReason.
+    errored = cause == _PROVIDER_FAILED or (cause != _ASSERTION_FAILED and success is not True and not grading)
+    label = provider.get("label") or provider.get("id")
+    output = response.get("output")
+    # Providers can overwrite a row's metadata, so the question's own fields come from the test case alone.
+    metadata = without(result.get("metadata"), *_HTTP_DETAILS)
+    return {
+        "provider": {"label": label, "id": provider.get("id"), "config": settings.get(label or "", {})},
+        "prompt": {"label": prompt.get("label") or prompt.get("display")},
+        "vars": variables,
+        "testCase": {"description": test.get("description"), "metadata": test.get("metadata") or {}},
+        "metadata": {key: value for key, value in metadata.items() if not field_of(key)},
+        "response": {
+            "output": json.dumps(output, ensure_ascii=False) if isinstance(output, dict) else output,
+            "cached": response.get("cached"),
+            "metadata": without(response.get("metadata"), *_HTTP_DETAILS),
+        },
+        "success": ERROR if is_unscored(grading) else success,
+        "checks": checks_of(result, variables),
+        "gradingResult": {"reason": grading.get("reason")},
+        # A cached row replays the latency of the call that filled the cache.
+        "latencyMs": None if response.get("cached") else result.get("latencyMs"),
+        "error": (str(result.get("error") or "").strip() or ERROR) if errored else None,
+        **{key: result[key] for key in _KEPT if key in result},
+    }
+
+
+def _question(rows: Sequence[Record]) -> str | None:
+    """The var that holds the question. Where that must identify the test and cannot, all the vars together."""
+    names = list(dict.fromkeys(name for row in rows for name in row["vars"]))
+    if not names:
+        return "testCase.description"
+    own = [name for name in names if is_own_name(name, "question")]
+    name = users_column(own or names, "question") or (names[0] if len(names) == 1 else None)
+    if users_column({key for row in rows for key in (*row["vars"], *row["testCase"].get("metadata", ()))}, "id"):
+        return name and f"vars.{name}"
+    together = [json.dumps(row["vars"], ensure_ascii=False, sort_keys=True) for row in rows]
+    if name and len({str(row["vars"].get(name)) for row in rows}) == len(set(together)):
+        return f"vars.{name}"
+    for row, text in zip(rows, together, strict=True):
+        row["all_vars"] = text
+    return "all_vars"

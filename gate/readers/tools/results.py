@@ -1,0 +1,90 @@
+"""What every tool's adapter needs: outcomes of checks, and the way from its records to a table."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any, Literal
+
+import pyarrow as pa
+
+from gate.column_spec import ColumnSpec
+from gate.names import field_of
+from gate.readers.records import cell_text, table_of
+from gate.readers.table import Table
+
+Record = dict[str, Any]
+Outcome = bool | Literal["error"]
+
+ERROR: Literal["error"] = "error"
+ALL_CHECKS = "all_checks"
+"""The verdict of a tool that has scorers and no verdict of its own."""
+
+
+def without(record: Mapping[str, Any] | None, *keys: str) -> Record:
+    return {key: value for key, value in (record or {}).items() if key not in keys}
+
+
+def has_value(value: object) -> bool:
+    return value is not None and value == value
+
+
+def as_outcome(passed: object) -> Outcome:
+    return passed if isinstance(passed, bool) else ERROR
+
+
+def one_check(outcomes: Iterable[Outcome]) -> Outcome:
+    """Several results under one name. A failure stands beside an error, since it may be a confirmed leak."""
+    found = set(outcomes)
+    return False if False in found else ERROR if ERROR in found else True
+
+
+def all_checks(outcomes: Iterable[Outcome]) -> Outcome | None:
+    """A question's verdict. With any check in error it is unscored, and with none at all too."""
+    found = set(outcomes)
+    return ERROR if ERROR in found else all(found) if found else None
+
+
+def add_checks(rows: Sequence[Record], scores: Sequence[Record], meanings: Mapping[object, bool]) -> str | None:
+    """Makes a check of each scorer whose every value is in `meanings`, and returns the column for `ok`.
+
+    That is None if some scorer grades on a scale: its pass mark is the policy's to give.
+    """
+
+    def meaning(value: object) -> Outcome | None:
+        if not has_value(value):
+            return ERROR
+        return None if isinstance(value, list | dict) else meanings.get(str(cell_text(value)).lower())
+
+    outcomes = [{name: meaning(value) for name, value in row.items()} for row in scores]
+    graded = {name for row in outcomes for name, outcome in row.items() if outcome is None}
+    for row, found in zip(rows, outcomes, strict=True):
+        row["checks"] = without(found, *graded)
+        row[ALL_CHECKS] = all_checks(row["checks"].values())
+    return None if graded else ALL_CHECKS
+
+
+def users_column(names: Iterable[str], field: str) -> str | None:
+    return next((name for name in names if field_of(name) == field), None)
+
+
+def tool_table(
+    rows: Sequence[Record],
+    format: str,
+    fields: Mapping[str, str | ColumnSpec | None],
+    facts: Mapping[str, str] | None = None,
+    unfinished: str | None = None,
+) -> Table:
+    """A row's `error` is a failure of the system under test. A field that no row fills is left to obvious names."""
+    data = table_of(rows)
+    if len(set(data.column_names)) < data.num_columns:
+        raise KeyError("a key with a dot in it repeats a nested one")
+    specs = {field: ColumnSpec(spec) if isinstance(spec, str) else spec for field, spec in fields.items() if spec}
+    present = {field: spec for field, spec in specs.items() if field == "ok" or _is_filled(data, spec.column)}
+    error_column = "error" if _is_filled(data, "error") else None
+    return Table(data, format, facts or {}, present, error_column, unfinished)
+
+
+def _is_filled(data: pa.Table, name: str | None) -> bool:
+    return name in data.column_names and data[name].null_count < len(data)
+
+
+def shortfall(listed: int, declared: int) -> str | None:
+    return f"it lists {listed:,} of the {declared:,} results that its own totals count" if listed < declared else None
