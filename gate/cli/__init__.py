@@ -6,10 +6,10 @@ import sys
 import traceback
 from collections.abc import Sequence
 
-from gate.cli import check, ui
+from gate.cli import check, init, ui
 
 CRASHED = 70
-COMMANDS = (check, ui)
+COMMANDS = (check, init, ui)
 
 
 def build_parser() -> argparse.ArgumentParser:

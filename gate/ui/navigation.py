@@ -10,6 +10,7 @@ PAGES = {
     "questions": "Questions",
     "latency": "Latency",
     "exactness": "Exactness",
+    "policy": "Policy",
     "files": "Files",
 }
 
