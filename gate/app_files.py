@@ -4,3 +4,7 @@ from pathlib import Path
 
 _PACKAGE = Path(__file__).parent
 APP_FOLDER = _PACKAGE / "_app" if (_PACKAGE / "_app").is_dir() else _PACKAGE.parent
+
+# How `gate ui` tells the dashboard about its arguments.
+FOLDER_VARIABLE = "GATE_FOLDER"
+LOG_VARIABLE = "GATE_LOG"

@@ -60,7 +60,7 @@ def differing_conditions(base: Facts, candidate: Facts) -> Iterator[Problem]:
         message = "the runs were made under different frozen conditions"
         remedy = "Rerun the baseline under the candidate's conditions, and record them in both files."
         yield Problem("differing_condition", "", message, remedy, len(differing), tuple(differing[:MAX_EXAMPLES]))
-    if _CHECKS in candidate and (dropped := sorted({*base.get(_CHECKS, ())} - {*candidate[_CHECKS], _BLANK})):
+    if _CHECKS in candidate and (dropped := sorted({*base.get(_CHECKS, ())} - {*candidate[_CHECKS]})):
         message = "the candidate is graded more leniently: it never ran these checks of the baseline"
         remedy = "Run the same checks on both, or name the one that decides ok under [columns]."
         yield Problem("dropped_check", "", message, remedy, len(dropped), tuple(map(shorten, dropped[:MAX_EXAMPLES])))
@@ -84,7 +84,7 @@ def _checks_behind_ok(run: Run) -> dict[str, tuple[str, ...]]:
     if ok is None or ok.spec.column not in (ALL_CHECKS, by_tool and by_tool.column):
         return {}
     checks = sorted(name.removeprefix("checks.") for name in run.table.data.column_names if name.startswith("checks."))
-    return {_CHECKS: tuple(checks) or (_BLANK,)}
+    return {_CHECKS: tuple(checks)} if checks else {}
 
 
 def _values(column: pa.ChunkedArray) -> tuple[str, ...]:

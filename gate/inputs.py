@@ -44,8 +44,8 @@ def check_bytes(size: int, limit: int) -> None:
         raise UnreadableError(f"it is larger than {limit // 1024**2:,} MiB", "Leave out what the gate does not need.")
 
 
-def load_path(path: str | os.PathLike[str]) -> Input:
-    name = Path(path).name or str(path)
+def load_path(path: str | os.PathLike[str], name: str = "") -> Input:
+    name = name or Path(path).name or str(path)
     try:
         return load_bytes(name, read_file(path, MAX_FILE_BYTES))
     except UnreadableError as error:

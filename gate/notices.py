@@ -13,7 +13,7 @@ from gate.columns import lookup
 from gate.display import count, listing, percentile_name, percents, ratios, score, shorten
 from gate.metrics import Figures
 from gate.paired import Paired
-from gate.run import QUESTION_FIELDS, Run
+from gate.run import Run
 
 if TYPE_CHECKING:
     from gate.decision import Decision, Source
@@ -67,6 +67,8 @@ def _questions(paired: Paired, reasons: list[str]) -> Iterator[Notice]:
 
 def _rates(figures: Figures, reasons: list[str]) -> Iterator[Notice]:
     overall = figures.overall
+    if not overall.candidate:
+        yield Notice("nothing_passes", "No question passes in the candidate. Is the right column read as ok?")
     if overall.change < 0 and "overall_regression" not in reasons:
         before, after = percents(overall.base, overall.candidate)
         yield Notice("overall_fell", f"The overall pass rate fell from {before} to {after}.")
@@ -115,7 +117,7 @@ def _files(base: Run, candidate: Run, decision: "Decision") -> Iterator[Notice]:
                 rows = listing(candidate.name_rows(failed), int(failed.sum()))
                 yield Notice("unmapped_leak", f"The candidate failed {name} on {rows}, but it is not mapped to leak.")
     lopsided = [
-        field for field in QUESTION_FIELDS if (field in base.columns.found) != (field in candidate.columns.found)
+        field for field in names.QUESTION_FIELDS if (field in base.columns.found) != (field in candidate.columns.found)
     ]
     if lopsided:
         yield Notice(

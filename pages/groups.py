@@ -18,7 +18,10 @@ OWN_GROUPS = "Group, as in the verdict"
 COLUMNS = {
     "Group": st.column_config.Column(width=170),
     "Likely range": st.column_config.Column(help="A 95% interval for the change on similar questions."),
-    "Is it noise?": st.column_config.Column(help="Corrected for the number of groups or slices tried (Holm)."),
+    "Is it noise?": st.column_config.Column(
+        help="Among many groups, one will move by luck, so each p-value allows for the number tried (Holm). "
+        "“Clear alone” would count had you picked that group in advance. “Could be chance” does not mean that it is."
+    ),
 }
 
 decision, figures = session.require_figures()
@@ -57,8 +60,12 @@ show.text("Worst first. Click a row to open its questions.", quiet=True)
 left, right = st.columns(2, gap="medium")
 with left:
     show.heading("Change, with its likely range" + f": the worst {MOST_CHARTED}" * (len(rows) > MOST_CHARTED))
-    spec = session.derived("changes chart", lambda: charts.spec_of(charts.changes(rows[:MOST_CHARTED])), column)
-    show.chart(spec, "Each group's change in pass rate, with a 95% interval")
+    session.chart(
+        "changes",
+        lambda: charts.changes(rows[:MOST_CHARTED]),
+        "Each group's change in pass rate, with a 95% interval",
+        column,
+    )
 with right:
     moved = session.derived("contributions", lambda: contributions(figures))
     if moved and len(figures.groups) > 1 and not exploring:
@@ -67,8 +74,11 @@ with right:
             "The overall pass rate (*micro*) weighs a group by its size. The group average (*macro*) weighs groups "
             "equally, or as the policy says. Over all groups, the bars of one colour add up to that measure's change.",
         )
-        spec = session.derived("shares chart", lambda: charts.spec_of(charts.contributions(moved[:MOST_CHARTED])))
-        show.chart(spec, "Each group's contribution to the overall pass rate and to the group average")
+        session.chart(
+            "shares",
+            lambda: charts.contributions(moved[:MOST_CHARTED]),
+            "Each group's contribution to the overall pass rate and to the group average",
+        )
 
 if fallen := [row for row in slice_rows if row.part.change < 0][:MOST_FALLEN]:
     show.heading("Slices that fell most")

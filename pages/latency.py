@@ -26,8 +26,11 @@ name = percentile_name(gated)
 left, right = st.columns([3, 2], gap="medium")
 with left:
     show.heading("How long answers took", "A curve further to the right is slower. The dots are the gated percentile.")
-    spec = session.derived("curves", lambda: charts.spec_of(charts.distributions(runs, gated, decision.latency_limit)))
-    show.chart(spec, "Cumulative latency distributions of both runs, with the gated percentile and its limit")
+    session.chart(
+        "curves",
+        lambda: charts.distributions(runs, gated, decision.latency_limit),
+        "Cumulative latency distributions of both runs, with the gated percentile and its limit",
+    )
 with right:
     show.heading(
         "Percentiles", "Nearest rank: the ceil(p × n / 100)-th smallest latency, always one that was measured."

@@ -28,4 +28,4 @@ with left:
     )
 with right:
     question_browser.previous_and_next(position, len(listed))
-    question_panel.draw(questions, int(listed[position]))
+    question_panel.draw(decision, questions, int(listed[position]))

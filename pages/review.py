@@ -7,7 +7,7 @@ from gate.explore.advice import advice
 from gate.present import charts
 from gate.present.markup import join, tag
 from gate.present.uncertainty_words import one_line
-from gate.ui import navigation, session, show, to_fix
+from gate.ui import downloads, navigation, session, show, to_fix
 
 MOST_GROUPS = 6
 MOST_REGRESSIONS = 200
@@ -15,11 +15,14 @@ MOST_REGRESSIONS = 200
 decision = session.require_decision()
 to_fix.draw(decision)
 if decision.shown is None:
+    downloads.report_menu(decision)
     st.stop()
 decision, figures = session.require_figures()
 paired = figures.paired
 
-lead = st.empty()
+lead, actions = st.columns([6, 1], vertical_alignment="center")
+with actions, st.container(horizontal_alignment="right"):
+    downloads.report_menu(decision)
 rates, regressions, latency = st.columns([10, 10, 5], gap="medium")
 
 with rates:
@@ -28,8 +31,11 @@ with rates:
         "The overall pass rate (*micro*) counts every question once. The group average (*macro*) counts every "
         "group once, or by its weight, so a small group that breaks is not drowned out.",
     )
-    spec = session.derived("rates chart", lambda: charts.spec_of(charts.pass_rates(figures, MOST_GROUPS)))
-    show.chart(spec, "Pass rates of the baseline and the candidate: overall, group average and by group")
+    session.chart(
+        "rates",
+        lambda: charts.pass_rates(figures, MOST_GROUPS),
+        "Pass rates of the baseline and the candidate: overall, group average and by group",
+    )
     if len(figures.groups) > MOST_GROUPS:
         st.page_link(
             "pages/groups.py", label=f"These {MOST_GROUPS} did worst. See all {len(figures.groups):,} groups →"
@@ -65,10 +71,8 @@ with latency:
     before, after = (figures.percentile(side, figures.gated_percentile) for side in paired.sides)
     if before and after:
         limit, values = decision.latency_limit, [found.ms(decision.policy.read_as) for found in (before, after)]
-        spec = session.derived(
-            "latency chart", lambda: charts.spec_of(charts.latency_bars(values[0], values[1], limit))
-        )
-        show.chart(spec, "Latency: baseline {}, candidate {}".format(*durations(*values)))
+        about = "Latency: baseline {}, candidate {}".format(*durations(*values))
+        session.chart("latency", lambda: charts.latency_bars(values, limit), about)
         room = ""
         if limit is not None:
             room = f"{duration(abs(limit - values[1]))} {'over the limit' if values[1] > limit else 'of headroom'}. "

@@ -6,10 +6,10 @@ import sys
 import traceback
 from collections.abc import Sequence
 
-from gate.cli import check, init, ui
+from gate.cli import check, init, ui, verify
 
 CRASHED = 70
-COMMANDS = (check, init, ui)
+COMMANDS = (check, init, ui, verify)
 
 
 def build_parser() -> argparse.ArgumentParser:

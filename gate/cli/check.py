@@ -2,32 +2,56 @@
 
 Exits with 0 on pass, 1 on block, and 2 on undecided or wrong usage.
 
-example:
+examples:
   gate check baseline.csv candidate.csv --policy policy.toml
+  gate check baseline.csv candidate.csv --output report.html --output report.json
 """
 
 import argparse
 import sys
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
+from gate.decision import Decision
 from gate.engine import compare
+from gate.log import Entry, Log, LogError
 from gate.policy import Policy
 from gate.policy_file import load_policy
-from gate.present import json_report, text_report
+from gate.present.reports import SUFFIXES, Extras, render
 
 EXIT_CODES = {"pass": 0, "block": 1, "undecided": 2}
-FORMATS = {"text": text_report.render, "json": json_report.render}
 _WHERE_FLAGS = {"both": "--where", "baseline": "--baseline-where", "candidate": "--candidate-where"}
 
 
-def add_arguments(parser: argparse.ArgumentParser) -> None:
+def add_run_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("base", metavar="BASE", help="the baseline run, or one file that holds both runs")
     parser.add_argument("candidate", metavar="CANDIDATE", nargs="?", help="the candidate run")
-    parser.add_argument("--policy", metavar="FILE", help="the rules, as TOML; without it, the four default rules")
     parser.add_argument("--questions", metavar="FILE", help="the frozen question set")
-    parser.add_argument("--format", choices=FORMATS, default="text")
-    parser.add_argument("--output", metavar="FILE", type=Path, help="write the report here")
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add_run_arguments(parser)
+    parser.add_argument("--policy", metavar="FILE", help="the rules, as TOML; without it, the four default rules")
+    parser.add_argument(
+        "--format",
+        choices=SUFFIXES,
+        action="append",
+        default=[],
+        help="one for each --output, in order; one more is printed",
+    )
+    parser.add_argument(
+        "--output",
+        metavar="FILE",
+        type=Path,
+        action="append",
+        default=[],
+        help="write a report; with no --format, the file's suffix chooses it",
+    )
+    parser.add_argument(
+        "--include-text", action="store_true", help="quote regressed questions and answers in HTML and Markdown"
+    )
+    parser.add_argument("--log", metavar="FILE", type=Path, help="add this decision log's entries for these runs")
     for side, flag in _WHERE_FLAGS.items():
         about = f"read only these rows as {'both runs' if side == 'both' else 'the ' + side}; may be repeated"
         parser.add_argument(
@@ -36,13 +60,45 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace) -> int:
+    written, printed = _destinations(options)
     decision = compare(options.base, options.candidate, _policy(options), questions=options.questions)
-    report = FORMATS[options.format](decision)
-    if options.output:
-        options.output.write_text(report, "utf-8")
-    else:
-        sys.stdout.write(report)
+    extras = Extras(options.include_text, _entries(options, decision))
+    for path, format_name in written.items():
+        try:
+            path.parent.mkdir(parents=True, exist_ok=True)
+            path.write_text(render(format_name, decision, extras), "utf-8", errors="replace")
+        except OSError as error:
+            options.usage_error(f"{path} cannot be written ({error.strerror})")
+    sys.stdout.write(render(printed, decision, extras))
     return EXIT_CODES[decision.verdict]
+
+
+def _destinations(options: argparse.Namespace) -> tuple[dict[Path, str], str]:
+    """The format of each file, and the format to print."""
+    by_suffix = {suffix: name for name, suffix in SUFFIXES.items()}
+    outputs = options.output
+    formats = options.format or [by_suffix.get(path.suffix.lower(), "text") for path in outputs]
+    if len(formats) - len(outputs) not in (0, 1):
+        options.usage_error("give one --format for each --output, and at most one more to print")
+    inputs = (options.base, options.candidate, options.policy, options.questions, options.log)
+    taken = {Path(path).resolve() for path in inputs if path}
+    for path in outputs:
+        if path.resolve() in taken:
+            options.usage_error(f"--output {path} would overwrite an input or another report")
+        taken.add(path.resolve())
+    return dict(zip(outputs, formats, strict=False)), [*formats, "text"][len(outputs)]
+
+
+def _entries(options: argparse.Namespace, decision: Decision) -> Sequence[Entry]:
+    if options.log is None:
+        return ()
+    try:
+        if not options.log.is_file():
+            raise LogError(f"{options.log} is not a file")
+        entries = Log(options.log).entries(decision)
+    except LogError as error:
+        options.usage_error(str(error))
+    return entries
 
 
 def _condition(text: str) -> tuple[str, str]:

@@ -6,7 +6,7 @@ from typing import Any
 
 import altair as alt
 
-from gate.display import duration, interval, percentile_name, percents, points, score
+from gate.display import duration, durations, interval, percentile_name, percents, points, score
 from gate.explore.contributions import Contribution
 from gate.explore.latency import Distribution
 from gate.explore.slicing import Row
@@ -16,6 +16,9 @@ from gate.uncertainty import ALPHA
 GREY, BLUE, RED, AMBER = "#98a2b3", "#2f6fde", "#d64545", "#d98a1f"
 INK = "currentColor"
 """The page's own text colour, light or dark."""
+
+ROW_LABEL = "slice(datum.value, 4)"
+"""Undoes `row_key` on an axis."""
 
 _RUNS = ("Baseline", "Candidate")
 _MEASURES = ("Overall pass rate", "Group average")
@@ -37,14 +40,16 @@ def colours(field: str, names: Sequence[str], shades: Sequence[str]) -> alt.Colo
 
 def _rows_axis(limit: int) -> alt.Y:
     """Rows are keyed by position, since a group may be named like a summary row, and long names must stay apart."""
-    axis = alt.Axis(labelExpr="slice(datum.value, 4)", labelLimit=limit, ticks=False, domain=False, labelOverlap=False)
+    axis = alt.Axis(
+        labelExpr=ROW_LABEL, labelLimit=limit, ticks=False, domain=False, labelOverlap=False, labelFlush=False
+    )
     return alt.Y("row:N", title=None, axis=axis)
 
 
-def _key(position: int, name: str, most: int) -> str:
+def row_key(position: int, name: str, most: int) -> str:
     # Long names tend to differ at their ends, so the middle is what gives way.
     label = name if len(name) <= most else f"{name[: most // 2 - 1]}…{name[-(most // 2) :]}"
-    return f"{position:03d} {label}"
+    return f"{position:03d} {' '.join(label.split())}"
 
 
 def pass_rates(figures: Figures, most_groups: int, step: int = 15) -> alt.TopLevelMixin:
@@ -61,7 +66,7 @@ def pass_rates(figures: Figures, most_groups: int, step: int = 15) -> alt.TopLev
         bars += [counted(group, group.name) for group in worst]
     rows = [
         {
-            "row": _key(position, name, 20),
+            "row": row_key(position, name, 20),
             "name": name,
             "run": run,
             "rate": float(rate),
@@ -92,10 +97,10 @@ def _room(rows: Sequence[Mapping[str, Any]]) -> int:
     return 6 * max(len(row["label"]) for row in rows) + 4
 
 
-def latency_bars(before: Fraction, after: Fraction, limit: Fraction | None) -> alt.TopLevelMixin:
-    values = zip(_RUNS, (before, after), strict=True)
-    rows = [{"run": run, "ms": float(value), "label": duration(value)} for run, value in values]
-    scale = alt.Scale(domain=[0, float(max(before, after, limit or 0)) * 1.12], nice=False)
+def latency_bars(latencies: Sequence[Fraction], limit: Fraction | None) -> alt.TopLevelMixin:
+    *labels, limit_label = durations(*latencies, limit or latencies[0])
+    rows = [{"run": r, "ms": float(ms), "label": text} for r, ms, text in zip(_RUNS, latencies, labels, strict=True)]
+    scale = alt.Scale(domain=[0, float(max(*latencies, limit or 0)) * 1.12], nice=False)
     base = chart_of(rows).encode(alt.X("run:N", title=None, axis=alt.Axis(labelAngle=0, ticks=False)))
     height = alt.Y("ms:Q", axis=None, scale=scale)
     layers = [
@@ -105,7 +110,7 @@ def latency_bars(before: Fraction, after: Fraction, limit: Fraction | None) -> a
         ),
     ]
     if limit is not None:
-        line = chart_of([{"ms": float(limit), "label": f"limit {duration(limit)}"}]).encode(height)
+        line = chart_of([{"ms": float(limit), "label": f"limit {limit_label}"}]).encode(height)
         layers += [
             line.mark_rule(color=RED, strokeDash=[5, 3], strokeWidth=2),
             line.mark_text(align="left", baseline="bottom", dy=-3, color=INK).encode(x=alt.value(0), text="label:N"),
@@ -115,10 +120,10 @@ def latency_bars(before: Fraction, after: Fraction, limit: Fraction | None) -> a
 
 def changes(rows: Sequence[Row]) -> alt.TopLevelMixin:
     """Each slice's change, with its interval."""
-    kinds = ("Clear fall", "Could be chance", "Clear gain")
+    kinds = ("Clear fall", "Not clear", "Clear gain")
     data = [
         {
-            "row": _key(position, row.part.name, 30),
+            "row": row_key(position, row.part.name, 30),
             "name": row.part.name,
             "change": float(row.part.change) * 100,
             "low": row.change.low * 100,
@@ -143,7 +148,7 @@ def changes(rows: Sequence[Row]) -> alt.TopLevelMixin:
 def contributions(parts: Sequence[Contribution]) -> alt.TopLevelMixin:
     rows = [
         {
-            "row": _key(position, part.group.name, 30),
+            "row": row_key(position, part.group.name, 30),
             "name": part.group.name,
             "measure": measure,
             "change": float(value) * 100,
@@ -187,7 +192,7 @@ def distributions(runs: Sequence[Distribution], percentile: Fraction, limit: Fra
     scale = alt.Scale(type="log" if logarithmic else "linear", zero=False, nice=False, padding=24)
     across = alt.X("ms:Q", title=f"Latency, ms{' (log scale)' * logarithmic}", scale=scale, axis=alt.Axis(tickCount=6))
     up = alt.Y("share:Q", title="Answers at least this fast", axis=alt.Axis(format="%", tickCount=5))
-    colour = colours("run", _RUNS, (GREY, BLUE))
+    colour = colours("run", _RUNS, (GREY, BLUE)).legend(orient="top", title=None, symbolType="stroke")
     level = chart_of([{"share": share, "label": label}]).encode(up)
     layers = [
         chart_of(curves)

@@ -11,15 +11,17 @@ from gate.decision import Decision, Source
 from gate.metrics import Rates
 from gate.policy import Policy
 from gate.policy_file import to_toml
+from gate.present.reports import Extras
 from gate.rules.definition import RuleResult
 from gate.uncertainty import Uncertainty
 
 FORMAT = 1
 
 
-def render(decision: Decision) -> str:
+def render(decision: Decision, extras: Extras) -> str:
+    whole = document(decision) | {"label": extras.label, "log": [asdict(entry) for entry in extras.entries]}
     # One key per line stays readable, and keeps the C encoder, which `indent` would give up.
-    lines = [f'  "{key}": {json.dumps(value, ensure_ascii=False)}' for key, value in document(decision).items()]
+    lines = [f'  "{key}": {json.dumps(value, ensure_ascii=False)}' for key, value in whole.items()]
     return "{\n" + ",\n".join(lines) + "\n}\n"
 
 

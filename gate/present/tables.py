@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from gate import toml_text
 from gate.decision import Decision
-from gate.display import interval, p_value, percents, points, score
+from gate.display import interval, percents, points, score
 from gate.explore.slicing import Row
 from gate.names import FIELDS
 from gate.present.uncertainty_words import reading
@@ -31,11 +31,7 @@ def slice_table(rows: Sequence[Row], names: Sequence[str], title: str = "Group")
         "Likely range": [interval(row.change.low, row.change.high) for row in rows],
         "Regressed": [f"{row.part.regressions:,}" for row in rows],
         "Fixed": [f"{row.part.fixes:,}" for row in rows],
-        "Is it noise?": [
-            reading(row.part.change, row.change.p_holm)
-            + (f" ({p_value(row.change.p_holm)})" if row.part.change else "")
-            for row in rows
-        ],
+        "Is it noise?": [reading(row.part.change, row.change) for row in rows],
     }
 
 

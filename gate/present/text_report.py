@@ -8,6 +8,8 @@ from gate import toml_text
 from gate.decision import Decision
 from gate.display import duration, listing, percents, points, score, shorten
 from gate.metrics import Figures
+from gate.present import log_words
+from gate.present.reports import Extras
 from gate.present.uncertainty_words import one_line
 
 _MOST_GROUPS = 15
@@ -17,8 +19,21 @@ _MARKS = {"pass": "pass", "block": "BLOCK", "off": "off", "not_measured": "?"}
 _UNSAFE = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069]|#(?=#(?:vso|teamcity)?\[)")
 
 
-def render(decision: Decision) -> str:
-    return "".join(_UNSAFE.sub(lambda match: f"\\u{ord(match[0]):04x}", line) + "\n" for line in _lines(decision))
+def render(decision: Decision, extras: Extras) -> str:
+    return "".join(for_terminal(line) + "\n" for line in (*_lines(decision), *_record(decision, extras)))
+
+
+def for_terminal(line: str) -> str:
+    return _UNSAFE.sub(lambda match: f"\\u{ord(match[0]):04x}", line)
+
+
+def _record(decision: Decision, extras: Extras) -> Iterator[str]:
+    if extras.label:
+        yield extras.label
+    if extras.entries:
+        yield from ("", "On record", *(f"  - {line}" for line in log_words.other_policies(decision, extras.entries)))
+        for row in zip(*log_words.entries_table(extras.entries[-_MOST_GROUPS:]).values(), strict=True):
+            yield f"  - {' · '.join(filter(None, row))}"
 
 
 def _lines(decision: Decision) -> Iterator[str]:

@@ -4,14 +4,19 @@ from fractions import Fraction
 
 from gate.display import interval, listing, p_value, points, shorten
 from gate.metrics import Figures
-from gate.uncertainty import ALPHA
+from gate.uncertainty import ALPHA, Change
 
 
-def reading(change: Fraction, p: float) -> str:
+def reading(change: Fraction, found: Change) -> str:
+    """For one of several groups or slices."""
     if not change:
         return "no net change"
     direction = "fall" if change < 0 else "gain"
-    return f"clear {direction}" if p < ALPHA else f"{direction}, could be chance"
+    if found.p_holm < ALPHA:
+        return f"clear {direction} ({p_value(found.p_holm)})"
+    if found.p < ALPHA:
+        return f"clear alone, not among all ({p_value(found.p_holm)})"
+    return f"{direction} could be chance ({p_value(found.p_holm)})"
 
 
 def one_line(figures: Figures) -> str:

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from gate.decision import Decision
 from gate.engine import decide
@@ -25,12 +26,16 @@ class File:
     content: Path | Callable[[], bytes] = field(compare=False)
 
     @classmethod
-    def at(cls, path: Path) -> "File":
+    def at(cls, path: Path, name: str) -> "File":
         status = path.stat()
-        return cls((path, status.st_mtime_ns, status.st_ctime_ns, status.st_size), path.name, path)
+        return cls((path, status.st_mtime_ns, status.st_ctime_ns, status.st_size), name, path)
 
     def as_run(self) -> Input:
-        return load_path(self.content) if isinstance(self.content, Path) else load_bytes(self.name, self.content())
+        return (
+            load_path(self.content, self.name)
+            if isinstance(self.content, Path)
+            else load_bytes(self.name, self.content())
+        )
 
     def as_policy(self) -> Policy:
         return load_policy(self.content) if isinstance(self.content, Path) else parse_policy(self.content(), self.name)
@@ -45,13 +50,20 @@ class Choice:
     label: str = ""
     waiting: str = ""
     """What to ask for, where there is nothing to judge yet."""
+    from_folder: bool = False
 
 
 def loaded_runs() -> dict[str, Input]:
     return {slot: run for slot, (_, run) in st.session_state.get("_runs", {}).items()}
 
 
-def decision_for(choice: Choice) -> Decision | None:
+def loaded_policy() -> Policy:
+    """As its file has it, without the visitor's answers."""
+    policy: Policy = st.session_state["_kept"]["policy"][1]
+    return policy
+
+
+def decision_for(choice: Choice, progress: DeltaGenerator) -> Decision | None:
     if choice.waiting:
         st.session_state["_runs"] = {}
         st.session_state.get("_kept", {}).pop("decision", None)
@@ -62,9 +74,10 @@ def decision_for(choice: Choice) -> Decision | None:
 
     def judge() -> Decision:
         session.publish(None)
-        with st.spinner("Reading and pairing the runs…", show_time=True):
-            runs = _read({slot: file for slot, file in choice.files.items() if slot != "policy"})
-            return decide(runs["baseline"], runs.get("candidate"), policy, runs.get("questions"))
+        progress.progress(0.1, "Reading the runs…")
+        runs = _read({slot: file for slot, file in choice.files.items() if slot != "policy"})
+        progress.progress(0.6, "Pairing the questions…")
+        return decide(runs["baseline"], runs.get("candidate"), policy, runs.get("questions"))
 
     return session.keep("decision", (dict(choice.files), policy), judge)
 

@@ -3,28 +3,44 @@
 from pathlib import Path
 
 import streamlit as st
+from markupsafe import Markup
 
-from gate.present import markup
-from gate.present.banner import banner
-from gate.ui import answers, files, session, show, sidebar
+from gate.decision import Decision
+from gate.log import LogError
+from gate.present import log_words, markup
+from gate.present.banner import banner, note
+from gate.ui import answers, files, folder_picker, record, session, show, sidebar
+from gate.ui.files import Choice
 
 
 def draw() -> None:
     show.html(markup.stylesheet(Path(__file__).with_name("app.css")))
     choice = sidebar.choose()
-    # The banner's place is claimed first, so the last verdict is gone while new files are being read.
-    with st.container(key="banner"), st.empty():
-        decision = files.decision_for(choice)
-        waiting = choice.waiting
-        if (
-            decision is not None
-            and decision.verdict == "undecided"
-            and "one_run" in {p.kind for p in decision.problems}
-        ):
-            decision, waiting = None, "The baseline is read. Now upload the candidate run in the sidebar."
-        session.publish(decision)
+    # One slot holds the banner or the progress, so the last verdict is gone while new files are being read.
+    slot = st.container(key="banner").empty()
+    decision, waiting = files.decision_for(choice, slot), choice.waiting
+    if decision is not None and any(problem.kind == "one_run" for problem in decision.problems):
+        decision, waiting = None, "The baseline is read. Now add the candidate run in the sidebar."
+    session.publish(decision)
+    st.session_state["_label"], st.session_state["_entries"] = choice.label, []
+    warnings = list(folder_picker.changed_files(choice, decision)) if choice.from_folder else []
+    with slot:
         if decision is None:
-            show.note(markup.join([markup.tag("b", "No verdict yet. "), waiting]))
+            show.html(note(markup.join([markup.tag("b", "No verdict yet. "), waiting])))
         else:
-            edited = ["The policy includes answers given in this browser; Files lists them."] * answers.current().any
-            show.html(banner(decision, label=choice.label, footnotes=edited))
+            show.html(_banner(decision, choice, warnings))
+
+
+def _banner(decision: Decision, choice: Choice, warnings: list[str]) -> Markup:
+    try:
+        st.session_state["_entries"] = record.entries(decision)
+    except LogError as error:
+        warnings.append(str(error))
+    entries = record.known_entries()
+    footnotes = ["with your answers, listed under Files"] * answers.current().any
+    return banner(
+        decision,
+        label=choice.label,
+        warnings=[*warnings, *log_words.other_policies(decision, entries)],
+        footnotes=[*footnotes, *log_words.last_sign_off(decision, entries)],
+    )

@@ -3,16 +3,17 @@
 import numpy as np
 import streamlit as st
 
+from gate.decision import Decision
 from gate.explore.question_detail import Trial, other_columns, trials_of
 from gate.explore.question_list import QuestionList
 from gate.present import question_view
 from gate.present.markup import table, tag
-from gate.ui import session, show
+from gate.ui import record, session, show
 
 _LONGEST_QUESTION = 4_000
 
 
-def draw(questions: QuestionList, question: int) -> None:
+def draw(decision: Decision, questions: QuestionList, question: int) -> None:
     one = np.array([question])
     row = {name: values[0] for name, values in questions.summary(one).items()}
     text, expected, user = (
@@ -47,6 +48,8 @@ def draw(questions: QuestionList, question: int) -> None:
     if not hidden:
         extra = map(other_columns, questions.paired.sides, (before, after))
         show.html(question_view.evidence(before, after), question_view.other_columns(*extra))
+    if row["change"] in ("regressed", "leaked", "still failing"):
+        record.note_form(decision, row["id"], visit)
 
 
 def _next_visit() -> int:

@@ -6,12 +6,14 @@ Everything is kept in the visitor's own session, one value per name, so nothing 
 from collections.abc import Callable
 from typing import TypeVar, cast
 
+import altair as alt
 import streamlit as st
 
 from gate.decision import Decision
 from gate.explore import slicing
 from gate.explore.question_list import QuestionList
 from gate.metrics import Figures
+from gate.present.charts import spec_of
 from gate.ui import show
 
 T = TypeVar("T")
@@ -29,6 +31,11 @@ def keep(name: str, key: object, build: Callable[[], T], store: str = "_kept") -
 def derived(name: str, build: Callable[[], T], key: object = None) -> T:
     """As `keep`, and dropped when the comparison changes."""
     return keep(name, key, build, "_derived")
+
+
+def chart(name: str, build: Callable[[], alt.TopLevelMixin], description: str, key: object = None) -> None:
+    """Draws a chart that is built once for this comparison and key."""
+    show.chart(derived(f"{name} chart", lambda: spec_of(build()), key), description)
 
 
 def publish(decision: Decision | None) -> None:

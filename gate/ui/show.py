@@ -26,7 +26,8 @@ def note(content: object, tone: str = "neutral") -> None:
 
 
 def bullets(items: Iterable[object]) -> None:
-    html(markup.bullets(items))
+    if listed := list(items):
+        html(markup.bullets(listed))
 
 
 def heading(title: str, about: str | None = None) -> None:

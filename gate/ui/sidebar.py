@@ -1,11 +1,12 @@
-"""Where the runs come from: uploads or a sample."""
+"""Where the runs come from: uploads, the server's folder or a sample."""
 
 import streamlit as st
 
 from gate.limits import MAX_FILE_BYTES
 from gate.samples import Sample, samples
-from gate.ui import show
+from gate.ui import access, folder_picker, show
 from gate.ui.files import SLOTS, Choice, File
+from gate.ui.folder_picker import FOLDER
 
 UPLOADS = "Your uploads"
 
@@ -19,19 +20,26 @@ _ABOUT = {
 
 
 def choose() -> Choice:
+    granted = access.current()
     by_label = {f"Sample: {sample.title}": sample for sample in samples()}
-    options = [UPLOADS, *by_label]
+    options = [UPLOADS, *[FOLDER] * access.has_folder(), *by_label]
     with st.sidebar:
+        access.account(granted)
         # In the URL, so that a reload which loses the uploads cannot fall back to the sample.
         source = st.selectbox("Showing", options, index=1, key="show", bind="query-params", filter_mode=None)
         about_source = st.container()
-        uploads = _uploads()
+        with st.expander("Upload runs", source == UPLOADS) if access.has_folder() else st.container():
+            uploads = _uploads()
         if source == UPLOADS:
             return Choice(source, uploads, waiting=_missing(uploads))
         with about_source:
             if uploads:
                 show.note("Your uploads are kept, but play no part in this.")
-            return _sample(source, by_label[source])
+            if source != FOLDER:
+                return _sample(source, by_label[source])
+            return (
+                folder_picker.choose(granted.folder) if granted.folder else Choice(source, {}, waiting=granted.refusal)
+            )
 
 
 def _sample(source: str, sample: Sample) -> Choice:
@@ -44,7 +52,9 @@ def _sample(source: str, sample: Sample) -> Choice:
         type="tertiary",
         on_click="ignore",
     )
-    return Choice(source, {slot: File.at(path) for slot, path in sample.paths.items()}, "Sample, synthetic data")
+    return Choice(
+        source, {slot: File.at(path, path.name) for slot, path in sample.paths.items()}, "Sample, synthetic data"
+    )
 
 
 def _show_uploads() -> None:

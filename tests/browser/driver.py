@@ -108,7 +108,11 @@ class Visitor:
         """Tables are drawn on a canvas, so a row is found by its height."""
         grid = self.main.get_by_test_id("stDataFrame").nth(table)
         grid.locator("canvas").first.wait_for()
-        grid.click(position={"x": 70, "y": 48 + 30 * row}, delay=30)
+        position = {"x": 70, "y": 48 + 30 * row}
+        grid.hover(position=position)
+        self.page.wait_for_timeout(100)
+        grid.click(position=position, delay=30)
+        self.page.wait_for_timeout(300)  # The table reports a selection after a pause.
         return self.settle()
 
     def download(self, name):

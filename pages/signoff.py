@@ -1,0 +1,36 @@
+"""Release or hold, on the record."""
+
+import streamlit as st
+
+from gate.log import LogError
+from gate.present import log_words
+from gate.present.markup import table
+from gate.ui import access, downloads, record, session, show
+
+MOST_ENTRIES = 100
+MOST_RECENT = 20
+
+decision = session.require_decision()
+granted = access.current()
+if granted.log is None:
+    show.note(granted.refusal)
+    st.stop()
+
+try:
+    left, right = st.columns([2, 3], gap="large")
+    with left:
+        show.heading("Sign off", "The entry keeps the verdict, the whole policy and both files' hashes. It is final.")
+        record.sign_off_form(decision, granted.log)
+    with right:
+        show.heading("On record for these runs")
+        if entries := record.known_entries():
+            show.html(table(log_words.entries_table(entries[::-1][:MOST_ENTRIES])))
+            downloads.report_menu(decision)
+        else:
+            show.text("Nothing yet. Tag a regression's cause under Questions, and sign off here.", quiet=True)
+    if recent := granted.log.latest_sign_offs(MOST_RECENT):
+        show.heading("Latest sign-offs, for any runs")
+        runs = [f"{entry.base_name} → {entry.candidate_name}" for entry in recent]
+        show.html(table({"Runs": runs} | log_words.entries_table(recent)))
+except LogError as error:
+    show.note(str(error), "block")
