@@ -27,7 +27,9 @@ def float_line(pair: LatencyPair) -> alt.TopLevelMixin:
     # The shortest form would label a float 121.2 and draw it beside the real 121.2.
     labels = f"{json.dumps([f'{value:.18g}' for value in floats])}[indexof({ticks}, datum.value)]"
     title = "Each grey line is a float, in ms. There are none in between."
-    axis = alt.Axis(values=ticks, labelExpr=labels, labelOverlap="parity", labelFlush=False, title=title, grid=False)
+    axis = alt.Axis(
+        values=ticks, labelExpr=labels, labelLimit=200, labelOverlap="parity", labelFlush=False, title=title, grid=False
+    )
     return _lanes(pair.workings, place, ticks, (ticks[0] - 0.6, ticks[-1] + 0.6), axis)
 
 
@@ -58,8 +60,8 @@ def _lanes(
                 "limit": min(high, max(low, place(working.comparison.bound))),
                 "end": high,
                 "shape": "triangle-left" if at < low else "triangle-right" if at > high else "circle",
-                "below": "far below" * (at < low),
-                "above": "far above" * (at > high),
+                "below": "off the chart" * (at < low),
+                "above": "off the chart" * (at > high),
             }
         )
     scale = alt.Scale(domain=list(span), nice=False, zero=False)

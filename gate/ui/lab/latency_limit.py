@@ -47,7 +47,7 @@ def draw() -> None:
     left, right = st.columns(2, gap="medium")
     with left:
         show.heading("Whole microseconds remove the doubt")
-        show.text("A float stores a whole number exactly. With a latency_us column, what is written is what is stored.")
+        show.text("Whole numbers in a latency_us column are stored exactly, and cross-multiplying keeps them whole.")
         show.html(lab_tables.microseconds(pair))
         take_away(pair.microsecond_case, "microseconds")
     with right:

@@ -17,7 +17,7 @@ _ABOUT_LISTS = f"Up to {MOST_LATENCIES}, in any order, with commas between and n
 def draw() -> None:
     show.text(
         "Sort the latencies, fastest first, and go 95% of the way along: that is the p95. "
-        "Tools differ on exactly where to stop."
+        "Tools differ on exactly where to stop, in both runs, and that can change the verdict."
     )
     _BENCH.draw_presets()
     runs, settings = st.columns([5, 1])
