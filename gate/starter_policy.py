@@ -29,7 +29,7 @@ def _written(run: Run, groups: Iterator[str]) -> str:
     parts = [
         _head(run),
         groups,
-        _gaps(run),
+        _coverage(run),
         _weights(run),
         *map(_rule, RULES.values()),
         _columns(run),
@@ -73,7 +73,7 @@ def _groups(run: Run) -> Iterator[str]:
             yield from ("groups = [", *(f"    {toml_text.value(name)}," for name in run.group[1]), "]")
 
 
-def _gaps(run: Run) -> Iterator[str]:
+def _coverage(run: Run) -> Iterator[str]:
     yield from _comment("A group with fewer questions than this is undecided.")
     yield toml_text.line("min_per_group", 1)
     yield from _comment('A question with no score is undecided; "worst-case" counts it against the candidate.')
@@ -122,8 +122,10 @@ def _columns(run: Run) -> Iterator[str]:
 
 
 def _lines_for(problem: Problem, run: Run) -> str:
+    """With placeholders, which are refused if they are switched on unread."""
+    if problem.kind == "no_ok_column":
+        return column_problems.lines("ok", {"column": "COLUMN", "at_least": "YOUR PASS MARK"})
     if problem.kind == "no_unit":
-        # Like the pass mark, a placeholder that is refused if it is switched on unread.
         return column_problems.lines("latency", {"column": run.columns.found["latency"].spec.column, "unit": "UNIT"})
     return problem.policy_lines
 

@@ -10,7 +10,7 @@ from gate import settings
 from gate.cells import NO, YES
 from gate.display import shorten
 from gate.exact import number_text, read_float
-from gate.explore.question_list import result_word
+from gate.explore.question_list import QuestionList, result_word
 from gate.paired import Counts, Paired, Side
 
 Edits = Mapping[tuple[str, str], str]
@@ -32,8 +32,17 @@ class Cell:
     recorded: str
     """Blank where there is a gap, or the trials differ."""
     choices: tuple[str, ...] = ()
-    """None for a latency, which is typed."""
+    """Empty for a latency, which is typed."""
     unit: str = ""
+
+
+def matching(questions: QuestionList, words: str) -> Counts:
+    """In reading order, after the question of exactly this id: "7" is part of thousands of others."""
+    if not words:
+        return questions.order
+    found = questions.order[questions.search(words)[questions.order]]
+    exact = found == pc.index(questions.paired.ids, words).as_py()
+    return np.concatenate([found[exact], found[~exact]])
 
 
 def cells_of(paired: Paired, name: str) -> dict[str, Cell]:

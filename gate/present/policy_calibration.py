@@ -9,11 +9,12 @@ import altair as alt
 from markupsafe import Markup
 
 from gate.decision import Decision
-from gate.display import count, fixed, points, sentence, shorten
+from gate.display import count, fixed, percent, points, sentence, shorten
 from gate.explore.calibration import RARE, Calibration, Frequency, room
+from gate.explore.calibration_policy import FALSE_BLOCKS
 from gate.metrics import Figures
 from gate.present.charts import GREY, INK, RED, chart_of, colours
-from gate.present.markup import join, table, tag
+from gate.present.markup import table, tag
 from gate.rules import RULES
 from gate.rules.definition import RuleResult
 
@@ -29,16 +30,27 @@ def share(frequency: Frequency) -> str:
     return f"{text}%"
 
 
-def headline(calibration: Calibration) -> str:
-    if not calibration.any_rule.times:
-        return f"This policy blocked an unchanged system in none of {calibration.any_rule.draws:,} draws."
-    return f"This policy would block an unchanged system {share(calibration.any_rule)} of the time."
+def headline(calibration: Calibration, *, doubted: bool) -> str:
+    blocks = calibration.any_rule
+    how_often = f"{share(blocks)} of the time" if blocks.times else f"in none of {blocks.draws:,} draws"
+    if doubted:
+        return f"If these were one system, the policy would block it {how_often}."
+    return f"This policy would block an unchanged system {how_often}."
 
 
 def precision(calibration: Calibration) -> str:
     return (
         f"From {calibration.any_rule.draws:,} seeded draws. The 95% ranges cover the luck of those draws only. "
         "Questions that gave the same result twice count as steady, so another two runs may well be noisier."
+    )
+
+
+def small_print(figures: Figures) -> str:
+    changed = figures.overall.fixes + figures.overall.regressions
+    return (
+        f"A limit is widened until it blocks at most {percent(FALSE_BLOCKS)} of the draws, so a real change that small "
+        "gets past it too. Rules on leaks and critical questions are never loosened. The fresh draws still swap "
+        f"the same {count(changed, 'changed result')}: expect more false blocks from new runs."
     )
 
 
@@ -66,10 +78,10 @@ def explanation(decision: Decision, figures: Figures, calibration: Calibration) 
         elif as_bad := calibration.as_bad_as(rule):
             meaning = "chance hardly explains it" if as_bad.rate < RARE else "chance alone could explain it"
             yield f"{sentence(rule.clause)} {share(as_bad).capitalize()} of the draws did as badly or worse: {meaning}."
-        elif RULES[rule.name].needs == "critical":
-            yield f"{sentence(rule.clause)} If that is chance, steady the answer or its grader; keep the rule."
     if "macro_regression" in decision.reasons:
         yield from _group_average(figures)
+    if (critical := figures.paired.critical) is not None and (unsteady := critical & (figures.paired.gain != 0)).any():
+        yield f"Critical, and not steady: {figures.paired.name(unsteady)}. Fix the answer or its grader; keep the rule."
 
 
 def charted_rules(decision: Decision, calibration: Calibration) -> dict[str, RuleResult]:
@@ -97,10 +109,10 @@ def room_chart(calibration: Calibration, observed: RuleResult) -> alt.TopLevelMi
         for step, n in bins.items()
     ]
     unit = "% of the limit" if observed.comparison.unit == "ms" else "points"
-    across = alt.X(
-        "from:Q", title=f"Room left before the limit, {unit}", scale=alt.Scale(padding=20), axis=alt.Axis(tickCount=7)
-    )
-    up = alt.Y("share:Q", title="Share of draws", axis=alt.Axis(format="%", tickCount=4))
+    scale = alt.Scale(padding=20, nice=False)
+    across = alt.X("from:Q", title=f"Room left before the limit, {unit}", scale=scale, axis=alt.Axis(tickCount=7))
+    headroom = alt.Scale(domain=[0, min(1, 1.15 * max(bins.values()) / len(rooms))])
+    up = alt.Y("share:Q", title="Share of draws", scale=headroom, axis=alt.Axis(format="%", tickCount=4))
     bars = (
         chart_of(rows).mark_rect().encode(across, up, colours("kind", _KINDS, (RED, GREY)), x2="to:Q", y2=alt.datum(0))
     )
@@ -108,8 +120,8 @@ def room_chart(calibration: Calibration, observed: RuleResult) -> alt.TopLevelMi
     return alt.layer(
         bars,
         line.mark_rule(color=INK, strokeDash=[5, 3], strokeWidth=2),
-        line.mark_text(baseline="bottom", dy=-3, color=INK).encode(y=alt.value(0), text="label:N"),
-    ).properties(height=260)
+        line.mark_text(align="left", baseline="top", dx=5, dy=3, color=INK).encode(y=alt.value(0), text="label:N"),
+    ).properties(height=340)
 
 
 def _group_average(figures: Figures) -> Iterator[str]:
@@ -133,7 +145,7 @@ def _cell(frequency: Frequency | None) -> Markup:
         return _quiet("not measured")
     low, high = frequency.interval
     bounds = f" ({math.floor(low * 100)} to {min(math.ceil(high * 100), 100)}%)"
-    return join([tag("b", share(frequency)), _quiet(bounds)])
+    return tag("span", tag("b", share(frequency)), _quiet(bounds), classes="pg-unbroken")
 
 
 def _quiet(text: str) -> Markup:

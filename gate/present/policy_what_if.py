@@ -12,8 +12,9 @@ from gate.rules import RULES
 _MOST_PROBLEMS = 3
 
 
-def panel(original: Decision, result: Result, original_is: str) -> Markup:
-    """`original_is` names the unedited verdict: only that of the visitor's own runs may be called official."""
+def panel(original: Decision, result: Result, label: str) -> Markup:
+    """`label` names runs that are not the visitor's own, whose verdict must not be called official."""
+    original_is = "Unedited" if label else "Official"
     decision = result.decision
     supposed = f"would {'be ' * (decision.verdict == 'undecided')}{decision.verdict}" if decision is not None else ""
     badge = f"{SIGNS[decision.verdict]} {supposed}" if decision is not None else "no verdict"
@@ -22,11 +23,11 @@ def panel(original: Decision, result: Result, original_is: str) -> Markup:
         "div",
         _titled(original_is, verdict_badge(original.verdict)),
         _titled("What-if", tag("span", badge, classes=f"pg-supposed pg-{tone}")),
-        classes="pg-columns",
+        classes="pg-side-by-side",
     )
     return tag(
         "section",
-        tag("div", tag("span", "WHAT-IF", classes="pg-label"), "Not a verdict: no report or export sees this."),
+        tag("div", tag("span", "WHAT-IF", classes="pg-label"), label or "No report or export sees this."),
         verdicts,
         _mistakes(result) if decision is None else _explained(original, decision, original_is),
         _edits(result),

@@ -24,8 +24,8 @@ def identity(policy: Policy) -> Markup:
     rows = {
         "Name": shorten(policy.name, 200),
         "Reason": shorten(policy.reason, 2000),
-        "Fingerprint": tag("code", policy.fingerprint),
-        "Replaces": policy.replaces and tag("code", shorten(policy.replaces)),
+        "Fingerprint": tag("code", policy.fingerprint, classes="pg-small"),
+        "Replaces": policy.replaces and tag("code", shorten(policy.replaces), classes="pg-small"),
     }
     lines = (
         tag("div", tag("span", name, classes="pg-line pg-quiet pg-small"), text) for name, text in rows.items() if text

@@ -5,13 +5,13 @@ from uuid import uuid4
 import streamlit as st
 
 from gate.decision import Decision
-from gate.display import listing, percent
+from gate.display import percent, sentence
 from gate.explore.calibration import Calibration, calibrate, doubts
 from gate.explore.calibration_policy import FALSE_BLOCKS, FEWEST_QUESTIONS, noise_aware
 from gate.metrics import Figures
 from gate.policy_changes import differences
-from gate.present import charts, policy_words
 from gate.present import policy_calibration as words
+from gate.present import policy_words
 from gate.present.markup import join, tag
 from gate.ui import session, show
 from gate.ui.policy import download
@@ -31,14 +31,16 @@ def draw(decision: Decision | None) -> None:
     )
     show.note(join([tag("b", "This assumes that both runs are of the same system."), assumption]))
     if against:
-        warning = f" A real change would be counted as noise, and {listing(against, most=len(against))}."
+        warning = f" {sentence('; '.join(against))} If they are, the figures below count real changes as noise."
         show.note(join([tag("b", "These runs look like two different systems."), warning]), "undecided")
-    left, right = st.columns(2, gap="large")
+    left, right = st.columns(2, gap="medium")
     with left:
-        show.text(tag("span", words.headline(found), classes="pg-question"))
+        show.text(tag("span", words.headline(found, doubted=bool(against)), classes="pg-question"))
         show.html(words.rates_table({"Blocks by chance (95% range)": found}))
         show.text(words.precision(found), " Leaks are left out: a leak is never noise.", quiet=True)
-        show.bullets(words.explanation(decision, figures, found))
+        # "Chance could explain it" would excuse a real regression.
+        if not against:
+            show.bullets(words.explanation(decision, figures, found))
     with right:
         _chart(decision, found)
     show.heading("A noise-aware policy, for future releases")
@@ -48,10 +50,8 @@ def draw(decision: Decision | None) -> None:
 def _chart(decision: Decision, found: Calibration) -> None:
     if rules := words.charted_rules(decision, found):
         title = st.selectbox("The draws of one rule", list(rules), filter_mode=None, width=260)
-        spec = session.derived(
-            "calibration chart", lambda: charts.spec_of(words.room_chart(found, rules[title])), title
-        )
-        show.chart(spec, f"{title}: how much room each draw left before the limit, and where these runs fall")
+        about = f"{title}: how much room each draw left before the limit, and where these runs fall"
+        session.chart("calibration", lambda: words.room_chart(found, rules[title]), about, title)
 
 
 def _proposal(figures: Figures, found: Calibration, doubted: bool) -> None:
@@ -74,15 +74,10 @@ def _proposal(figures: Figures, found: Calibration, doubted: bool) -> None:
             "Rules on leaks and critical questions, floors, ceilings and a rule with groups' own limits never move."
         )
         return
-    left, right = st.columns(2, gap="large")
+    left, right = st.columns([3, 2], gap="medium")
     with left:
         show.html(policy_words.changes(differences(found.policy, proposed.policy)))
         show.html(words.rates_table({"This policy": found, "Noise-aware, on fresh draws": proposed}))
-        show.text(
-            f"A limit is widened until it blocks at most {percent(FALSE_BLOCKS)} of the draws, so a real change that "
-            "small gets past it too; more questions or trials would keep it tighter. Rules on leaks and critical "
-            "questions are never loosened.",
-            quiet=True,
-        )
+        show.text(words.small_print(figures), quiet=True)
     with right:
         download.with_reason(found.policy, proposed.policy, f"reason_{token}", "Download the noise-aware policy")

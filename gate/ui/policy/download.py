@@ -12,7 +12,7 @@ def with_reason(old: Policy, new: Policy, key: str, label: str) -> None:
         "Reason for the change",
         key=key,
         max_chars=2000,
-        placeholder="Why the new limits are right, whatever these runs showed",
+        placeholder="Why the new limits are right",
         autocomplete="off",
         live=True,
         persist_state="session",

@@ -77,9 +77,9 @@ def _expected_groups(sheet: Sheet) -> None:
     listed, present = list(what_if.original.policy.groups or ()), what_if.group_names
     options: dict[str, list[str] | None] = {"not listed": None}
     if listed:
-        options[f"the policy's {len(listed):,}"] = listed
+        options[f"as listed ({len(listed):,})"] = listed
     if present and set(present) != set(listed):
-        options[f"the runs' {len(present):,}"] = present
+        options[f"as in the runs ({len(present):,})"] = present
     chosen = next(name for name, groups in options.items() if groups == what_if.draft.get(key))
     about = "The groups that the runs must hold, no more and no fewer."
     fields.choice(
@@ -92,7 +92,7 @@ def _by_group(sheet: Sheet, policy: Policy, table: Key, about: str, blank: str =
     draft, name = sheet.what_if.draft, table[-1]
     groups = list(dict.fromkeys([*sheet.what_if.group_names, *draft.get(table)]))
     left, middle, right = st.columns(3, vertical_alignment="bottom")
-    group = left.selectbox(f"Group for {name}", groups, key=sheet.key(*table), persist_state="session")
+    group = left.selectbox("Group", groups, key=sheet.key(*table), persist_state="session")
     if group is not None:
         key = draft.key_of_group(table, group)
         widget = sheet.key(*key)

@@ -6,7 +6,7 @@ import streamlit as st
 
 from gate.display import shorten
 from gate.explore.question_list import QuestionList
-from gate.explore.what_if_questions import TITLES, cells_of, mistakes
+from gate.explore.what_if_questions import TITLES, cells_of, matching, mistakes
 from gate.paired import Paired
 from gate.ui import session, show
 from gate.ui.policy import fields
@@ -33,8 +33,7 @@ def _pick(sheet: Sheet, paired: Paired) -> str | None:
         ).strip()
 
     def matches() -> dict[str, str]:
-        listed = questions.order[questions.search(words)[questions.order]] if words else questions.order
-        rows = questions.summary(listed[:_MOST_OFFERED])
+        rows = questions.summary(matching(questions, words)[:_MOST_OFFERED])
         return {
             name: f"{name} · {shorten(group, 30)} · {change}"
             for name, group, change in zip(rows["id"], rows["group"], rows["change"], strict=True)
@@ -55,7 +54,7 @@ def _pick(sheet: Sheet, paired: Paired) -> str | None:
 
 def _cells(sheet: Sheet, paired: Paired, name: str) -> None:
     what_if, cells = sheet.what_if, cells_of(paired, name)
-    columns = [*st.columns(3), *st.columns(3)]
+    columns = [*st.columns(3), *st.columns(3, vertical_alignment="bottom")]
     for column, (field, title) in zip(columns, TITLES.items(), strict=True):
         key, save = sheet.key("cell", name, field), partial(what_if.edit, name, field)
         with column:

@@ -10,29 +10,23 @@ from gate.ui.policy import desk, download, policy_editor, question_editor
 
 
 def draw() -> None:
-    with st.container(horizontal=True, vertical_alignment="center"):
-        st.caption("Try on the four-question sample:", width="content")
+    with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
+        st.caption("Examples:", width="content")
         for preset in PRESETS:
-            st.button(preset.title, on_click=desk.open_preset, args=(preset,))
+            st.button(preset.title, on_click=desk.open_preset, args=(preset,), help="On the four-question sample.")
     sheet = desk.current()
     if sheet is None:
         show.text("To edit your own runs, load them with a valid policy. The examples above work without.", quiet=True)
         return
     what_if = sheet.what_if
     # The container keeps its place when empty, so that the editor below is not drawn afresh.
-    with st.container(horizontal=True, vertical_alignment="center"):
+    with st.container():
         if sheet.label:
-            apart = tag(
-                "span",
-                "The banner and the files in the sidebar play no part in this.",
-                classes="pg-line pg-quiet pg-small",
-            )
-            show.note(join([tag("span", sheet.label, classes="pg-label"), sheet.notice, apart]), "whatif")
-            st.button("Back to my runs", on_click=desk.back_to_own)
+            _borrowed(sheet)
     result = what_if.result()
     editor, verdict = st.columns([11, 9], gap="medium")
     with verdict:
-        show.html(panel(what_if.original, result, "Unedited" if sheet.label else "Official"))
+        show.html(panel(what_if.original, result, sheet.label))
         st.button("Undo all edits", icon=":material/undo:", disabled=not result.edited, on_click=desk.undo_all)
     with editor:
         show.heading("One question")
@@ -48,3 +42,12 @@ def draw() -> None:
             download.with_reason(
                 what_if.original.policy, result.policy, sheet.key("reason"), "Download the edited policy"
             )
+
+
+def _borrowed(sheet: desk.Sheet) -> None:
+    about, back = st.columns([5, 1], vertical_alignment="center")
+    with about:
+        apart = "The banner and the files in the sidebar play no part in this."
+        label, footnote = tag("span", sheet.label, classes="pg-label"), tag("div", apart, classes="pg-quiet pg-small")
+        show.note(join([label, sheet.notice, footnote]), "whatif")
+    back.button("Back to my runs", on_click=desk.back_to_own, width="stretch", wrap=True)
