@@ -8,7 +8,7 @@ from gate.ui.guard import Guard
 
 
 def main() -> None:
-    st.set_page_config("Paired Gate", "⚖️", layout="wide")
+    st.set_page_config("Paired Gate", "⚖️", layout="wide", initial_sidebar_state=260)
     page = st.navigation(navigation.pages(), position="top")
     frame.draw()
     page.run()

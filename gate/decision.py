@@ -11,8 +11,8 @@ from gate.metrics import Figures, Rates
 from gate.notices import Notice, find_notices
 from gate.pairing import RERUN_KINDS, Pairing
 from gate.policy import Policy
-from gate.problems import Problem
-from gate.rules import DEFAULT_RULES
+from gate.problems import Problem, merged
+from gate.rules import RULES
 from gate.rules.definition import RuleResult, Status
 from gate.run import Run
 from gate.verdict import Verdict, verdict_of
@@ -103,7 +103,9 @@ class Decision:
     @property
     def waivable(self) -> list[str]:
         """The default rules that these runs don't measure at all, which a policy may switch off."""
-        return [rule.name for rule in self.rules if rule.absent and rule.name in DEFAULT_RULES]
+        unsettled = {problem.field for problem in self.problems}
+        absent = (RULES[rule.name] for rule in self.rules if rule.absent)
+        return [rule.name for rule in absent if rule.on_by_default and rule.needs not in unsettled]
 
     @cached_property
     def provisional(self) -> Figures | None:
@@ -141,7 +143,7 @@ class Decision:
         """Why, in one sentence."""
         blocks = [rule.clause for rule in self.rules_that("block")]
         if self.figures is None:
-            fatal = [problem for problem in self.problems if problem.fatal]
+            fatal = merged(problem for problem in self.problems if problem.fatal)
             blocks.append(f"the runs cannot be compared: {count(len(fatal), 'problem')} to fix")
         if blocks:
             return sentence("; ".join(blocks[:-2]) + "; " * (len(blocks) > 2) + ", and ".join(blocks[-2:]))

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 from gate import arithmetic, cells, column_problems, names
 from gate.column_spec import ColumnSpec
 from gate.columns import lookup
-from gate.display import count, listing, percentile_name, percents, ratios, score, shorten
+from gate.display import abridge, count, listing, percentile_name, percents, ratios, score
 from gate.metrics import Figures
 from gate.paired import Paired
 from gate.run import Run
@@ -44,7 +44,7 @@ def find_notices(decision: "Decision") -> Iterator[Notice]:
         yield from _facts(base, candidate)
     if figures and figures.paired.has_groups:
         tiny = [
-            f"{shorten(group.name, 40)} ({group.questions})" for group in figures.groups if group.questions < TINY_GROUP
+            f"{abridge(group.name)} ({group.questions})" for group in figures.groups if group.questions < TINY_GROUP
         ]
         if tiny:
             text = f"In a group of fewer than {TINY_GROUP} questions, one answer swings the rate: {listing(tiny)}."
@@ -75,7 +75,7 @@ def _rates(figures: Figures, reasons: list[str]) -> Iterator[Notice]:
     fallen = sorted((group for group in figures.groups if group.change < 0), key=lambda group: group.change)
     if fallen and figures.paired.has_groups:
         worst = [
-            f"{shorten(group.name, 40)} ({score(group.base_passed)} → {score(group.candidate_passed)} "
+            f"{abridge(group.name)} ({score(group.base_passed)} → {score(group.candidate_passed)} "
             f"of {group.questions:,})"
             for group in fallen[:3]
         ]
@@ -89,7 +89,7 @@ def _latency(figures: Figures) -> Iterator[Notice]:
         if before and after and after.ms() > MUCH_SLOWER * before.ms()
     ]
     if slower and len(figures.groups) > 1:
-        worst = [f"{shorten(name, 40)} ({ratios(ratio)[0]})" for ratio, name in sorted(slower, reverse=True)[:3]]
+        worst = [f"{abridge(name)} ({ratios(ratio)[0]})" for ratio, name in sorted(slower, reverse=True)[:3]]
         yield Notice("group_slower", f"Much slower at p95: {listing(worst, len(slower))}.")
     gated = figures.gated_percentile
     found = figures.percentile(figures.paired.candidate, gated)

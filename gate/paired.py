@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from gate.cells import YES, Codes, Flags, Mask, text
 from gate.chunks import take
-from gate.display import listing, shorten
+from gate.display import abridge, listing
 from gate.identity import first_sorted
 from gate.run import Run
 
@@ -109,7 +109,7 @@ class Paired:
     def name(self, questions: Mask, most: int = 3) -> str:
         """The first few ids, for a sentence."""
         ids = self.ids.filter(questions)
-        return listing([shorten(name, 40) for name in first_sorted(ids, most)], len(ids), most)
+        return listing([abridge(name, 50) for name in first_sorted(ids, most)], len(ids), most)
 
     def id_order(self, questions: Counts) -> Counts:
         """The order that sorts these questions by id."""

@@ -8,6 +8,7 @@ from gate import toml_text
 from gate.display import shorten
 from gate.names import fold
 from gate.policy import Policy
+from gate.question_fields import ONLY_GROUP
 from gate.rules import RULES
 from gate.rules.definition import Rule, Settings
 
@@ -32,7 +33,9 @@ def _changed(key: str, old: object, new: object, loosens: bool | None) -> Iterat
 def _coverage(old: Policy, new: Policy) -> Iterator[Difference]:
     before, after = (set(map(fold, policy.groups or ())) for policy in (old, new))
     if before != after:
-        yield from _changed("groups", old.groups, new.groups, bool(before - after))
+        # Declaring the one group "all" lets runs without groups pass; a longer list admits more groups.
+        stricter = not before and after != {ONLY_GROUP}
+        yield from _changed("groups", old.groups, new.groups, False if stricter else bool(before - after) or None)
     yield from _changed("min_per_group", old.min_per_group, new.min_per_group, new.min_per_group < old.min_per_group)
     # Worst-case can pass runs that would otherwise stay undecided.
     yield from _changed("unscored", old.unscored, new.unscored, new.unscored == "worst-case")
@@ -43,7 +46,8 @@ def _coverage(old: Policy, new: Policy) -> Iterator[Difference]:
 def _rules(old: Policy, new: Policy) -> Iterator[Difference]:
     for name, rule in RULES.items():
         if (name in old.rules) != (name in new.rules):
-            yield Difference(f"{name} switched {'on' if name in new.rules else 'off'}", name in old.rules)
+            state = f"on (blocks if {rule.describe(new.rules[name])})" if name in new.rules else "off"
+            yield Difference(f"{name} switched {state}", name in old.rules)
         elif name in new.rules:
             yield from _settings(rule, old.rules[name], new.rules[name])
 

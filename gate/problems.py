@@ -1,6 +1,7 @@
 """What keeps two runs from being compared, or a rule from being measured."""
 
-from dataclasses import dataclass
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
 
 MAX_EXAMPLES = 10
 
@@ -26,6 +27,14 @@ class Problem:
         more = ", ..." if self.count > len(self.examples) else ""
         examples = f": {', '.join(self.examples)}{more}" if self.examples else ""
         return f"{where}{self.message}{examples}"
+
+
+def merged(problems: Iterable[Problem]) -> list[Problem]:
+    """For people, the same fault in both files is one thing to read."""
+    files: dict[Problem, list[str]] = {}
+    for problem in problems:
+        files.setdefault(replace(problem, file=""), []).append(problem.file)
+    return [replace(problem, file=" and ".join(filter(None, names))) for problem, names in files.items()]
 
 
 class UnreadableError(ValueError):

@@ -6,7 +6,7 @@ from decimal import Decimal
 from fractions import Fraction
 from typing import Any, Literal, TypeVar
 
-from gate.exact import parse_number
+from gate.exact import number_text, parse_number
 from gate.names import fold
 
 T = TypeVar("T")
@@ -25,7 +25,9 @@ class Setting:
 def number(value: object) -> Fraction:
     if isinstance(value, bool) or not isinstance(value, int | float | Decimal | Fraction | str):
         raise ValueError("must be a number")
-    return parse_number(str(value))
+    found = parse_number(str(value))
+    # A policy is stored as text, so it takes only numbers that can be read back.
+    return parse_number(number_text(found))
 
 
 def share(value: object) -> Fraction:

@@ -23,7 +23,9 @@ with right:
         show.text("Fix the policy first; Review says how.", quiet=True)
     else:
         policy = to_toml(decision.policy)
-        show.text("This policy holds any answers that you gave here. Pass it to gate check with --policy.", quiet=True)
+        show.text(
+            "This policy holds any answers that you gave here. With it, gate check gives this verdict.", quiet=True
+        )
         st.code(policy, "toml", wrap_lines=True)
         with st.container(horizontal=True):
             st.download_button(

@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from gate.display import interval, percent, points
+from gate.display import abridge_all, interval, percent, points
 from gate.explore import slicing
 from gate.explore.contributions import contributions, explain_gap
 from gate.present import charts
@@ -16,7 +16,6 @@ MOST_CHARTED = 12
 MOST_FALLEN = 8
 OWN_GROUPS = "Group, as in the verdict"
 COLUMNS = {
-    "Group": st.column_config.Column(width=170),
     "Likely range": st.column_config.Column(help="A 95% interval for the change on similar questions."),
     "Is it noise?": st.column_config.Column(
         help="Among many groups, one will move by luck, so each p-value allows for the number tried (Holm). "
@@ -50,7 +49,7 @@ if exploring:
     rows = [row for row in slice_rows if row.column == column]
 else:
     rows = session.derived("groups", lambda: slicing.group_rows(figures))
-table = session.derived("group table", lambda: slice_table(rows, [row.part.name for row in rows]), column)
+table = session.derived("group table", lambda: slice_table(rows, abridge_all([row.part.name for row in rows])), column)
 picked = show.pick_row(table, f"groups_{exploring}", 9, COLUMNS)
 if picked is not None:
     label = rows[picked].label
@@ -83,7 +82,9 @@ with right:
 if fallen := [row for row in slice_rows if row.part.change < 0][:MOST_FALLEN]:
     show.heading("Slices that fell most")
     show.text(f"Exploration only. {len(slice_rows):,} slices were tried, and each p-value allows for that.", quiet=True)
-    picked = show.pick_row(slice_table(fallen, [row.label for row in fallen], "Slice"), "slices", MOST_FALLEN, COLUMNS)
+    picked = show.pick_row(
+        slice_table(fallen, abridge_all([row.label for row in fallen]), "Slice"), "slices", MOST_FALLEN, COLUMNS
+    )
     if picked is not None:
         navigation.open_questions(part=fallen[picked].label)
 elif not by_column:

@@ -4,7 +4,7 @@ from functools import partial
 
 import streamlit as st
 
-from gate.display import count, shorten
+from gate.display import abridge_all, count
 from gate.explore.history import Point, flipping
 from gate.explore.question_list import result_word
 from gate.present.history_charts import Series, trend
@@ -49,7 +49,7 @@ if runs:
         restless, flips, total = flipping(list(points.values()), paired, MOST_FLIPPING)
         show.heading(f"Questions that keep flipping ({total:,})", "Their result changed between runs twice or more.")
         table = {
-            "Question": [shorten(name, 60) for name in paired.ids.take(restless).to_pylist()],
+            "Question": abridge_all(paired.ids.take(restless).to_pylist(), 30),
             "Flips": flips.tolist(),
             "Oldest to newest": [
                 ", ".join(result_word(point.passes[question], paired.trials[question]) for point in points.values())

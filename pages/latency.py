@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from gate.display import count, percentile_name
+from gate.display import abridge_all, count, percentile_name
 from gate.explore.latency import Distribution, largest_slowdowns
 from gate.present import charts, latency_tables
 from gate.present.markup import join, table, tag
@@ -49,7 +49,9 @@ with left:
     by_group = session.derived("group p95", lambda: latency_tables.by_group(figures))
     if not by_group["Group"]:
         show.text("This needs a latency for every answer.", quiet=True)
-    elif (picked := show.pick_row(by_group, "latency_groups", 8)) is not None:
+    elif (
+        picked := show.pick_row(by_group | {"Group": abridge_all(by_group["Group"], 26)}, "latency_groups", 8)
+    ) is not None:
         navigation.open_questions(group=by_group["Group"][picked])
 with right:
     show.heading("Largest slowdowns", "With trials, each question's mean. Click a row to open it.")

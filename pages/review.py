@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from gate.display import count, duration, durations, percentile_name, shorten
+from gate.display import abridge_all, count, duration, durations, percentile_name, shorten
 from gate.explore.advice import advice
 from gate.present import charts
 from gate.present.markup import join, tag
@@ -20,10 +20,10 @@ if decision.shown is None:
 decision, figures = session.require_figures()
 paired = figures.paired
 
-lead, actions = st.columns([6, 1], vertical_alignment="center")
-with actions, st.container(horizontal_alignment="right"):
+with st.container(horizontal=True, vertical_alignment="center", wrap=False):
+    lead = st.container().empty()
     downloads.report_menu(decision)
-rates, regressions, latency = st.columns([10, 10, 5], gap="medium")
+rates, regressions, latency = st.columns([9, 9, 5], gap="medium")
 
 with rates:
     show.heading(
@@ -50,16 +50,16 @@ with regressions:
     if len(worst):
         rows = questions.summary(worst)
         table = {
-            "Question": [shorten(name, 60) for name in rows["id"]],
-            "Group": rows["group"],
+            "Question": abridge_all(rows["id"], 24),
             "Change": [
-                ("leaked" if change == "leaked" else f"{before} → {after}") + (" · critical" if critical else "")
+                "critical: " * bool(critical) + ("leaked" if change == "leaked" else f"{before} → {after}")
                 for change, before, after, critical in zip(
                     rows["change"], rows["baseline"], rows["candidate"], rows["critical"], strict=True
                 )
             ],
+            "Group": abridge_all(rows["group"], 18),
         }
-        picked = show.pick_row(table, "review_regressions", 9, {"Group": st.column_config.Column(width=100)})
+        picked = show.pick_row(table, "review_regressions", 9)
         if picked is not None:
             navigation.open_questions(change=rows["change"][picked], question=int(worst[picked]))
     cut = f"The first {MOST_REGRESSIONS} are listed. " * (len(worst) == MOST_REGRESSIONS)
@@ -80,11 +80,12 @@ with latency:
     else:
         show.text("Not measured: both runs need a latency_ms for every answer.", quiet=True)
 
-through, changed = st.columns([2, 1], gap="medium")
+through, changed = st.columns([9, 5], gap="medium")
 with through:
-    if decision.notices:
-        show.heading("What the rules let through")
-        show.bullets(notice.text for notice in decision.notices)
+    show.heading("What the rules let through")
+    show.bullets(notice.text for notice in decision.notices)
+    if not decision.notices:
+        show.text("Nothing to note." if decision.figures else "This needs runs that can be compared.", quiet=True)
 with changed:
     show.heading("What changed between the runs")
     if decision.changes:

@@ -20,6 +20,11 @@ from gate import display
         (display.p_value(0.04996), "p = 0.04996"),
         (display.listing(["a", "b", "c", "d", "e"]), "a, b, c and 2 more"),
         (display.listing(["a"]), "a"),
+        (display.abridge("region number 27", 9), "regi…r 27"),
+        (
+            display.abridge_all(["Northwind_Plus_Details", "Northwind_Base_Details"], 12),
+            ["…nd_Plus_De…", "…nd_Base_De…"],
+        ),
         (display.shorten("one\ntwo three", 8), "one two…"),
     ],
 )

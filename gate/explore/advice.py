@@ -43,7 +43,10 @@ def _what_would_clear(decision: Decision, figures: Figures) -> str | None:
         leak = np.where(paired.candidate.leak == YES, NO, paired.candidate.leak).astype(np.int8)
         paired = replace(paired, candidate=replace(paired.candidate, leak=leak))
     if (to_fix := _questions_to_fix(decision, figures)).any():
-        steps.append(f"fixing {paired.name(to_fix, most=4)}")
+        named = paired.name(to_fix, most=4)
+        # "Fixing 183" would read as a count.
+        noun = f"question{'s' * (int(to_fix.sum()) > 1)} " if named[0].isdigit() else ""
+        steps.append(f"fixing {noun}{named}")
         paired = _passing(paired, to_fix)
     for rule in decision.rules_that("block"):
         if rule.comparison and rule.comparison.unit == "ms":

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from fractions import Fraction
 
-from gate.display import points, score, shorten
+from gate.display import abridge, points, score
 from gate.metrics import Figures, Slice
 
 
@@ -40,8 +40,8 @@ def explain_gap(figures: Figures) -> str:
     gain = max(gains, key=lambda part: part.overall if hidden_overall else part.average).group
     loss = min(losses, key=lambda part: part.average if hidden_overall else part.overall).group
     return (
-        f"{shorten(gain.name, 50)} gained {_moved(gain)} and{', with other gains,' * (len(gains) > 1)} "
-        f"{'hid' if max(overall, average) >= 0 else 'offset part of'} {shorten(loss.name, 50)}'s loss of "
+        f"{abridge(gain.name)} gained {_moved(gain)} and{', with other gains,' * (len(gains) > 1)} "
+        f"{'hid' if max(overall, average) >= 0 else 'offset part of'} {abridge(loss.name)}'s loss of "
         f"{_moved(loss)} in the {'overall pass rate' if hidden_overall else 'group average'}: {both}."
     )
 

@@ -57,12 +57,12 @@ def note(text: object, tone: str = "neutral") -> Markup:
     return tag("div", text, classes=f"pg-note pg-{tone}")
 
 
-def problem_note(problem: Problem, *, with_policy_lines: bool = True) -> Markup:
-    lines = tag("pre", problem.policy_lines) if with_policy_lines and problem.policy_lines else None
+def problem_note(problem: Problem) -> Markup:
+    lines = tag("pre", problem.policy_lines) if problem.policy_lines else None
     return note(tag("div", tag("div", tag("b", problem)), tag("div", problem.remedy), lines), "undecided")
 
 
 def _chip(tone: str, title: str, observed: str, limit: str = "", detail: str = "") -> Markup:
-    bound = tag("span", f" · {limit}", classes="pg-quiet") if limit else None
+    bound = tag("span", f" {limit}", classes="pg-quiet pg-limit") if limit else None
     value = tag("span", tag("b", observed), bound)
     return tag("div", tag("span", f"{SIGNS[tone]} {title}"), value, classes=f"pg-chip pg-{tone}", title=detail)

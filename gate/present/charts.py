@@ -2,11 +2,11 @@
 
 from collections.abc import Mapping, Sequence
 from fractions import Fraction
-from typing import Any
+from typing import Any, Literal
 
 import altair as alt
 
-from gate.display import duration, durations, interval, percentile_name, percents, points, score
+from gate.display import abridge_all, duration, durations, interval, percentile_name, percents, points, score
 from gate.explore.contributions import Contribution
 from gate.explore.latency import Distribution
 from gate.explore.slicing import Row
@@ -18,7 +18,7 @@ INK = "currentColor"
 """The page's own text colour, light or dark."""
 
 ROW_LABEL = "slice(datum.value, 4)"
-"""Undoes `row_key` on an axis."""
+"""Undoes `row_keys` on an axis."""
 
 _RUNS = ("Baseline", "Candidate")
 _MEASURES = ("Overall pass rate", "Group average")
@@ -46,10 +46,8 @@ def _rows_axis(limit: int) -> alt.Y:
     return alt.Y("row:N", title=None, axis=axis)
 
 
-def row_key(position: int, name: str, most: int) -> str:
-    # Long names tend to differ at their ends, so the middle is what gives way.
-    label = name if len(name) <= most else f"{name[: most // 2 - 1]}…{name[-(most // 2) :]}"
-    return f"{position:03d} {' '.join(label.split())}"
+def row_keys(names: Sequence[str], most: int) -> list[str]:
+    return [f"{position:03d} {label}" for position, label in enumerate(abridge_all(names, most))]
 
 
 def pass_rates(figures: Figures, most_groups: int, step: int = 15) -> alt.TopLevelMixin:
@@ -66,14 +64,13 @@ def pass_rates(figures: Figures, most_groups: int, step: int = 15) -> alt.TopLev
         bars += [counted(group, group.name) for group in worst]
     rows = [
         {
-            "row": row_key(position, name, 20),
+            "row": key,
             "name": name,
             "run": run,
             "rate": float(rate),
             "label": text + counts + (" ▼" if run == "Candidate" and rates[1] < rates[0] else ""),
-            "summary": position < 2,
         }
-        for position, (name, rates, both_counts) in enumerate(bars)
+        for key, (name, rates, both_counts) in zip(row_keys([bar[0] for bar in bars], 20), bars, strict=True)
         for run, rate, text, counts in zip(_RUNS, rates, percents(*rates), both_counts, strict=True)
     ]
     base = chart_of(rows).encode(
@@ -99,23 +96,25 @@ def _room(rows: Sequence[Mapping[str, Any]]) -> int:
 
 def latency_bars(latencies: Sequence[Fraction], limit: Fraction | None) -> alt.TopLevelMixin:
     *labels, limit_label = durations(*latencies, limit or latencies[0])
-    rows = [{"run": r, "ms": float(ms), "label": text} for r, ms, text in zip(_RUNS, latencies, labels, strict=True)]
-    scale = alt.Scale(domain=[0, float(max(*latencies, limit or 0)) * 1.12], nice=False)
-    base = chart_of(rows).encode(alt.X("run:N", title=None, axis=alt.Axis(labelAngle=0, ticks=False)))
-    height = alt.Y("ms:Q", axis=None, scale=scale)
+    rows = [
+        {"run": run, "ms": float(ms), "label": f"{run} {label}"}
+        for run, ms, label in zip(_RUNS, latencies, labels, strict=True)
+    ]
+    scale = alt.Scale(domain=[0, float(max(*latencies, limit or 0)) * 1.03], nice=False)
+    across = alt.X("ms:Q", axis=None, scale=scale)
+    base = chart_of(rows).encode(alt.Y("run:N", axis=None, scale=alt.Scale(paddingOuter=0.2)))
     layers = [
-        base.mark_bar(cornerRadiusEnd=2).encode(height, colours("run", _RUNS, (GREY, BLUE)).legend(None)),
-        base.mark_text(baseline="bottom", dy=-6, color="white", fontWeight="bold", fontSize=12).encode(
-            y=alt.value("height"), text="label:N"
-        ),
+        base.mark_bar(cornerRadiusEnd=2, size=22).encode(across, colours("run", _RUNS, (GREY, BLUE)).legend(None)),
+        base.mark_text(align="left", dy=-20, fontSize=13, color=INK).encode(x=alt.value(0), text="label:N"),
     ]
     if limit is not None:
-        line = chart_of([{"ms": float(limit), "label": f"limit {limit_label}"}]).encode(height)
+        line = chart_of([{"ms": float(limit), "label": f"limit {limit_label}"}]).encode(across)
+        side: Literal["left", "right"] = "right" if 2 * limit > max(latencies) else "left"
         layers += [
             line.mark_rule(color=RED, strokeDash=[5, 3], strokeWidth=2),
-            line.mark_text(align="left", baseline="bottom", dy=-3, color=INK).encode(x=alt.value(0), text="label:N"),
+            line.mark_text(align=side, dy=8, fontSize=12, color=INK).encode(y=alt.value("height"), text="label:N"),
         ]
-    return alt.layer(*layers).properties(height=230)
+    return alt.layer(*layers).properties(height=alt.Step(52))
 
 
 def changes(rows: Sequence[Row]) -> alt.TopLevelMixin:
@@ -123,7 +122,7 @@ def changes(rows: Sequence[Row]) -> alt.TopLevelMixin:
     kinds = ("Clear fall", "Not clear", "Clear gain")
     data = [
         {
-            "row": row_key(position, row.part.name, 30),
+            "row": key,
             "name": row.part.name,
             "change": float(row.part.change) * 100,
             "low": row.change.low * 100,
@@ -131,7 +130,7 @@ def changes(rows: Sequence[Row]) -> alt.TopLevelMixin:
             "kind": kinds[1] if row.change.p_holm >= ALPHA else kinds[0] if row.part.change < 0 else kinds[2],
             "label": f"{points(row.part.change)} (likely {interval(row.change.low, row.change.high)})",
         }
-        for position, row in enumerate(rows)
+        for key, row in zip(row_keys([row.part.name for row in rows], 30), rows, strict=True)
     ]
     tooltip = [alt.Tooltip("name:N", title="Group"), alt.Tooltip("label:N", title="Change")]
     base = chart_of(data).encode(_rows_axis(190), colours("kind", kinds, (RED, GREY, BLUE)), tooltip=tooltip)
@@ -148,13 +147,13 @@ def changes(rows: Sequence[Row]) -> alt.TopLevelMixin:
 def contributions(parts: Sequence[Contribution]) -> alt.TopLevelMixin:
     rows = [
         {
-            "row": row_key(position, part.group.name, 30),
+            "row": key,
             "name": part.group.name,
             "measure": measure,
             "change": float(value) * 100,
             "label": points(value).removesuffix(" pts"),
         }
-        for position, part in enumerate(parts)
+        for key, part in zip(row_keys([part.group.name for part in parts], 30), parts, strict=True)
         for measure, value in zip(_MEASURES, (part.overall, part.average), strict=True)
     ]
     base = chart_of(rows).encode(

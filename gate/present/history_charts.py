@@ -6,7 +6,7 @@ from fractions import Fraction
 import altair as alt
 
 from gate.display import duration, percent
-from gate.present.charts import ROW_LABEL, chart_of, row_key
+from gate.present.charts import ROW_LABEL, chart_of, row_keys
 
 Series = Mapping[str, Sequence[Fraction | None]]
 
@@ -14,14 +14,14 @@ Series = Mapping[str, Sequence[Fraction | None]]
 def trend(runs: Sequence[str], series: Series, *, rates: bool) -> alt.TopLevelMixin:
     rows = [
         {
-            "step": row_key(position, run, 22),
+            "step": key,
             "run": run,
             "line": name,
             "value": float(value),
             "label": percent(value) if rates else duration(value),
         }
         for name, values in series.items()
-        for position, (run, value) in enumerate(zip(runs, values, strict=True))
+        for key, run, value in zip(row_keys(runs, 22), runs, values, strict=True)
         if value is not None
     ]
     legend = alt.Legend(orient="top", title=None, columns=4, offset=4)

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from fractions import Fraction
 
-from gate.display import duration, percentile_name, ratios, shorten
+from gate.display import abridge, abridge_all, duration, percentile_name, ratios
 from gate.explore.latency import SHOWN_PERCENTILES, Distribution
 from gate.metrics import Figures
 from gate.paired import Counts
@@ -27,7 +27,7 @@ def percentiles(base: Distribution, candidate: Distribution, gated: Fraction) ->
 def setter(run: Distribution, percentile: Fraction) -> str:
     rank = run.rank(percentile)
     question = run.question_at(rank)
-    source = "which is a gap" if question is None else f"set by {shorten(run.figures.paired.ids[question].as_py(), 60)}"
+    source = "which is a gap" if question is None else f"set by {abridge(run.figures.paired.ids[question].as_py(), 60)}"
     return f"rank {rank:,} of {len(run.values):,}, {source}."
 
 
@@ -48,5 +48,5 @@ def by_group(figures: Figures) -> Columns:
 
 def slowdowns(base: Distribution, candidate: Distribution, questions: Counts) -> Columns:
     before, after = ([Fraction(ms) for ms in run.per_question[questions].tolist()] for run in (base, candidate))
-    ids = [shorten(name, 60) for name in base.figures.paired.ids.take(questions).to_pylist()]
+    ids = abridge_all(base.figures.paired.ids.take(questions).to_pylist(), 30)
     return {"Question": ids, **_compared(list(zip(before, after, strict=True)))}

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
 from gate.decision import Decision
-from gate.display import count, duration, durations, percents, points, shorten
+from gate.display import abridge, count, duration, durations, percents, points, shorten
 from gate.explore.advice import advice
 from gate.explore.contributions import explain_gap
 from gate.explore.question_list import QuestionList
@@ -14,6 +14,7 @@ from gate.present import log_words
 from gate.present.reports import Extras
 from gate.present.tables import Columns, inputs_table, slice_table
 from gate.present.uncertainty_words import one_line
+from gate.problems import merged
 
 STATUS_WORDS = {"pass": "pass", "block": "BLOCK", "off": "off", "not_measured": "not measured"}
 LIMITS = (
@@ -52,7 +53,7 @@ def rules(decision: Decision) -> Section:
 
 def evidence(decision: Decision, extras: Extras, most: int) -> Iterator[Section]:
     if decision.problems:
-        lines = [f"{problem}. {problem.remedy}" for problem in decision.problems]
+        lines = [f"{problem}. {problem.remedy}" for problem in merged(decision.problems)]
         yield Section("To fix", lines[:most], cut=_cut(len(lines), most, "problems"))
     if decision.figures:
         yield _totals(decision.figures)
@@ -94,7 +95,7 @@ def _totals(figures: Figures) -> Section:
 def _groups(figures: Figures, most: int) -> Iterator[Section]:
     if figures.paired.has_groups:
         rows = group_rows(figures)[:most]
-        table = slice_table(rows, [shorten(row.part.name) for row in rows])
+        table = slice_table(rows, [abridge(row.part.name, 80) for row in rows])
         yield Section("Groups, worst first", [explain_gap(figures)], table, _cut(len(figures.groups), most, "groups"))
 
 
@@ -104,7 +105,9 @@ def _regressions(figures: Figures, include_text: bool, most: int) -> Section:
     if not len(listed):
         return Section("Regressions", ["No question got worse."])
     shown = listed[:most]
-    table = {name.capitalize(): list(map(shorten, cells)) for name, cells in questions.summary(shown).items()}
+    table = {
+        name.capitalize(): [abridge(cell, 80) for cell in cells] for name, cells in questions.summary(shown).items()
+    }
     if include_text:
         quoted = {
             "Question": questions.about("question", shown),

@@ -6,11 +6,12 @@ from collections.abc import Iterator
 
 from gate import toml_text
 from gate.decision import Decision
-from gate.display import duration, listing, percents, points, score, shorten
+from gate.display import abridge, duration, listing, percents, points, score, shorten
 from gate.metrics import Figures
 from gate.present import log_words
 from gate.present.reports import Extras
 from gate.present.uncertainty_words import one_line
+from gate.problems import merged
 
 _MOST_GROUPS = 15
 _MOST_IDS = 10
@@ -48,7 +49,7 @@ def _lines(decision: Decision) -> Iterator[str]:
         yield from _figures(decision.figures)
         for title, ids in (("Regressions", decision.regressions), ("Fixes", decision.fixes)):
             if ids:
-                shown = [shorten(name, 50) for name in ids[:_MOST_IDS]]
+                shown = [abridge(name, 50) for name in ids[:_MOST_IDS]]
                 yield f"{title} ({len(ids):,}): {listing(shown, len(ids), _MOST_IDS)}"
     yield from _problems(decision)
     if decision.notices:
@@ -70,7 +71,7 @@ def _figures(figures: Figures) -> Iterator[str]:
     ]
     for group in sorted(figures.groups, key=lambda group: group.change)[:_MOST_GROUPS]:
         counts = (f"{score(passed)}/{group.questions:,}" for passed in (group.base_passed, group.candidate_passed))
-        rows.append((f"- {shorten(group.name, 40)}", *counts, points(group.change)))
+        rows.append((f"- {abridge(group.name)}", *counts, points(group.change)))
     if base.p95_ms and candidate.p95_ms:
         rows.append(("p95 latency", duration(base.p95_ms), duration(candidate.p95_ms), ""))
     width = max(len(row[0]) for row in rows)
@@ -85,10 +86,12 @@ def _figures(figures: Figures) -> Iterator[str]:
 def _problems(decision: Decision) -> Iterator[str]:
     if decision.problems:
         yield from ("", "To fix")
-    for problem in decision.problems:
+    for problem in merged(decision.problems):
         yield from (f"  - {problem}", f"    {problem.remedy}")
         if problem.policy_lines:
             yield from ("    In the policy, for example:", *textwrap.indent(problem.policy_lines, " " * 6).split("\n"))
+    if "macro_regression" in decision.waivable:
+        yield from ("", 'To judge all questions as one group, put groups = ["all"] at the top of the policy.')
     if decision.waivable:
         yield from ("", "If these runs are not meant to measure that, say so at the top of the policy:")
         yield f"  {toml_text.line('off', decision.policy.without(*decision.waivable).off)}"

@@ -2,7 +2,7 @@
 
 from fractions import Fraction
 
-from gate.display import interval, listing, p_value, points, shorten
+from gate.display import abridge, interval, listing, p_value, points
 from gate.metrics import Figures
 from gate.uncertainty import ALPHA, Change
 
@@ -29,7 +29,7 @@ def one_line(figures: Figures) -> str:
         f"Overall {points(change)}; on similar questions, likely {interval(found.overall.low, found.overall.high)}, "
         f"{meaning} ({p_value(found.overall.p)})."
     )
-    clear = [shorten(g.name, 30) for g in figures.groups if g.change < 0 and found.groups[g.name].p_holm < ALPHA]
+    clear = [abridge(g.name, 30) for g in figures.groups if g.change < 0 and found.groups[g.name].p_holm < ALPHA]
     return f"{line} Fell beyond chance: {listing(clear)}." if clear and len(figures.groups) > 1 else line
 
 

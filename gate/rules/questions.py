@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from gate.cells import BLANK, UNKNOWN, Mask
-from gate.display import count, listing, shorten
+from gate.display import abridge, count, listing
 from gate.identity import first_sorted
 from gate.metrics import Figures
 from gate.paired import Paired
@@ -18,7 +18,7 @@ def confirmed_leak(ids: Sequence[str], total: int) -> Outcome:
 
 
 def _named(ids: Sequence[str], total: int) -> str:
-    return listing([shorten(name, 50) for name in ids], total)
+    return listing([abridge(name, 50) for name in ids], total)
 
 
 def _evidence(paired: Paired, questions: Mask) -> tuple[list[str], int]:

@@ -3,7 +3,7 @@
 from fractions import Fraction
 
 from gate import settings as kinds
-from gate.display import count, listing, p_value, percents, points, shorten
+from gate.display import abridge, count, listing, p_value, percents, points
 from gate.exact import number_text
 from gate.metrics import Figures, Slice
 from gate.names import fold
@@ -63,11 +63,11 @@ def _groups(figures: Figures, settings: Settings) -> Outcome:
     }
     ranked = sorted(figures.groups, key=lambda group: group.change + allowed[group.name])
     over = [group.name for group in ranked if group.change < -allowed[group.name]]
-    worst = _slice_drop(f"group {shorten(ranked[0].name, 50)}", ranked[0], allowed[ranked[0].name])
+    worst = _slice_drop(f"group {abridge(ranked[0].name, 50)}", ranked[0], allowed[ranked[0].name])
     clause = worst.clause if over else f"no group fell past its limit (nearest: {worst.clause})"
     if len(over) > 1:
         clause += f" ({count(len(over) - 1, 'other group')} also fell too far)"
-    observed = f"{shorten(ranked[0].name, 20)} {worst.observed}"
+    observed = f"{abridge(ranked[0].name, 20)} {worst.observed}"
     return Outcome(worst.status, observed, worst.limit, clause, tuple(over[:MAX_EVIDENCE]), worst.comparison)
 
 
@@ -85,7 +85,7 @@ def _significant(figures: Figures, settings: Settings) -> Outcome:
     falls = [(found.overall.p, "the overall pass rate", "overall")] if figures.overall.change < 0 else []
     if figures.paired.has_groups:
         fallen = (group.name for group in figures.groups if group.change < 0)
-        falls += [(found.groups[name].p_holm, f"group {shorten(name, 50)}", name) for name in fallen]
+        falls += [(found.groups[name].p_holm, f"group {abridge(name, 50)}", name) for name in fallen]
     falls.sort()
     clear = [fall for fall in falls if fall[0] < alpha]
     limit = f"blocks below {number_text(alpha)}"

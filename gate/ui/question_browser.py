@@ -6,7 +6,7 @@ import numpy as np
 import pyarrow as pa
 import streamlit as st
 
-from gate.display import shorten
+from gate.display import abridge_all
 from gate.explore.question_list import CHANGES, QuestionList
 from gate.explore.slicing import Grouping, slice_label
 from gate.paired import Counts
@@ -79,12 +79,12 @@ def table(questions: QuestionList, listed: Counts) -> int:
     shown = listed[page * PAGE_SIZE :][:PAGE_SIZE]
     rows, texts = questions.summary(shown), questions.about("question", shown, 120)
     columns = {
-        "Id": [shorten(name, 120) for name in rows["id"]],
+        "Id": abridge_all(rows["id"], 24),
         "Change": [
             change + " · critical" * bool(mark) for change, mark in zip(rows["change"], rows["critical"], strict=True)
         ],
     }
-    columns |= {"Question": texts} if any(texts) and texts != columns["Id"] else {"Group": rows["group"]}
+    columns |= {"Question": texts} if any(texts) and texts != rows["id"] else {"Group": rows["group"]}
 
     def follow_click() -> None:
         selection = st.session_state["question_table"]["selection"]

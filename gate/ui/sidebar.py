@@ -1,5 +1,7 @@
 """Where the runs come from: uploads, the server's folder or a sample."""
 
+from typing import cast
+
 import streamlit as st
 
 from gate.limits import MAX_FILE_BYTES
@@ -10,6 +12,7 @@ from gate.ui.folder_picker import FOLDER
 
 UPLOADS = "Your uploads"
 
+_RUNS = ("baseline", "candidate")
 _ABOUT = {
     "baseline": "The run that is live now, or one file that holds both runs. CSV, Excel, JSON, Parquet, or the "
     f"results of promptfoo, Inspect, DeepEval, Ragas, Azure, lm-eval or JUnit; up to {MAX_FILE_BYTES >> 30} GiB.",
@@ -62,20 +65,33 @@ def _show_uploads() -> None:
 
 
 def _uploader(slot: str) -> File | None:
-    upload = st.file_uploader(SLOTS[slot], key=f"upload_{slot}", help=_ABOUT[slot], on_change=_on_upload)
-    return None if upload is None else File(upload.file_id, upload.name, upload.getvalue)
+    key, kept = f"upload_{slot}", st.session_state.setdefault("_uploads", {})
+    # For the one run after a jump between pages, Streamlit forgets an uploader that the browser still shows.
+    forgotten = key not in st.session_state
+    upload = st.file_uploader(SLOTS[slot], key=key, help=_ABOUT[slot], on_change=_on_upload, args=(slot,))
+    if not forgotten:
+        kept[slot] = upload and File(upload.file_id, upload.name, upload.getvalue)
+    return cast(File | None, kept.get(slot))
 
 
-def _on_upload() -> None:
+def _on_upload(slot: str) -> None:
+    upload, known = st.session_state[f"upload_{slot}"], st.session_state["_uploads"].get(slot)
+    if upload is None or known is None or upload.file_id != known.key:
+        _show_uploads()
+        st.session_state["_swapped"] &= slot not in _RUNS
+
+
+def _swap() -> None:
     _show_uploads()
-    st.session_state["swap"] = False
+    st.session_state["_swapped"] ^= True
 
 
 def _uploads() -> dict[str, File]:
-    chosen = {slot: _uploader(slot) for slot in ("baseline", "candidate")}
-    both = all(chosen.values())
-    if st.toggle("Swap the two", key="swap", disabled=not both, on_change=_show_uploads) and both:
-        chosen = {"baseline": chosen["candidate"], "candidate": chosen["baseline"]}
+    swapped = st.session_state.setdefault("_swapped", False)
+    runs = list(map(_uploader, _RUNS))
+    label = "Swapped: put them back" if swapped else "Swap the two"
+    st.button(label, icon=":material/swap_vert:", type="tertiary", disabled=not all(runs), on_click=_swap)
+    chosen = dict(zip(_RUNS, runs[::-1] if swapped else runs, strict=True))
     chosen |= {slot: _uploader(slot) for slot in ("policy", "questions")}
     return {slot: file for slot, file in chosen.items() if file is not None}
 

@@ -1,15 +1,14 @@
 """What stands between these files and a verdict, with a way to settle each thing here."""
 
-from dataclasses import replace
 from functools import partial
 
 import streamlit as st
 
 from gate.decision import Decision
 from gate.display import count, sentence
-from gate.present.banner import problem_note
+from gate.present.markup import join, tag
 from gate.present.spreadsheet import to_csv
-from gate.problems import Problem
+from gate.problems import merged
 from gate.ui import answers, column_form, show
 
 
@@ -19,8 +18,10 @@ def draw(decision: Decision) -> None:
     asked = ["where"] if "where" in askable else sorted(askable)
     if decision.figures is None:
         show.heading("What to fix")
-        for problem in _once_each(decision.problems):
-            show.html(problem_note(problem, with_policy_lines=False))
+        for problem in merged(decision.problems):
+            # Other remedies hold for the file too, but these speak of flags and policy lines.
+            remedy = "Answer below." if problem.kind in ("which_runs", "no_ok_column") and asked else problem.remedy
+            show.note(join([tag("b", problem, classes="pg-line"), remedy]), "undecided")
         if decision.provisional:
             label = f"Download the {count(len(decision.to_rerun), 'id')} to rerun"
             data = partial(to_csv, {"id": decision.to_rerun})
@@ -34,17 +35,12 @@ def draw(decision: Decision) -> None:
         st.button("Forget my answers", on_click=answers.forget)
 
 
-def _once_each(problems: tuple[Problem, ...]) -> list[Problem]:
-    """The same fault in both files is one thing to read."""
-    merged: dict[Problem, list[str]] = {}
-    for problem in problems:
-        merged.setdefault(replace(problem, file=""), []).append(problem.file)
-    return [replace(problem, file=" and ".join(filter(None, files))) for problem, files in merged.items()]
-
-
 def _offer_to_switch_off(decision: Decision) -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
         st.markdown("Not measured by these runs at all:", width="content")
+        if "macro_regression" in decision.waivable:
+            about = "Then the group average is the overall pass rate, and a fall in it blocks."
+            st.button("Treat all questions as one group", on_click=answers.use_one_group, help=about)
         for rule in decision.rules:
             if rule.name in decision.waivable:
                 st.button(
