@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: run test lint
+.PHONY: run test lint bench
 
 run: .venv/.app
 	$(BIN)/gate ui
@@ -13,6 +13,15 @@ lint: .venv/.dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+
+bench: .venv/.dev .bench/peers/.installed
+	$(BIN)/python -m bench $(BENCH)
+
+# Peers stay out of the project's own environment.
+.bench/peers/.installed: bench/peers/requirements.txt
+	$(PYTHON) -m venv .bench/peers
+	.bench/peers/bin/python -m pip install --quiet -r $<
+	touch $@
 
 $(BIN)/python:
 	$(PYTHON) -m venv .venv

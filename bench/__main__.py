@@ -1,0 +1,24 @@
+import argparse
+import random
+
+from bench import browser, commands, stress
+
+SECTIONS = {
+    "commands": commands.against_pandas,
+    "peers": commands.against_peers,
+    "features": commands.features,
+    "browser": browser.uploads_and_clicks,
+    "visitors": stress.visitors,
+    "memory": stress.memory,
+    "limits": stress.limits,
+}
+
+parser = argparse.ArgumentParser(prog="python -m bench")
+parser.add_argument("sections", nargs="*", help=f"any of: {', '.join(SECTIONS)}")
+parser.add_argument("--seed", type=int, default=random.randrange(10**6), help="default: a new one, never tuned to")
+options = parser.parse_args()
+print(f"seed {options.seed}")
+for name in options.sections or SECTIONS:
+    print(f"\n## {name}\n")
+    for row in SECTIONS[name](options.seed):
+        print(f"| {' | '.join(row)} |", flush=True)
