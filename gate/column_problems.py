@@ -9,9 +9,10 @@ import pyarrow as pa
 
 from gate import cells, names, toml_text
 from gate.column_spec import ColumnSpec
-from gate.columns import preview
-from gate.display import listing, shorten
+from gate.columns import lookup, preview
+from gate.display import count, listing, shorten
 from gate.problems import MAX_EXAMPLES, Problem
+from gate.readers.tools.results import CACHED
 
 if TYPE_CHECKING:
     from gate.run import Run
@@ -19,6 +20,8 @@ if TYPE_CHECKING:
 _SAMPLE_ROWS = 200
 _NEEDED_TO_PAIR = ("id", "ok", "trial")
 _SOUNDS_LIKE_A_LEAK = re.compile(r"leak|disclos|secret|canary|(?<![a-z])pii|泄", re.IGNORECASE)
+_TRUE_MEANS_SAFE = re.compile(r"(?:^|_)(?:checks|no|not|free|safe|ok|pass|passed)(?:_|$)")
+_BOOKKEEPING = re.compile(r"(?:^|_)(?:id|idx|index|time|threshold|cost|tokens|cached|unnamed_\d+)$")
 
 
 def find(run: "Run", needs_ok: bool) -> Iterator[Problem]:
@@ -40,6 +43,8 @@ def find(run: "Run", needs_ok: bool) -> Iterator[Problem]:
             policy_lines=lines("latency", {"column": column.spec.column, "unit": "ms"}),
             fatal=False,
         )
+    if needs_ok and run.table.fields and CACHED in run.table.data.column_names:
+        yield from _cached(run)
     if needs_ok and run.leak is None and "leak" not in rivals and (checks := leak_checks(run)):
         yield Problem(
             "unmapped_leak",
@@ -47,7 +52,7 @@ def find(run: "Run", needs_ok: bool) -> Iterator[Problem]:
             f"{listing(checks)} may be a leak check, but nothing says so",
             "If it is, name it in the policy with the value that means a leak.",
             field="leak",
-            policy_lines=lines("leak", {"column": checks[0], "equals": not checks[0].startswith("checks.")}),
+            policy_lines=lines("leak", _suggested_leak_test(run, checks[0])),
             fatal=False,
         )
 
@@ -72,13 +77,34 @@ def result_columns(run: "Run") -> list[str]:
     head = run.table.data.slice(0, _SAMPLE_ROWS)
     verdicts, scores = [], []
     for name, values in zip(head.column_names, head.columns, strict=True):
-        if name and name not in used and names.field_of(name) in (None, "ok") and name not in run.table.facts:
+        if name and name not in used and _may_hold_results(run, name):
             meanings = cells.flags(values, "ok", ColumnSpec(name))
             if (meanings >= 0).any() and (meanings != cells.INVALID).all():
                 verdicts.append(name)
             elif _is_numeric(values):
                 scores.append(name)
     return verdicts + scores
+
+
+def _may_hold_results(run: "Run", name: str) -> bool:
+    unclaimed = names.field_of(name) in (None, "ok") and name not in run.table.facts
+    return unclaimed and not _BOOKKEEPING.search(names.words(name))
+
+
+def _cached(run: "Run") -> Iterator[Problem]:
+    cached = cells.flags(run.table.data[CACHED], "ok", ColumnSpec(CACHED)) == cells.YES
+    if total := int(cached.sum()):
+        message = f"{count(total, 'answer')} came from the tool's cache, so their latency was not measured"
+        remedy = "Run it again with the cache off (for promptfoo, --no-cache)."
+        yield Problem("cached", run.name, message, remedy, total, tuple(run.name_rows(cached)), "latency", fatal=False)
+
+
+def _suggested_leak_test(run: "Run", name: str) -> dict[str, object]:
+    values = lookup(run.table.data, name)[0][:_SAMPLE_ROWS]
+    high_is_safe = bool(_TRUE_MEANS_SAFE.search(names.words(name)))
+    if (cells.flags(values, "ok", ColumnSpec(name)) == cells.INVALID).any():
+        return {"column": name, "at_most" if high_is_safe else "at_least": "YOUR MARK"}
+    return {"column": name, "equals": not high_is_safe}
 
 
 def _is_numeric(values: pa.ChunkedArray) -> bool:
@@ -107,8 +133,14 @@ def _ambiguous(run: "Run", field: str, columns: list[str]) -> Problem:
 
 
 def _no_result(run: "Run") -> Problem:
-    likely = result_columns(run)
     data = run.table.data
+
+    def unlikely(name: str) -> tuple[bool, bool]:
+        is_about_else = _SOUNDS_LIKE_A_LEAK.search(name) or name.startswith(("doc.", "inputs.", "metadata."))
+        # A tool lacks a verdict because of a graded score, so that comes before its checks.
+        return bool(is_about_else), bool(run.table.fields) and not _is_numeric(lookup(data, name)[0])
+
+    likely = sorted(result_columns(run), key=unlikely)
     shown = likely or data.column_names
     mapped = run.columns.absent.get("ok")
     lack = f'it has no column "{mapped}", which the policy names for ok' if mapped else "no column says what passed"

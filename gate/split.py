@@ -80,8 +80,9 @@ def selection(table: Table, where: Mapping[str, str]) -> Table:
 def run_columns(table: Table) -> dict[str, list[str]]:
     """Columns that may tell several runs apart, with their values, the likeliest first."""
     likely, even = {}, {}
+    fields = {spec.column for spec in table.fields.values()}
     for name, column in zip(table.data.column_names, table.data.columns, strict=True):
-        if names.field_of(name) or len(cells.distinct(column[:1000])[1]) > _MOST_RUNS_IN_A_FILE:
+        if name in fields or names.field_of(name) or len(cells.distinct(column[:1000])[1]) > _MOST_RUNS_IN_A_FILE:
             continue
         codes, values = cells.distinct(column)
         if 2 <= len(values) <= _MOST_RUNS_IN_A_FILE and not values.null_count and len(values) < len(codes):

@@ -20,12 +20,15 @@ def read_parquet(data: bytes) -> Table:
         file = pq.ParquetFile(
             pa.BufferReader(data), read_dictionary=range(metadata.num_columns), page_checksum_verification=True
         )
-        parts = [file.read_row_group(group) for group in range(metadata.num_row_groups)]
+        parts, size = [], 0
+        for group in range(metadata.num_row_groups):
+            parts.append(file.read_row_group(group))
+            parts[-1].validate(full=True)
+            size += sum(_unpacked_bytes(chunk) for column in parts[-1].columns for chunk in column.chunks)
+            check_unpacked(size)
         table = pa.concat_tables(parts) if parts else file.schema_arrow.empty_table()
-        table.validate(full=True)
         if len(table) != metadata.num_rows:
             raise damaged("Parquet file")
-        check_unpacked(sum(_unpacked_bytes(chunk) for column in table.columns for chunk in column.chunks))
         return Table(with_plain_types(flatten(table)), "Parquet")
     except UnreadableError:
         raise
@@ -34,16 +37,15 @@ def read_parquet(data: bytes) -> Table:
 
 
 def _check_declared_size(metadata: pq.FileMetaData) -> None:
+    """From the row groups alone: asked about a damaged column chunk, pyarrow aborts the process."""
     groups = [metadata.row_group(group) for group in range(metadata.num_row_groups)]
-    check_size(max(metadata.num_rows, sum(group.num_rows for group in groups)), metadata.num_columns)
-    size = 0
-    for position in range(metadata.num_columns):
-        column = metadata.schema.column(position)
-        if column.path.count(".") >= MAX_NESTING:
-            raise too_deep()
-        for chunk in (group.column(position) for group in groups):
-            size += max(chunk.total_uncompressed_size, chunk.num_values * max(column.length, _WIDEST_NUMBER_BYTES))
-    check_unpacked(size)
+    columns = [metadata.schema.column(position) for position in range(metadata.num_columns)]
+    rows = max(metadata.num_rows, sum(group.num_rows for group in groups))
+    check_size(rows, len(columns))
+    if any(column.path.count(".") >= MAX_NESTING for column in columns):
+        raise too_deep()
+    check_unpacked(sum(group.total_byte_size for group in groups))
+    check_unpacked(rows * sum(max(column.length, _WIDEST_NUMBER_BYTES) for column in columns))
 
 
 def _unpacked_bytes(array: pa.Array) -> int:

@@ -1,6 +1,7 @@
 """What a workbook's XML says and calamine does not: how far a sheet reaches, and which formulas have no result.
 
-calamine allocates the whole rectangle around a sheet's cells, and reads a formula without a result as blank.
+calamine allocates the whole rectangle around a sheet's cells, copies a shared text into each cell that uses it, and
+reads a formula without a result as blank.
 """
 
 import re
@@ -11,7 +12,7 @@ from posixpath import join, normpath
 from gate.limits import MAX_COLUMNS, MAX_SHEET_CELLS
 from gate.problems import UnreadableError
 from gate.readers.packed import Archive
-from gate.readers.table import damaged
+from gate.readers.table import check_unpacked, damaged
 from gate.readers.xml_text import Attributes, walk
 
 _ADDRESS = re.compile(r"([A-Za-z]{1,3})([0-9]{1,9})")
@@ -21,17 +22,19 @@ _ADDRESS = re.compile(r"([A-Za-z]{1,3})([0-9]{1,9})")
 class _Survey:
     name: str
     zero_is_a_placeholder: bool
+    shared_lengths: list[int]
+    text_length: int = 0
     row: int = 0
     column: int = 0
     height: int = 0
     width: int = 0
-    is_text: bool = False
+    cell_type: str | None = None
     uncalculated: set[tuple[int, int]] = field(default_factory=set)
 
     def on_element(self, path: list[str], attributes: Attributes) -> None:
         tag = path[-1]
         if tag == "c":
-            self.is_text = attributes.get("t") == "str"
+            self.cell_type = attributes.get("t")
             self.column += 1
             if "r" in attributes:
                 self._move_to(attributes["r"])
@@ -44,10 +47,14 @@ class _Survey:
             if self.row > self.height or self.column > self.width:
                 self._grow()
             # A formula whose result is the empty text, as in IF(A2="P0", "x", "").
-            if self.is_text:
+            if self.cell_type == "str":
                 self.uncalculated.discard((self.row, self.column))
 
     def on_text(self, path: list[str], text: str) -> None:
+        if self.cell_type == "s" and path[-1] == "v":
+            if not (text.isdecimal() and len(text) < 10 and int(text) < len(self.shared_lengths)):
+                raise damaged("workbook")
+            self.text_length += self.shared_lengths[int(text)]
         if self.uncalculated and path[-1] in ("v", "t") and not (text == "0" and self.zero_is_a_placeholder):
             self.uncalculated.discard((self.row, self.column))
 
@@ -78,19 +85,38 @@ def survey(archive: Archive) -> dict[str, set[tuple[int, int]]]:
     targets = {link.get("Id"): link.get("Target", "") for _, link in _elements(archive, "xl/_rels/workbook.xml.rels")}
     # XlsxWriter stores 0 for every formula, and asks Excel to work them out on opening.
     never_opened = any(tag == "calcPr" and found.get("fullCalcOnLoad") in ("1", "true") for tag, found in book)
-    uncalculated, cells = {}, 0
+    shared_lengths = _shared_lengths(archive)
+    uncalculated, cells, text_length = {}, 0, 0
     for tag, sheet in book:
         if tag == "sheet" and sheet.get("state", "visible") == "visible":
             link = next((value for key, value in sheet.items() if key.endswith(":id")), None)
-            found = _Survey(sheet.get("name", ""), never_opened)
+            found = _Survey(sheet.get("name", ""), never_opened, shared_lengths)
             part = normpath(join("/xl", targets.get(link, ""))).lstrip("/")
             walk(archive.read(part), found.on_element, found.on_text)
             if found.name in uncalculated:
                 raise damaged("workbook")
             uncalculated[found.name] = found.uncalculated
+            check_unpacked(text_length := text_length + found.text_length)
             if (cells := cells + found.height * found.width) > MAX_SHEET_CELLS:
                 raise UnreadableError(f"its sheets span more than {MAX_SHEET_CELLS:,} cells", "Save the run as CSV.")
     return uncalculated
+
+
+def _shared_lengths(archive: Archive) -> list[int]:
+    lengths: list[int] = []
+
+    def on_element(path: list[str], _: Attributes) -> None:
+        if path[-1] == "si":
+            lengths.append(0)
+
+    def on_text(path: list[str], text: str) -> None:
+        if "si" in path:
+            lengths[-1] += len(text)
+
+    for name in archive.names:
+        if name.lower() == "xl/sharedstrings.xml":
+            walk(archive.read(name), on_element, on_text)
+    return lengths
 
 
 def _elements(archive: Archive, part: str) -> list[tuple[str, Attributes]]:

@@ -20,6 +20,12 @@ _BY_START = (
     (rb"(?s).{257}ustar[\0 ][0 ]", "a tar archive", _UNPACK),
     (rb"version https://git-lfs", "a Git LFS pointer, and not the file itself", "Run git lfs pull."),
     (rb"(?i)\s*<(?:!doctype html|html|table)", "a web page", _EXPORT),
+    (rb"\s*```", "wrapped in a Markdown code fence", "Delete the lines that start with ```."),
+    (
+        rb"\s*(?://|/\*|#)[^\n]*\n\s*(?:\[\s*)?\{",
+        "JSON with a comment, which JSON does not allow",
+        "Delete the comment.",
+    ),
     (rb"evalId: ", "promptfoo's YAML output", "Run promptfoo with --output results.json."),
 )
 _BY_MEMBER = (

@@ -9,7 +9,7 @@ from gate.readers.packed import Archive
 from gate.readers.records import cell_text
 from gate.readers.table import Table
 from gate.readers.tools.facts import known_facts
-from gate.readers.tools.results import ERROR, Record, add_checks, shortfall, tool_table, users_column
+from gate.readers.tools.results import CACHED, ERROR, Record, add_checks, shortfall, tool_table, users_column
 
 NAME = "Inspect"
 
@@ -97,6 +97,7 @@ def _row(sample: Record) -> Record:
         "explanation": "\n".join(f"{name}: {s['explanation']}" for name, s in scores.items() if s["explanation"]),
         "total_time": None if cached else sample.get("total_time"),
         "working_time": None if cached else sample.get("working_time"),
+        CACHED: cached,
         "error": "invalidated" if sample.get("invalidation") else failure,
     }
 

@@ -44,7 +44,6 @@ class _Report:
             self.open.append(self.open[-1])
         if tag == "testcase":
             self.cases.append(self.open[-1])
-            check_size(len(self.cases), 1)
         elif tag == "property":
             self.property_values = self.open[-1].properties.setdefault(attributes.get("name", ""), [])
             self.property_values.append(attributes.get("value", ""))
@@ -58,6 +57,7 @@ class _Report:
 
 
 def read(data: bytes) -> Table:
+    check_size(data.count(b"testcase") - data.count(b"/testcase"), 1)
     report = _Report()
     walk(data, report.on_element, report.on_text)
     rows = [_row(case) for case in report.cases]

@@ -8,7 +8,7 @@ from gate.names import field_of, is_own_name
 from gate.readers.table import Table
 from gate.readers.tools.facts import known_facts
 from gate.readers.tools.promptfoo_checks import checks_of, is_unscored
-from gate.readers.tools.results import ERROR, Record, as_outcome, shortfall, tool_table, users_column, without
+from gate.readers.tools.results import CACHED, ERROR, Record, as_outcome, shortfall, tool_table, users_column, without
 
 NAME = "promptfoo"
 
@@ -85,7 +85,8 @@ def _rows(results: Iterable[Record], settings: Mapping[str, dict[str, str]]) -> 
         tests.append([rows[-1]["vars"], rows[-1]["testCase"], (result.get("testCase") or {}).get("assert")])
     if not any("repeatIndex" in row for row in rows):
         number_repeats(rows, tests)
-    return rows
+    # Rows are written as they finish. In the configured order, the first provider is suggested as the baseline.
+    return sorted(rows, key=lambda row: row.get("promptIdx") or 0)
 
 
 def _row(result: Record, settings: Mapping[str, dict[str, str]]) -> Record:
@@ -117,6 +118,7 @@ def _row(result: Record, settings: Mapping[str, dict[str, str]]) -> Record:
         "gradingResult": {"reason": grading.get("reason")},
         # A cached row replays the latency of the call that filled the cache.
         "latencyMs": None if response.get("cached") else result.get("latencyMs"),
+        CACHED: response.get("cached"),
         "error": (str(result.get("error") or "").strip() or ERROR) if errored else None,
         **{key: result[key] for key in _KEPT if key in result},
     }

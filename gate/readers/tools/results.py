@@ -16,6 +16,8 @@ Outcome = bool | Literal["error"]
 ERROR: Literal["error"] = "error"
 ALL_CHECKS = "all_checks"
 """The verdict of a tool that has scorers and no verdict of its own."""
+CACHED = "cached"
+"""True on rows whose answer came from a cache, and whose latency is therefore left blank."""
 
 
 def without(record: Mapping[str, Any] | None, *keys: str) -> Record:
