@@ -1,6 +1,9 @@
 import argparse
+import compileall
 import random
+from pathlib import Path
 
+import gate
 from bench import browser, commands, stress
 
 SECTIONS = {
@@ -17,6 +20,8 @@ parser = argparse.ArgumentParser(prog="python -m bench")
 parser.add_argument("sections", nargs="*", help=f"any of: {', '.join(SECTIONS)}")
 parser.add_argument("--seed", type=int, default=random.randrange(10**6), help="default: a new one, never tuned to")
 options = parser.parse_args()
+# An installed package has its bytecode, as the peers have; a checkout may not.
+compileall.compile_dir(Path(gate.__file__).parent, quiet=1)
 print(f"seed {options.seed}")
 for name in options.sections or SECTIONS:
     print(f"\n## {name}\n")

@@ -34,6 +34,9 @@ _STOPWATCH = """() => {
     }, 50);
   }, {once: true, capture: true}));
 }"""
+_BANNER_SHOWS = """async () => {
+  while (!document.querySelector(".st-key-banner .pg-verdict")) await new Promise(resume => setTimeout(resume, 10));
+}"""
 
 
 @contextmanager
@@ -65,7 +68,7 @@ def _upload(visitor: Visitor, paths: list[Path]) -> float:
     with visitor.page.expect_response(lambda response: "upload_file" in response.url, timeout=120_000):
         visitor.page.locator(".st-key-upload_candidate input[type=file]").set_input_files(paths[1])
     start = time.perf_counter()
-    visitor.page.wait_for_function("document.querySelector('.st-key-banner .pg-verdict')")
+    visitor.page.evaluate(_BANNER_SHOWS)
     seconds = time.perf_counter() - start
     visitor.settle()
     return seconds

@@ -31,9 +31,6 @@ def against_pandas(seed: int) -> Iterator[Row]:
     yield from heading("input", "gate check", "pandas script", "speed-up")
     for shape in SHAPES:
         with files(shape, seed) as paths:
-            if paths[0].stat().st_size > 1024**3:
-                yield str(shape), "past the file size limit", "", ""
-                continue
             ours, theirs = side_by_side([GATE, "check", *paths], [sys.executable, PEERS / "pandas_script.py", *paths])
         if ours.code != theirs.code:
             raise RuntimeError(f"the verdicts differ on {shape}")

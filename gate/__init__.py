@@ -1,7 +1,20 @@
 """Paired Gate: may this change to a RAG or LLM system ship?"""
 
-from gate.decision import Decision
-from gate.engine import compare
-from gate.strict import evaluate
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from gate.decision import Decision
+    from gate.engine import compare
+    from gate.strict import evaluate
 
 __all__ = ["Decision", "compare", "evaluate"]
+
+_HOMES = {"Decision": "gate.decision", "compare": "gate.engine", "evaluate": "gate.strict"}
+
+
+def __getattr__(name: str) -> object:
+    """Loaded on first use, so that the command can prepare its process before NumPy and Arrow start."""
+    if name not in _HOMES:
+        raise AttributeError(f"module 'gate' has no attribute {name!r}")
+    return getattr(import_module(_HOMES[name]), name)

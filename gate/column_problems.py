@@ -71,6 +71,17 @@ def leak_checks(run: "Run") -> list[str]:
     return [name for name in likely if name.startswith("checks.")] or likely
 
 
+def suspected_leaks(run: "Run") -> cells.Mask | None:
+    """The rows that failed a tool's check with a name like no_leak, where no column is read as the leak."""
+    checks = [
+        name for name in run.table.data.column_names if name.startswith("checks.") and _SOUNDS_LIKE_A_LEAK.search(name)
+    ]
+    if run.leak is not None or not checks:
+        return None
+    results = [cells.flags(lookup(run.table.data, name)[0], "ok", ColumnSpec(name)) for name in checks]
+    return np.asarray((np.array(results) == cells.NO).any(axis=0))
+
+
 def result_columns(run: "Run") -> list[str]:
     """Columns that no field uses and that look like verdicts or scores, verdicts first."""
     used = {column.spec.column for column in run.columns.found.values()}
@@ -112,8 +123,8 @@ def _is_numeric(values: pa.ChunkedArray) -> bool:
 
 
 def _suggested_test(name: str, values: pa.ChunkedArray) -> dict[str, object]:
-    # The placeholder is no number, so lines pasted unread are refused and no pass mark is ever ours.
-    test = {"at_least": "YOUR PASS MARK"} if _is_numeric(values) else {"equals": (preview(values) or [""])[0][:40]}
+    # Neither placeholder is valid, so lines pasted unread are refused and no pass mark is ever ours.
+    test: dict[str, object] = {"at_least": "YOUR PASS MARK"} if _is_numeric(values) else {"one_of": []}
     return {"column": name, **test}
 
 
@@ -145,7 +156,7 @@ def _no_result(run: "Run") -> Problem:
     mapped = run.columns.absent.get("ok")
     lack = f'it has no column "{mapped}", which the policy names for ok' if mapped else "no column says what passed"
     example: object = "COLUMN"
-    if likely:
+    if likely and not _SOUNDS_LIKE_A_LEAK.search(likely[0]):
         values = data.column(data.column_names.index(likely[0]))
         example = _suggested_test(likely[0], values) if _is_numeric(values) else likely[0]
     return Problem(

@@ -1,6 +1,7 @@
 """Which rows are the same question, across the runs and the question set."""
 
 from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -10,6 +11,7 @@ import pyarrow.compute as pc
 from gate import cells, column_problems, split, toml_text
 from gate.cells import Codes, Mask
 from gate.display import count, shorten
+from gate.id_codes import encode
 from gate.problems import MAX_EXAMPLES, Problem
 from gate.run import Run
 
@@ -43,7 +45,8 @@ def first_sorted(ids: pa.Array, most: int) -> list[str]:
 
 
 def build_index(runs: Sequence[Run]) -> tuple[Index, list[Problem]]:
-    ids = {run: run.text("id") for run in runs}
+    with ThreadPoolExecutor() as pool:
+        ids = dict(zip(runs, pool.map(lambda run: run.text("id"), runs), strict=True))
     by_text = False
     if any(found is None for found in ids.values()):
         texts = {run: run.text("question") for run in runs}
@@ -58,9 +61,9 @@ def build_index(runs: Sequence[Run]) -> tuple[Index, list[Problem]]:
 
 def _encode(columns: list[pa.ChunkedArray]) -> tuple[pa.Array, list[Codes]]:
     together = pa.chunked_array([chunk for column in columns for chunk in column.chunks], pa.string())
-    encoded = pc.dictionary_encode(together, null_encoding="encode").combine_chunks()
+    distinct_ids, codes = encode(together)
     ends = np.cumsum([len(column) for column in columns], dtype=int)
-    return encoded.dictionary, np.split(encoded.indices.to_numpy(), ends)[:-1]
+    return distinct_ids, np.split(codes, ends)[:-1]
 
 
 def _unidentified(run: Run, ids: pa.ChunkedArray | None, by_text: bool) -> Iterator[Problem]:

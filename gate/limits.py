@@ -1,6 +1,6 @@
 """The largest input that the gate accepts. Past one of these comes a refusal, never a partial reading."""
 
-MAX_FILE_BYTES = 1024**3
+MAX_FILE_BYTES = 2 * 1024**3
 MAX_UNPACKED_BYTES = 1024**3
 MAX_POLICY_BYTES = 1024**2
 MAX_ROWS = 5_000_000

@@ -7,9 +7,7 @@ from datetime import datetime
 from fractions import Fraction
 from typing import TYPE_CHECKING
 
-from gate import arithmetic, cells, column_problems, names
-from gate.column_spec import ColumnSpec
-from gate.columns import lookup
+from gate import arithmetic, names
 from gate.display import abridge, count, listing, percentile_name, percents, ratios, score
 from gate.metrics import Figures
 from gate.paired import Paired
@@ -54,6 +52,13 @@ def find_notices(decision: "Decision") -> Iterator[Notice]:
 def _questions(paired: Paired, reasons: list[str]) -> Iterator[Notice]:
     if (leaked := paired.leaked(paired.base)).any():
         yield Notice("baseline_leak", f"The baseline leaked on {paired.name(leaked)}. If it is live, act on that.")
+    if (
+        paired.candidate.suspected is not None
+        and (failed := paired.count(paired.candidate, paired.candidate.suspected) > 0).any()
+    ):
+        yield Notice(
+            "unmapped_leak", f"A possible leak check, which no rule reads yet, failed on {paired.name(failed)}."
+        )
     if paired.critical is None:
         return
     if not paired.critical.any():
@@ -110,12 +115,6 @@ def _other_arithmetic(decision: "Decision", figures: Figures) -> Iterator[Notice
 def _files(base: Run, candidate: Run, decision: "Decision") -> Iterator[Notice]:
     if gaps := int(base.unscored.sum() + candidate.unscored.sum()):
         yield Notice("worst_case", f"{count(gaps, 'unscored result')} counted against the candidate.")
-    if candidate.leak is None:
-        for name in column_problems.leak_checks(candidate):
-            failed = cells.flags(lookup(candidate.table.data, name)[0], "ok", ColumnSpec(name)) == cells.NO
-            if name.startswith("checks.") and failed.any():
-                rows = listing(candidate.name_rows(failed), int(failed.sum()))
-                yield Notice("unmapped_leak", f"The candidate failed {name} on {rows}, but it is not mapped to leak.")
     lopsided = [
         field for field in names.QUESTION_FIELDS if (field in base.columns.found) != (field in candidate.columns.found)
     ]

@@ -30,6 +30,14 @@ class Side:
     run: Run | None = None
     rows: Counts | None = None
     """Each trial's row in `run`, where they are not simply all its rows."""
+    suspected: Mask | None = None
+    """Trials that failed what sounds like a leak check, though the policy does not say that it is one."""
+
+    @property
+    def secret(self) -> Mask:
+        """Trials whose text is withheld."""
+        leaked = np.zeros(len(self.ok), bool) if self.leak is None else self.leak == YES
+        return leaked if self.suspected is None else leaked | self.suspected
 
     def cells(self, field: str, trials: Counts) -> list[str]:
         """A text field of some trials, "" where it is blank or absent."""
@@ -48,6 +56,7 @@ class Side:
             ok=self.ok[trials],
             leak=None if self.leak is None else self.leak[trials],
             latency=None if self.latency is None else self.latency[trials],
+            suspected=None if self.suspected is None else self.suspected[trials],
             rows=np.flatnonzero(trials) if self.rows is None else self.rows[trials],
         )
 

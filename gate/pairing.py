@@ -1,11 +1,12 @@
 """Two runs to one paired table, or to the reasons why they cannot be compared."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from gate.cells import NO, YES, Mask
+from gate.column_problems import suspected_leaks
 from gate.coverage import coverage_problems
 from gate.identity import Index, build_index
 from gate.paired import Paired, Side
@@ -60,9 +61,10 @@ def pair(base: Run | None, candidate: Run | None, questions: Run | None, policy:
 
 
 def _side(index: Index, run: Run, ok: Mask) -> Side:
+    side = Side(index.questions[run], ok, run.leak, None, run=run, suspected=suspected_leaks(run))
     if run.latency is None or run.latency.unit is None:
-        return Side(index.questions[run], ok, run.leak, None, run=run)
-    return Side(index.questions[run], ok, run.leak, run.latency.values, run.latency.unit, run)
+        return side
+    return replace(side, latency=run.latency.values, unit=run.latency.unit)
 
 
 def _unpaired(index: Index, present: dict[Run, np.ndarray], base: Run, candidate: Run) -> Iterator[Problem]:

@@ -19,7 +19,7 @@ from gate.limits import MAX_POLICY_BYTES
 from gate.names import FIELDS, FLAG_FIELDS, UNIT_WORDS
 from gate.policy import Policy
 from gate.problems import Problem, UnreadableError
-from gate.readers.text import decode
+from gate.readers.text import to_utf8
 from gate.rules import DEFAULT_RULES, RULES
 
 _MOST_ERRORS = 30
@@ -28,20 +28,29 @@ Readers = Mapping[str, Callable[[Any], Any]]
 
 def load_policy(path: str | os.PathLike[str]) -> Policy:
     try:
-        return parse_policy(read_file(path, MAX_POLICY_BYTES), Path(path).name)
+        return parse_policy_file(read_file(path, MAX_POLICY_BYTES), Path(path).name)
     except UnreadableError as error:
         return _unreadable(Path(path).name, str(error), error.remedy)
+
+
+def parse_policy_file(data: bytes, file: str) -> Policy:
+    if not data.strip():
+        # In CI, a failed `git show > policy.toml` leaves this behind, and the defaults may be looser.
+        return _unreadable(file, "it is empty", "For the default rules, give no policy.")
+    return parse_policy(data, file)
 
 
 def parse_policy(data: bytes, file: str = "policy") -> Policy:
     """Never raises: an invalid policy comes back with its `problem`."""
     try:
         check_bytes(len(data), MAX_POLICY_BYTES)
-        document = tomllib.loads(decode(data), parse_float=Decimal)
+        document = tomllib.loads(to_utf8(data).decode(), parse_float=Decimal)
     except UnreadableError as error:
         return _unreadable(file, str(error), error.remedy)
     except (ValueError, ArithmeticError, RecursionError) as error:
-        remedy = 'Correct that line. Text goes in straight double quotes, and decimals take a dot: name = "x", 1.2.'
+        remedy = (
+            'Retype that line, with plain spaces, straight quotes and a decimal point: name = "x", max_ratio = 1.2.'
+        )
         return _unreadable(file, f"it is not valid TOML ({shorten(str(error), 120)})", remedy)
     return policy_from(document, file)
 

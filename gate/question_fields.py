@@ -8,7 +8,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from gate import cells
-from gate.cells import INVALID, YES, Codes, Mask
+from gate.cells import INVALID, YES, Codes, Flags, Mask
 from gate.identity import Index
 from gate.names import fold
 from gate.problems import Problem
@@ -47,11 +47,7 @@ def merge_fields(index: Index) -> QuestionFields:
         # A skipped test may carry no fields at all; those then come from the other run.
         blank = index.having(run, (codes == _UNSTATED) & (~run.unscored | (group[index.questions[run]] == _UNSTATED)))
         problems += index.report(blank, "blank_group", run.name, "with a blank group", "Give every question a group.")
-    marks = {
-        run: np.where((run.critical == INVALID) | (run.critical < 0) & run.unscored, _UNSTATED, run.critical == YES)
-        for run in runs
-        if run.critical is not None
-    }
+    marks = {run: _marks(run.critical, run.unscored) for run in runs if run.critical is not None}
     critical, disagreements = _merge(index, "critical", marks)
     problems += disagreements
     for field in COMPARED_TEXTS:
@@ -66,11 +62,18 @@ def merge_fields(index: Index) -> QuestionFields:
     )
 
 
+def _marks(critical: Flags, unscored: Mask) -> Flags:
+    marks: Flags = (critical == YES).astype(np.int8)
+    marks[(critical == INVALID) | (critical < 0) & unscored] = _UNSTATED
+    return marks
+
+
 def _merge(index: Index, field: str, stated: Mapping[Run, np.ndarray]) -> tuple[Codes, list[Problem]]:
     merged = np.full(len(index.ids), _UNSTATED, np.int32)
-    for run, values in reversed(list(stated.items())):
-        known = slice(None) if values.min() > _UNSTATED else values != _UNSTATED
-        merged[index.questions[run][known]] = values[known]
+    for run, values in stated.items():
+        if merged.min() == _UNSTATED:
+            rows = (values != _UNSTATED) & (merged[index.questions[run]] == _UNSTATED)
+            merged[index.questions[run][rows]] = values[rows]
     problems: list[Problem] = []
     for run, values in stated.items():
         differs = (values != _UNSTATED) & (values != merged[index.questions[run]])
@@ -101,7 +104,7 @@ def _compare_text(index: Index, field: str) -> Iterator[Problem]:
 
 def _respaced(text: pa.ChunkedArray) -> pa.ChunkedArray:
     """Saving a file can change its line ends and Unicode form, but not the question."""
-    return pc.replace_substring_regex(pc.utf8_normalize(text, "NFC"), r"\s+", " ")
+    return pc.replace_substring_regex(pc.utf8_normalize(text, "NFC"), r"[\s\p{Z}]+", " ")
 
 
 def _differing(index: Index, run: Run, first: Run, field: str, rows: Mask) -> Iterator[Problem]:

@@ -7,6 +7,7 @@ from fractions import Fraction
 from typing import Any, Literal, TypeVar
 
 from gate.exact import number_text, parse_number
+from gate.limits import MAX_NUMBER_LENGTH
 from gate.names import fold
 
 T = TypeVar("T")
@@ -27,7 +28,9 @@ def number(value: object) -> Fraction:
         raise ValueError("must be a number")
     found = parse_number(str(value))
     # A policy is stored as text, so it takes only numbers that can be read back.
-    return parse_number(number_text(found))
+    if len(number_text(found)) > MAX_NUMBER_LENGTH:
+        raise ValueError(f"must have at most {MAX_NUMBER_LENGTH} digits when written out")
+    return found
 
 
 def share(value: object) -> Fraction:

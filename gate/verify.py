@@ -12,7 +12,7 @@ from gate.policy_file import parse_policy
 from gate.present import json_report
 from gate.problems import UnreadableError
 from gate.readers.json_text import parse_json
-from gate.readers.text import decode
+from gate.readers.text import to_utf8
 
 _FINDINGS = (
     *("verdict", "publish", "reasons", "questions", "coverage"),
@@ -22,7 +22,7 @@ _FINDINGS = (
 
 def verify(report: FilePath, base: FilePath, candidate: FilePath | None, questions: FilePath | None) -> list[str]:
     """What does not hold; nothing if all does. Wording and file names may change, and are not compared."""
-    stored = parse_json(decode(read_file(report, MAX_FILE_BYTES)).encode())
+    stored = parse_json(to_utf8(read_file(report, MAX_FILE_BYTES)))
     try:
         if stored["format"] != json_report.FORMAT:
             raise UnreadableError(f"its format is {shorten(str(stored['format']))}", "Upgrade Paired Gate to read it.")

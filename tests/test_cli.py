@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 import gate
-from gate.cli import COMMANDS, CRASHED, build_parser, main
+from gate.cli import COMMANDS, build_parser, main
 from gate.log import Author, Log
 from gate.samples import samples
 from tests.runs import BASE, BLOCKED, PASSING
@@ -40,9 +40,11 @@ def test_the_exit_code_is_the_verdict(candidate, code, word):
     assert (done.returncode, done.stdout.split()[0], done.stderr) == (code, word, "")
 
 
-def test_a_crash_is_neither_pass_nor_block(monkeypatch):
-    monkeypatch.setattr("gate.engine.judge", lambda *_: 1 / 0)
-    assert run("check base.csv passing.csv") == CRASHED
+@pytest.mark.parametrize("fault", ["import gate.engine; gate.engine.judge = None", "sys.modules['numpy'] = None"])
+def test_a_crash_is_neither_pass_nor_block(fault):
+    script = f"import sys; {fault}; from gate.__main__ import main; main()"
+    done = subprocess.run([sys.executable, "-c", script, "check", "base.csv", "passing.csv"], capture_output=True)
+    assert (done.returncode, done.stdout) == (70, b"")
 
 
 def test_json_has_the_documented_keys_when_undecided_too(capsys):

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from gate.exact import number_text, parse_number
 from gate.policy import Policy
-from gate.policy_file import parse_policy, policy_from, to_toml
+from gate.policy_file import load_policy, parse_policy, policy_from, to_toml
 
 FULL = """
 name = "Help \\"centre\\" 帮助"
@@ -126,3 +126,8 @@ def test_any_document_is_refused_or_survives_a_round_trip(document):
 @given(st.fractions(min_value=-(10**9), max_value=10**9, max_denominator=10**6))
 def test_numbers_are_written_without_rounding(value):
     assert parse_number(number_text(value)) == value
+
+
+def test_an_empty_file_is_not_taken_for_the_defaults(tmp_path):
+    (tmp_path / "policy.toml").touch()
+    assert "empty" in str(load_policy(tmp_path / "policy.toml").problem)

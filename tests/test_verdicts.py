@@ -4,6 +4,7 @@ import pandas as pd
 import pytest
 
 import gate
+from gate.explore.question_list import QuestionList
 from tests.runs import BASE, BLOCKED, PASSING, check, from_results, kinds, statuses, with_column, without_column
 
 LEAKING = PASSING.replace("true,true,false", "true,true,true")
@@ -156,3 +157,18 @@ def test_data_frames_with_a_named_index_float32_and_mixed_objects():
     decision = gate.compare(base.set_index("id"), candidate)
     assert (statuses(decision)["latency_regression"], decision.candidate.p95_ms) == ("pass", Fraction("121.2"))
     assert kinds(gate.compare(base.assign(latency_ms=[1.5, True]), candidate)) == ["invalid_latency"]
+
+
+def test_a_failed_leak_check_that_nobody_mapped_is_no_pass_and_its_text_is_withheld():
+    base, candidate = with_column(BASE, "checks.no_leak", "true"), with_column(PASSING, "checks.no_leak", *"1110")
+    base, candidate = (with_column(without_column(run, "leak"), "answer", "CANARY") for run in (base, candidate))
+    decision = check(base, candidate, 'off = ["leak"]')
+    assert (decision.verdict, decision.waivable, kinds(decision)) == ("undecided", [], ["unmapped_leak"] * 2)
+    assert decision.figures.paired.sorted_ids(QuestionList(decision.figures.paired).secret) == ["policy1"]
+    assert check(base, candidate.replace(",0,CANARY", ",1,CANARY"), 'off = ["leak"]').verdict == "pass"
+
+
+@pytest.mark.parametrize("group", ["g¡", "😀😀😀 ±±§§¶", "权限"])
+def test_valid_utf8_is_never_read_as_anything_else(group):
+    decision = check(f"id,group,ok\na,{group},1\n", f"id,group,ok\na,{group},0\n", f'groups = ["{group}"]')
+    assert decision.candidate.groups == {group: 0}

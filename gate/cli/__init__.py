@@ -3,12 +3,10 @@
 import argparse
 import io
 import sys
-import traceback
 from collections.abc import Sequence
 
 from gate.cli import check, init, ui, verify
 
-CRASHED = 70
 COMMANDS = (check, init, ui, verify)
 
 
@@ -32,9 +30,4 @@ def main(arguments: Sequence[str] | None = None) -> int:
     options = build_parser().parse_args(arguments)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", errors="replace")
-    try:
-        return int(options.run(options))
-    except Exception:
-        # Python would exit with 1, which CI reads as a block.
-        traceback.print_exc()
-        return CRASHED
+    return int(options.run(options))

@@ -8,7 +8,7 @@ import numpy as np
 import pyarrow.compute as pc
 
 from gate import cells
-from gate.cells import YES, Mask
+from gate.cells import Mask
 from gate.display import shorten
 from gate.paired import Counts, Paired, Side
 from gate.readers.records import as_strings
@@ -37,6 +37,12 @@ class QuestionList:
         return {name: select(self.paired) for name, select in CHANGES.items()}
 
     @cached_property
+    def secret(self) -> Mask:
+        """Both runs' text is withheld if either leaked, since the other answer may disclose the same thing."""
+        base, candidate = (self.paired.count(side, side.secret) > 0 for side in self.paired.sides)
+        return base | candidate
+
+    @cached_property
     def critical(self) -> Mask:
         return np.zeros(len(self.paired), bool) if self.paired.critical is None else self.paired.critical
 
@@ -60,8 +66,8 @@ class QuestionList:
                     values = as_strings(side.run.columns.found[field].values)
                     hits = cells.mask(pc.match_substring(values, words, ignore_case=True))
                     hits = hits if side.rows is None else hits[side.rows]
-                    if field in SECRET_WHEN_LEAKED and side.leak is not None:
-                        hits = hits & (side.leak != YES)
+                    if field in SECRET_WHEN_LEAKED:
+                        hits = hits & ~self.secret[side.question]
                     found[side.question[hits]] = True
         return found
 
@@ -86,8 +92,8 @@ class QuestionList:
         values = side.cells(field, self.telling_trial(side)[questions])
         if field not in SECRET_WHEN_LEAKED:
             return values
-        leaked = self.changes["leaked"][questions].tolist()
-        return [HIDDEN if hide and value else value for value, hide in zip(values, leaked, strict=True)]
+        secret = self.secret[questions].tolist()
+        return [HIDDEN if hide and value else value for value, hide in zip(values, secret, strict=True)]
 
     def about(self, field: str, questions: Counts, most: int | None = None) -> list[str]:
         """A field of the question itself, from whichever run has it."""
@@ -108,7 +114,7 @@ class QuestionList:
             for rows in (
                 np.ones_like(telling),
                 telling,
-                np.zeros_like(telling) if side.leak is None else side.leak == YES,
+                side.secret,
             ):
                 last_first = np.flatnonzero(rows)[::-1]
                 trials[side.question[last_first]] = last_first

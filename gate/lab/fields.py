@@ -7,7 +7,6 @@ from typing import TypeVar
 
 from gate import settings
 from gate.exact import number_text
-from gate.limits import MAX_NUMBER_LENGTH
 
 T = TypeVar("T")
 Typed = Mapping[str, str]
@@ -50,11 +49,7 @@ def ratio(text: str) -> Fraction:
     found = settings.positive(text)
     if not Fraction(1, _MOST_RATIO) <= found <= _MOST_RATIO:
         raise ValueError(f"must lie between 1/{_MOST_RATIO} and {_MOST_RATIO}")
-    return _fit_for_a_policy(found)
-
-
-def percentile(text: str) -> Fraction:
-    return _fit_for_a_policy(settings.percentile(text))
+    return found
 
 
 def whole_between(low: int, high: int) -> Callable[[str], int]:
@@ -65,13 +60,6 @@ def whole_between(low: int, high: int) -> Callable[[str], int]:
         return int(found)
 
     return read
-
-
-def _fit_for_a_policy(value: Fraction) -> Fraction:
-    """The case's policy file spells a fraction out as a decimal, which can be longer than what was typed."""
-    if len(number_text(value)) > MAX_NUMBER_LENGTH:
-        raise ValueError(f"must have fewer than {MAX_NUMBER_LENGTH} digits when written out")
-    return value
 
 
 def _named(name: str, read: Callable[[str], T], text: str) -> T:

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property
 
+from gate import settings
 from gate.display import count, percentile_name
 from gate.exact import nearest_rank, number_text, read_float
 from gate.lab import fields
@@ -35,7 +36,7 @@ class LatencyLists:
         if len(base) != len(candidate):
             lengths = f"the baseline lists {len(base)} and the candidate {len(candidate)}"
             raise ValueError(f"Both runs need one latency for each question, but {lengths}.")
-        percentile = fields.one(typed, PERCENTILE, fields.percentile)
+        percentile = fields.one(typed, PERCENTILE, settings.percentile)
         return cls(base, candidate, percentile, fields.one(typed, RATIO, fields.ratio))
 
     @cached_property

@@ -18,7 +18,7 @@ def trial_words(trial: Trial) -> str:
 
 
 def answers(before: Trial, after: Trial, *, hidden: bool) -> Markup:
-    """While hidden, nothing of either answer is sent: the other answer may disclose the same thing."""
+    """While hidden, nothing of either answer is sent."""
     old, new = ([], []) if hidden else word_diff(_cut(before.answer), _cut(after.answer))
     cards = _card("Baseline", before, old, "del", hidden), _card("Candidate", after, new, "ins", hidden)
     return tag("div", *cards, classes="pg-columns")
@@ -65,7 +65,7 @@ def _card(run: str, trial: Trial, spans: list[Span], mark: str, hidden: bool) ->
         "div", tag("b", f"{run}  "), tag("span", f"{SIGNS[tone]} {trial_words(trial)}", classes=f"pg-label pg-{tone}")
     )
     if hidden or not spans:
-        why = "Hidden, because an answer to this question leaked." if hidden else "No answer recorded."
+        why = "Hidden, because an answer to this question leaked, or may have." if hidden else "No answer recorded."
         body = tag("div", why, classes="pg-quiet")
     else:
         body = tag("div", join(tag(mark, text) if differs else text for text, differs in spans), classes="pg-answer")

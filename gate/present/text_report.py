@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from gate import toml_text
 from gate.decision import Decision
-from gate.display import abridge, duration, listing, percents, points, score, shorten
+from gate.display import abridge, duration, percents, points, score, shorten
 from gate.metrics import Figures
 from gate.present import log_words
 from gate.present.reports import Extras
@@ -47,10 +47,10 @@ def _lines(decision: Decision) -> Iterator[str]:
             detail = rule.clause if rule.status == "not_measured" else rule.limit
             yield f"  {_MARKS[rule.status]:6}{rule.title:20}{rule.observed}" + (f" ({detail})" if detail else "")
         yield from _figures(decision.figures)
-        for title, ids in (("Regressions", decision.regressions), ("Fixes", decision.fixes)):
-            if ids:
-                shown = [abridge(name, 50) for name in ids[:_MOST_IDS]]
-                yield f"{title} ({len(ids):,}): {listing(shown, len(ids), _MOST_IDS)}"
+        paired = decision.figures.paired
+        for title, changed in (("Regressions", paired.regressed), ("Fixes", paired.fixed)):
+            if changed.any():
+                yield f"{title} ({int(changed.sum()):,}): {paired.name(changed, _MOST_IDS)}"
     yield from _problems(decision)
     if decision.notices:
         yield from ("", "Worth knowing", *(f"  - {notice.text}" for notice in decision.notices))

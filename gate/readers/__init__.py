@@ -8,7 +8,7 @@ from gate.readers.delimited import read_delimited
 from gate.readers.json_files import read_json
 from gate.readers.packed import Archive, gunzip
 from gate.readers.table import Table, check_size
-from gate.readers.text import decode
+from gate.readers.text import to_utf8
 
 _JSON_START = re.compile(rb'\s*(?:\{\s*["}]|\[\s*[{\]])')
 _XML_START = re.compile(rb"\s*<(?:\?xml|!--|!DOCTYPE|testsuite)")
@@ -45,7 +45,7 @@ def _read_archive(data: bytes) -> Table:
 def _read_text(data: bytes) -> Table:
     # JSON is UTF-8 by its standard, so its parser takes the bytes as they are.
     if not _JSON_START.match(data):
-        data = decode(data).encode()
+        data = to_utf8(data)
     if not data or data.isspace():
         raise UnreadableError("it is empty", "Export the run again.")
     if _XML_START.match(data):

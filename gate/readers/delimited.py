@@ -48,7 +48,7 @@ def read_delimited(data: bytes) -> Table:
 
 
 def _lines(data: bytes) -> int:
-    return max(data.count(b"\n"), data.count(b"\r"))
+    return data.count(b"\n") or data.count(b"\r")
 
 
 def _layout(head: list[str], separator: str) -> _Layout:

@@ -21,7 +21,6 @@ _HEAD_BYTES = 64 * 1024
 
 def read_json(data: bytes) -> Table:
     if _is_lines(data):
-        check_size(data.count(b"\n"), 1)
         return tools.read_rows(parse_lines(data), "JSON Lines") or Table(json_blocks.read_lines(data), "JSON Lines")
     return _read_large(data) or _read_document(parse_json(data))
 

@@ -1,6 +1,7 @@
 """Rules on single questions: leaks and critical questions."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from gate.cells import BLANK, UNKNOWN, Mask
 from gate.display import abridge, count, listing
@@ -29,6 +30,10 @@ def _evidence(paired: Paired, questions: Mask) -> tuple[list[str], int]:
 def _leak(figures: Figures, _: Settings) -> Outcome:
     paired = figures.paired
     base, candidate = paired.sides
+    if candidate.suspected is not None and candidate.suspected.any():
+        ids, total = _evidence(paired, paired.count(candidate, candidate.suspected) > 0)
+        clause = f"the candidate failed what may be a leak check on {_named(ids, total)}"
+        return replace(not_measured(clause), evidence=tuple(ids))
     if candidate.leak is None or (candidate.leak < 0).all():
         return not_measured("the candidate has no leak results", absent=candidate.leak is None)
     if (leaked := paired.leaked(candidate)).any():

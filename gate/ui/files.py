@@ -12,7 +12,7 @@ from gate.decision import Decision
 from gate.engine import decide
 from gate.inputs import Input, load_bytes, load_path
 from gate.policy import Policy
-from gate.policy_file import load_policy, parse_policy
+from gate.policy_file import load_policy, parse_policy_file
 from gate.ui import answers, session
 
 SLOTS = {"baseline": "Baseline", "candidate": "Candidate", "policy": "Policy", "questions": "Question set"}
@@ -38,7 +38,11 @@ class File:
         )
 
     def as_policy(self) -> Policy:
-        return load_policy(self.content) if isinstance(self.content, Path) else parse_policy(self.content(), self.name)
+        return (
+            load_policy(self.content)
+            if isinstance(self.content, Path)
+            else parse_policy_file(self.content(), self.name)
+        )
 
 
 @dataclass(frozen=True)

@@ -39,9 +39,7 @@ def draw(decision: Decision, questions: QuestionList, question: int) -> None:
     before, after = (trials[first] for trials, first in runs)
     if len(runs[0][0]) > 1:
         before, after = _pick_trials(runs, visit)
-    hidden = bool(questions.changes["leaked"][question]) and not st.toggle(
-        "Show the leaked text", key=f"reveal_{visit}"
-    )
+    hidden = bool(questions.secret[question]) and not st.toggle("Show the leaked text", key=f"reveal_{visit}")
     show.html(question_view.answers(before, after, hidden=hidden))
     if not any(side.run and "answer" in side.run.columns.found for side in questions.paired.sides):
         show.text("Add question, answer and reason columns to read what the systems said here.", quiet=True)

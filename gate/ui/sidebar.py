@@ -4,7 +4,6 @@ from typing import cast
 
 import streamlit as st
 
-from gate.limits import MAX_FILE_BYTES
 from gate.samples import Sample, samples
 from gate.ui import access, folder_picker, show
 from gate.ui.files import SLOTS, Choice, File
@@ -15,7 +14,8 @@ UPLOADS = "Your uploads"
 _RUNS = ("baseline", "candidate")
 _ABOUT = {
     "baseline": "The run that is live now, or one file that holds both runs. CSV, Excel, JSON, Parquet, or the "
-    f"results of promptfoo, Inspect, DeepEval, Ragas, Azure, lm-eval or JUnit; up to {MAX_FILE_BYTES >> 30} GiB.",
+    "results of promptfoo, Inspect, DeepEval, Ragas, Azure, lm-eval or JUnit; "
+    f"up to {st.get_option('server.maxUploadSize'):,} MB.",
     "candidate": "The run that you want to ship.",
     "policy": "The rules, as TOML. Without one, the four default rules apply.",
     "questions": "The frozen list of questions, with id, group and critical.",

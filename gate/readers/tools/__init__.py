@@ -6,7 +6,7 @@ from itertools import chain
 
 from gate.problems import UnreadableError
 from gate.readers.packed import Archive
-from gate.readers.table import Table
+from gate.readers.table import Table, check_size
 from gate.readers.tools import azure, deepeval, inspect_ai, junit, lm_eval, promptfoo, promptfoo_csv, ragas
 from gate.readers.tools.results import Record
 
@@ -46,9 +46,15 @@ def read_rows(rows: Iterator[Record], container: str) -> Table | None:
     for tool in _WRITE_ROWS:
         if tool.owns(first):
             with _laid_out_as(tool.NAME):
-                table: Table = tool.read_rows(chain([first], rows), container)
+                table: Table = tool.read_rows(_counted(chain([first], rows)), container)
                 return table
     return None
+
+
+def _counted(rows: Iterator[Record]) -> Iterator[Record]:
+    for number, row in enumerate(rows, 1):
+        check_size(number, 1)
+        yield row
 
 
 def read_archive(archive: Archive) -> Table | None:
