@@ -19,10 +19,10 @@ _STOPWATCH = """() => {
   window.stopwatch = new Promise(resolve => addEventListener("pointerdown", () => {
     const start = performance.now();
     let last = start;
-    const observer = new MutationObserver(changes => {
-      if (changes.some(change => change.type !== "attributes" || change.attributeName.startsWith("data-test")))
-        last = performance.now();
-    });
+    // Inside a table's canvas is its text for screen readers, which follows the drawing after a set pause.
+    const shows = change => !(change.target.closest ? change.target : change.target.parentElement)?.closest("canvas")
+      && (change.type !== "attributes" || change.attributeName.startsWith("data-test"));
+    const observer = new MutationObserver(changes => { if (changes.some(shows)) last = performance.now(); });
     observer.observe(document.querySelector("[data-testid=stApp]"),
       {subtree: true, childList: true, characterData: true, attributes: true});
     const timer = setInterval(() => {

@@ -102,12 +102,13 @@ def table(questions: QuestionList, listed: Counts) -> int:
         height=show.table_height(len(shown), PAGE_SIZE),
     )
     if len(listed) > PAGE_SIZE:
-        st.session_state["question_page"] = page + 1
+        key = f"question_page_{page}"
         st.pagination(
             -(-len(listed) // PAGE_SIZE),
-            key="question_page",
+            default=page + 1,
+            key=key,
             max_visible_pages=5,
-            on_change=lambda: _go_to((st.session_state["question_page"] - 1) * PAGE_SIZE),
+            on_change=lambda: _go_to((st.session_state[key] - 1) * PAGE_SIZE),
         )
     return position
 

@@ -3,6 +3,7 @@
 from typing import cast
 
 import streamlit as st
+from streamlit.runtime.uploaded_file_manager import UploadedFile
 
 from gate.samples import Sample, samples
 from gate.ui import access, folder_picker, show
@@ -20,6 +21,10 @@ _ABOUT = {
     "policy": "The rules, as TOML. Without one, the four default rules apply.",
     "questions": "The frozen list of questions, with id, group and critical.",
 }
+
+# Streamlit copies every widget's value on every click, which for large uploads is most of the click.
+# Nothing here writes to an upload or moves its position, so it can be its own copy.
+UploadedFile.__deepcopy__ = lambda upload, _: upload  # type: ignore[attr-defined]
 
 
 def choose() -> Choice:
