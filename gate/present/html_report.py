@@ -75,5 +75,8 @@ def _charts(decision: Decision, figures: Figures) -> Markup:
 
 def _figure(title: str, chart: alt.TopLevelMixin, width: int) -> Markup:
     """Static SVG: Altair's own HTML needs a script, and lets a label close its tag."""
-    spec = charts.spec_of(chart) | {"width": width, "config": {"view": {"stroke": None}, "axis": {"labelFontSize": 12}}}
+    spec = charts.spec_of(chart) | {
+        "width": width,
+        "config": {"view": {"stroke": None}, "axis": {"labelFontSize": 12, "labelPadding": 6}},
+    }
     return tag("figure", tag("h2", title), Markup(vl_convert.vegalite_to_svg(spec, allowed_base_urls=[])))

@@ -19,9 +19,12 @@ def panel(original: Decision, result: Result, label: str) -> Markup:
     supposed = f"would {'be ' * (decision.verdict == 'undecided')}{decision.verdict}" if decision is not None else ""
     badge = f"{SIGNS[decision.verdict]} {supposed}" if decision is not None else "no verdict"
     tone = "neutral" if decision is None else decision.verdict
+    unedited = tag(
+        "span", f"{SIGNS[original.verdict]} {original.verdict}", classes=f"pg-supposed pg-{original.verdict}"
+    )
     verdicts = tag(
         "div",
-        _titled(original_is, verdict_badge(original.verdict)),
+        _titled(original_is, unedited if label else verdict_badge(original.verdict)),
         _titled("What-if", tag("span", badge, classes=f"pg-supposed pg-{tone}")),
         classes="pg-side-by-side",
     )
