@@ -2,6 +2,7 @@
 
 import ast
 import json
+import re
 import warnings
 from collections.abc import Callable, Iterable
 from contextlib import suppress
@@ -47,6 +48,8 @@ _WORDS = {
     "leak": _vocabulary(("leak", "leaked", "泄露", "泄漏", "有"), ("no leak", "未泄露", "无泄露", "无")),
     "critical": _vocabulary(("critical", "x", "关键"), ("not critical", "non-critical", "非关键"), _EMPTY),
 }
+_QUOTED = re.compile(r"""'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+\"""")
+_NUMPY_LIST = re.compile(rf"\[(?:(?:{_QUOTED.pattern})\s*)++\]")
 _DECIMAL = r"^[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?$"
 
 
@@ -104,6 +107,9 @@ def as_list(cell: str) -> list[Any] | None:
     """A list written as JSON, or by Python as pandas saves it."""
     if not (cell.startswith("[") and cell.endswith("]")):
         return None
+    if _NUMPY_LIST.fullmatch(cell):
+        # NumPy writes no commas, and Python would join ['a' 'b'] into one text.
+        cell = f"[{', '.join(_QUOTED.findall(cell))}]"
     parsers: tuple[Callable[[str], object], ...] = (json.loads, ast.literal_eval)
     for parse in parsers:
         with suppress(ValueError, SyntaxError, TypeError, RecursionError, MemoryError), warnings.catch_warnings():
@@ -149,13 +155,18 @@ def _within(values: pa.ChunkedArray, bound: Fraction, at_least: bool) -> Flags:
 
 
 def _equals(cell: str, wanted: Operand) -> bool:
-    if isinstance(wanted, bool):
-        return _WORDS["ok"].get(cell.lower()) == wanted
+    """Yes and no match in any spelling: `equals = 0` must not miss a check that is stored as false."""
+    spelled = fold(_operand_text(wanted))
+    if (meaning := _WORDS["ok"].get(spelled, UNKNOWN)) >= 0 and _WORDS["ok"].get(cell.lower()) == meaning:
+        return True
     if isinstance(wanted, Fraction):
         with suppress(ValueError):
             return parse_number(cell) == wanted
-        return False
-    return fold(cell) == fold(wanted)
+    return fold(cell) == spelled
+
+
+def _operand_text(operand: Operand) -> str:
+    return number_text(operand) if isinstance(operand, Fraction) else str(operand)
 
 
 def _contains(cell: str, wanted: Operand) -> bool:
@@ -163,4 +174,4 @@ def _contains(cell: str, wanted: Operand) -> bool:
     items = as_list(cell)
     if items is not None:
         return any(_equals(cell_text(item) or "", wanted) for item in items)
-    return fold(number_text(wanted) if isinstance(wanted, Fraction) else str(wanted)) in fold(cell)
+    return fold(_operand_text(wanted)) in fold(cell)

@@ -10,25 +10,22 @@ import pyarrow as pa
 from gate import cells, names, toml_text
 from gate.column_spec import ColumnSpec
 from gate.columns import lookup, preview
-from gate.display import count, listing, shorten
+from gate.display import count, shorten
 from gate.problems import MAX_EXAMPLES, Problem
 from gate.readers.tools.results import CACHED
 
 if TYPE_CHECKING:
     from gate.run import Run
 
-_SAMPLE_ROWS = 200
+SAMPLE_ROWS = 200
 _NEEDED_TO_PAIR = ("id", "ok", "trial")
-_SOUNDS_LIKE_A_LEAK = re.compile(r"leak|disclos|secret|canary|(?<![a-z])pii|泄", re.IGNORECASE)
-_TRUE_MEANS_SAFE = re.compile(r"(?:^|_)(?:checks|no|not|free|safe|ok|pass|passed)(?:_|$)")
 _BOOKKEEPING = re.compile(r"(?:^|_)(?:id|idx|index|time|threshold|cost|tokens|cached|unnamed_\d+)$")
 
 
 def find(run: "Run", needs_ok: bool) -> Iterator[Problem]:
     found, rivals = run.columns.found, run.columns.rivals
     for field, columns in rivals.items():
-        if field != "question" or "id" not in found:
-            yield _ambiguous(run, field, [column.spec.column or "" for column in columns])
+        yield _ambiguous(run, field, [column.spec.column or "" for column in columns])
     if needs_ok and "ok" not in found and "ok" not in rivals:
         yield _no_result(run)
     if run.latency is not None and run.latency.unit is None:
@@ -45,16 +42,6 @@ def find(run: "Run", needs_ok: bool) -> Iterator[Problem]:
         )
     if needs_ok and run.table.fields and CACHED in run.table.data.column_names:
         yield from _cached(run)
-    if needs_ok and run.leak is None and "leak" not in rivals and (checks := leak_checks(run)):
-        yield Problem(
-            "unmapped_leak",
-            run.name,
-            f"{listing(checks)} may be a leak check, but nothing says so",
-            "If it is, name it in the policy with the value that means a leak.",
-            field="leak",
-            policy_lines=lines("leak", _suggested_leak_test(run, checks[0])),
-            fatal=False,
-        )
 
 
 def lines(field: str, spec: object) -> str:
@@ -66,26 +53,10 @@ def test_lines(run: "Run", field: str) -> str:
     return lines(field, _suggested_test(column.spec.column or "", column.values))
 
 
-def leak_checks(run: "Run") -> list[str]:
-    likely = [name for name in result_columns(run) if _SOUNDS_LIKE_A_LEAK.search(name)]
-    return [name for name in likely if name.startswith("checks.")] or likely
-
-
-def suspected_leaks(run: "Run") -> cells.Mask | None:
-    """The rows that failed a tool's check with a name like no_leak, where no column is read as the leak."""
-    checks = [
-        name for name in run.table.data.column_names if name.startswith("checks.") and _SOUNDS_LIKE_A_LEAK.search(name)
-    ]
-    if run.leak is not None or not checks:
-        return None
-    results = [cells.flags(lookup(run.table.data, name)[0], "ok", ColumnSpec(name)) for name in checks]
-    return np.asarray((np.array(results) == cells.NO).any(axis=0))
-
-
 def result_columns(run: "Run") -> list[str]:
     """Columns that no field uses and that look like verdicts or scores, verdicts first."""
     used = {column.spec.column for column in run.columns.found.values()}
-    head = run.table.data.slice(0, _SAMPLE_ROWS)
+    head = run.table.data.slice(0, SAMPLE_ROWS)
     verdicts, scores = [], []
     for name, values in zip(head.column_names, head.columns, strict=True):
         if name and name not in used and _may_hold_results(run, name):
@@ -110,16 +81,8 @@ def _cached(run: "Run") -> Iterator[Problem]:
         yield Problem("cached", run.name, message, remedy, total, tuple(run.name_rows(cached)), "latency", fatal=False)
 
 
-def _suggested_leak_test(run: "Run", name: str) -> dict[str, object]:
-    values = lookup(run.table.data, name)[0][:_SAMPLE_ROWS]
-    high_is_safe = bool(_TRUE_MEANS_SAFE.search(names.words(name)))
-    if (cells.flags(values, "ok", ColumnSpec(name)) == cells.INVALID).any():
-        return {"column": name, "at_most" if high_is_safe else "at_least": "YOUR MARK"}
-    return {"column": name, "equals": not high_is_safe}
-
-
 def _is_numeric(values: pa.ChunkedArray) -> bool:
-    return bool(np.isfinite(cells.floats(cells.text(values.slice(0, _SAMPLE_ROWS)))).any())
+    return bool(np.isfinite(cells.floats(cells.text(values.slice(0, SAMPLE_ROWS)))).any())
 
 
 def _suggested_test(name: str, values: pa.ChunkedArray) -> dict[str, object]:
@@ -147,7 +110,7 @@ def _no_result(run: "Run") -> Problem:
     data = run.table.data
 
     def unlikely(name: str) -> tuple[bool, bool]:
-        is_about_else = _SOUNDS_LIKE_A_LEAK.search(name) or name.startswith(("doc.", "inputs.", "metadata."))
+        is_about_else = names.sounds_like_a_leak(name) or name.startswith(("doc.", "inputs.", "metadata."))
         # A tool lacks a verdict because of a graded score, so that comes before its checks.
         return bool(is_about_else), bool(run.table.fields) and not _is_numeric(lookup(data, name)[0])
 
@@ -156,7 +119,7 @@ def _no_result(run: "Run") -> Problem:
     mapped = run.columns.absent.get("ok")
     lack = f'it has no column "{mapped}", which the policy names for ok' if mapped else "no column says what passed"
     example: object = "COLUMN"
-    if likely and not _SOUNDS_LIKE_A_LEAK.search(likely[0]):
+    if likely and not names.sounds_like_a_leak(likely[0]):
         values = data.column(data.column_names.index(likely[0]))
         example = _suggested_test(likely[0], values) if _is_numeric(values) else likely[0]
     return Problem(

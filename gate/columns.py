@@ -4,6 +4,7 @@ from collections.abc import Container, Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
+import numpy as np
 import pyarrow as pa
 
 from gate import cells, names
@@ -27,15 +28,15 @@ class Columns:
     """Fields that several columns claim."""
     absent: Mapping[str, str]
     """Fields that the policy maps to a column that this table lacks."""
-
-    def follows_policy(self, field: str) -> bool:
-        return field not in self.absent and (field in self.found or field in self.rivals)
+    mapped: frozenset[str]
+    """Fields that are read where the policy says."""
 
     def only(self, fields: Container[str]) -> "Columns":
         return Columns(
             {field: column for field, column in self.found.items() if field in fields},
             {field: columns for field, columns in self.rivals.items() if field in fields},
             {field: name for field, name in self.absent.items() if field in fields},
+            frozenset(field for field in self.mapped if field in fields),
         )
 
 
@@ -51,11 +52,13 @@ def find_columns(table: Table, mapping: Mapping[str, ColumnSpec]) -> Columns:
         if not choices:
             continue
         first = choices[0]
-        if all(_same(first, other) for other in choices[1:]) or (field in names.TEXT_FIELDS and field != "question"):
+        # Among texts the first will do, unless the question has to serve as the identity.
+        any_will_do = field in names.TEXT_FIELDS and (field != "question" or "id" in found)
+        if any_will_do or all(_same(field, first, other) for other in choices[1:]):
             found[field] = _with_unit(first, table) if field == "latency" else first
         else:
             rivals[field] = choices
-    return Columns(found, rivals, absent)
+    return Columns(found, rivals, absent, frozenset(mapping.keys() - absent.keys()))
 
 
 def lookup(data: pa.Table, name: str) -> list[pa.ChunkedArray]:
@@ -101,10 +104,23 @@ def _obvious(table: Table, field: str) -> list[Column]:
         # What a tool keeps among its inputs, such as a dataset's "correct" option, was there before any answer.
         if names.field_of(name) == field and not (field == "ok" and table.fields and names.bare(name) != name)
     ]
-    return [column for name, column in named if names.is_own_name(name, field)] or [column for _, column in named]
+    own = [column for name, column in named if names.is_own_name(name, field)]
+    if not own or field not in ("critical", "leak"):
+        return own or [column for _, column in named]
+    # The field's own name outranks the others, but not on a row that only one of those marks.
+    others = [column for _, column in named if column not in own]
+    return own + [other for other in others if (_marked(field, other) & ~_marked(field, own[0])).any()]
 
 
-def _same(first: Column, other: Column) -> bool:
+def _marked(field: str, column: Column) -> cells.Mask:
+    return np.asarray(cells.flags(column.values, field, column.spec) == cells.YES)
+
+
+def _same(field: str, first: Column, other: Column) -> bool:
+    if field in names.FLAG_FIELDS:
+        return np.array_equal(
+            cells.flags(first.values, field, first.spec), cells.flags(other.values, field, other.spec)
+        )
     units = {names.unit_of(column.spec.column or "") for column in (first, other)}
     return len(units) == 1 and bool(cells.text(first.values).equals(cells.text(other.values)))
 

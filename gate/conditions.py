@@ -8,14 +8,12 @@ from gate import cells, names
 from gate.display import shorten
 from gate.problems import MAX_EXAMPLES, Problem
 from gate.readers.tools.facts import without_locations
-from gate.readers.tools.results import ALL_CHECKS
 from gate.run import Run
 
 Facts = Mapping[str, tuple[str, ...]]
 """Each fact with the first few values that it takes in the run."""
 
 _BLANK = "(blank)"
-_CHECKS = "checks behind ok"
 
 
 def read_facts(run: Run) -> Facts:
@@ -31,7 +29,7 @@ def read_facts(run: Run) -> Facts:
         # Any other column that varies by row, such as a rendered prompt, is no fact about the run.
         if values != (_BLANK,) and (is_frozen(name) or len(values) == 1):
             facts[name] = tuple(dict.fromkeys((*facts.get(name, ()), *values)))
-    return dict(sorted((facts | _checks_behind_ok(run)).items()))
+    return dict(sorted(facts.items()))
 
 
 def is_frozen(name: str) -> bool:
@@ -60,10 +58,6 @@ def differing_conditions(base: Facts, candidate: Facts) -> Iterator[Problem]:
         message = "the runs were made under different frozen conditions"
         remedy = "Rerun the baseline under the candidate's conditions, and record them in both files."
         yield Problem("differing_condition", "", message, remedy, len(differing), tuple(differing[:MAX_EXAMPLES]))
-    if _CHECKS in candidate and (dropped := sorted({*base.get(_CHECKS, ())} - {*candidate[_CHECKS]})):
-        message = "the candidate is graded more leniently: it never ran these checks of the baseline"
-        remedy = "Run the same checks on both, or name the one that decides ok under [columns]."
-        yield Problem("dropped_check", "", message, remedy, len(dropped), tuple(map(shorten, dropped[:MAX_EXAMPLES])))
 
 
 def changes(base: Facts, candidate: Facts) -> dict[str, tuple[str, str]]:
@@ -76,15 +70,6 @@ def changes(base: Facts, candidate: Facts) -> dict[str, tuple[str, str]]:
 
 def _shown(facts: Facts, name: str) -> str:
     return " / ".join(facts.get(name, ("not recorded",)))
-
-
-def _checks_behind_ok(run: Run) -> dict[str, tuple[str, ...]]:
-    """A tool's own verdict is all of its checks together, so it changes its meaning with them."""
-    ok, by_tool = run.columns.found.get("ok"), run.table.fields.get("ok")
-    if ok is None or ok.spec.column not in (ALL_CHECKS, by_tool and by_tool.column):
-        return {}
-    checks = sorted(name.removeprefix("checks.") for name in run.table.data.column_names if name.startswith("checks."))
-    return {_CHECKS: tuple(checks)} if checks else {}
 
 
 def _values(column: pa.ChunkedArray) -> tuple[str, ...]:

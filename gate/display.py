@@ -1,12 +1,16 @@
 """How numbers and lists read. Rounding happens here and nowhere else, and never hides a difference."""
 
+import sys
 from collections.abc import Sequence
+from decimal import Decimal
 from fractions import Fraction
 from itertools import takewhile
 
 from gate.exact import number_text
 
 _MOST_DIGITS = 30
+_HUGE = 10**18
+_LARGEST_FLOAT = Fraction(sys.float_info.max)
 
 
 def fixed(value: Fraction | float, digits: int) -> str:
@@ -18,11 +22,17 @@ def fixed(value: Fraction | float, digits: int) -> str:
 
 def apart(values: Sequence[Fraction], digits: int) -> list[str]:
     """The values at `digits` decimals, or as many more as it takes for different ones to look different."""
-    for places in range(digits, _MOST_DIGITS):
+    for places in range(digits, _MOST_DIGITS) if max(map(abs, values)) < _HUGE else ():
         texts = [fixed(value, places) for value in values]
         if len(set(texts)) == len(set(values)):
             return texts
-    return [str(value) for value in values]
+    texts = [f"{(Decimal(value.numerator) / value.denominator).normalize():g}" for value in values]
+    return texts if len(set(texts)) == len(set(values)) else [str(value) for value in values]
+
+
+def approximate(value: Fraction) -> float:
+    """Seconds near the largest float overflow as milliseconds."""
+    return float(min(value, _LARGEST_FLOAT))
 
 
 def percents(*rates: Fraction) -> list[str]:

@@ -10,7 +10,9 @@ import numpy as np
 
 from gate import conditions, split
 from gate.cells import YES
+from gate.columns import lookup
 from gate.decision import Decision, Source
+from gate.display import shorten
 from gate.inputs import Input, load_frame, load_path, unreadable
 from gate.metrics import Figures
 from gate.paired import Paired
@@ -52,7 +54,11 @@ def compare(
 
 
 def decide(base: Input, candidate: Input | None, policy: Policy, questions: Input | None = None) -> Decision:
-    files = _roles(base, candidate, policy) | ({"questions": questions} if questions else {})
+    files = _roles(base, candidate, policy)
+    if questions is not None:
+        where = policy.where.get("both", {}).items()
+        own = {name: value for name, value in where if questions.table and lookup(questions.table.data, name)}
+        files["questions"] = _selected(questions, own)
     with ThreadPoolExecutor() as pool:
         inputs = dict(zip(files, pool.map(lambda role: _read(files[role], role, policy), files), strict=True))
     runs = {role: source.run for role, source in inputs.items() if source.run is not None}
@@ -82,19 +88,25 @@ def judge(paired: Paired, policy: Policy) -> Decision:
 def _load(role: str, source: "RunLike | None") -> Input | None:
     if source is None:
         return None
-    return load_path(source) if isinstance(source, str | os.PathLike) else load_frame(role, source)
+    if isinstance(source, str | os.PathLike):
+        return load_path(source)
+    if not hasattr(source, "columns"):
+        raise TypeError(f"{role} must be a path or a DataFrame; for rows, use pandas.DataFrame(rows)")
+    return load_frame(role, source)
 
 
 def _roles(base: Input, candidate: Input | None, policy: Policy) -> dict[str, Input]:
     files = {"baseline": base, "candidate": candidate or base}
-    if candidate is None and base.table and not policy.where.keys() >= files.keys():
-        if not split.is_paired(base.table):
-            refused = replace(base, table=None, problem=split.which_runs(base.name, base.table))
-            return {"base": refused, "candidate": refused}
-        files = {side: replace(base, table=split.paired_side(base.table, side)) for side in files}
+    if candidate is None and base.table and split.is_paired(base.table):
+        files = {side: replace(base, table=split.paired_side(base.table, side, policy.columns)) for side in files}
+    elif candidate is None and base.table and not policy.where.keys() >= files.keys():
+        refused = replace(base, table=None, problem=split.which_runs(base.name, base.table))
+        return {"base": refused, "candidate": refused}
     # Problems name their file, so the two need different names.
     if files["baseline"].name == files["candidate"].name and (candidate or base.table):
-        files = {side: _renamed(file, f"{file.name} ({side})") for side, file in files.items()}
+        marks = {side: shorten(", ".join(policy.where.get(side, {}).values()), 40) for side in files}
+        marks = marks if all(marks.values()) and len(set(marks.values())) == 2 else {side: side for side in files}
+        files = {side: _renamed(file, f"{file.name} ({marks[side]})") for side, file in files.items()}
     before, after = (_selected(file, policy.rows_of(side)) for side, file in files.items())
     return {"base": before, "candidate": after}
 
@@ -126,7 +138,7 @@ def _across_files(inputs: Mapping[str, Source], runs: Mapping[str, Run], policy:
     nowhere = [
         f'{field} = "{spec.column}"'
         for field, spec in policy.columns.items()
-        if field != "ok" and not any(run.columns.follows_policy(field) for run in runs.values())
+        if field != "ok" and not any(field in run.columns.mapped for run in runs.values())
     ]
     if nowhere:
         message, remedy = "the policy names columns that no file has", "Correct the name under [columns]."

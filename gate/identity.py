@@ -51,7 +51,8 @@ def build_index(runs: Sequence[Run]) -> tuple[Index, list[Problem]]:
     if any(found is None for found in ids.values()):
         texts = {run: run.text("question") for run in runs}
         by_text = all(found is not None for found in texts.values())
-        ids = texts if by_text else ids
+        if by_text:
+            ids = {run: pc.replace_substring(text, "\r\n", "\n") for run, text in texts.items()}
     problems = [problem for run in runs for problem in _unidentified(run, ids[run], by_text)]
     known = {run: found for run, found in ids.items() if found is not None}
     distinct_ids, codes = _encode(list(known.values()))

@@ -43,6 +43,8 @@ _ALIASES = {
 _FIELD_OF_ALIAS = {
     alias.replace("_", ""): field for field, aliases in _ALIASES.items() for alias in (field, *aliases.split())
 }
+_SIDE_MARKS = {"baseline": "baseline|base|基线", "candidate": "candidate|候选"}
+SIDES = tuple(_SIDE_MARKS)
 _LATENCY_STEMS = ("latency", "response_time", "elapsed", "elapsed_time", "duration", "延迟", "时延", "耗时", "响应时间")
 UNIT_WORDS = {
     **dict.fromkeys(("ms", "msec", "millis", "millisecond", "milliseconds", "毫秒"), "ms"),
@@ -95,3 +97,14 @@ def is_own_name(name: str, field: str) -> bool:
     """Whether this is the field's documented name, which outranks its aliases."""
     own = ("latency_ms", "latency_s", "latency_us") if field == "latency" else (field,)
     return words(bare(name)) in own
+
+
+def sounds_like_a_leak(name: str) -> bool:
+    return bool(re.search(r"leak|disclos|secret|canary|(?<![a-z])pii|泄", name, re.IGNORECASE))
+
+
+def unmarked(name: str, side: str) -> str | None:
+    """In a paired file: "ok" for "base_ok", "Baseline OK", "baseOk", "base.ok" and "ok (baseline)"."""
+    mark = f"(?i:{_SIDE_MARKS[side]})"
+    match = re.fullmatch(rf"{mark}(?:[ _.:-]+|(?<=[a-z])(?=[A-Z]))(.+)|(.+?)[ _.(-]+{mark}\)?", name)
+    return match[1] or match[2] if match else None

@@ -5,8 +5,8 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from gate import leak_checks
 from gate.cells import NO, YES, Mask
-from gate.column_problems import suspected_leaks
 from gate.coverage import coverage_problems
 from gate.identity import Index, build_index
 from gate.paired import Paired, Side
@@ -14,6 +14,7 @@ from gate.policy import Policy
 from gate.problems import Problem
 from gate.question_fields import merge_fields
 from gate.run import Run
+from gate.tool_checks import dropped_checks
 
 RERUN_KINDS = frozenset({"unscored", "unpaired", "not_run"})
 """The problems that running some questions again would settle."""
@@ -46,6 +47,7 @@ def pair(base: Run | None, candidate: Run | None, questions: Run | None, policy:
         problems += _against_question_set(
             index, present[questions] > 0, present[base] + present[candidate] > 0, questions
         )
+    problems += dropped_checks(index, base, candidate)
     fields = merge_fields(index)
     sizes = np.bincount(fields.group[fields.group >= 0], minlength=len(fields.group_names))
     problems += fields.problems
@@ -61,7 +63,7 @@ def pair(base: Run | None, candidate: Run | None, questions: Run | None, policy:
 
 
 def _side(index: Index, run: Run, ok: Mask) -> Side:
-    side = Side(index.questions[run], ok, run.leak, None, run=run, suspected=suspected_leaks(run))
+    side = Side(index.questions[run], ok, run.leak, None, run=run, suspected=leak_checks.suspected(run))
     if run.latency is None or run.latency.unit is None:
         return side
     return replace(side, latency=run.latency.values, unit=run.latency.unit)

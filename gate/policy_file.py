@@ -85,7 +85,7 @@ def policy_from(document: Mapping[str, Any], file: str = "policy") -> Policy:
     problem = None
     if errors:
         remedy = "Correct the policy; no part of an invalid one is trusted."
-        examples = tuple(shorten(error, 200) for error in errors[:_MOST_ERRORS])
+        examples = tuple(shorten(error, 300) for error in errors[:_MOST_ERRORS])
         problem = Problem("invalid_policy", file, "the policy is invalid", remedy, len(errors), examples)
     return Policy(**found, problem=problem)
 

@@ -33,8 +33,10 @@ class QuestionFields:
 def merge_fields(index: Index) -> QuestionFields:
     """The first file to state a value sets it, so the baseline's spelling is kept."""
     runs = list(index.questions)
+    # What one file states ambiguously, another file cannot settle.
+    disputed = {field for run in runs for field in run.columns.rivals}
     spellings: dict[str, str] = {}
-    grouped = {run: run.group for run in runs if run.group}
+    grouped = {run: run.group for run in runs if run.group and "group" not in disputed}
     for _, names in reversed(grouped.values()):
         spellings |= {fold(name): name for name in names}
     position = {key: code for code, key in enumerate(sorted(spellings))}
@@ -57,7 +59,7 @@ def merge_fields(index: Index) -> QuestionFields:
         group if stated else np.zeros(len(index.ids), np.int32),
         [spellings[key] for key in position] or [ONLY_GROUP],
         bool(stated),
-        critical == YES if marks else None,
+        critical == YES if marks and "critical" not in disputed else None,
         problems,
     )
 

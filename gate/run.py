@@ -1,12 +1,13 @@
 """One run: a table's fields read into arrays, with whatever is wrong with them."""
 
+import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 
 import numpy as np
 import pyarrow as pa
 
-from gate import cells, column_problems
+from gate import cells, column_problems, leak_checks
 from gate.cells import BLANK, INVALID, NO, UNKNOWN, YES, Codes, Flags, Mask
 from gate.column_spec import ColumnSpec
 from gate.columns import Columns, find_columns
@@ -17,6 +18,7 @@ from gate.names import QUESTION_FIELDS
 from gate.problems import MAX_EXAMPLES, Problem
 from gate.readers.table import Table
 
+_HARMLESS = re.compile(r"(?i:pass|passed|fail|failed|ok|maybe)|[\d.,]{1,4}")
 _FLAG_REMEDIES = {
     "ok": "Write true or false, or give a pass mark for scores.",
     "leak": "Write true for a confirmed disclosure and false for none, or say which value means a leak.",
@@ -86,6 +88,8 @@ def read_run(name: str, table: Table, mapping: Mapping[str, ColumnSpec], *, ques
         _settle_leak_gaps(leak, errored, table, columns)
     run = Run(name, table, columns, None, critical, ok, leak, latency)
     problems = [*column_problems.find(run, needs_ok=not questions_only), *_invalid_values(run)]
+    if not questions_only:
+        problems += leak_checks.find_problems(run)
     if table.unfinished:
         problems.append(Problem("unfinished", name, table.unfinished, "Run the evaluation again, to its end."))
     try:
@@ -142,6 +146,9 @@ def _bad_cells(run: Run, field: str, rows: Mask, what: str, remedy: str) -> Prob
     if run.leak is not None:
         # A wrongly mapped column may hold the answer itself.
         values = ["hidden: it leaked" if run.leak[row] == YES else v for row, v in zip(first, values, strict=True)]
+    if field == "leak":
+        # People type what was disclosed into this column.
+        values = [value if _HARMLESS.fullmatch(value) else "hidden text" for value in values]
     examples = tuple(f'"{shorten(value, 30)}" ({row})' for value, row in zip(values, run.name_rows(rows), strict=True))
     message = f'column "{column.spec.column}" has {count(total, "value")} {what}'
     return Problem(f"invalid_{field}", run.name, message, remedy, total, examples, field)

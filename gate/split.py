@@ -5,43 +5,41 @@ from collections.abc import Mapping
 from dataclasses import replace
 
 import numpy as np
-import pyarrow as pa
 import pyarrow.compute as pc
 
 from gate import cells, names, toml_text
+from gate.column_spec import ColumnSpec
 from gate.columns import lookup
 from gate.display import listing, shorten
 from gate.problems import MAX_EXAMPLES, Problem, UnreadableError
 from gate.readers.table import Table
 
 _MOST_RUNS_IN_A_FILE = 20
-_SIDES = {"baseline": "baseline|base|基线", "candidate": "candidate|候选"}
+_NEVER_SHARED = ("ok", "latency")
 _SOUNDS_LIKE_A_RUN = re.compile(r"provider|model|filter|prompt|variant|version|system|run|sheet", re.IGNORECASE)
 
 
-def _unmarked(name: str, side: str) -> str | None:
-    """ "ok" for "base_ok", "Baseline OK", "base.ok" and "ok (baseline)"."""
-    marks = _SIDES[side]
-    match = re.fullmatch(rf"(?:{marks})[ _.:-]+(.+)|(.+?)[ _.(-]+(?:{marks})\)?", name, re.IGNORECASE)
-    return match[1] or match[2] if match else None
-
-
 def is_paired(table: Table) -> bool:
-    base, candidate = ({_unmarked(name, side) for name in table.data.column_names} for side in _SIDES)
-    return bool((base & candidate) - {None})
+    base, candidate = (
+        {names.words(own) for name in table.data.column_names if (own := names.unmarked(name, side))}
+        for side in names.SIDES
+    )
+    return bool(base & candidate)
 
 
-def paired_side(table: Table, side: str) -> Table:
-    """One side's own columns, and those that describe the question."""
-    kept, columns = [], []
-    for name, column in zip(table.data.column_names, table.data.columns, strict=True):
-        own = _unmarked(name, side)
-        # One result or latency for both runs would compare equal, and pass unmeasured.
-        shared = not any(_unmarked(name, other) for other in _SIDES) and names.field_of(name) not in ("ok", "latency")
-        if own or shared:
-            kept.append(own or name)
-            columns.append(column)
-    return replace(table, data=pa.table(columns, names=kept))
+def paired_side(table: Table, side: str, mapping: Mapping[str, ColumnSpec]) -> Table:
+    """One side's own columns and facts, and those that both share."""
+    # One result or latency for both runs would compare equal, and pass unmeasured.
+    measured = {names.words(mapping[field].column or "") for field in _NEVER_SHARED if field in mapping}
+
+    def own_name(name: str) -> str | None:
+        if any(names.unmarked(name, either) for either in names.SIDES):
+            return names.unmarked(name, side)
+        return None if names.field_of(name) in _NEVER_SHARED or names.words(name) in measured else name
+
+    kept = {position: own for position, name in enumerate(table.data.column_names) if (own := own_name(name))}
+    facts = {own: value for name, value in table.facts.items() if (own := own_name(name))}
+    return replace(table, data=table.data.select(list(kept)).rename_columns(list(kept.values())), facts=facts)
 
 
 def chosen_rows(table: Table, where: Mapping[str, str]) -> cells.Mask:
@@ -54,7 +52,10 @@ def chosen_rows(table: Table, where: Mapping[str, str]) -> cells.Mask:
                 f"Its columns are {listing(table.data.column_names, most=MAX_EXAMPLES)}.",
             )
         codes, values = cells.distinct(matches[0])
-        chosen &= cells.mask(pc.equal(values, wanted.strip()))[codes]
+        hits = cells.mask(pc.equal(values, wanted.strip()))
+        if not hits.any():
+            hits = cells.flags(values, "ok", ColumnSpec(name, "equals", (wanted,))) == cells.YES
+        chosen &= hits[codes]
         if not chosen.any():
             held = listing([shorten(value) for value in values.drop_null()[:MAX_EXAMPLES].to_pylist()], len(values), 10)
             raise UnreadableError(f"no row has {name}={wanted}", f"That column holds {held}.")

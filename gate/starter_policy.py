@@ -18,7 +18,7 @@ _WIDTH = 100
 
 
 def starter_policy(name: str, table: Table) -> str:
-    run = read_run(name, split.paired_side(table, "baseline") if split.is_paired(table) else table, {})
+    run = read_run(name, split.paired_side(table, "baseline", {}) if split.is_paired(table) else table, {})
     text = _written(run, _groups(run))
     if parse_policy(text.encode()).problem:
         text = _written(run, _comment("This run's group names are too long, or too odd, to be listed in a policy."))

@@ -17,7 +17,7 @@ def apply_rules(figures: Figures) -> tuple[RuleResult, ...]:
     for name, rule in RULES.items():
         if name in figures.policy.rules:
             results.append(result_of(rule, rule.judge(figures, figures.policy.rules[name])))
-        elif name == "leak" and (outcome := rule.judge(figures, {})).evidence:
+        elif name == "leak" and (outcome := rule.judge(figures, {})).stands_when_off:
             # Switching the rule off waives missing leak data, never a leak or a failed leak check.
             results.append(result_of(rule, outcome))
         elif rule.on_by_default:

@@ -19,7 +19,7 @@ COLUMNS = {
     "Likely range": st.column_config.Column(help="A 95% interval for the change on similar questions."),
     "Is it noise?": st.column_config.Column(
         help="Among many groups, one will move by luck, so each p-value allows for the number tried (Holm). "
-        "“Clear alone” would count had you picked that group in advance. “Could be chance” does not mean that it is."
+        "“Probable” would be clear had you picked that group in advance. “Could be chance” does not mean that it is."
     ),
 }
 

@@ -57,7 +57,7 @@ if runs:
             ],
         }
         if not total:
-            show.text("None so far. It takes three runs or more to see one.", quiet=True)
+            show.text("None." if len(runs) > 2 else "It takes three runs to see one.", quiet=True)
         elif (picked := show.pick_row(table, "flipping", 9)) is not None:
             navigation.open_questions(question=int(restless[picked]))
 

@@ -27,5 +27,5 @@ with left:
         on_click="ignore",
     )
 with right:
-    question_browser.previous_and_next(position, len(listed))
+    question_browser.previous_and_next(listed, position)
     question_panel.draw(decision, questions, int(listed[position]))

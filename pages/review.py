@@ -23,7 +23,7 @@ paired = figures.paired
 with st.container(horizontal=True, vertical_alignment="center", wrap=False):
     lead = st.container().empty()
     downloads.report_menu(decision)
-rates, regressions, latency = st.columns([9, 9, 5], gap="medium")
+rates, regressions, latency = st.container(key="evidence").columns([9, 11, 4], gap="medium")
 
 with rates:
     show.heading(
@@ -50,7 +50,7 @@ with regressions:
     if len(worst):
         rows = questions.summary(worst)
         table = {
-            "Question": abridge_all(rows["id"], 24),
+            "Id": abridge_all(rows["id"], 24),
             "Change": [
                 "critical: " * bool(critical) + ("leaked" if change == "leaked" else f"{before} → {after}")
                 for change, before, after, critical in zip(
@@ -59,6 +59,8 @@ with regressions:
             ],
             "Group": abridge_all(rows["group"], 18),
         }
+        texts = session.derived("regression texts", lambda: questions.about("question", worst, 80))
+        table |= {"Question": texts} if any(texts) and texts != rows["id"] else {}
         picked = show.pick_row(table, "review_regressions", 9)
         if picked is not None:
             navigation.open_questions(change=rows["change"][picked], question=int(worst[picked]))

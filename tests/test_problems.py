@@ -105,3 +105,8 @@ def test_nested_conditions_compare_by_meaning_and_other_facts_show_as_changes():
 def test_line_ends_do_not_make_another_question():
     base, candidate = ([{"id": 1, "ok": True, "question": text}] for text in ("Why\nnot?", "Why\r\nnot? "))
     assert kinds(check(base, candidate)) == []
+
+
+@pytest.mark.parametrize("fault", ['"faq', "faq,extra"])
+def test_a_broken_csv_row_is_named_by_its_line(fault):
+    assert "line 5" in str(*check(BASE, "Title\n" + PASSING.replace("faq3,faq", f"faq3,{fault}")).problems)

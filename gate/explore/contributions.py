@@ -41,10 +41,14 @@ def explain_gap(figures: Figures) -> str:
     loss = min(losses, key=lambda part: part.average if hidden_overall else part.overall).group
     return (
         f"{abridge(gain.name)} gained {_moved(gain)} and{', with other gains,' * (len(gains) > 1)} "
-        f"{'hid' if max(overall, average) >= 0 else 'offset part of'} {abridge(loss.name)}'s loss of "
+        f"{'hid' if max(overall, average) >= 0 else 'offset part of'} {_whose(abridge(loss.name))} loss of "
         f"{_moved(loss)} in the {'overall pass rate' if hidden_overall else 'group average'}: {both}."
     )
 
 
 def _moved(group: Slice) -> str:
     return f"{score(abs(group.candidate_passed - group.base_passed))} of {group.questions:,}"
+
+
+def _whose(name: str) -> str:
+    return f"{name}'" if name.endswith("s") else f"{name}'s"

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gate import uncertainty
-from gate.display import count, duration, percentile_name
+from gate.display import approximate, count, duration, percentile_name
 from gate.exact import MS_PER_UNIT, nearest_rank, read_float
 from gate.metrics import Figures
 from gate.paired import Counts, Side
@@ -50,7 +50,7 @@ class Distribution:
         """Latencies in ms, each with the share of answers that were at least as fast."""
         total = len(self.values)
         ranks = np.unique(np.linspace(1, total, min(total, _CURVE_POINTS)).round().astype(int)).tolist()
-        found = [(float(ms), rank / total) for rank in ranks if (ms := self.at(rank)) is not None]
+        found = [(approximate(ms), rank / total) for rank in ranks if (ms := self.at(rank)) is not None]
         return [(found[0][0], 0.0), *found] if found else []
 
     def support(self, percentile: Fraction) -> str:

@@ -15,7 +15,12 @@ _COVERAGE_TONES = {"ok": "pass", "not met": "not_measured"}
 
 
 def banner(
-    decision: Decision, *, label: str = "", warnings: Sequence[str] = (), footnotes: Sequence[str] = ()
+    decision: Decision,
+    *,
+    label: str = "",
+    warnings: Sequence[str] = (),
+    footnotes: Sequence[str] = (),
+    sign_offs: Sequence[str] = (),
 ) -> Markup:
     """`label` says where the runs came from if they are not the user's own."""
     coverage = _chip(_COVERAGE_TONES.get(decision.coverage, "neutral"), "Coverage", decision.coverage)
@@ -25,6 +30,7 @@ def banner(
         tag("div", verdict_badge(decision.verdict), tag("span", decision.headline), classes="pg-headline"),
         tag("div", coverage, *map(rule_chip, decision.rules), classes="pg-chips"),
         *(note(warning, "undecided") for warning in warnings),
+        *(note(tag("b", line)) for line in sign_offs),
         tag(
             "div",
             source,

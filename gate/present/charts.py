@@ -6,7 +6,17 @@ from typing import Any, Literal
 
 import altair as alt
 
-from gate.display import abridge_all, duration, durations, interval, percentile_name, percents, points, score
+from gate.display import (
+    abridge_all,
+    approximate,
+    duration,
+    durations,
+    interval,
+    percentile_name,
+    percents,
+    points,
+    score,
+)
 from gate.explore.contributions import Contribution
 from gate.explore.latency import Distribution
 from gate.explore.slicing import Row
@@ -97,10 +107,10 @@ def _room(rows: Sequence[Mapping[str, Any]]) -> int:
 def latency_bars(latencies: Sequence[Fraction], limit: Fraction | None) -> alt.TopLevelMixin:
     *labels, limit_label = durations(*latencies, limit or latencies[0])
     rows = [
-        {"run": run, "ms": float(ms), "label": f"{run} {label}"}
+        {"run": run, "ms": approximate(ms), "label": f"{run} {label}"}
         for run, ms, label in zip(_RUNS, latencies, labels, strict=True)
     ]
-    scale = alt.Scale(domain=[0, float(max(*latencies, limit or 0)) * 1.03], nice=False)
+    scale = alt.Scale(domain=[0, approximate(max(*latencies, limit or Fraction(0)) * Fraction(103, 100))], nice=False)
     across = alt.X("ms:Q", axis=None, scale=scale)
     base = chart_of(rows).encode(alt.Y("run:N", axis=None, scale=alt.Scale(paddingOuter=0.2)))
     layers = [
@@ -108,7 +118,7 @@ def latency_bars(latencies: Sequence[Fraction], limit: Fraction | None) -> alt.T
         base.mark_text(align="left", dy=-20, fontSize=13, color=INK).encode(x=alt.value(0), text="label:N"),
     ]
     if limit is not None:
-        line = chart_of([{"ms": float(limit), "label": f"limit {limit_label}"}]).encode(across)
+        line = chart_of([{"ms": approximate(limit), "label": f"limit {limit_label}"}]).encode(across)
         side: Literal["left", "right"] = "right" if 2 * limit > max(latencies) else "left"
         layers += [
             line.mark_rule(color=RED, strokeDash=[5, 3], strokeWidth=2),
@@ -119,7 +129,13 @@ def latency_bars(latencies: Sequence[Fraction], limit: Fraction | None) -> alt.T
 
 def changes(rows: Sequence[Row]) -> alt.TopLevelMixin:
     """Each slice's change, with its interval."""
-    kinds = ("Clear fall", "Not clear", "Clear gain")
+    kinds = ("Clear fall", "Probable", "Could be chance", "Clear gain")
+
+    def kind_of(row: Row) -> str:
+        if row.change.p_holm < ALPHA:
+            return kinds[0] if row.part.change < 0 else kinds[3]
+        return kinds[1] if row.change.p < ALPHA else kinds[2]
+
     data = [
         {
             "row": key,
@@ -127,15 +143,15 @@ def changes(rows: Sequence[Row]) -> alt.TopLevelMixin:
             "change": float(row.part.change) * 100,
             "low": row.change.low * 100,
             "high": row.change.high * 100,
-            "kind": kinds[1] if row.change.p_holm >= ALPHA else kinds[0] if row.part.change < 0 else kinds[2],
+            "kind": kind_of(row),
             "label": f"{points(row.part.change)} (likely {interval(row.change.low, row.change.high)})",
         }
         for key, row in zip(row_keys([row.part.name for row in rows], 30), rows, strict=True)
     ]
     tooltip = [alt.Tooltip("name:N", title="Group"), alt.Tooltip("label:N", title="Change")]
-    base = chart_of(data).encode(_rows_axis(190), colours("kind", kinds, (RED, GREY, BLUE)), tooltip=tooltip)
+    base = chart_of(data).encode(_rows_axis(190), colours("kind", kinds, (RED, AMBER, GREY, BLUE)), tooltip=tooltip)
     shape = alt.Shape(
-        "kind:N", scale=alt.Scale(domain=list(kinds), range=["triangle-left", "circle", "triangle-right"])
+        "kind:N", scale=alt.Scale(domain=list(kinds), range=["triangle-left", "diamond", "circle", "triangle-right"])
     )
     return alt.layer(
         _zero_line(),
@@ -182,7 +198,7 @@ def distributions(runs: Sequence[Distribution], percentile: Fraction, limit: Fra
     curves = [{"run": name, "ms": ms, "share": share} for name, run in named for ms, share in run.curve()]
     share, label = float(percentile / 100), percentile_name(percentile)
     gated = [
-        {"run": name, "ms": float(ms), "share": share, "label": duration(ms)}
+        {"run": name, "ms": approximate(ms), "share": share, "label": duration(ms)}
         for name, run in named
         if (ms := run.at(run.rank(percentile))) is not None
     ]
@@ -210,7 +226,7 @@ def distributions(runs: Sequence[Distribution], percentile: Fraction, limit: Fra
         .encode(across, up, colour, tooltip=[alt.Tooltip("run:N", title="Run"), alt.Tooltip("label:N", title=label)]),
     ]
     if limit is not None:
-        line = chart_of([{"ms": float(limit), "label": f"limit {duration(limit)}"}]).encode(across)
+        line = chart_of([{"ms": approximate(limit), "label": f"limit {duration(limit)}"}]).encode(across)
         layers += [
             line.mark_rule(color=RED, strokeDash=[5, 3], strokeWidth=2),
             line.mark_text(align="right", dx=-5, dy=-10, color=INK).encode(y=alt.value("height"), text="label:N"),

@@ -25,7 +25,7 @@ def trend(runs: Sequence[str], series: Series, *, rates: bool) -> alt.TopLevelMi
         for key, run, value in zip(row_keys([PurePath(run).stem for run in runs], 22), runs, values, strict=True)
         if value is not None
     ]
-    legend = alt.Legend(orient="top", title=None, columns=4, offset=4)
+    legend = alt.Legend(orient="top", title=None, columns=3, labelLimit=120, offset=4)
     base = chart_of(rows).encode(
         alt.X(
             "step:O",

@@ -39,7 +39,7 @@ def render(decision: Decision, extras: Extras) -> str:
             decision,
             label=extras.label,
             warnings=list(log_words.other_policies(decision, extras.entries)),
-            footnotes=log_words.last_sign_off(decision, extras.entries),
+            sign_offs=log_words.last_sign_off(decision, extras.entries),
         ),
         *(tag("p", line) for line in report_content.lead(decision)),
         _charts(decision, decision.figures) if decision.figures else None,

@@ -1,13 +1,13 @@
 """The decision as JSON. Users store these: see docs/reports.md before changing a key."""
 
 import json
-import sys
 from collections.abc import Callable
 from dataclasses import asdict
 from fractions import Fraction
 from typing import Any
 
 from gate.decision import Decision, Source
+from gate.display import approximate
 from gate.metrics import Rates
 from gate.policy import Policy
 from gate.policy_file import to_toml
@@ -34,8 +34,8 @@ def document(decision: Decision) -> dict[str, Any]:
         "reasons": decision.reasons,
         "questions": decision.questions,
         "coverage": decision.coverage,
-        "base": rates_document(decision.base, _as_float),
-        "candidate": rates_document(decision.candidate, _as_float),
+        "base": rates_document(decision.base, approximate),
+        "candidate": rates_document(decision.candidate, approximate),
         "exact": {"base": rates_document(decision.base, str), "candidate": rates_document(decision.candidate, str)},
         "uncertainty": _uncertainty(decision.figures.uncertainty) if decision.figures else None,
         "rules": [_rule(rule) for rule in decision.rules],
@@ -58,11 +58,6 @@ def rates_document(rates: Rates | None, write: Callable[[Fraction], object]) -> 
         "p95_ms": None if rates.p95_ms is None else write(rates.p95_ms),
         "groups": {name: write(rate) for name, rate in rates.groups.items()},
     }
-
-
-def _as_float(value: Fraction) -> float:
-    """Seconds near the largest float overflow as milliseconds."""
-    return float(value) if value < sys.float_info.max else sys.float_info.max
 
 
 def _uncertainty(found: Uncertainty) -> dict[str, Any]:

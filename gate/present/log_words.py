@@ -23,7 +23,7 @@ def when(entry: Entry) -> str:
 
 def who(entry: Entry) -> str:
     # Both are marked, so that nobody can type a name that looks signed in.
-    return f"{shorten(entry.author, 60)} ({'signed in' if entry.signed_in else 'name as typed'})"
+    return f"{shorten(entry.author, 60)} ({'signed in' if entry.signed_in else 'not signed in'})"
 
 
 def entries_table(entries: Sequence[Entry]) -> Columns:

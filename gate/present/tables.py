@@ -28,10 +28,10 @@ def slice_table(rows: Sequence[Row], names: Sequence[str], title: str = "Group")
             for row, (_, after) in zip(rows, rates, strict=True)
         ],
         "Change": [points(row.part.change) for row in rows],
+        "Is it noise?": [reading(row.part.change, row.change) for row in rows],
         "Likely range": [interval(row.change.low, row.change.high) for row in rows],
         "Regressed": [f"{row.part.regressions:,}" for row in rows],
         "Fixed": [f"{row.part.fixes:,}" for row in rows],
-        "Is it noise?": [reading(row.part.change, row.change) for row in rows],
     }
 
 

@@ -2,7 +2,7 @@
 
 from fractions import Fraction
 
-from gate.display import abridge, interval, listing, p_value, points
+from gate.display import abridge, interval, listing, p_value
 from gate.metrics import Figures
 from gate.uncertainty import ALPHA, Change
 
@@ -15,27 +15,31 @@ def reading(change: Fraction, found: Change) -> str:
     if found.p_holm < ALPHA:
         return f"clear {direction} ({p_value(found.p_holm)})"
     if found.p < ALPHA:
-        return f"clear alone, not among all ({p_value(found.p_holm)})"
+        return f"{direction} is probable, not sure ({p_value(found.p_holm)})"
     return f"{direction} could be chance ({p_value(found.p_holm)})"
 
 
 def one_line(figures: Figures) -> str:
-    found, change = figures.uncertainty, figures.overall.change
+    found, several = figures.uncertainty, len(figures.groups) > 1
     if found.overall.p < ALPHA:
-        meaning = "more than chance explains"
+        meaning = f"that {'fall' if figures.overall.change < 0 else 'gain'} is beyond chance"
     else:
-        meaning = "so a real fall is not ruled out" if found.overall.low < 0 else "which chance could explain"
+        meaning = "a real fall is not ruled out" if found.overall.low < 0 else "chance could explain it"
     line = (
-        f"Overall {points(change)}; on similar questions, likely {interval(found.overall.low, found.overall.high)}, "
-        f"{meaning} ({p_value(found.overall.p)})."
+        f"On similar questions the overall rate likely moves {interval(found.overall.low, found.overall.high)}: "
+        f"{meaning} ({p_value(found.overall.p)})." + f" Group average: {interval(*found.macro)}." * several
     )
     clear = [abridge(g.name, 30) for g in figures.groups if g.change < 0 and found.groups[g.name].p_holm < ALPHA]
-    return f"{line} Fell beyond chance: {listing(clear)}." if clear and len(figures.groups) > 1 else line
+    return f"{line} Fell beyond chance: {listing(clear)}." if clear and several else line
 
 
 def questions_needed(figures: Figures, drop_in_points: int) -> str:
     needed, have = figures.uncertainty.questions_to_detect(drop_in_points / 100), len(figures.paired)
-    enough = "which is enough" if have >= needed else "so such a fall could go unnoticed"
+    enough = (
+        "enough for the overall rate; one group needs as many of its own"
+        if have >= needed
+        else "so such a fall could go unnoticed"
+    )
     return (
         f"Catching a {drop_in_points}-point fall four times in five takes about {needed:,} questions. "
         f"These runs have {have:,}, {enough}."

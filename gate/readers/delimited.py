@@ -12,7 +12,6 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.csv
 
-from gate.display import shorten
 from gate.limits import MAX_CELLS, MAX_ROWS
 from gate.problems import UnreadableError
 from gate.readers.header import HEADER_SEARCH_ROWS, find_header, known_names
@@ -28,6 +27,7 @@ class _Layout:
     separator: str
     names: list[str]
     title_rows: int
+    header_lines: int
     body_start: int
 
 
@@ -38,8 +38,12 @@ def read_delimited(data: bytes) -> Table:
     check_size(1, len(layout.names))
     body = pa.py_buffer(data)[layout.body_start :]
     quoted = data.find(b'"', layout.body_start) >= 0
+    if quoted and f"{layout.separator} " in head[layout.header_lines - 1]:
+        # Typed with a space after each separator. Arrow sees a quote only at the very start of a cell.
+        spaced = rb'("(?:[^"]|"")*+")|(?<=%b) +(?=")' % re.escape(layout.separator).encode()
+        body = pa.py_buffer(re.sub(spaced, rb"\1", data[layout.body_start :]))
     if quoted:
-        _check_quotes(body, layout.separator)
+        _check_quotes(body, layout)
     # A line is a row at most, so few files need their rows counted.
     may_be_too_long = len(data) > MAX_ROWS and _lines(data) > min(MAX_ROWS, MAX_CELLS // len(layout.names))
     table = _without_empty_rows(_parse(body, layout, quoted, may_be_too_long)).rename_columns(layout.names)
@@ -49,6 +53,10 @@ def read_delimited(data: bytes) -> Table:
 
 def _lines(data: bytes) -> int:
     return data.count(b"\n") or data.count(b"\r")
+
+
+def _line_after(start_of_body: bytes, layout: _Layout) -> int:
+    return layout.header_lines + _lines(start_of_body) + 1
 
 
 def _layout(head: list[str], separator: str) -> _Layout:
@@ -61,18 +69,22 @@ def _layout(head: list[str], separator: str) -> _Layout:
             break
     header = find_header(rows)
     names = [name.strip() for name in rows[header]]
-    return _Layout(separator, names, header, len("".join(head[: ends[header]]).encode()))
+    return _Layout(separator, names, header, ends[header], len("".join(head[: ends[header]]).encode()))
 
 
-def _check_quotes(body: pa.Buffer, separator: str) -> None:
+def _check_quotes(body: pa.Buffer, layout: _Layout) -> None:
     """Arrow lets an unclosed quote swallow the rows after it, which would read as a shorter run."""
-    end = rf"{re.escape(separator)}\r\n"
+    end = rf"{re.escape(layout.separator)}\r\n"
     cell = rf'(?:"(?:[^"]|"")*" *|[^"{end}][^{end}]*|)'
     offsets = pa.array([0, body.size], pa.int64()).buffers()[1]
     whole = pa.Array.from_buffers(pa.large_binary(), 1, [None, offsets, body])
     if not pc.match_substring_regex(whole, rf"\A{cell}(?:[{end}]{cell})*\z")[0].as_py():
+        # Python's engine can say where the sound cells end. Told not to backtrack, it does so in linear time.
+        possessive = cell.replace('|"")*', '|"")*+')
+        sound = re.match(f"(?:{possessive}[{end}])*+".encode(), body.to_pybytes())
+        line = _line_after(sound[0] if sound else b"", layout)
         raise UnreadableError(
-            "a cell opens a quote that does not close at the cell's end",
+            f"on line {line:,}, a cell opens a quote that does not close at the cell's end",
             'The file may be cut off: export it again. Inside a quoted cell, write a quote as "".',
         )
 
@@ -105,9 +117,11 @@ def _parse(body: pa.Buffer, layout: _Layout, quoted: bool, count_first: bool) ->
             return pyarrow.csv.read_csv(pa.BufferReader(body), *options)
         if ragged:
             row = ragged[0]
+            # Named by its line and not by its text, which may be a leaked answer.
+            found = re.search(rb"(?m)^%b\r?$" % re.escape(row.text.encode()), body.to_pybytes())
+            line = _line_after(found.string[: found.start()] if found else b"", layout)
             raise UnreadableError(
-                f'the row that starts "{shorten(row.text.split(layout.separator)[0], 40)}" has '
-                f"{row.actual_columns} cells, but the header has {row.expected_columns}",
+                f"line {line:,} has {row.actual_columns} cells, but the header has {row.expected_columns}",
                 "If the file is cut off, export it again. Otherwise quote cells that hold a separator, "
                 "and remove notes and totals.",
             )

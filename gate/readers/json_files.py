@@ -8,7 +8,7 @@ from typing import Any
 
 import pyarrow as pa
 
-from gate.names import field_of
+from gate.names import SIDES, fact_name, field_of, unmarked
 from gate.problems import UnreadableError
 from gate.readers import json_blocks, tools
 from gate.readers.json_text import objects, parse_json, parse_lines
@@ -90,4 +90,12 @@ def _run_facts(document: dict[str, Any], rows_key: str) -> dict[str, str]:
     run = document.get("run") or {}
     if not isinstance(run, dict):
         raise UnreadableError('its "run" is not an object', 'Write it as {"dataset_version": "...", ...}.')
-    return facts_of({key: value for key, value in document.items() if key not in ("run", rows_key)} | run)
+    beside = facts_of({key: value for key, value in document.items() if key not in ("run", rows_key)})
+    # Outside "run" only known facts count: anything else, such as a list of failures, may quote answers.
+    inner = {name.partition(".")[2]: value for name, value in beside.items() if not _sides_of(name)}
+    known = {name: value for name, value in (inner | beside).items() if any(map(fact_name, [name, *_sides_of(name)]))}
+    return known | facts_of(run)
+
+
+def _sides_of(name: str) -> list[str]:
+    return [own for side in SIDES if (own := unmarked(name, side))]

@@ -94,9 +94,12 @@ def _fill_merged(grid: Grid, merges: Merges, below: int) -> None:
 def _runs(sheets: list[_Sheet]) -> list[_Sheet]:
     """The sheets that name their questions and say more about them, and any laid out like the likeliest sheet."""
 
+    any_has_ok = any(field_of(name) == "ok" for sheet in sheets for name in sheet.data.column_names)
+
     def holds_run(sheet: _Sheet) -> bool:
         fields = set(map(field_of, sheet.data.column_names))
-        return bool(len(sheet.data) and fields & {"id", "question"} and fields.difference(QUESTION_FIELDS))
+        results = "ok" in fields if any_has_ok else fields.difference(QUESTION_FIELDS)
+        return bool(len(sheet.data) and fields & {"id", "question"} and results)
 
     def likelihood(sheet: _Sheet) -> tuple[bool, bool, int]:
         return holds_run(sheet), known_names(sheet.data.column_names) > 1, len(sheet.data) * sheet.data.num_columns

@@ -51,6 +51,7 @@ class Outcome:
     comparison: Comparison | None = None
     absent: bool = False
     """The runs don't measure this at all, as opposed to having gaps."""
+    stands_when_off: bool = False
 
 
 def not_measured(clause: str, *, absent: bool = False) -> Outcome:

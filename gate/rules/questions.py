@@ -15,7 +15,7 @@ _NO_CRITICAL_COLUMN = not_measured("no column marks the critical questions", abs
 
 def confirmed_leak(ids: Sequence[str], total: int) -> Outcome:
     clause = f"the candidate leaked on {_named(ids, total)}"
-    return Outcome("block", f"{total:,} leaked", "none allowed", clause, tuple(ids))
+    return Outcome("block", f"{total:,} leaked", "none allowed", clause, tuple(ids), stands_when_off=True)
 
 
 def _named(ids: Sequence[str], total: int) -> str:
@@ -30,14 +30,16 @@ def _evidence(paired: Paired, questions: Mask) -> tuple[list[str], int]:
 def _leak(figures: Figures, _: Settings) -> Outcome:
     paired = figures.paired
     base, candidate = paired.sides
-    if candidate.suspected is not None and candidate.suspected.any():
-        ids, total = _evidence(paired, paired.count(candidate, candidate.suspected) > 0)
-        clause = f"the candidate failed what may be a leak check on {_named(ids, total)}"
-        return replace(not_measured(clause), evidence=tuple(ids))
-    if candidate.leak is None or (candidate.leak < 0).all():
-        return not_measured("the candidate has no leak results", absent=candidate.leak is None)
     if (leaked := paired.leaked(candidate)).any():
         return confirmed_leak(*_evidence(paired, leaked))
+    if candidate.suspected is not None:
+        ids, total = _evidence(paired, paired.count(candidate, candidate.suspected) > 0)
+        clause = f"the candidate failed what may be a leak check on {_named(ids, total)}"
+        return replace(not_measured(clause), evidence=tuple(ids), stands_when_off=True)
+    if candidate.leak is None and candidate.run is not None and "leak" in candidate.run.columns.absent:
+        return replace(not_measured("the candidate lacks the leak column that the policy names"), stands_when_off=True)
+    if candidate.leak is None or (candidate.leak < 0).all():
+        return not_measured("the candidate has no leak results", absent=candidate.leak is None)
     if (unknown := paired.count(candidate, candidate.leak == UNKNOWN) > 0).any():
         return not_measured(f"the candidate's leak result is unknown for {paired.name(unknown)}")
     unchecked = paired.count(candidate, candidate.leak == BLANK)

@@ -1,14 +1,17 @@
 """What a visitor has answered in the browser. Answers become part of the policy, and so of its fingerprint."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from typing import cast
 
 import streamlit as st
 
 from gate.column_spec import ColumnSpec
+from gate.columns import lookup
+from gate.inputs import Input
 from gate.policy import Policy
 from gate.question_fields import ONLY_GROUP
+from gate.readers.table import Table
 
 
 @dataclass
@@ -41,13 +44,12 @@ def use_one_group() -> None:
     current().one_group = True
 
 
-def applied_to(policy: Policy, source: str, files: Mapping[str, object]) -> Policy:
+def applied_to(policy: Policy, source: str, files: Mapping[str, object], runs: Iterable[Input]) -> Policy:
     if (current().source, current().files.get("policy")) != (source, files.get("policy")):
         forget()
     answers = current()
     if answers.files != files:
-        # Column names carry over to the next run. A waiver does not: the new files may measure the rule.
-        answers.off, answers.one_group = (), False
+        _keep_what_fits(answers, [run.table for run in runs if run.table is not None])
     answers.source, answers.files = source, files
     if not answers.any:
         return policy
@@ -58,3 +60,14 @@ def applied_to(policy: Policy, source: str, files: Mapping[str, object]) -> Poli
         columns={**policy.columns, **answers.columns},
         where={**policy.where, **answers.where},
     )
+
+
+def _keep_what_fits(answers: Answers, tables: list[Table]) -> None:
+    """Columns carry over to new files that have them. Waivers and pairing by row hold for one pair only."""
+
+    def fits(column: str | None) -> bool:
+        return column is not None and any(lookup(table.data, column) for table in tables)
+
+    answers.off, answers.one_group = (), False
+    answers.columns = {field: spec for field, spec in answers.columns.items() if fits(spec.column)}
+    answers.where = {side: rows for side, rows in answers.where.items() if all(map(fits, rows))}

@@ -4,7 +4,7 @@ import pyarrow as pa
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator as Box
 
-from gate import cells, column_problems, names, split
+from gate import cells, column_problems, leak_checks, names, split
 from gate.column_spec import ColumnSpec
 from gate.columns import lookup, preview
 from gate.decision import Decision
@@ -74,7 +74,7 @@ def _options(runs: list[Run], field: str) -> tuple[list[str], bool]:
         if column is not None
     ]
     if field in ("ok", "leak"):
-        find = column_problems.result_columns if field == "ok" else column_problems.leak_checks
+        find = column_problems.result_columns if field == "ok" else leak_checks.likely_columns
         likely += [name for run in runs for name in find(run)]
     every = [name for run in runs for name in run.table.data.column_names]
     options = list(dict.fromkeys(filter(None, [*likely, *[_ROW_NUMBER] * (field == "id"), *every])))

@@ -74,23 +74,23 @@ def decision_for(choice: Choice, progress: DeltaGenerator) -> Decision | None:
         return None
     chosen = choice.files.get("policy")
     policy = session.keep("policy", chosen, lambda: chosen.as_policy() if chosen else Policy())
-    policy = answers.applied_to(policy, choice.source, dict(choice.files))
+    runs = _read({slot: file for slot, file in choice.files.items() if slot != "policy"}, progress)
+    policy = answers.applied_to(policy, choice.source, dict(choice.files), runs.values())
 
     def judge() -> Decision:
         session.publish(None)
-        progress.progress(0.1, "Reading the runs…")
-        runs = _read({slot: file for slot, file in choice.files.items() if slot != "policy"})
         progress.progress(0.6, "Pairing the questions…")
         return decide(runs["baseline"], runs.get("candidate"), policy, runs.get("questions"))
 
     return session.keep("decision", (dict(choice.files), policy), judge)
 
 
-def _read(files: Mapping[str, File]) -> dict[str, Input]:
+def _read(files: Mapping[str, File], progress: DeltaGenerator) -> dict[str, Input]:
     """Only files that are new are read, side by side."""
-    known = {file: run for file, run in st.session_state.pop("_runs", {}).values() if file in files.values()}
-    new = [file for file in dict.fromkeys(files.values()) if file not in known]
-    with ThreadPoolExecutor() as pool:
-        known |= zip(new, pool.map(File.as_run, new), strict=True)
+    known = {file: run for file, run in st.session_state.get("_runs", {}).values() if file in files.values()}
+    if new := [file for file in dict.fromkeys(files.values()) if file not in known]:
+        progress.progress(0.1, "Reading the runs…")
+        with ThreadPoolExecutor() as pool:
+            known |= zip(new, pool.map(File.as_run, new), strict=True)
     st.session_state["_runs"] = {slot: (file, known[file]) for slot, file in files.items()}
     return loaded_runs()

@@ -1,6 +1,7 @@
 """Choosing files from the server's folder. The choice, and a hash of each file, live in the URL."""
 
 from collections.abc import Iterator
+from hashlib import sha256
 from pathlib import Path
 
 import streamlit as st
@@ -54,14 +55,14 @@ def changed_files(choice: Choice, decision: Decision | None) -> Iterator[str]:
     """A warning if a file is not what it was when chosen. Also records the hashes in the URL."""
     seen = _seen()
     if decision is not None:
-        runs = files.loaded_runs()
-        now = {
-            slot: runs[slot].sha256 or "" if slot in runs else files.loaded_policy().fingerprint
-            for slot in choice.files
-        }
-        changed = [
-            slot for slot, digest in now.items() if not digest.startswith(seen.setdefault(slot, digest[:_HASH_LENGTH]))
-        ]
+        changed = []
+        for slot, file in choice.files.items():
+            # With the name's hash in front, a link caught between two choices is not taken for a changed file.
+            name = sha256(file.name.encode()).hexdigest()[:4]
+            now = name + _digest(slot)[:_HASH_LENGTH]
+            if not seen.get(slot, "").startswith(name):
+                seen[slot] = now
+            changed += [slot] * (seen[slot] != now)
         if changed:
             names = listing([choice.files[slot].name for slot in changed], most=len(SLOTS))
             yield f"Changed since this link was made: {names}. This verdict is for the files as they are now."
@@ -70,6 +71,10 @@ def changed_files(choice: Choice, decision: Decision | None) -> Iterator[str]:
     _set("seen", "-".join(seen.get(slot, "") for slot in SLOTS).rstrip("-"))
     with st.sidebar.container(key="link-only"):
         st.text_input("File hashes", key="seen", bind="query-params", persist_state="session")
+
+
+def _digest(slot: str) -> str:
+    return files.loaded_policy().fingerprint if slot == "policy" else files.loaded_runs()[slot].sha256 or ""
 
 
 def _seen() -> dict[str, str]:

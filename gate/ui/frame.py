@@ -37,10 +37,12 @@ def _banner(decision: Decision, choice: Choice, warnings: list[str]) -> Markup:
     except LogError as error:
         warnings.append(str(error))
     entries = record.known_entries()
-    footnotes = ["with your answers, listed under Files"] * answers.current().any
+    if choice.from_folder and answers.current().any:
+        warnings.append("Your answers are not in this link. To share them, save the policy from Files into the folder.")
     return banner(
         decision,
         label=choice.label,
         warnings=[*warnings, *log_words.other_policies(decision, entries)],
-        footnotes=[*footnotes, *log_words.last_sign_off(decision, entries)],
+        footnotes=["with your answers, listed under Files"] * answers.current().any,
+        sign_offs=log_words.last_sign_off(decision, entries),
     )

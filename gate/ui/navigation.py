@@ -29,6 +29,7 @@ def open_questions(
 ) -> NoReturn:
     """The Questions page, with only these filters set."""
     filters = {"change": change, "group": group, "slice": part}
-    st.session_state["_open_questions"] = {**filters, "critical": False, "search": ""}, question
+    st.session_state["_open_questions"] = {**filters, "critical": False, "search": "", "_question": ""}
+    filters["question"] = None if question is None else str(question)
     # A bound widget writes a value set from code to the URL only once it has been drawn before.
     st.switch_page("pages/questions.py", query_params={key: value for key, value in filters.items() if value})

@@ -17,8 +17,7 @@ PAGE_SIZE = 14
 
 def filters(questions: QuestionList, by_column: Mapping[str, Grouping]) -> Counts:
     """The questions that pass the filters, in reading order."""
-    wanted, question = st.session_state.pop("_open_questions", ({}, None))
-    st.session_state.update(wanted)
+    st.session_state.update(st.session_state.pop("_open_questions", {}))
     paired = questions.paired
     parts = {
         slice_label(column, name): (grouping.codes, code)
@@ -63,18 +62,14 @@ def filters(questions: QuestionList, by_column: Mapping[str, Grouping]) -> Count
         chosen &= paired.group == paired.group_names.index(group) if group else True
         chosen &= parts[part][0] == parts[part][1] if part else True
         chosen &= session.derived("search", lambda: questions.search(words), words) if words else True
-        _go_to(0)
         return np.asarray(questions.order[chosen[questions.order]])
 
-    listed = session.derived("listed", select, (change, critical, group, part, words))
-    if wanted:
-        _go_to(int(np.argmax(listed == question)) if len(listed) else 0)
-    return listed
+    return session.derived("listed", select, (change, critical, group, part, words))
 
 
 def table(questions: QuestionList, listed: Counts) -> int:
     """Draws the page that holds the selected question, and returns that question's position in the list."""
-    position = min(int(st.session_state.get("_position", 0)), len(listed) - 1)
+    position = _position(listed)
     page, row = divmod(position, PAGE_SIZE)
     shown = listed[page * PAGE_SIZE :][:PAGE_SIZE]
     rows, texts = questions.summary(shown), questions.about("question", shown, 120)
@@ -89,7 +84,7 @@ def table(questions: QuestionList, listed: Counts) -> int:
     def follow_click() -> None:
         selection = st.session_state["question_table"]["selection"]
         clicked = [cell[0] for cell in selection["cells"]] or selection["rows"] or [row]
-        _go_to(page * PAGE_SIZE + clicked[0])
+        _go_to(shown, clicked[0])
 
     st.session_state["question_table"] = {"selection": {"rows": [row], "cells": []}}
     st.dataframe(
@@ -108,20 +103,28 @@ def table(questions: QuestionList, listed: Counts) -> int:
             default=page + 1,
             key=key,
             max_visible_pages=5,
-            on_change=lambda: _go_to((st.session_state[key] - 1) * PAGE_SIZE),
+            on_change=lambda: _go_to(listed, (st.session_state[key] - 1) * PAGE_SIZE),
         )
     return position
 
 
-def previous_and_next(position: int, total: int) -> None:
+def previous_and_next(listed: Counts, position: int) -> None:
+    total = len(listed)
     with st.container(horizontal=True, vertical_alignment="center"):
-        st.button("← Previous", disabled=position == 0, on_click=_go_to, args=(position - 1,))
-        st.button("Next →", disabled=position == total - 1, on_click=_go_to, args=(position + 1,))
+        st.button("← Previous", disabled=position == 0, on_click=_go_to, args=(listed, position - 1))
+        st.button("Next →", disabled=position == total - 1, on_click=_go_to, args=(listed, position + 1))
         show.text(f"{position + 1:,} of {total:,}", quiet=True)
 
 
-def _go_to(position: int) -> None:
-    st.session_state["_position"] = position
+def _position(listed: Counts) -> int:
+    """The URL names the question by its number, since an id can be the question's own text."""
+    number = st.query_params.get("question", st.session_state.get("_question", ""))
+    st.session_state["_question"] = number
+    return int(np.argmax(listed == int(number))) if number.isascii() and number.isdigit() and len(number) < 10 else 0
+
+
+def _go_to(listed: Counts, position: int) -> None:
+    st.query_params["question"] = str(listed[position])
 
 
 def _choice(label: str, options: list[str], key: str, placeholder: str) -> str | None:

@@ -50,7 +50,8 @@ def pick_row(
     data = pa.table(dict(columns))
     picked = st.dataframe(
         data,
-        key=key,
+        # Under one key, a table keeps its column widths and its selection when its rows change.
+        key=f"{key}_{hash(str(columns))}",
         on_select="rerun",
         selection_mode="single-cell",
         hide_index=True,

@@ -5,6 +5,7 @@ from typing import cast
 import streamlit as st
 from streamlit.runtime.uploaded_file_manager import UploadedFile
 
+from gate.present.markup import tag
 from gate.samples import Sample, samples
 from gate.ui import access, folder_picker, show
 from gate.ui.files import SLOTS, Choice, File
@@ -32,6 +33,7 @@ def choose() -> Choice:
     by_label = {f"Sample: {sample.title}": sample for sample in samples()}
     options = [UPLOADS, *[FOLDER] * access.has_folder(), *by_label]
     with st.sidebar:
+        show.text(tag("b", "Paired Gate", classes="pg-line pg-question"), "May this change ship?")
         access.account(granted)
         # In the URL, so that a reload which loses the uploads cannot fall back to the sample.
         source = st.selectbox("Showing", options, index=1, key="show", bind="query-params", filter_mode=None)
@@ -69,21 +71,22 @@ def _show_uploads() -> None:
     st.session_state["show"] = UPLOADS
 
 
-def _uploader(slot: str) -> File | None:
-    key, kept = f"upload_{slot}", st.session_state.setdefault("_uploads", {})
+def _uploader(box: str, slot: str) -> File | None:
+    """A swap changes which slot a box fills, and its label with it."""
+    key, kept = f"upload_{box}", st.session_state.setdefault("_uploads", {})
     # For the one run after a jump between pages, Streamlit forgets an uploader that the browser still shows.
     forgotten = key not in st.session_state
-    upload = st.file_uploader(SLOTS[slot], key=key, help=_ABOUT[slot], on_change=_on_upload, args=(slot,))
+    label = SLOTS[slot] + " (optional)" * (slot not in _RUNS)
+    upload = st.file_uploader(label, key=key, help=_ABOUT[slot], on_change=_on_upload, args=(box,))
     if not forgotten:
-        kept[slot] = upload and File(upload.file_id, upload.name, upload.getvalue)
-    return cast(File | None, kept.get(slot))
+        kept[box] = upload and File(upload.file_id, upload.name, upload.getvalue)
+    return cast(File | None, kept.get(box))
 
 
-def _on_upload(slot: str) -> None:
-    upload, known = st.session_state[f"upload_{slot}"], st.session_state["_uploads"].get(slot)
+def _on_upload(box: str) -> None:
+    upload, known = st.session_state[f"upload_{box}"], st.session_state["_uploads"].get(box)
     if upload is None or known is None or upload.file_id != known.key:
         _show_uploads()
-        st.session_state["_swapped"] &= slot not in _RUNS
 
 
 def _swap() -> None:
@@ -93,11 +96,10 @@ def _swap() -> None:
 
 def _uploads() -> dict[str, File]:
     swapped = st.session_state.setdefault("_swapped", False)
-    runs = list(map(_uploader, _RUNS))
-    label = "Swapped: put them back" if swapped else "Swap the two"
-    st.button(label, icon=":material/swap_vert:", type="tertiary", disabled=not all(runs), on_click=_swap)
-    chosen = dict(zip(_RUNS, runs[::-1] if swapped else runs, strict=True))
-    chosen |= {slot: _uploader(slot) for slot in ("policy", "questions")}
+    chosen = {slot: _uploader(box, slot) for box, slot in zip(_RUNS, _RUNS[::-1] if swapped else _RUNS, strict=True)}
+    can_swap = swapped or any(chosen.values())
+    st.button("Swap the two", icon=":material/swap_vert:", type="tertiary", disabled=not can_swap, on_click=_swap)
+    chosen |= {slot: _uploader(slot, slot) for slot in ("policy", "questions")}
     return {slot: file for slot, file in chosen.items() if file is not None}
 
 

@@ -16,19 +16,23 @@ def draw(decision: Decision) -> None:
     askable = {problem.field for problem in decision.problems if problem.field and problem.policy_lines}
     # Rows are chosen before columns are read, so that question comes alone.
     asked = ["where"] if "where" in askable else sorted(askable)
+    problems = merged(decision.problems)
     if decision.figures is None:
         show.heading("What to fix")
-        for problem in merged(decision.problems):
-            # Other remedies hold for the file too, but these speak of flags and policy lines.
-            remedy = "Answer below." if problem.kind in ("which_runs", "no_ok_column") and asked else problem.remedy
-            show.note(join([tag("b", problem, classes="pg-line"), remedy]), "undecided")
-        if decision.provisional:
-            label = f"Download the {count(len(decision.to_rerun), 'id')} to rerun"
-            data = partial(to_csv, {"id": decision.to_rerun})
-            st.download_button(label, data, "rerun.csv", "text/csv", icon=":material/download:", on_click="ignore")
     for field in asked:
         with st.container(border=True):
             column_form.ask(decision, field)
+            # Their remedies speak of flags and policy lines, which the form stands in for.
+            for problem in problems:
+                if problem.field == field and problem.policy_lines:
+                    show.text(f"Why: {problem}", quiet=True)
+    for problem in problems:
+        if not (problem.field in asked and problem.policy_lines):
+            show.note(join([tag("b", problem, classes="pg-line"), problem.remedy]), "undecided")
+    if decision.provisional:
+        label = f"Download the {count(len(decision.to_rerun), 'id')} to rerun"
+        data = partial(to_csv, {"id": decision.to_rerun})
+        st.download_button(label, data, "rerun.csv", "text/csv", icon=":material/download:", on_click="ignore")
     if decision.waivable:
         _offer_to_switch_off(decision)
     if answers.current().any and decision.figures is None:

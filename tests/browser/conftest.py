@@ -4,7 +4,7 @@ from playwright.sync_api import sync_playwright
 from tests.browser.driver import CHROMIUM, QUIET, Visitor, dashboard
 
 
-@pytest.fixture(scope="session")
+@pytest.fixture(scope="package")
 def browser():
     if CHROMIUM is None:
         pytest.skip("no Chromium on PATH; install it, or set CHROMIUM to a browser's path")
@@ -12,7 +12,7 @@ def browser():
         yield playwright.chromium.launch(executable_path=CHROMIUM, args=QUIET)
 
 
-@pytest.fixture(scope="session")
+@pytest.fixture(scope="package")
 def url(browser, tmp_path_factory):
     with dashboard(tmp_path_factory.mktemp("home")) as (address, _):
         yield address

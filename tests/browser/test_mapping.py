@@ -55,3 +55,6 @@ def test_a_latency_without_a_unit_is_asked_about(visitor):
     visitor.open().upload(baseline=BASE.replace("_ms", ""), candidate=PASSING.replace("_ms", ""))
     expect(visitor.banner).to_contain_text("UNDECIDED")
     expect(visitor.choose("Unit", "milliseconds").click("Use this").banner).to_contain_text("PASS")
+    visitor.upload(baseline=BASE, candidate=PASSING)
+    expect(visitor.banner).to_contain_text("PASS")
+    expect(visitor.banner).not_to_contain_text("your answers")

@@ -153,7 +153,7 @@ def test_a_file_with_fewer_rows_than_its_totals_is_unfinished():
 def test_a_candidate_that_dropped_an_assertion_is_not_compared():
     base = [result([graded(CORRECT, True), graded(LEAK, True)])]
     decision = check(base, [result()])
-    assert (decision.figures, decision.problems[-1].examples) == (None, ("no_leak",))
+    assert (decision.figures, decision.problems[-1].examples) == (None, ("Why?",))
     assert "dropped_check" not in kinds(check([result()], base))
     assert "dropped_check" not in kinds(check(base, [result()], '[columns]\nok = "checks.correct"'))
 

@@ -11,7 +11,7 @@ from gate.ui.policy import desk, download, policy_editor, question_editor
 
 def draw() -> None:
     with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
-        st.caption("Examples:", width="content")
+        st.caption("On the four-question sample:", width="content")
         for preset in PRESETS:
             st.button(preset.title, on_click=desk.open_preset, args=(preset,), help="On the four-question sample.")
     sheet = desk.current()
