@@ -19,7 +19,8 @@ COLUMNS = {
     "Likely range": st.column_config.Column(help="A 95% interval for the change on similar questions."),
     "Is it noise?": st.column_config.Column(
         help="Among many groups, one will move by luck, so each p-value allows for the number tried (Holm). "
-        "“Probable” would be clear had you picked that group in advance. “Could be chance” does not mean that it is."
+        "One that “stands out” would be clear had you picked that group in advance. "
+        "“Could be chance” does not mean that it is."
     ),
 }
 
@@ -56,7 +57,7 @@ if picked is not None:
     navigation.open_questions(group=None if exploring else label, part=label if exploring else None)
 show.text("Worst first. Click a row to open its questions.", quiet=True)
 
-left, right = st.columns(2, gap="medium")
+left, right = st.container(key="charts").columns(2, gap="medium")
 with left:
     show.heading("Change, with its likely range" + f": the worst {MOST_CHARTED}" * (len(rows) > MOST_CHARTED))
     session.chart(

@@ -146,3 +146,7 @@ def test_line_ends_do_not_change_a_question_that_serves_as_the_id():
 
 def test_rows_chosen_for_both_runs_are_chosen_in_the_question_set_too():
     assert check(BASE, BLOCKED, 'where.both.group = "FAQ"', questions=BASE).questions == 3
+
+
+def test_json_lines_with_carriage_returns_only():
+    assert check("id,ok\na,1\nb,1\n", '{"id": "a", "ok": true}\r{"id": "b", "ok": false}\r').regressions == ["b"]

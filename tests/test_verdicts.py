@@ -1,3 +1,4 @@
+import json
 from fractions import Fraction
 
 import pandas as pd
@@ -168,7 +169,11 @@ def test_a_failed_leak_check_that_nobody_mapped_is_no_pass_and_its_text_is_withh
     assert check(base, candidate.replace(",0,CANARY", ",1,CANARY"), 'off = ["leak"]').verdict == "pass"
 
 
-@pytest.mark.parametrize("group", ["g¡", "😀😀😀 ±±§§¶", "权限"])
+@pytest.mark.parametrize("group", ["g¡", "😀😀😀 ±±§§¶", "权限", "\x1b[31m\x01red\x1b[0m"])
 def test_valid_utf8_is_never_read_as_anything_else(group):
-    decision = check(f"id,group,ok\na,{group},1\n", f"id,group,ok\na,{group},0\n", f'groups = ["{group}"]')
+    decision = check(
+        f"id,group,ok\na,{group},1\n",
+        f"id,group,ok\na,{group},0\n",
+        f"groups = [{json.dumps(group, ensure_ascii=False)}]",
+    )
     assert decision.candidate.groups == {group: 0}

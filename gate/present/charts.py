@@ -129,7 +129,7 @@ def latency_bars(latencies: Sequence[Fraction], limit: Fraction | None) -> alt.T
 
 def changes(rows: Sequence[Row]) -> alt.TopLevelMixin:
     """Each slice's change, with its interval."""
-    kinds = ("Clear fall", "Probable", "Could be chance", "Clear gain")
+    kinds = ("Clear fall", "Stands out", "Could be chance", "Clear gain")
 
     def kind_of(row: Row) -> str:
         if row.change.p_holm < ALPHA:

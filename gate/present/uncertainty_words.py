@@ -15,7 +15,7 @@ def reading(change: Fraction, found: Change) -> str:
     if found.p_holm < ALPHA:
         return f"clear {direction} ({p_value(found.p_holm)})"
     if found.p < ALPHA:
-        return f"{direction} is probable, not sure ({p_value(found.p_holm)})"
+        return f"{direction} stands out, may be chance ({p_value(found.p_holm)})"
     return f"{direction} could be chance ({p_value(found.p_holm)})"
 
 

@@ -35,7 +35,8 @@ class MiscutError(Exception):
 
 
 def read_lines(data: bytes) -> pa.Table:
-    row_type, width = _row_type(list(islice(parse_lines(data), _SAMPLE_LINES)))
+    head = data[: data.find(b"\n", 8 * _SAMPLE_BYTES) + 1 or None]
+    row_type, width = _row_type(list(islice(parse_lines(head), _SAMPLE_LINES)) or [next(parse_lines(data))])
     line, counted = 1, 0
 
     def by_arrow(span: Span) -> pa.Table | None:

@@ -20,6 +20,8 @@ _HEAD_BYTES = 64 * 1024
 
 
 def read_json(data: bytes) -> Table:
+    if b"\n" not in data:
+        data = data.replace(b"\r", b"\n")
     if _is_lines(data):
         return tools.read_rows(parse_lines(data), "JSON Lines") or Table(json_blocks.read_lines(data), "JSON Lines")
     return _read_large(data) or _read_document(parse_json(data))

@@ -4,8 +4,9 @@ import charset_normalizer
 
 from gate.problems import UnreadableError
 
+_UTF8 = ("ascii", "utf_8")
 # Left to choose among all encodings, the library takes mostly-ASCII GB18030 for Korean.
-_LIKELY_ENCODINGS = ["ascii", "utf_8", "utf_16", "utf_16_le", "gb18030", "cp1252"]
+_LIKELY_ENCODINGS = [*_UTF8, "utf_16", "utf_16_le", "gb18030", "cp1252"]
 
 
 def to_utf8(data: bytes) -> bytes:
@@ -13,7 +14,8 @@ def to_utf8(data: bytes) -> bytes:
     readings = charset_normalizer.from_bytes(
         data, cp_isolation=_LIKELY_ENCODINGS, preemptive_behaviour=False, threshold=100
     )
-    best = max(readings, key=lambda match: match.encoding == "utf_8" and not data.isascii(), default=None)
+    # UTF-16 without a byte order mark can be valid UTF-8 too, but then it starts with zero bytes.
+    best = max(readings, key=lambda match: match.encoding in _UTF8 and 0 not in data[:16], default=None)
     if best is None:
         raise UnreadableError("it is not text in a known encoding", "Save it as UTF-8.")
-    return data if best.encoding in ("ascii", "utf_8") and not best.bom else str(best).encode()
+    return data if best.encoding in _UTF8 and not best.bom else str(best).encode()

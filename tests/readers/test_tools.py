@@ -187,7 +187,7 @@ def test_junit_outcomes():
 
 def test_junit_properties():
     run = run_of(junit(">" + recorded(("latency_ms", 80), ("leak", True), ("leak", False))))
-    assert (values(run, "latency"), run.latency.unit, values(run, "leak")) == ([80], "ms", ["invalid"])
+    assert (values(run, "latency"), run.latency.unit, values(run, "leak")) == ([80], "ms", [True])
 
 
 def test_junit_suites_that_disagree_keep_both_values():

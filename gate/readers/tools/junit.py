@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 
 from gate.column_spec import ColumnSpec
+from gate.names import field_of
 from gate.problems import UnreadableError
 from gate.readers.table import Table, check_size
 from gate.readers.tools.facts import known_facts
@@ -76,8 +77,14 @@ def read(data: bytes) -> Table:
 
 
 def _properties(element: _Element) -> Record:
-    """A name recorded with two values keeps both: the last alone could hide a leak."""
-    return {name: values[0] if len(set(values)) == 1 else values for name, values in element.properties.items()}
+    return {name: _one_value(name, values) for name, values in element.properties.items()}
+
+
+def _one_value(name: str, values: list[str]) -> str | list[str]:
+    """A name recorded with two values keeps both, except that a leak recorded once is a leak."""
+    if field_of(name) == "leak" and "true" in map(str.lower, values):
+        return "true"
+    return values[0] if len(set(values)) == 1 else values
 
 
 def _row(case: _Element) -> Record:
