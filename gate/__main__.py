@@ -22,6 +22,8 @@ def main() -> NoReturn:
         sys.meta_path.insert(0, _WithoutPandas())
         # No matrices are multiplied, and BLAS threads spin on the cores that read the files.
         os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+        # Each array is used once or twice, too briefly to repay the clearing of a huge page.
+        os.environ.setdefault("NUMPY_MADVISE_HUGEPAGE", "0")
         gc.disable()
     try:
         from gate import cli
