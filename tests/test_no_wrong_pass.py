@@ -150,3 +150,8 @@ def test_rows_chosen_for_both_runs_are_chosen_in_the_question_set_too():
 
 def test_json_lines_with_carriage_returns_only():
     assert check("id,ok\na,1\nb,1\n", '{"id": "a", "ok": true}\r{"id": "b", "ok": false}\r').regressions == ["b"]
+
+
+def test_a_condition_counts_under_any_heading():
+    runs = (json.dumps({"meta": {"judge_version": n}, "results": [{"id": "a", "ok": True}]}) for n in (1, 2))
+    assert kinds(check(*runs)) == ["differing_condition"]

@@ -88,3 +88,7 @@ def test_a_far_cell_is_refused_only_if_it_holds_something():
     far = '<row r="1048576"><c r="XFD1048576">{}</c></row>'
     assert "row 1,048,576" in refusal(workbook(Run=sheet_xml([HEADER, *ROWS], far.format("<v>1</v>"))))
     assert_is_the_clean_run(workbook(Run=sheet_xml([HEADER, *ROWS], far.format(""))))
+
+
+def test_notes_on_single_questions_are_no_run():
+    assert_is_the_clean_run(workbook(Notes=[["id", "note"], ["faq1", "reworded"]], Results=[HEADER, *ROWS]))
