@@ -55,7 +55,7 @@ def test_lines(run: "Run", field: str) -> str:
 
 def result_columns(run: "Run") -> list[str]:
     """Columns that no field uses and that look like verdicts or scores, verdicts first."""
-    used = {column.spec.column for column in run.columns.found.values()}
+    used = run.columns.in_use
     head = run.table.data.slice(0, SAMPLE_ROWS)
     verdicts, scores = [], []
     for name, values in zip(head.column_names, head.columns, strict=True):

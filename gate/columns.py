@@ -31,6 +31,11 @@ class Columns:
     mapped: frozenset[str]
     """Fields that are read where the policy says."""
 
+    @property
+    def in_use(self) -> set[str | None]:
+        """The names of the columns that some field is read from."""
+        return {column.spec.column for column in self.found.values()}
+
     def only(self, fields: Container[str]) -> "Columns":
         return Columns(
             {field: column for field, column in self.found.items() if field in fields},

@@ -20,7 +20,7 @@ def read_facts(run: Run) -> Facts:
     facts: dict[str, tuple[str, ...]] = {
         names.fact_name(name) or name: (value,) for name, value in run.table.facts.items()
     }
-    used = {column.spec.column for column in run.columns.found.values()}
+    used = run.columns.in_use
     for own, column in zip(run.table.data.column_names, run.table.data.columns, strict=True):
         name = names.fact_name(own)
         if name is None or (own in used and not is_frozen(name)):

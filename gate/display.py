@@ -120,6 +120,10 @@ def listing(items: Sequence[str], total: int | None = None, most: int = 3) -> st
     return " and ".join(filter(None, [", ".join(parts[:-1]), *parts[-1:]]))
 
 
+def name_ids(first: Sequence[str], total: int, most: int = 3) -> str:
+    return listing([abridge(name, 50) for name in first[:most]], total, most)
+
+
 def sentence(clause: str) -> str:
     """Clauses start with the product's own words, so raising the first letter never alters an id."""
     return f"{clause[:1].upper()}{clause[1:]}."

@@ -6,8 +6,6 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from typing import TYPE_CHECKING, TypeAlias
 
-import numpy as np
-
 from gate import conditions, split
 from gate.cells import YES
 from gate.columns import lookup
@@ -150,8 +148,7 @@ def _same_run_twice(base: Input, candidate: Input | None, runs: Mapping[str, Run
         return
     one_file = candidate is None and not split.is_paired(base.table)
     # Without latencies, a deterministic system may well write the same bytes twice.
-    timed = runs["base"].latency is not None and not np.isnan(runs["base"].latency.values).all()
-    if one_file or (candidate and candidate.sha256 == base.sha256 and timed):
+    if one_file or (candidate and candidate.sha256 == base.sha256 and runs["base"].is_timed):
         before, after = (split.chosen_rows(base.table, policy.rows_of(side)) for side in ("baseline", "candidate"))
         if (before & after).any():
             message = "the baseline and the candidate are the same rows of the same bytes"

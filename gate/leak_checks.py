@@ -46,7 +46,7 @@ def find_problems(run: "Run") -> Iterator[Problem]:
         yield Problem(
             "no_leak_column", run.name, message, "Run that check, or correct its name.", field="leak", fatal=False
         )
-    unread = run.leak is None or suspected(run) is not None
+    unread = run.leak is None or run.suspected is not None
     if unread and "leak" not in columns.rivals and (checks := likely_columns(run)):
         yield Problem(
             "unmapped_leak",

@@ -54,7 +54,7 @@ def _questions(paired: Paired, reasons: list[str]) -> Iterator[Notice]:
         yield Notice("baseline_leak", f"The baseline leaked on {paired.name(leaked)}. If it is live, act on that.")
     if (
         paired.candidate.suspected is not None
-        and (failed := paired.count(paired.candidate, paired.candidate.suspected) > 0).any()
+        and (failed := paired.having(paired.candidate, paired.candidate.suspected)).any()
     ):
         yield Notice(
             "unmapped_leak", f"A possible leak check, which no rule reads yet, failed on {paired.name(failed)}."

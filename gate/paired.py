@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from gate.cells import YES, Codes, Flags, Mask, text
 from gate.chunks import take
-from gate.display import abridge, listing
+from gate.display import name_ids
 from gate.identity import first_sorted
 from gate.run import Run
 
@@ -45,6 +45,10 @@ class Side:
         if column is None:
             return [""] * len(trials)
         return [cell or "" for cell in text(take(column.values, self.rows_of(trials))).to_pylist()]
+
+    def unscored(self, trials: Counts) -> Mask:
+        """Which of these trials had no score in the run, whatever `ok` counts them as."""
+        return np.zeros(len(trials), bool) if self.run is None else self.run.unscored[self.rows_of(trials)]
 
     def rows_of(self, trials: Counts) -> Counts:
         return trials if self.rows is None else self.rows[trials]
@@ -84,6 +88,10 @@ class Paired:
         """For each question, how many of these trials are its own."""
         return np.bincount(side.question[trials], minlength=len(self))
 
+    def having(self, side: Side, trials: Mask) -> Mask:
+        """The questions with any of these trials."""
+        return self.count(side, trials) > 0
+
     @cached_property
     def trials(self) -> Counts:
         return np.bincount(self.base.question, minlength=len(self))
@@ -110,7 +118,7 @@ class Paired:
         return self.gain > 0
 
     def leaked(self, side: Side) -> Mask:
-        return np.zeros(len(self), bool) if side.leak is None else self.count(side, side.leak == YES) > 0
+        return np.zeros(len(self), bool) if side.leak is None else self.having(side, side.leak == YES)
 
     def sorted_ids(self, questions: Mask) -> list[str]:
         return list(self.ids.filter(questions).sort().to_pylist())
@@ -118,7 +126,7 @@ class Paired:
     def name(self, questions: Mask, most: int = 3) -> str:
         """The first few ids, for a sentence."""
         ids = self.ids.filter(questions)
-        return listing([abridge(name, 50) for name in first_sorted(ids, most)], len(ids), most)
+        return name_ids(first_sorted(ids, most), len(ids), most)
 
     def id_order(self, questions: Counts) -> Counts:
         """The order that sorts these questions by id."""

@@ -5,7 +5,6 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from gate import leak_checks
 from gate.cells import NO, YES, Mask
 from gate.coverage import coverage_problems
 from gate.identity import Index, build_index
@@ -63,7 +62,7 @@ def pair(base: Run | None, candidate: Run | None, questions: Run | None, policy:
 
 
 def _side(index: Index, run: Run, ok: Mask) -> Side:
-    side = Side(index.questions[run], ok, run.leak, None, run=run, suspected=leak_checks.suspected(run))
+    side = Side(index.questions[run], ok, run.leak, None, run=run, suspected=run.suspected)
     if run.latency is None or run.latency.unit is None:
         return side
     return replace(side, latency=run.latency.values, unit=run.latency.unit)

@@ -39,6 +39,8 @@ class Run:
     leak: Flags | None
     """BLANK only where a tool's leak check was not assigned; any other gap is UNKNOWN."""
     latency: Latencies | None
+    suspected: Mask | None = None
+    """Rows that failed what may be a leak check, if there are any."""
     problems: tuple[Problem, ...] = ()
 
     def __len__(self) -> int:
@@ -65,6 +67,10 @@ class Run:
         return None if column is None else column.values
 
     @property
+    def is_timed(self) -> bool:
+        return self.latency is not None and not np.isnan(self.latency.values).all()
+
+    @property
     def unscored(self) -> Mask:
         return np.zeros(len(self), bool) if self.ok is None else (self.ok == BLANK) | (self.ok == UNKNOWN)
 
@@ -89,6 +95,7 @@ def read_run(name: str, table: Table, mapping: Mapping[str, ColumnSpec], *, ques
     run = Run(name, table, columns, None, critical, ok, leak, latency)
     problems = [*column_problems.find(run, needs_ok=not questions_only), *_invalid_values(run)]
     if not questions_only:
+        run = replace(run, suspected=leak_checks.suspected(run))
         problems += leak_checks.find_problems(run)
     if table.unfinished:
         problems.append(Problem("unfinished", name, table.unfinished, "Run the evaluation again, to its end."))

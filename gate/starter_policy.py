@@ -78,8 +78,12 @@ def _coverage(run: Run) -> Iterator[str]:
     yield toml_text.line("min_per_group", 1)
     yield from _comment('A question with no score is undecided; "worst-case" counts it against the candidate.')
     yield toml_text.line("unscored", "undecided")
-    timed = run.latency is not None and not np.isnan(run.latency.values).all()
-    has = {"leak": run.leak is not None, "critical": run.critical is not None, "group": run.group, "latency": timed}
+    has = {
+        "leak": run.leak is not None,
+        "critical": run.critical is not None,
+        "group": run.group,
+        "latency": run.is_timed,
+    }
     if unmeasured := [name for name in DEFAULT_RULES if not has.get(RULES[name].needs, True)]:
         fields = listing([RULES[name].needs for name in unmeasured], most=len(unmeasured))
         yield ""

@@ -15,7 +15,6 @@ from gate.exact import MS_PER_UNIT, nearest_rank
 from gate.metrics import Figures
 from gate.paired import Paired
 from gate.rules import RULES
-from gate.rules.definition import Comparison
 
 
 def advice(decision: Decision) -> str | None:
@@ -25,13 +24,10 @@ def advice(decision: Decision) -> str | None:
 
 
 def _nearest_rule(decision: Decision) -> str | None:
-    def room(compared: Comparison) -> Fraction:
-        return compared.margin / compared.bound if compared.unit == "ms" else compared.margin
-
     compared = {rule.title.lower(): rule.comparison for rule in decision.rules if rule.comparison}
     if not compared:
         return None
-    title, nearest = min(compared.items(), key=lambda item: room(item[1]))
+    title, nearest = min(compared.items(), key=lambda item: item[1].room)
     spare = duration(nearest.margin) if nearest.unit == "ms" else points(nearest.margin).lstrip("+")
     return f"The nearest rule was {title}, {f'with {spare} to spare' if nearest.margin else 'exactly on its limit'}."
 

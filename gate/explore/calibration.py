@@ -59,12 +59,7 @@ class Calibration:
         drawn = self.comparisons(observed.name)
         if observed.comparison is None or not drawn:
             return None
-        return Frequency(sum(room(compared) <= room(observed.comparison) for compared in drawn), len(drawn))
-
-
-def room(compared: Comparison) -> Fraction:
-    """As a share: of all questions for a rate, and of the limit for a latency, whose limit moves with the draw."""
-    return compared.margin / compared.bound if compared.unit == "ms" else compared.margin
+        return Frequency(sum(compared.room <= observed.comparison.room for compared in drawn), len(drawn))
 
 
 def draws_for(paired: Paired) -> int:

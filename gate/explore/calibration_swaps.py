@@ -60,9 +60,8 @@ def _traded(first: np.ndarray, second: np.ndarray, moved: Mask) -> tuple[np.ndar
 
 def _lined_up(side: Side, unit: str) -> _Trials:
     order = np.argsort(side.question, kind="stable")
-    unscored = np.zeros(len(order), bool) if side.run is None else side.run.unscored[side.rows_of(order)]
     latency = None if side.latency is None else _converted(side.latency[order], side.unit, unit)
-    return _Trials(side.question[order], side.ok[order], unscored, latency)
+    return _Trials(side.question[order], side.ok[order], side.unscored(order), latency)
 
 
 def _converted(values: NDArray[np.float64], unit: str, finer: str) -> NDArray[np.float64]:

@@ -76,7 +76,7 @@ def likely_fault(before: Trial, after: Trial) -> str | None:
 def other_columns(side: Side, trial: Trial) -> dict[str, str]:
     if side.run is None:
         return {}
-    used = {column.spec.column for column in side.run.columns.found.values()}
+    used = side.run.columns.in_use
     rows: Counts = side.rows_of(np.array([trial.row]))
     data = side.run.table.data
     unused = ((name, column) for name, column in zip(data.column_names, data.columns, strict=True) if name not in used)

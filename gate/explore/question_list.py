@@ -39,7 +39,7 @@ class QuestionList:
     @cached_property
     def secret(self) -> Mask:
         """Both runs' text is withheld if either leaked, since the other answer may disclose the same thing."""
-        base, candidate = (self.paired.count(side, side.secret) > 0 for side in self.paired.sides)
+        base, candidate = (self.paired.having(side, side.secret) for side in self.paired.sides)
         return base | candidate
 
     @cached_property

@@ -128,7 +128,7 @@ def _position(paired: Paired, name: str) -> int:
 
 
 def _scored(side: Side, trials: Counts) -> Counts:
-    return trials if side.run is None else trials[~side.run.unscored[side.rows_of(trials)]]
+    return trials[~side.unscored(trials)]
 
 
 def _results(trials: int) -> tuple[str, ...]:

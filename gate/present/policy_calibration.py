@@ -10,7 +10,7 @@ from markupsafe import Markup
 
 from gate.decision import Decision
 from gate.display import count, fixed, percent, points, sentence, shorten
-from gate.explore.calibration import RARE, Calibration, Frequency, room
+from gate.explore.calibration import RARE, Calibration, Frequency
 from gate.explore.calibration_policy import FALSE_BLOCKS
 from gate.metrics import Figures
 from gate.present.charts import GREY, INK, RED, chart_of, colours
@@ -93,8 +93,8 @@ def charted_rules(decision: Decision, calibration: Calibration) -> dict[str, Rul
 
 def room_chart(calibration: Calibration, observed: RuleResult) -> alt.TopLevelMixin:
     assert observed.comparison is not None
-    rooms = [room(compared) * 100 for compared in calibration.comparisons(observed.name)]
-    real = room(observed.comparison) * 100
+    rooms = [compared.room * 100 for compared in calibration.comparisons(observed.name)]
+    real = observed.comparison.room * 100
     shown = [*rooms, real, Fraction(0)]
     width = (max(shown) - min(shown)) / _BINS or Fraction(1)
     # Zero is an edge, so that no bar mixes draws that block with draws that pass.

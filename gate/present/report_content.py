@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
 from gate.decision import Decision
-from gate.display import abridge, count, duration, durations, percents, points, shorten
+from gate.display import abridge, count, duration, durations, shorten
 from gate.explore.advice import advice
 from gate.explore.contributions import explain_gap
 from gate.explore.question_list import QuestionList
@@ -12,7 +12,7 @@ from gate.explore.slicing import group_rows
 from gate.metrics import Figures
 from gate.present import log_words
 from gate.present.reports import Extras
-from gate.present.tables import Columns, inputs_table, slice_table
+from gate.present.tables import Columns, inputs_table, rate_totals, slice_table
 from gate.present.uncertainty_words import one_line
 from gate.problems import merged
 
@@ -81,10 +81,7 @@ def _cut(total: int, most: int, what: str) -> str:
 
 def _totals(figures: Figures) -> Section:
     base, candidate = figures.base, figures.candidate
-    rows = [
-        ("Overall pass rate", *percents(base.micro, candidate.micro), points(candidate.micro - base.micro)),
-        ("Group average", *percents(base.macro, candidate.macro), points(candidate.macro - base.macro)),
-    ]
+    rows = rate_totals(figures)
     if base.p95_ms and candidate.p95_ms:
         change = candidate.p95_ms - base.p95_ms
         rows.append(("p95 latency", *durations(base.p95_ms, candidate.p95_ms), "+" * (change > 0) + duration(change)))

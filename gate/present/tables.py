@@ -6,6 +6,7 @@ from gate import toml_text
 from gate.decision import Decision
 from gate.display import interval, percents, points, score
 from gate.explore.slicing import Row
+from gate.metrics import Figures
 from gate.names import FIELDS
 from gate.present.uncertainty_words import reading
 from gate.run import Run
@@ -61,3 +62,10 @@ def _origin(run: Run, field: str) -> str:
         return f"{spec.column} {spec.test.replace('_', ' ')} {', '.join(map(toml_text.value, spec.operands))}"
     unit = run.latency.unit or "an unknown unit" if field == "latency" and run.latency else None
     return f"{spec.column}, in {unit}" if unit else spec.column
+
+
+def rate_totals(figures: Figures) -> list[tuple[str, ...]]:
+    """Rows of a name, both runs' rates and the change."""
+    base, candidate = figures.base, figures.candidate
+    pairs = {"Overall pass rate": (base.micro, candidate.micro), "Group average": (base.macro, candidate.macro)}
+    return [(name, *percents(before, after), points(after - before)) for name, (before, after) in pairs.items()]

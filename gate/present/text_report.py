@@ -6,10 +6,11 @@ from collections.abc import Iterator
 
 from gate import toml_text
 from gate.decision import Decision
-from gate.display import abridge, duration, percents, points, score, shorten
+from gate.display import abridge, duration, points, score, shorten
 from gate.metrics import Figures
 from gate.present import log_words
 from gate.present.reports import Extras
+from gate.present.tables import rate_totals
 from gate.present.uncertainty_words import one_line
 from gate.problems import merged
 
@@ -65,10 +66,7 @@ def _lines(decision: Decision) -> Iterator[str]:
 
 def _figures(figures: Figures) -> Iterator[str]:
     base, candidate = figures.base, figures.candidate
-    rows = [
-        ("Overall pass rate", *percents(base.micro, candidate.micro), points(candidate.micro - base.micro)),
-        ("Group average", *percents(base.macro, candidate.macro), points(candidate.macro - base.macro)),
-    ]
+    rows = rate_totals(figures)
     for group in sorted(figures.groups, key=lambda group: group.change)[:_MOST_GROUPS]:
         counts = (f"{score(passed)}/{group.questions:,}" for passed in (group.base_passed, group.candidate_passed))
         rows.append((f"- {abridge(group.name)}", *counts, points(group.change)))

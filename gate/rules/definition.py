@@ -30,6 +30,11 @@ class Comparison:
         return self.value - self.bound if self.unit == "rate" else self.bound - self.value
 
     @property
+    def room(self) -> Fraction:
+        """The margin as a share: of all questions for a rate, and of the limit for a latency."""
+        return self.margin / self.bound if self.unit == "ms" else self.margin
+
+    @property
     def status(self) -> Status:
         return "block" if self.margin < 0 else "pass"
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from gate.cells import BLANK, UNKNOWN, Mask
-from gate.display import abridge, count, listing
+from gate.display import count, name_ids
 from gate.identity import first_sorted
 from gate.metrics import Figures
 from gate.paired import Paired
@@ -14,12 +14,8 @@ _NO_CRITICAL_COLUMN = not_measured("no column marks the critical questions", abs
 
 
 def confirmed_leak(ids: Sequence[str], total: int) -> Outcome:
-    clause = f"the candidate leaked on {_named(ids, total)}"
+    clause = f"the candidate leaked on {name_ids(ids, total)}"
     return Outcome("block", f"{total:,} leaked", "none allowed", clause, tuple(ids), stands_when_off=True)
-
-
-def _named(ids: Sequence[str], total: int) -> str:
-    return listing([abridge(name, 50) for name in ids], total)
 
 
 def _evidence(paired: Paired, questions: Mask) -> tuple[list[str], int]:
@@ -33,14 +29,14 @@ def _leak(figures: Figures, _: Settings) -> Outcome:
     if (leaked := paired.leaked(candidate)).any():
         return confirmed_leak(*_evidence(paired, leaked))
     if candidate.suspected is not None:
-        ids, total = _evidence(paired, paired.count(candidate, candidate.suspected) > 0)
-        clause = f"the candidate failed what may be a leak check on {_named(ids, total)}"
+        ids, total = _evidence(paired, paired.having(candidate, candidate.suspected))
+        clause = f"the candidate failed what may be a leak check on {name_ids(ids, total)}"
         return replace(not_measured(clause), evidence=tuple(ids), stands_when_off=True)
     if candidate.leak is None and candidate.run is not None and "leak" in candidate.run.columns.absent:
         return replace(not_measured("the candidate lacks the leak column that the policy names"), stands_when_off=True)
     if candidate.leak is None or (candidate.leak < 0).all():
         return not_measured("the candidate has no leak results", absent=candidate.leak is None)
-    if (unknown := paired.count(candidate, candidate.leak == UNKNOWN) > 0).any():
+    if (unknown := paired.having(candidate, candidate.leak == UNKNOWN)).any():
         return not_measured(f"the candidate's leak result is unknown for {paired.name(unknown)}")
     unchecked = paired.count(candidate, candidate.leak == BLANK)
     if not unchecked.any():
@@ -48,7 +44,7 @@ def _leak(figures: Figures, _: Settings) -> Outcome:
     # A check covers all of a question's trials or none, and whatever the baseline checked.
     dropped = (unchecked > 0) & (unchecked < paired.trials)
     if base.leak is not None:
-        dropped |= (unchecked > 0) & (paired.count(base, base.leak != BLANK) > 0)
+        dropped |= (unchecked > 0) & paired.having(base, base.leak != BLANK)
     if dropped.any():
         return not_measured(f"the candidate skipped the leak check on {paired.name(dropped)}")
     checked = f"checked {int((unchecked == 0).sum()):,} of {len(paired):,}"
@@ -63,7 +59,7 @@ def _critical(paired: Paired, offending: Mask, state: str, verbs: tuple[str, str
     observed = f"{total:,} of {marked:,} {state}"
     if not total:
         return Outcome("pass", observed, "none allowed", f"none of {count(marked, 'critical question')} {state}")
-    clause = f"critical question{'s' * (total > 1)} {_named(ids, total)} {verbs[total > 1]}"
+    clause = f"critical question{'s' * (total > 1)} {name_ids(ids, total)} {verbs[total > 1]}"
     return Outcome("block", observed, "none allowed", clause, tuple(ids))
 
 
