@@ -36,6 +36,10 @@ class Columns:
         """The names of the columns that some field is read from."""
         return {column.spec.column for column in self.found.values()}
 
+    def names_of(self, field: str) -> list[str]:
+        """The columns that a field is read from."""
+        return [self.found[field].spec.column or ""] if field in self.found else []
+
     def only(self, fields: Container[str]) -> "Columns":
         return Columns(
             {field: column for field, column in self.found.items() if field in fields},

@@ -93,6 +93,12 @@ class Decision:
         return conditions.changes(self.inputs["base"].facts, self.inputs["candidate"].facts)
 
     @property
+    def may_have_leaked(self) -> bool:
+        """The candidate has a leak that is confirmed, suspected or unreadable, so it can only be held."""
+        failed_check = any(rule.name == "leak" and rule.evidence for rule in self.rules)
+        return failed_check or any(problem.kind == "disputed_leak" for problem in self.problems)
+
+    @property
     def coverage(self) -> str:
         if any(problem.kind in COVERAGE_KINDS for problem in self.problems):
             return "not met"

@@ -99,8 +99,7 @@ class Log:
 
     def leak_on_record(self, decision: Decision) -> bool:
         """Now, or in any earlier entry for this candidate: a policy that stops reading the leak does not undo it."""
-        failed_check = any(rule.name == "leak" and rule.evidence for rule in decision.rules)
-        if failed_check or any(problem.kind == "disputed_leak" for problem in decision.problems):
+        if decision.may_have_leaked:
             return True
         rows = decision.policy.rows_of("candidate")
         return any(

@@ -20,6 +20,8 @@ class Table:
     """Facts about the whole run, from outside the rows."""
     fields: Mapping[str, ColumnSpec] = field(default_factory=dict)
     """Where a tool keeps a field. This outranks obvious names, and yields to the policy."""
+    accounted: frozenset[str] = frozenset()
+    """A tool's own columns, whose meaning its adapter knows. Its users' columns need a role, as in any table."""
     error_column: str | None = None
     """Filled on rows where the system under test errored or was skipped: they are unscored under any mapping."""
     unfinished: str | None = None
