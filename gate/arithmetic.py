@@ -18,7 +18,7 @@ class ThreeWays:
     binary: RuleResult
 
     def status(self, arithmetic: str) -> Status:
-        if arithmetic == "float" and self.decimal.comparison:
+        if arithmetic == "float" and self.decimal.comparison and self.decimal.status != "not_measured":
             return self.decimal.comparison.plain_status
         return self.binary.status if arithmetic == "binary" else self.decimal.status
 

@@ -1,12 +1,7 @@
-"""What a cell means: text, a flag, a label, a list, or the outcome of a policy's test."""
+"""What a cell holds: text, a label, a number or a list."""
 
-import ast
-import json
 import re
-import warnings
-from collections.abc import Callable, Iterable
-from contextlib import suppress
-from fractions import Fraction
+from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
@@ -14,40 +9,15 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from gate.column_spec import ColumnSpec, Operand
-from gate.exact import number_text, parse_number
+from gate.cell_words import FORMULA_ERRORS, NO_VALUE_WORDS
+from gate.chunks import take
 from gate.names import fold
-from gate.readers.records import as_strings, cell_text
+from gate.readers.records import as_strings, parse_cell
 
-Flags = NDArray[np.int8]
 Codes = NDArray[np.int32]
 Mask = NDArray[np.bool_]
 
-YES, NO, BLANK, UNKNOWN, INVALID = 1, 0, -1, -2, -3
-
-_YES = ("true", "t", "yes", "y", "1", "1.0", "1.00", "1,0", "是", "wahr", "vrai", "verdadero", "ja", "oui", "✓", "✔")
-_NO = ("false", "f", "no", "n", "0", "0.0", "0.00", "0,0", "否", "falsch", "faux", "falso", "nein", "non")
-_PASS = ("pass", "passed", "ok", "correct", "success", "通过", "正确", "成功", "合格", "✅")
-_FAIL = ("fail", "failed", "failure", "incorrect", "wrong", "不通过", "未通过", "错误", "失败", "不合格", "❌", "✗")
-_EMPTY = ("null", "none", "nan", "n/a", "na", "<na>", "-", "–", "—")
-_ERRORS = ("error", "errored", "skip", "skipped", "timeout", "unknown", "not_applicable", "(failed)", "跳过")
-_FORMULA_ERRORS = (
-    *("#n/a", "#value!", "#ref!", "#div/0!", "#name?", "#num!", "#null!", "#spill!", "#calc!", "#error!", "#data!"),
-    *("#getting_data", "#blocked!", "#unknown!", "#field!", "#connect!", "#busy!", "#python!", "#nv", "#wert!"),
-)
-NO_VALUE_WORDS = (*_EMPTY, *_ERRORS, *_FORMULA_ERRORS)
-
-
-def _vocabulary(yes: Iterable[str], no: Iterable[str], unknown: Iterable[str] = NO_VALUE_WORDS) -> dict[str, int]:
-    return dict.fromkeys((*_YES, *yes), YES) | dict.fromkeys((*_NO, *no), NO) | dict.fromkeys(unknown, UNKNOWN)
-
-
-# "pass" is no word for `leak`: it could mean a leak, or a leak check that found none.
-_WORDS = {
-    "ok": _vocabulary(_PASS, _FAIL),
-    "leak": _vocabulary(("leak", "leaked", "泄露", "泄漏", "有"), ("no leak", "未泄露", "无泄露", "无")),
-    "critical": _vocabulary(("critical", "x", "关键"), ("not critical", "non-critical", "非关键"), _EMPTY),
-}
+_SAMPLE_ROWS = 400
 _QUOTED = re.compile(r"""'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+\"""")
 _NUMPY_LIST = re.compile(rf"\[(?:(?:{_QUOTED.pattern})\s*)++\]")
 _DECIMAL = r"^[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?$"
@@ -75,7 +45,7 @@ def distinct(column: pa.ChunkedArray) -> tuple[Codes, pa.ChunkedArray]:
 def labels(column: pa.ChunkedArray, most: int) -> tuple[Codes, list[str]]:
     """Codes into names, -1 where blank. Spellings that differ in case or spacing share the commonest one."""
     codes, values = distinct(column)
-    values = pc.if_else(_is_formula_error(values), None, values)
+    values = pc.if_else(is_one_of(values, FORMULA_ERRORS), None, values)
     if len(values) - values.null_count > most:
         raise OverflowError(f"more than {most} labels")
     spellings, uses = values.to_pylist(), np.bincount(codes, minlength=len(values)).tolist()
@@ -85,16 +55,6 @@ def labels(column: pa.ChunkedArray, most: int) -> tuple[Codes, list[str]]:
     position = {key: index for index, key in enumerate(sorted(chosen))}
     recode = np.array([position[fold(name)] if name else -1 for name in spellings], np.int32)
     return recode[codes], [chosen[key] for key in position]
-
-
-def flags(column: pa.ChunkedArray, field: str, spec: ColumnSpec) -> Flags:
-    codes, values = distinct(column)
-    meanings = _tested(values, spec) if spec.test else _looked_up(values, _WORDS[field])
-    meanings[mask(values.is_null())] = BLANK
-    if field == "critical":
-        # Any other gap in this column reads as not critical.
-        meanings[_is_formula_error(values)] = INVALID
-    return meanings[codes]
 
 
 def floats(values: pa.ChunkedArray) -> NDArray[np.float64]:
@@ -110,68 +70,28 @@ def as_list(cell: str) -> list[Any] | None:
     if _NUMPY_LIST.fullmatch(cell):
         # NumPy writes no commas, and Python would join ['a' 'b'] into one text.
         cell = f"[{', '.join(_QUOTED.findall(cell))}]"
-    parsers: tuple[Callable[[str], object], ...] = (json.loads, ast.literal_eval)
-    for parse in parsers:
-        with suppress(ValueError, SyntaxError, TypeError, RecursionError, MemoryError), warnings.catch_warnings():
-            warnings.simplefilter("ignore")
-            items = parse(cell)
-            return items if isinstance(items, list) else None
-    return None
+    items = parse_cell(cell)
+    return items if isinstance(items, list) else None
 
 
-def _is_formula_error(values: pa.ChunkedArray) -> Mask:
-    return mask(pc.is_in(pc.utf8_lower(values), pa.array(_FORMULA_ERRORS)))
+def is_one_of(values: pa.ChunkedArray, words: Iterable[str]) -> Mask:
+    """In any letter case."""
+    return mask(pc.is_in(pc.utf8_lower(values), pa.array(list(words), pa.string())))
 
 
-def _looked_up(values: pa.ChunkedArray, words: dict[str, int]) -> Flags:
-    found = pc.index_in(pc.utf8_lower(values), pa.array(list(words)))
-    meanings = np.array([*words.values(), INVALID], np.int8)
-    return np.asarray(meanings[pc.fill_null(found, len(words)).to_numpy()])
+def sample(column: pa.ChunkedArray) -> pa.ChunkedArray:
+    """The filled cells of a few rows from all over a column, as `text`."""
+    if len(column) > _SAMPLE_ROWS:
+        column = take(column, np.sort(np.random.default_rng(0).integers(len(column), size=_SAMPLE_ROWS)))
+    values = text(column).drop_null()
+    return values.filter(~is_one_of(values, NO_VALUE_WORDS))
 
 
-def _tested(values: pa.ChunkedArray, spec: ColumnSpec) -> Flags:
-    """A cell that holds no value is unknown under any test, unless the test names that very word."""
-    no_value = mask(pc.is_in(pc.utf8_lower(values), pa.array(NO_VALUE_WORDS)))
-    first = spec.operands[0]
-    if spec.test in ("at_least", "at_most"):
-        assert isinstance(first, Fraction)
-        return np.where(no_value, UNKNOWN, _within(values, first, spec.test == "at_least")).astype(np.int8)
-    if spec.test == "equals" and isinstance(first, bool):
-        found = _looked_up(values, _WORDS["ok"])
-        return np.where(found >= 0, found == first, found).astype(np.int8)
-    test = _contains if spec.test == "contains" else _equals
-    hit = np.array([any(test(cell or "", wanted) for wanted in spec.operands) for cell in values.to_pylist()], bool)
-    return np.where(no_value & ~hit, UNKNOWN, hit).astype(np.int8)
+def is_numeric(column: pa.ChunkedArray) -> bool:
+    """Mostly, going by a sample."""
+    values = sample(column)
+    return bool(np.isfinite(floats(values)).sum() * 2 > len(values))
 
 
-def _within(values: pa.ChunkedArray, bound: Fraction, at_least: bool) -> Flags:
-    # "1,200" stays unread, since its comma may separate thousands.
-    scores = floats(pc.replace_substring_regex(values, r"^(0|\d+),(\d{1,2}|\d{4,})$|^(0),(\d{3})$", r"\1\3.\2\4"))
-    nearest = float(bound)
-    # Floats order as their decimals do; only a score that rounds to the bound's own float needs a closer look.
-    on_bound = Fraction(repr(nearest)) >= bound if at_least else Fraction(repr(nearest)) <= bound
-    inside = np.where(scores == nearest, on_bound, scores > nearest if at_least else scores < nearest)
-    return np.where(np.isfinite(scores), inside, INVALID).astype(np.int8)
-
-
-def _equals(cell: str, wanted: Operand) -> bool:
-    """Yes and no match in any spelling: `equals = 0` must not miss a check that is stored as false."""
-    spelled = fold(_operand_text(wanted))
-    if (meaning := _WORDS["ok"].get(spelled, UNKNOWN)) >= 0 and _WORDS["ok"].get(cell.lower()) == meaning:
-        return True
-    if isinstance(wanted, Fraction):
-        with suppress(ValueError):
-            return parse_number(cell) == wanted
-    return fold(cell) == spelled
-
-
-def _operand_text(operand: Operand) -> str:
-    return number_text(operand) if isinstance(operand, Fraction) else str(operand)
-
-
-def _contains(cell: str, wanted: Operand) -> bool:
-    """In a list, a whole item: the tag "non-critical" does not contain "critical"."""
-    items = as_list(cell)
-    if items is not None:
-        return any(_equals(cell_text(item) or "", wanted) for item in items)
-    return fold(_operand_text(wanted)) in fold(cell)
+def is_empty(column: pa.ChunkedArray) -> bool:
+    return not len(sample(column)) and text(column).null_count == len(column)

@@ -1,134 +1,146 @@
-"""Columns that are missing or ambiguous, each with the policy lines that would settle it."""
+"""Columns that are missing or ambiguous, each with the policy lines that would settle it.
+
+A suggestion never supplies a pass mark, a unit or a direction: pasted unread, its placeholder is refused.
+"""
 
 import re
-from collections.abc import Iterator
-from typing import TYPE_CHECKING
+from collections.abc import Iterator, Sequence
 
-import numpy as np
-import pyarrow as pa
-
-from gate import cells, names, toml_text
-from gate.column_spec import ColumnSpec
-from gate.columns import lookup, preview
-from gate.display import count, shorten
+from gate import cells, name_hints, names
+from gate.cell_words import FAIL_WORDS, PASS_WORDS
+from gate.column_spec import ColumnSpec, policy_lines
+from gate.columns import Column, every_column
+from gate.display import listing, shorten
+from gate.flags import NO, is_yes_no, read_flags
+from gate.leaks import is_tool_check
 from gate.problems import MAX_EXAMPLES, Problem
-from gate.readers.tools.results import CACHED
+from gate.readers.tools.results import ALL_CHECKS
+from gate.run import Run
+from gate.withholding import Withholding
 
-if TYPE_CHECKING:
-    from gate.run import Run
-
-SAMPLE_ROWS = 200
 _NEEDED_TO_PAIR = ("id", "ok", "trial")
 _BOOKKEEPING = re.compile(r"(?:^|_)(?:id|idx|index|time|threshold|cost|tokens|cached|unnamed_\d+)$")
+_VALUES = {"ok": "YOUR PASSING VALUE", "leak": "YOUR LEAK VALUE", "critical": "YOUR MARK"}
 
 
-def find(run: "Run", needs_ok: bool) -> Iterator[Problem]:
-    found, rivals = run.columns.found, run.columns.rivals
-    for field, columns in rivals.items():
-        yield _ambiguous(run, field, [column.spec.column or "" for column in columns])
-    if needs_ok and "ok" not in found and "ok" not in rivals:
-        yield _no_result(run)
+def find(run: Run, withholding: Withholding, *, needs_ok: bool) -> Iterator[Problem]:
+    columns = run.columns
+    for field, rivals in columns.rivals.items():
+        yield _ambiguous(run, field, rivals)
+    if needs_ok and "ok" not in columns.found and "ok" not in columns.rivals:
+        yield _no_result(run, withholding)
     if run.latency is not None and run.latency.unit is None:
-        column = found["latency"]
+        column = columns.found["latency"][0]
+        held = withholding.labels(run.table, column, 4)
         yield Problem(
             "no_unit",
             run.name,
-            f'column "{column.spec.column}" does not say its unit, so latency is not measured '
-            f"(it holds {', '.join(shorten(cell, 20) for cell in preview(column.values))})",
+            f'column "{column.name}" does not say its unit, so latency is not measured'
+            + (f" (it holds {', '.join(held)})" if held else ""),
             'Name the unit ("ms", "s" or "us") in the policy, or rename the column to latency_ms.',
             field="latency",
-            policy_lines=lines("latency", {"column": column.spec.column, "unit": "ms"}),
+            policy_lines=policy_lines("latency", ColumnSpec(column.name, unit="YOUR UNIT")),
             fatal=False,
         )
-    if needs_ok and run.table.fields and CACHED in run.table.data.column_names:
-        yield from _cached(run)
+    if run.lacks_a_leak_column:
+        message = f"it has no column {quoted(columns.absent['leak'])}, which the policy names for leak"
+        remedy = "Run that check, or correct its name."
+        yield Problem("no_leak_column", run.name, message, remedy, field="leak", fatal=False)
+    if _counts_a_leak_as_a_pass(run):
+        message = "its leak check is true for a leak, so every clean answer would fail the checks taken together"
+        remedy = "Name the check that decides ok in the policy."
+        lines = policy_lines("ok", ColumnSpec("YOUR CHECK"))
+        yield Problem("inverted_check", run.name, message, remedy, field="ok", policy_lines=lines)
 
 
-def lines(field: str, spec: object) -> str:
-    return toml_text.section("columns", {field: spec})
+def quoted(column_names: Sequence[str]) -> str:
+    return listing([f'"{shorten(name, 60)}"' for name in column_names], most=5)
 
 
-def test_lines(run: "Run", field: str) -> str:
-    column = run.columns.found[field]
-    return lines(field, _suggested_test(column.spec.column or "", column.values))
+def suggested_test(field: str, column: Column) -> ColumnSpec:
+    """The column by itself only where its name or its words leave no doubt which way it points."""
+    yes_no = is_yes_no(column.values)
+    says_pass_or_fail = cells.is_one_of(cells.sample(column.values), (*PASS_WORDS, *FAIL_WORDS)).all()
+    if yes_no and (names.field_of(column.name) == field or (field == "ok" and says_pass_or_fail)):
+        return ColumnSpec(column.name)
+    if not yes_no and cells.is_numeric(column.values):
+        return ColumnSpec(column.name, "at_least", ("YOUR PASS MARK" if field == "ok" else "YOUR THRESHOLD",))
+    return ColumnSpec(column.name, "equals" if yes_no else "one_of", (_VALUES[field],))
 
 
-def result_columns(run: "Run") -> list[str]:
+def with_a_test_on(run: Run, field: str, column: Column) -> str:
+    spec = suggested_test(field, column)
+    tested = spec if spec.test else ColumnSpec(column.name, "one_of", (_VALUES[field],))
+    return policy_lines(field, *(tested if own is column else own.spec for own in run.columns.found[field]))
+
+
+def result_columns(run: Run) -> list[Column]:
     """Columns that no field uses and that look like verdicts or scores, verdicts first."""
-    used = run.columns.in_use
-    head = run.table.data.slice(0, SAMPLE_ROWS)
-    verdicts, scores = [], []
-    for name, values in zip(head.column_names, head.columns, strict=True):
-        if name and name not in used and _may_hold_results(run, name):
-            meanings = cells.flags(values, "ok", ColumnSpec(name))
-            if (meanings >= 0).any() and (meanings != cells.INVALID).all():
-                verdicts.append(name)
-            elif _is_numeric(values):
-                scores.append(name)
-    return verdicts + scores
+    unclaimed = [
+        column
+        for column in every_column(run.table)
+        if column.name and column.name not in run.columns.in_use and column.name not in run.table.facts
+        if names.field_of(column.name) in (None, "ok") and not _BOOKKEEPING.search(names.words(column.name))
+    ]
+    verdicts = [column for column in unclaimed if is_yes_no(column.values)]
+    return verdicts + [column for column in unclaimed if column not in verdicts and cells.is_numeric(column.values)]
 
 
-def _may_hold_results(run: "Run", name: str) -> bool:
-    unclaimed = names.field_of(name) in (None, "ok") and name not in run.table.facts
-    return unclaimed and not _BOOKKEEPING.search(names.words(name))
+def _counts_a_leak_as_a_pass(run: Run) -> bool:
+    checks = [column for column in run.columns.found.get("leak", ()) if is_tool_check(column.name, run.table)]
+    return ALL_CHECKS in run.columns.names_of("ok") and any(
+        ((read_flags(check.values) == NO) & (check.flags("leak") == NO)).any() for check in checks
+    )
 
 
-def _cached(run: "Run") -> Iterator[Problem]:
-    cached = cells.flags(run.table.data[CACHED], "ok", ColumnSpec(CACHED)) == cells.YES
-    if total := int(cached.sum()):
-        message = f"{count(total, 'answer')} came from the tool's cache, so their latency was not measured"
-        remedy = "Run it again with the cache off (for promptfoo, --no-cache)."
-        yield Problem("cached", run.name, message, remedy, total, tuple(run.name_rows(cached)), "latency", fatal=False)
-
-
-def _is_numeric(values: pa.ChunkedArray) -> bool:
-    return bool(np.isfinite(cells.floats(cells.text(values.slice(0, SAMPLE_ROWS)))).any())
-
-
-def _suggested_test(name: str, values: pa.ChunkedArray) -> dict[str, object]:
-    # Neither placeholder is valid, so lines pasted unread are refused and no pass mark is ever ours.
-    test: dict[str, object] = {"at_least": "YOUR PASS MARK"} if _is_numeric(values) else {"one_of": []}
-    return {"column": name, **test}
-
-
-def _ambiguous(run: "Run", field: str, columns: list[str]) -> Problem:
-    same_name = len(set(columns)) == 1
+def _ambiguous(run: Run, field: str, rivals: Sequence[Column]) -> Problem:
+    found = [column.name for column in rivals]
+    if len(set(found)) < len(found):
+        remedy, lines = "Delete or rename all but one.", ""
+    elif field in names.FLAG_FIELDS:
+        remedy, lines = (
+            "Name the right one in the policy, or all of them.",
+            policy_lines(field, *map(ColumnSpec, found)),
+        )
+    else:
+        remedy, lines = "Name the right one in the policy.", policy_lines(field, ColumnSpec("YOUR COLUMN"))
     return Problem(
         f"ambiguous_{field}_column",
         run.name,
-        f"{len(columns)} columns could be {field}, and they differ",
-        "Delete or rename all but one." if same_name else "Name the right one in the policy.",
-        len(columns),
-        tuple(columns[:MAX_EXAMPLES]),
-        field,
-        "" if same_name else lines(field, columns[0]),
+        f"{len(found)} columns could be {field}, and they differ",
+        remedy,
+        count=len(found),
+        examples=tuple(found[:MAX_EXAMPLES]),
+        field=field,
+        policy_lines=lines,
         fatal=field in _NEEDED_TO_PAIR,
     )
 
 
-def _no_result(run: "Run") -> Problem:
-    data = run.table.data
-
-    def unlikely(name: str) -> tuple[bool, bool]:
-        is_about_else = names.sounds_like_a_leak(name) or name.startswith(("doc.", "inputs.", "metadata."))
+def _no_result(run: Run, withholding: Withholding) -> Problem:
+    def unlikely(column: Column) -> tuple[bool, bool]:
+        is_about_else = name_hints.suggests_a_disclosure(column.name) or names.bare(column.name) != column.name
         # A tool lacks a verdict because of a graded score, so that comes before its checks.
-        return bool(is_about_else), bool(run.table.fields) and not _is_numeric(lookup(data, name)[0])
+        return is_about_else and not column.name.startswith("outputs."), bool(run.table.fields) and is_yes_no(
+            column.values
+        )
 
-    likely = sorted(result_columns(run), key=unlikely)
-    shown = likely or data.column_names
-    mapped = run.columns.absent.get("ok")
-    lack = f'it has no column "{mapped}", which the policy names for ok' if mapped else "no column says what passed"
-    example: object = "COLUMN"
-    if likely and not names.sounds_like_a_leak(likely[0]):
-        values = data.column(data.column_names.index(likely[0]))
-        example = _suggested_test(likely[0], values) if _is_numeric(values) else likely[0]
+    quotable = [own for own in result_columns(run) if withholding.column_name(run.table, own) == own.name]
+    likely = sorted(quotable, key=unlikely)
+    shown = [column.name for column in likely] or withholding.column_names(run.table)
+    lack = "no column says what passed"
+    if lacking := run.columns.absent.get("ok"):
+        lack = f"it has no column {quoted(lacking)}, which the policy names for ok"
+    example = ColumnSpec("YOUR COLUMN")
+    if likely and not name_hints.suggests_a_disclosure(likely[0].name):
+        example = suggested_test("ok", likely[0])
     return Problem(
         "no_ok_column",
         run.name,
         f"{lack}; {'these columns hold scores or verdicts' if likely else 'its columns are'}",
         "Add a column named ok, or name the column in the policy, with a pass mark if it holds scores.",
-        len(shown),
-        tuple(map(shorten, shown[:MAX_EXAMPLES])),
-        "ok",
-        lines("ok", example),
+        count=len(shown),
+        examples=tuple(map(shorten, shown[:MAX_EXAMPLES])),
+        field="ok",
+        policy_lines=policy_lines("ok", example),
     )

@@ -1,12 +1,13 @@
 """The one result that every page, report and command draws."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from fractions import Fraction
 from functools import cached_property
 
 from gate import conditions
 from gate.display import count, listing, sentence
+from gate.inventory import Entry
 from gate.metrics import Figures, Rates
 from gate.notices import Notice, find_notices
 from gate.pairing import RERUN_KINDS, Pairing
@@ -15,19 +16,11 @@ from gate.problems import Problem, merged
 from gate.rules import RULES
 from gate.rules.definition import RuleResult, Status
 from gate.run import Run
+from gate.sources import Source
 from gate.verdict import Verdict, verdict_of
+from gate.withholding import Withholding
 
 COVERAGE_KINDS = frozenset({"unexpected_group", "missing_group", "small_group", "not_run", "not_listed"})
-
-
-@dataclass(frozen=True, eq=False)
-class Source:
-    """A file in its role as the baseline, the candidate or the question set."""
-
-    name: str
-    sha256: str | None
-    run: Run | None
-    facts: conditions.Facts = field(default_factory=dict)
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,6 +33,8 @@ class Decision:
     inputs: Mapping[str, Source] = field(default_factory=dict)
     """Under "base", "candidate" and, if there is one, "questions"."""
     pairing: Pairing | None = None
+    inventory: Sequence[Entry] = ()
+    withholding: Withholding | None = None
 
     def __repr__(self) -> str:
         return f"<Decision {self.verdict}: {self.headline}>"
@@ -50,7 +45,7 @@ class Decision:
 
     @property
     def verdict(self) -> Verdict:
-        verdict = verdict_of(rule.status for rule in self.rules)
+        verdict = verdict_of((rule.status for rule in self.rules), self.problems)
         return "undecided" if verdict == "pass" and self.figures is None else verdict
 
     @property
@@ -88,15 +83,17 @@ class Decision:
     @cached_property
     def changes(self) -> dict[str, tuple[str, str]]:
         """The facts that differ between the runs, such as the model."""
-        if not all(side in self.inputs and self.inputs[side].run for side in ("base", "candidate")):
-            return {}
-        return conditions.changes(self.inputs["base"].facts, self.inputs["candidate"].facts)
+        base, candidate = map(self.run, ("base", "candidate"))
+        return conditions.changes(base, candidate, self.withholding) if base and candidate and self.withholding else {}
+
+    def run(self, role: str) -> Run | None:
+        return self.inputs[role].run if role in self.inputs else None
 
     @property
     def may_have_leaked(self) -> bool:
         """The candidate has a leak that is confirmed, suspected or unreadable, so it can only be held."""
-        failed_check = any(rule.name == "leak" and rule.evidence for rule in self.rules)
-        return failed_check or any(problem.kind == "disputed_leak" for problem in self.problems)
+        candidate = self.run("candidate")
+        return "leak" in self.reasons or (bool(self.inputs) if candidate is None else candidate.may_have_leaked)
 
     @property
     def coverage(self) -> str:
@@ -108,10 +105,18 @@ class Decision:
 
     @property
     def waivable(self) -> list[str]:
-        """The default rules that these runs don't measure at all, which a policy may switch off."""
+        """The default rules for which the files hold nothing, not even in an unread column. None judges quality."""
         unsettled = {problem.field for problem in self.problems}
         absent = (RULES[rule.name] for rule in self.rules if rule.absent)
-        return [rule.name for rule in absent if rule.on_by_default and rule.needs not in unsettled]
+        return [
+            rule.name
+            for rule in absent
+            if rule.on_by_default and not rule.judges_quality and rule.needs not in unsettled
+        ]
+
+    @property
+    def lacks_groups(self) -> bool:
+        return any(rule.absent and RULES[rule.name].needs == "group" for rule in self.rules)
 
     @cached_property
     def provisional(self) -> Figures | None:
@@ -153,6 +158,8 @@ class Decision:
             blocks.append(f"the runs cannot be compared: {count(len(fatal), 'problem')} to fix")
         if blocks:
             return sentence("; ".join(blocks[:-2]) + "; " * (len(blocks) > 2) + ", and ".join(blocks[-2:]))
+        if stopping := merged(problem for problem in self.problems if problem.stops_pass):
+            return sentence(f"nothing blocks, but {listing([problem.message for problem in stopping], most=2)}")
         if unmeasured := self.rules_that("not_measured"):
             causes = listing(list(dict.fromkeys(rule.clause for rule in unmeasured)), most=len(unmeasured))
             return sentence(f"nothing blocks, but {count(len(unmeasured), 'rule')} could not be measured: {causes}")

@@ -8,12 +8,16 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from gate import cells, column_problems, split, toml_text
+from gate import cells, names, split, toml_text
 from gate.cells import Codes, Mask
+from gate.column_spec import ColumnSpec, policy_lines
+from gate.columns import every_column, lookup
 from gate.display import count, shorten
+from gate.flags import is_yes_no
 from gate.id_codes import encode
 from gate.problems import MAX_EXAMPLES, Problem
 from gate.run import Run
+from gate.withholding import Withholding
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,7 +48,7 @@ def first_sorted(ids: pa.Array, most: int) -> list[str]:
     return list(ids.take(pc.bottom_k_unstable(ids, most)).to_pylist()) if len(ids) else []
 
 
-def build_index(runs: Sequence[Run]) -> tuple[Index, list[Problem]]:
+def build_index(runs: Sequence[Run], withholding: Withholding) -> tuple[Index, list[Problem]]:
     with ThreadPoolExecutor() as pool:
         ids = dict(zip(runs, pool.map(lambda run: run.text("id"), runs), strict=True))
     by_text = False
@@ -53,11 +57,13 @@ def build_index(runs: Sequence[Run]) -> tuple[Index, list[Problem]]:
         by_text = all(found is not None for found in texts.values())
         if by_text:
             ids = {run: pc.replace_substring(text, "\r\n", "\n") for run, text in texts.items()}
-    problems = [problem for run in runs for problem in _unidentified(run, ids[run], by_text)]
+    problems = [problem for run in runs for problem in _unidentified(run, ids[run], by_text, withholding)]
     known = {run: found for run, found in ids.items() if found is not None}
     distinct_ids, codes = _encode(list(known.values()))
     index = Index(distinct_ids, dict(zip(known, codes, strict=True)), by_text)
-    return index, problems + [problem for run in known for problem in _duplicates(index, run)]
+    problems += [problem for run in known for problem in _duplicates(index, run, withholding)]
+    by_position = [run for run in known if run.columns.names_of("id") == [""]]
+    return index, problems + [problem for run in by_position[1:] for problem in _reordered(by_position[0], run)]
 
 
 def _encode(columns: list[pa.ChunkedArray]) -> tuple[pa.Array, list[Codes]]:
@@ -67,9 +73,9 @@ def _encode(columns: list[pa.ChunkedArray]) -> tuple[pa.Array, list[Codes]]:
     return distinct_ids, np.split(codes, ends)[:-1]
 
 
-def _unidentified(run: Run, ids: pa.ChunkedArray | None, by_text: bool) -> Iterator[Problem]:
+def _unidentified(run: Run, ids: pa.ChunkedArray | None, by_text: bool, withholding: Withholding) -> Iterator[Problem]:
     if ids is None and "id" not in run.columns.rivals:
-        columns = run.table.data.column_names
+        columns = withholding.column_names(run.table)
         yield Problem(
             "no_id_column",
             run.name,
@@ -79,7 +85,7 @@ def _unidentified(run: Run, ids: pa.ChunkedArray | None, by_text: bool) -> Itera
             len(columns),
             tuple(map(shorten, columns[:MAX_EXAMPLES])),
             "id",
-            column_problems.lines("id", "COLUMN"),
+            policy_lines("id", ColumnSpec("YOUR COLUMN")),
         )
     elif ids is not None and ids.null_count:
         message = f"{count(ids.null_count, 'row')} with no {'question text' if by_text else 'id'}"
@@ -87,9 +93,25 @@ def _unidentified(run: Run, ids: pa.ChunkedArray | None, by_text: bool) -> Itera
         yield Problem("blank_id", run.name, message, "Fill it in, or delete the row.", ids.null_count, examples)
 
 
-def _duplicates(index: Index, run: Run) -> Iterator[Problem]:
+def _reordered(first: Run, run: Run) -> Iterator[Problem]:
+    """Pairing by position is wrong where some column shows the same questions in another order."""
+    for column in every_column(run.table) if len(run) == len(first) else ():
+        matches = lookup(first.table.data, column.name)
+        is_an_id = names.field_of(column.name) == "id"
+        if len(matches) != 1 or (not is_an_id and (cells.is_numeric(column.values) or is_yes_no(column.values))):
+            continue
+        before, after = cells.text(matches[0][1]), cells.text(column.values)
+        if not before.equals(after) and len(after.unique()) == len(after) and before.sort().equals(after.sort()):
+            message = f'column "{column.name}" holds the same values as in {first.name}, but in another order'
+            remedy = "Pair the questions by that column, and not by position."
+            lines = policy_lines("id", ColumnSpec(column.name))
+            yield Problem("reordered", run.name, message, remedy, field="id", policy_lines=lines)
+            return
+
+
+def _duplicates(index: Index, run: Run, withholding: Withholding) -> Iterator[Problem]:
     repeated = index.rows_per_question(run) > 1
-    trial = run.columns.found.get("trial")
+    trial = run.columns.one("trial")
     if trial is not None and repeated.any():
         # A blank trial is a label like any other, so it may stand once per question.
         codes, values = cells.distinct(trial.values)
@@ -100,17 +122,18 @@ def _duplicates(index: Index, run: Run) -> Iterator[Problem]:
     message = "listed more than once" + (" with the same trial" if trial else "")
     remedy = "Keep one row per question, or number repeated attempts in a column named trial."
     for problem in index.report(repeated, "duplicate_id", run.name, message, remedy):
-        yield _with_likely_cause(problem, index, run, mostly=repeated.sum() * 2 > len(repeated))
+        mostly = repeated.sum() * 2 > len(repeated)
+        yield _with_likely_cause(problem, index, split.run_columns([run.table], withholding) if mostly else {})
 
 
-def _with_likely_cause(problem: Problem, index: Index, run: Run, mostly: bool) -> Problem:
-    for column, values in split.run_columns(run.table).items() if mostly else ():
+def _with_likely_cause(problem: Problem, index: Index, run_columns: dict[str, list[str]]) -> Problem:
+    for column, values in run_columns.items():
         held = ", ".join(map(shorten, values[:MAX_EXAMPLES]))
         remedy = f'Column "{column}" holds {held}: choose one with --where, or in the policy. {problem.remedy}'
-        lines = toml_text.section("where", {"both": {column: values[0]}})
+        lines = toml_text.section("where", {"both": {column: "YOUR VALUE"}})
         return replace(problem, remedy=remedy, field="where", policy_lines=lines)
     if index.by_text:
         remedy = "With no id column the text is the identity. Add ids or, if both files are in one order, pair by row."
-        lines = column_problems.lines("id", {"row_number": True})
+        lines = policy_lines("id", ColumnSpec(None))
         return replace(problem, remedy=remedy, field="id", policy_lines=lines)
     return problem

@@ -73,7 +73,7 @@ def unreadable(name: str, error: UnreadableError, sha256: str | None = None) -> 
 def _load(name: str, read: Callable[[], Table], digest: Callable[[Table | None], str | None]) -> Input:
     try:
         table = read()
-        if not table.data.num_rows:
+        if not any(own.data.num_rows for own in table.tables):
             raise UnreadableError(table.unfinished or "it has no rows", "Export the run again, with its results.")
     except UnreadableError as error:
         return unreadable(name, error, digest(None))

@@ -1,7 +1,7 @@
 """Latencies as people and programs write them."""
 
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pyarrow as pa
@@ -9,10 +9,12 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from gate import cells
+from gate.cell_words import NO_VALUE_WORDS
 from gate.cells import Mask
 from gate.names import UNIT_WORDS
 
 _EXPONENTS = {"us": -3, "ms": 0, "s": 3}
+_WHOLE_OVER_DOTTED = 50
 _GROUPED = r"^[1-9]\d{{0,2}}(?:\{separator}\d{{3}})+(?:\{decimal}\d+)?$"
 _EITHER_WAY = r"^[1-9]\d{{0,2}}\{separator}\d{{3}}$"
 
@@ -31,8 +33,25 @@ def read_latencies(column: pa.ChunkedArray, unit: str | None, comma_locale: bool
     dots_may_group = comma_locale and unit != "s"
     values = None if dots_may_group else _plain(column)
     if values is None:
-        return _typed_by_hand(column, unit, dots_may_group)
-    return _checked(values, unit, np.zeros(len(values), bool), np.zeros(len(values), bool))
+        found = _typed_by_hand(column, unit, dots_may_group)
+    else:
+        found = _checked(values, unit, np.zeros(len(values), bool), np.zeros(len(values), bool))
+    if unit != "s" and (grouped := _look_like_thousands(column, found.values)) is not None:
+        return replace(found, values=np.where(grouped, np.nan, found.values), ambiguous=found.ambiguous | grouped)
+    return found
+
+
+def _look_like_thousands(column: pa.ChunkedArray, values: NDArray[np.float64]) -> Mask | None:
+    """As "2.400" does beside 870: every dotted cell has three decimals, and the whole ones are far larger."""
+    could_be_grouped = values * _WHOLE_OVER_DOTTED <= np.fmax.reduce(values, initial=0)
+    if column.type != pa.string() or not could_be_grouped.any():
+        return None
+    dotted = cells.mask(pc.match_substring(column, ".")) & ~np.isnan(values)
+    whole = ~dotted & ~np.isnan(values)
+    if not (dotted.any() and whole.any()) or np.median(values[whole]) < _WHOLE_OVER_DOTTED * np.median(values[dotted]):
+        return None
+    three_decimals = pc.match_substring_regex(column.filter(dotted), r"^\s*[1-9]\d{0,2}\.\d{3}\s*(?:ms|[uµμ]s)?\s*$")
+    return dotted if pc.all(three_decimals).as_py() else None
 
 
 def _plain(column: pa.ChunkedArray) -> NDArray[np.float64] | None:
@@ -54,7 +73,7 @@ def _checked(values: NDArray[np.float64], unit: str | None, invalid: Mask, ambig
 def _typed_by_hand(column: pa.ChunkedArray, unit: str | None, dots_may_group: bool) -> Latencies:
     codes, written = cells.distinct(column)
     written = pc.utf8_lower(written)
-    missing = cells.mask(written.is_null()) | cells.mask(pc.is_in(written, pa.array(cells.NO_VALUE_WORDS)))
+    missing = cells.mask(written.is_null()) | cells.is_one_of(written, NO_VALUE_WORDS)
     parts = pc.extract_regex(written, rf"^(?P<number>.*?\d\.?)[\s\x{{a0}}]*(?P<unit>{'|'.join(UNIT_WORDS)}|)$")
     digits = pc.replace_substring_regex(pc.struct_field(parts, "number"), r"[ '\x{a0}\x{202f}](\d{3})", r"\1")
     numbers, ambiguous = _with_decimal_points(digits, dots_may_group)

@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections.abc import Iterable
 from functools import lru_cache
 
 FLAG_FIELDS = ("critical", "ok", "leak")
@@ -59,6 +60,7 @@ def fold(text: str) -> str:
     return " ".join(unicodedata.normalize("NFKC", text).casefold().split())
 
 
+@lru_cache(maxsize=4096)
 def words(name: str) -> str:
     """A header as lower-case words: "Latency (ms)" and "latencyMs" are both "latency_ms"."""
     spaced = re.sub(r"(?<=[a-z])(?=[A-Z])|(?<=[\u4e00-\u9fff])(?=[A-Za-z]|[毫微]秒)", " ", name)
@@ -99,8 +101,11 @@ def is_own_name(name: str, field: str) -> bool:
     return words(bare(name)) in own
 
 
-def sounds_like_a_leak(name: str) -> bool:
-    return bool(re.search(r"leak|disclos|secret|canary|(?<![a-z])pii|泄", name, re.IGNORECASE))
+def is_among(name: str, listed: Iterable[str]) -> bool:
+    """Whether a policy's list names this column or sheet, as retyped, or the object that holds it."""
+    steps = name.split(".")
+    spellings = {words(".".join(steps[: end + 1])) for end in range(len(steps))} | {words(bare(name))}
+    return any(item == name or (words(item) and words(item) in spellings) for item in listed)
 
 
 def unmarked(name: str, side: str) -> str | None:

@@ -14,7 +14,7 @@ from gate.paired import Paired
 from gate.run import Run
 
 if TYPE_CHECKING:
-    from gate.decision import Decision, Source
+    from gate.decision import Decision
 
 TINY_GROUP = 5
 MUCH_SLOWER = Fraction(3, 2)
@@ -39,7 +39,7 @@ def find_notices(decision: "Decision") -> Iterator[Notice]:
     base, candidate = decision.inputs.get("base"), decision.inputs.get("candidate")
     if figures and base and base.run and candidate and candidate.run:
         yield from _files(base.run, candidate.run, decision)
-        yield from _facts(base, candidate)
+        yield from _facts(base.run, candidate.run)
     if figures and figures.paired.has_groups:
         tiny = [
             f"{abridge(group.name)} ({group.questions})" for group in figures.groups if group.questions < TINY_GROUP
@@ -52,13 +52,6 @@ def find_notices(decision: "Decision") -> Iterator[Notice]:
 def _questions(paired: Paired, reasons: list[str]) -> Iterator[Notice]:
     if (leaked := paired.leaked(paired.base)).any():
         yield Notice("baseline_leak", f"The baseline leaked on {paired.name(leaked)}. If it is live, act on that.")
-    if (
-        paired.candidate.suspected is not None
-        and (failed := paired.having(paired.candidate, paired.candidate.suspected)).any()
-    ):
-        yield Notice(
-            "unmapped_leak", f"A possible leak check, which no rule reads yet, failed on {paired.name(failed)}."
-        )
     if paired.critical is None:
         return
     if not paired.critical.any():
@@ -72,7 +65,7 @@ def _questions(paired: Paired, reasons: list[str]) -> Iterator[Notice]:
 
 def _rates(figures: Figures, reasons: list[str]) -> Iterator[Notice]:
     overall = figures.overall
-    if not overall.candidate:
+    if overall.base and not overall.candidate:
         yield Notice("nothing_passes", "No question passes in the candidate. Is the right column read as ok?")
     if overall.change < 0 and "overall_regression" not in reasons:
         before, after = percents(overall.base, overall.candidate)
@@ -106,7 +99,9 @@ def _latency(figures: Figures) -> Iterator[Notice]:
 def _other_arithmetic(decision: "Decision", figures: Figures) -> Iterator[Notice]:
     verdicts = arithmetic.verdicts(arithmetic.three_ways(figures, decision.rules))
     flips = [
-        f"{arithmetic.ARITHMETICS[name]} ({found})" for name, found in verdicts.items() if found != decision.verdict
+        f"{arithmetic.ARITHMETICS[name]} ({found})"
+        for name, found in verdicts.items()
+        if found != verdicts[figures.policy.read_as]
     ]
     if flips:
         yield Notice("arithmetic", f"A rule sits on its limit, and the verdict differs under {listing(flips)}.")
@@ -127,7 +122,7 @@ def _files(base: Run, candidate: Run, decision: "Decision") -> Iterator[Notice]:
         yield Notice("coverage", text)
 
 
-def _facts(base: "Source", candidate: "Source") -> Iterator[Notice]:
+def _facts(base: Run, candidate: Run) -> Iterator[Notice]:
     for name in names.TIME_FACTS:
         # A time that is absent, or that cannot be ordered against the other, says nothing.
         with suppress(KeyError, ValueError, TypeError):

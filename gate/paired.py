@@ -8,11 +8,13 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from gate.cells import YES, Codes, Flags, Mask, text
-from gate.chunks import take
+from gate.cells import Codes, Mask
 from gate.display import name_ids
+from gate.flags import YES, Flags
 from gate.identity import first_sorted
+from gate.problems import Problem
 from gate.run import Run
+from gate.withholding import Withholding
 
 Counts = NDArray[np.int64]
 
@@ -30,21 +32,6 @@ class Side:
     run: Run | None = None
     rows: Counts | None = None
     """Each trial's row in `run`, where they are not simply all its rows."""
-    suspected: Mask | None = None
-    """Trials that failed what sounds like a leak check, though the policy does not say that it is one."""
-
-    @property
-    def secret(self) -> Mask:
-        """Trials whose text is withheld."""
-        leaked = np.zeros(len(self.ok), bool) if self.leak is None else self.leak == YES
-        return leaked if self.suspected is None else leaked | self.suspected
-
-    def cells(self, field: str, trials: Counts) -> list[str]:
-        """A text field of some trials, "" where it is blank or absent."""
-        column = self.run.columns.found.get(field) if self.run else None
-        if column is None:
-            return [""] * len(trials)
-        return [cell or "" for cell in text(take(column.values, self.rows_of(trials))).to_pylist()]
 
     def unscored(self, trials: Counts) -> Mask:
         """Which of these trials had no score in the run, whatever `ok` counts them as."""
@@ -60,7 +47,6 @@ class Side:
             ok=self.ok[trials],
             leak=None if self.leak is None else self.leak[trials],
             latency=None if self.latency is None else self.latency[trials],
-            suspected=None if self.suspected is None else self.suspected[trials],
             rows=np.flatnonzero(trials) if self.rows is None else self.rows[trials],
         )
 
@@ -76,6 +62,10 @@ class Paired:
     critical: Mask | None
     base: Side
     candidate: Side
+    unaccounted: tuple[Problem, ...] = ()
+    """What the files hold that no pass may rest on, under any limits."""
+    withholding: Withholding | None = None
+    """None where no file stands behind the table."""
 
     def __len__(self) -> int:
         return len(self.ids)
@@ -135,11 +125,13 @@ class Paired:
     def keep(self, questions: Mask) -> "Paired":
         renumbered = (np.cumsum(questions) - 1).astype(np.int32)
         used, group = np.unique(self.group[questions], return_inverse=True)
-        return Paired(
-            self.ids.filter(questions),
-            group.astype(np.int32),
-            [self.group_names[code] for code in used],
-            self.has_groups,
-            None if self.critical is None else self.critical[questions],
-            *(side.keep(questions[side.question], renumbered) for side in self.sides),
+        base, candidate = (side.keep(questions[side.question], renumbered) for side in self.sides)
+        return replace(
+            self,
+            ids=self.ids.filter(questions),
+            group=group.astype(np.int32),
+            group_names=[self.group_names[code] for code in used],
+            critical=None if self.critical is None else self.critical[questions],
+            base=base,
+            candidate=candidate,
         )

@@ -5,9 +5,11 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from gate.cells import NO, YES, Mask
+from gate.cells import Mask
 from gate.coverage import coverage_problems
-from gate.identity import Index, build_index
+from gate.exact import MS_PER_UNIT
+from gate.flags import NO, YES
+from gate.identity import Index
 from gate.paired import Paired, Side
 from gate.policy import Policy
 from gate.problems import Problem
@@ -15,6 +17,7 @@ from gate.question_fields import merge_fields
 from gate.run import Run
 from gate.tool_checks import dropped_checks
 
+ONE_RUN_TWICE = "Give the candidate's own run: this is one run, twice."
 RERUN_KINDS = frozenset({"unscored", "unpaired", "not_run"})
 """The problems that running some questions again would settle."""
 
@@ -27,9 +30,9 @@ class Pairing:
     to_rerun: Mask | None = None
 
 
-def pair(base: Run | None, candidate: Run | None, questions: Run | None, policy: Policy) -> Pairing:
+def pair(index: Index, base: Run | None, candidate: Run | None, questions: Run | None, policy: Policy) -> Pairing:
     """Reports on whichever files could be read, so that one round of fixes is enough."""
-    index, problems = build_index([run for run in (base, candidate, questions) if run is not None])
+    problems: list[Problem] = []
     to_rerun = np.zeros(len(index.ids), bool)
     for run in (base, candidate):
         if run in index.questions and policy.unscored != "worst-case":
@@ -58,14 +61,39 @@ def pair(base: Run | None, candidate: Run | None, questions: Run | None, policy:
     # Gaps count against the candidate. Unless the policy asks for that, they are problems and these are unused.
     sides = _side(index, base, base.ok != NO), _side(index, candidate, candidate.ok == YES)
     paired = Paired(index.ids, fields.group, fields.group_names, fields.has_groups, fields.critical, *sides)
+    if _is_a_copy(*sides):
+        message = f"it has the results of {base.name}, and every one of its latencies"
+        problems.append(Problem("same_run", candidate.name, message, ONE_RUN_TWICE))
     return Pairing(problems, paired, to_rerun)
 
 
 def _side(index: Index, run: Run, ok: Mask) -> Side:
-    side = Side(index.questions[run], ok, run.leak, None, run=run, suspected=run.suspected)
+    side = Side(index.questions[run], ok, run.leak, None, run=run)
     if run.latency is None or run.latency.unit is None:
         return side
     return replace(side, latency=run.latency.values, unit=run.latency.unit)
+
+
+def _is_a_copy(base: Side, candidate: Side) -> bool:
+    """Two real runs never take the same varied times, question by question."""
+    if base.latency is None or candidate.latency is None or len(base.ok) != len(candidate.ok):
+        return False
+    times = [
+        np.nan_to_num(own) * float(MS_PER_UNIT[side.unit])
+        for own, side in ((base.latency, base), (candidate.latency, candidate))
+    ]
+    measured = times[0][times[0] > 0]
+    if (
+        not len(measured)
+        or measured.min() == measured.max()
+        or not np.isclose(times[0].sum(), times[1].sum(), rtol=1e-9, atol=0)
+    ):
+        return False
+    first, second = (
+        np.lexsort((side.ok, own, side.question)) for own, side in zip(times, (base, candidate), strict=True)
+    )
+    same_results = (base.ok[first] == candidate.ok[second]) & (base.question[first] == candidate.question[second])
+    return bool(same_results.all()) and np.allclose(times[0][first], times[1][second], rtol=1e-12, atol=0)
 
 
 def _unpaired(index: Index, present: dict[Run, np.ndarray], base: Run, candidate: Run) -> Iterator[Problem]:

@@ -8,10 +8,11 @@ from fractions import Fraction
 from functools import cached_property
 from typing import Any
 
-from gate.column_spec import ColumnSpec
+from gate.column_spec import ColumnMap, document_of
 from gate.exact import Reading
 from gate.names import fold
 from gate.problems import Problem
+from gate.reading_plan import ReadingPlan
 from gate.rules import DEFAULT_RULES, RULES
 from gate.rules.definition import Settings
 
@@ -30,7 +31,9 @@ class Policy:
         default_factory=lambda: {name: RULES[name].defaults for name in DEFAULT_RULES}
     )
     """The rules that are on, each with all its settings."""
-    columns: Mapping[str, ColumnSpec] = field(default_factory=dict)
+    columns: ColumnMap = field(default_factory=dict)
+    ignore: tuple[str, ...] = ()
+    """Columns, sheets and lists that are known to play no part."""
     where: Mapping[str, Mapping[str, str]] = field(default_factory=dict)
     """The rows to read, for "baseline", "candidate" or "both"."""
     problem: Problem | None = None
@@ -39,6 +42,10 @@ class Policy:
     @property
     def off(self) -> tuple[str, ...]:
         return tuple(name for name in DEFAULT_RULES if name not in self.rules)
+
+    @cached_property
+    def plan(self) -> ReadingPlan:
+        return ReadingPlan(self.columns, self.ignore, self.where, is_whole=self.problem is None)
 
     @property
     def read_as(self) -> Reading:
@@ -70,10 +77,11 @@ class Policy:
             "groups": list(self.groups or ()),
             "min_per_group": self.min_per_group,
             "off": list(self.off),
+            "ignore": list(self.ignore),
             "unscored": self.unscored,
             "weights": dict(self.weights),
             "rules": {name: dict(self.rules[name]) for name in RULES if name in self.rules},
-            "columns": {name: spec.to_document() for name, spec in self.columns.items()},
+            "columns": {name: document_of(specs) for name, specs in self.columns.items()},
             "where": {side: dict(rows) for side, rows in self.where.items() if rows},
         }
         return {key: value for key, value in document.items() if value}
@@ -83,6 +91,8 @@ class Policy:
         """A hash of what the policy does. Its name, reason, comments, order and spelled-out defaults don't count."""
         meaning = replace(self, name="", reason="", replaces="").to_document()
         meaning["groups"] = sorted(map(fold, self.groups or ()))
+        if self.ignore:
+            meaning["ignore"] = sorted(map(fold, self.ignore))
         meaning["weights"] = {name: weight for name, weight in self._weights.items() if weight != 1}
         if limits := meaning.get("rules", {}).get("group_regression"):
             own = limits["per_group"].items()

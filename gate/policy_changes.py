@@ -68,6 +68,10 @@ def _limit_of(group: str, limits: Mapping[str, Any], default: Any) -> Any:
 
 
 def _inputs(old: Policy, new: Policy) -> Iterator[Difference]:
+    for name in {fold(name): name for name in (*old.ignore, *new.ignore)}.values():
+        was_ignored, is_ignored = (fold(name) in map(fold, policy.ignore) for policy in (old, new))
+        if was_ignored != is_ignored:
+            yield Difference(f"{shorten(name)} is {'now' if is_ignored else 'no longer'} ignored", loosens=is_ignored)
     for table in ("columns", "where"):
         before, after = (policy.to_document().get(table, {}) for policy in (old, new))
         for key in {**before, **after}:

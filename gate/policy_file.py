@@ -1,23 +1,20 @@
 """The policy as TOML: reading it strictly, and writing it back."""
 
-import difflib
 import os
 import tomllib
 from collections.abc import Callable, Collection, Mapping
 from decimal import Decimal
-from fractions import Fraction
 from functools import partial
 from pathlib import Path
 from typing import Any
 
 from gate import settings, toml_text
-from gate.column_spec import TESTS, ColumnSpec, Operand
 from gate.display import shorten
-from gate.exact import MS_PER_UNIT
 from gate.inputs import check_bytes, read_file
 from gate.limits import MAX_POLICY_BYTES
-from gate.names import FIELDS, FLAG_FIELDS, UNIT_WORDS
+from gate.names import FIELDS
 from gate.policy import Policy
+from gate.policy_columns import read_columns
 from gate.problems import Problem, UnreadableError
 from gate.readers.text import to_utf8
 from gate.rules import DEFAULT_RULES, RULES
@@ -68,10 +65,11 @@ def policy_from(document: Mapping[str, Any], file: str = "policy") -> Policy:
         "groups": _groups,
         "min_per_group": settings.whole_number,
         "off": _rule_names,
+        "ignore": settings.names,
         "unscored": settings.one_of("undecided", "worst-case"),
         "weights": settings.by_group(settings.positive),
         "rules": partial(read, "rules.", rules),
-        "columns": partial(read, "columns.", {field: partial(_column, field) for field in FIELDS}),
+        "columns": partial(read, "columns.", {field: partial(read_columns, field) for field in FIELDS}),
         "where": partial(read, "where.", dict.fromkeys(("baseline", "candidate", "both"), _rows)),
     }
     found = read("", readers, document)
@@ -121,10 +119,9 @@ def _read_table(errors: list[str], path: str, readers: Readers, table: object) -
 
 
 def _hint(key: str, known: Collection[str]) -> str:
-    if key in ("off", "groups", "min_per_group", "unscored", "name", "reason"):
+    if key in ("off", "ignore", "groups", "min_per_group", "unscored", "name", "reason"):
         return " here (move it above the first [heading])"
-    close = difflib.get_close_matches(key[:100].lower(), known, 1)
-    return f" (did you mean {close[0]}?)" if close else f" (known: {', '.join(known) or 'none'})"
+    return settings.nearest(key, known)
 
 
 def _groups(value: object) -> tuple[str, ...]:
@@ -144,40 +141,6 @@ def _rule_names(value: object) -> tuple[str, ...]:
 def _rows(value: object) -> dict[str, str]:
     if not isinstance(value, Mapping) or not all(isinstance(item, str | int) for item in value.values()):
         raise ValueError('must be a table of columns and values, such as { model = "v1" }')
-    return {name: item if isinstance(item, str) else toml_text.value(item) for name, item in value.items()}
-
-
-def _column(field: str, value: object) -> ColumnSpec:
-    if field == "id" and isinstance(value, Mapping) and value.get("row_number") is True and len(value) == 1:
-        return ColumnSpec(None)
-    entry = dict(value) if isinstance(value, Mapping) else {"column": value}
-    column = entry.pop("column", None)
-    allowed = TESTS if field in FLAG_FIELDS else ("unit",) if field == "latency" else ()
-    for key in entry:
-        if key not in allowed:
-            raise ValueError(f"has {key}, which it does not take{_hint(key, ('column', *allowed))}")
-    if not isinstance(column, str) or not column.strip():
-        raise ValueError("must name a column")
-    if len(entry) > 1:
-        raise ValueError(f"takes only one of {', '.join(entry)}")
-    for key, operand in entry.items():
-        try:
-            if key == "unit":
-                return ColumnSpec(column, unit=settings.one_of(*MS_PER_UNIT)(UNIT_WORDS.get(str(operand).lower())))
-            return ColumnSpec(column, key, _operands(key, operand))
-        except ValueError as error:
-            raise ValueError(f"has {key}, which {error}") from None
-    return ColumnSpec(column)
-
-
-def _operands(test: str, value: object) -> tuple[Operand, ...]:
-    if test in ("at_least", "at_most"):
-        return (settings.number(value),)
-    items = value if test == "one_of" else [value]
-    if not isinstance(items, list) or not items:
-        raise ValueError("must be a list of one or more values")
-    if not all(
-        isinstance(item, int | Decimal | Fraction) or (isinstance(item, str) and item.strip()) for item in items
-    ):
-        raise ValueError("must be text, a number, true or false")
-    return tuple(sorted((item if isinstance(item, bool | str) else settings.number(item) for item in items), key=str))
+    return {
+        name: settings.settled(item) if isinstance(item, str) else toml_text.value(item) for name, item in value.items()
+    }

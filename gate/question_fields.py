@@ -8,7 +8,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from gate import cells
-from gate.cells import INVALID, YES, Codes, Flags, Mask
+from gate.cells import Codes, Mask
+from gate.flags import INVALID, NO, YES, Flags
 from gate.identity import Index
 from gate.names import fold
 from gate.problems import Problem
@@ -59,9 +60,16 @@ def merge_fields(index: Index) -> QuestionFields:
         group if stated else np.zeros(len(index.ids), np.int32),
         [spellings[key] for key in position] or [ONLY_GROUP],
         bool(stated),
-        critical == YES if marks and "critical" not in disputed else None,
+        critical == YES if any(map(_says_what_is_critical, marks)) and "critical" not in disputed else None,
         problems,
     )
+
+
+def _says_what_is_critical(run: Run) -> bool:
+    """A written no says that a question is not critical. Blanks alone, or a test that nothing meets, say nothing."""
+    assert run.critical is not None
+    is_tested = any(spec.test for spec in run.columns.specs_of("critical"))
+    return YES in run.critical or (NO in run.critical and not is_tested)
 
 
 def _marks(critical: Flags, unscored: Mask) -> Flags:

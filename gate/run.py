@@ -1,29 +1,43 @@
-"""One run: a table's fields read into arrays, with whatever is wrong with them."""
+"""One run: the rows chosen from a file, with their fields read into arrays."""
 
-import re
-from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, replace
+from contextlib import suppress
+from dataclasses import dataclass
 
 import numpy as np
 import pyarrow as pa
 
-from gate import cells, column_problems, leak_checks
-from gate.cells import BLANK, INVALID, NO, UNKNOWN, YES, Codes, Flags, Mask
-from gate.column_spec import ColumnSpec
+from gate import cells
+from gate.cells import Codes, Mask
 from gate.columns import Columns, find_columns
-from gate.display import count, shorten
+from gate.display import shorten
+from gate.facts import Facts, read_facts
+from gate.flags import BLANK, INVALID, NO, UNKNOWN, YES, Flags, strongest
 from gate.latency_cells import Latencies, read_latencies
+from gate.leaks import Leaks, errored_rows, read_leaks
 from gate.limits import MAX_GROUPS
 from gate.names import QUESTION_FIELDS
-from gate.problems import MAX_EXAMPLES, Problem
+from gate.problems import MAX_EXAMPLES
 from gate.readers.table import Table
+from gate.reading_plan import ReadingPlan
+from gate.selection import LeftOut, Selection
 
-_HARMLESS = re.compile(r"(?i:pass|passed|fail|failed|ok|maybe)|[\d.,]{1,4}")
-_FLAG_REMEDIES = {
-    "ok": "Write true or false, or give a pass mark for scores.",
-    "leak": "Write true for a confirmed disclosure and false for none, or say which value means a leak.",
-    "critical": "Write true for a critical question and leave the others blank, or say which value is the mark.",
-}
+
+@dataclass(frozen=True, eq=False)
+class Aside:
+    """Rows of this run that are not compared. A leak counts there too."""
+
+    left_out: LeftOut
+    columns: Columns
+    leaks: Leaks
+
+    @property
+    def leaked(self) -> list[str]:
+        if self.leaks.flags is None:
+            return []
+        part = self.left_out.table.part
+        place = f' of {part.kind} "{shorten(part.name, 40)}"' if part else " of those left out"
+        rows = np.flatnonzero(self.leaks.flags == YES)
+        return [name or f"row {row + 1}{place}" for name, row in zip(_ids(self.columns, rows), rows, strict=True)]
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,40 +45,65 @@ class Run:
     """A field is None where the file lacks it. A run with problems is still read as far as it can be."""
 
     name: str
-    table: Table
+    selection: Selection
     columns: Columns
     group: tuple[Codes, list[str]] | None
+    too_many_groups: bool
     critical: Flags | None
     ok: Flags | None
-    leak: Flags | None
-    """BLANK only where a tool's leak check was not assigned; any other gap is UNKNOWN."""
+    leaks: Leaks
     latency: Latencies | None
-    suspected: Mask | None = None
-    """Rows that failed what may be a leak check, if there are any."""
-    problems: tuple[Problem, ...] = ()
+    facts: Facts
+    aside: tuple[Aside, ...]
 
     def __len__(self) -> int:
         return int(self.table.data.num_rows)
 
+    @property
+    def table(self) -> Table:
+        return self.selection.table
+
+    @property
+    def leak(self) -> Flags | None:
+        return self.leaks.flags
+
+    @property
+    def leaked_aside(self) -> list[str]:
+        return list(dict.fromkeys(name for aside in self.aside for name in aside.leaked))
+
+    @property
+    def unsettled(self) -> list[str]:
+        """The columns that may report leaks, in the rows that were read or narrowed away."""
+        narrowed = [aside.leaks for aside in self.aside if aside.left_out.why == "narrowed"]
+        return list(dict.fromkeys(name for leaks in (self.leaks, *narrowed) for name in leaks.unsettled))
+
+    @property
+    def has_unread_leak_aside(self) -> bool:
+        narrowed = [aside.leaks.unread for aside in self.aside if aside.left_out.why == "narrowed"]
+        return any(rows is not None and rows.any() for rows in narrowed)
+
+    @property
+    def lacks_a_leak_column(self) -> bool:
+        """A file that has none of the policy's leak columns may still have one of an accepted name."""
+        return "leak" in self.columns.absent and (self.leak is None or "leak" in self.columns.mapped)
+
+    @property
+    def may_have_leaked(self) -> bool:
+        """Confirmed, suspected or unreadable, in any of its rows."""
+        unread_parts = [aside.leaks for aside in self.aside if aside.left_out.why in ("narrowed", "unread")]
+        return bool(self.leaked_aside) or any(leaks.any for leaks in (self.leaks, *unread_parts))
+
     def text(self, field: str) -> pa.ChunkedArray | None:
         """A column with nothing in it counts as absent."""
-        column = self.columns.found.get(field)
+        column = self.columns.one(field)
         values = None if column is None else cells.text(column.values)
         return None if values is None or values.null_count == len(values) else values
 
-    def name_rows(self, rows: Mask) -> list[str]:
+    def name_rows(self, rows: Mask, most: int | None = MAX_EXAMPLES) -> list[str]:
         """The first of these rows, as a reader would look them up."""
-        first = np.flatnonzero(rows)[:MAX_EXAMPLES]
-        ids = [None] * len(first) if self._names is None else cells.text(self._names.take(first)).to_pylist()
+        first = np.flatnonzero(rows)[:most]
+        ids = _ids(self.columns, first)
         return [shorten(name) if name else f"data row {row + 1}" for name, row in zip(ids, first, strict=True)]
-
-    def count_ids(self, rows: Mask) -> int:
-        return int(rows.sum()) if self._names is None else len(cells.text(self._names.filter(rows)).unique())
-
-    @property
-    def _names(self) -> pa.ChunkedArray | None:
-        column = self.columns.found.get("id") or self.columns.found.get("question")
-        return None if column is None else column.values
 
     @property
     def is_timed(self) -> bool:
@@ -75,87 +114,48 @@ class Run:
         return np.zeros(len(self), bool) if self.ok is None else (self.ok == BLANK) | (self.ok == UNKNOWN)
 
 
-def read_run(name: str, table: Table, mapping: Mapping[str, ColumnSpec], *, questions_only: bool = False) -> Run:
-    columns = find_columns(table, mapping)
+def read_run(name: str, selection: Selection, plan: ReadingPlan, *, questions_only: bool = False) -> Run:
+    table = selection.table
+    columns = find_columns(table, plan.columns, plan.ignore)
     if questions_only:
         columns = columns.only(QUESTION_FIELDS)
-    found = columns.found
-    critical, ok, leak = (
-        cells.flags(found[field].values, field, found[field].spec) if field in found else None
-        for field in ("critical", "ok", "leak")
-    )
-    latency = None
-    if "latency" in found:
-        latency = read_latencies(found["latency"].values, found["latency"].spec.unit, table.comma_locale)
-    errored = _errored(table)
+    ok = _combined(columns, "ok", (INVALID, NO, UNKNOWN, BLANK, YES))
     if ok is not None:
-        ok[errored] = UNKNOWN
-    if leak is not None:
-        _settle_leak_gaps(leak, errored, table, columns)
-    run = Run(name, table, columns, None, critical, ok, leak, latency)
-    problems = [*column_problems.find(run, needs_ok=not questions_only), *_invalid_values(run)]
-    if not questions_only:
-        run = replace(run, suspected=leak_checks.suspected(run))
-        problems += leak_checks.find_problems(run)
-    if table.unfinished:
-        problems.append(Problem("unfinished", name, table.unfinished, "Run the evaluation again, to its end."))
-    try:
-        group = cells.labels(found["group"].values, MAX_GROUPS) if "group" in found else None
-    except OverflowError:
-        group = None
-        message = f"it has more than {MAX_GROUPS:,} groups"
-        problems.append(Problem("too_many_groups", name, message, "Group by a coarser column.", field="group"))
-    return replace(run, group=group if group and group[1] else None, problems=tuple(problems))
+        ok[errored_rows(table)] = UNKNOWN
+    latency = columns.one("latency")
+    group = _groups(columns)
+    return Run(
+        name=name,
+        selection=selection,
+        columns=columns,
+        group=group if group and group[1] else None,
+        too_many_groups="group" in columns.found and group is None,
+        critical=_combined(columns, "critical", (INVALID, YES, NO, UNKNOWN, BLANK)),
+        ok=ok,
+        leaks=Leaks(None, {}) if questions_only else read_leaks(table, columns, plan.ignore),
+        latency=read_latencies(latency.values, latency.spec.unit, table.comma_locale) if latency else None,
+        facts=read_facts(table, columns.in_use),
+        aside=tuple(_aside(own, plan) for own in selection.left_out if own.why != "another run" and not questions_only),
+    )
 
 
-def _errored(table: Table) -> Mask:
-    if table.error_column is None:
-        return np.zeros(table.data.num_rows, bool)
-    return cells.mask(cells.text(table.data[table.error_column]).is_valid())
+def _combined(columns: Columns, field: str, order: tuple[int, ...]) -> Flags | None:
+    found = [column.flags(field) for column in columns.found.get(field, ())]
+    return strongest(found, order) if found else None
 
 
-def _settle_leak_gaps(leak: Flags, errored: Mask, table: Table, columns: Columns) -> None:
-    is_tool_check = bool(table.fields) and (columns.found["leak"].spec.column or "").casefold().startswith("checks.")
-    gap = (leak == BLANK) | (leak == UNKNOWN)
-    leak[gap & (errored if is_tool_check else True)] = UNKNOWN
-    if errored.any() and "answer" in columns.found:
-        # A provider error that delivered no answer disclosed nothing.
-        leak[gap & errored & cells.mask(cells.text(columns.found["answer"].values).is_null())] = NO
+def _groups(columns: Columns) -> tuple[Codes, list[str]] | None:
+    if column := columns.one("group"):
+        with suppress(OverflowError):
+            return cells.labels(column.values, MAX_GROUPS)
+    return None
 
 
-def _invalid_values(run: Run) -> Iterator[Problem]:
-    for field, flags in (("critical", run.critical), ("ok", run.ok), ("leak", run.leak)):
-        if flags is not None and (flags == INVALID).any():
-            is_score = run.columns.found[field].spec.test in ("at_least", "at_most")
-            wanted = "a number" if is_score else "true or false"
-            remedy = "Write a plain number, such as 0.75." if is_score else _FLAG_REMEDIES[field]
-            problem = _bad_cells(run, field, flags == INVALID, f"that cannot be read as {wanted}", remedy)
-            yield replace(problem, policy_lines="" if is_score else column_problems.test_lines(run, field))
-    if run.latency is not None and run.latency.invalid.any():
-        remedy = "Write a finite number above zero, or leave the cell blank."
-        yield _bad_cells(run, "latency", run.latency.invalid, "that cannot be a latency", remedy)
-    if run.latency is not None and run.latency.ambiguous.any():
-        what = "whose comma or dot could mark either thousands or decimals"
-        problem = _bad_cells(run, "latency", run.latency.ambiguous, what, "Write them as 1200 or as 1.2.")
-        yield replace(problem, kind="ambiguous_latency")
-    for rival in run.columns.rivals.get("leak", ()):
-        if (leaked := cells.flags(rival.values, "leak", rival.spec) == YES).any():
-            message = "one of its leak columns reports a leak"
-            examples = tuple(run.name_rows(leaked))
-            yield Problem("disputed_leak", run.name, message, "Keep one leak column.", int(leaked.sum()), examples)
-            break
+def _aside(left_out: LeftOut, plan: ReadingPlan) -> Aside:
+    columns = find_columns(left_out.table, plan.columns, plan.ignore)
+    return Aside(left_out, columns, read_leaks(left_out.table, columns, plan.ignore))
 
 
-def _bad_cells(run: Run, field: str, rows: Mask, what: str, remedy: str) -> Problem:
-    column, total = run.columns.found[field], int(rows.sum())
-    first = np.flatnonzero(rows)[:MAX_EXAMPLES]
-    values = cells.text(column.values.take(first)).to_pylist()
-    if run.leak is not None:
-        # A wrongly mapped column may hold the answer itself.
-        values = ["hidden: it leaked" if run.leak[row] == YES else v for row, v in zip(first, values, strict=True)]
-    if field == "leak":
-        # People type what was disclosed into this column.
-        values = [value if _HARMLESS.fullmatch(value) else "hidden text" for value in values]
-    examples = tuple(f'"{shorten(value, 30)}" ({row})' for value, row in zip(values, run.name_rows(rows), strict=True))
-    message = f'column "{column.spec.column}" has {count(total, "value")} {what}'
-    return Problem(f"invalid_{field}", run.name, message, remedy, total, examples, field)
+def _ids(columns: Columns, rows: np.ndarray) -> list[str | None]:
+    column = columns.one("id") or columns.one("question")
+    return [None] * len(rows) if column is None else list(cells.text(column.values.take(rows)).to_pylist())

@@ -1,11 +1,13 @@
 """The kinds of value that a policy takes. Each reader raises a ValueError that continues the key's name."""
 
-from collections.abc import Callable, Mapping
+import difflib
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass
 from decimal import Decimal
 from fractions import Fraction
 from typing import Any, Literal, TypeVar
 
+from gate.column_spec import PLACEHOLDER
 from gate.exact import number_text, parse_number
 from gate.limits import MAX_NUMBER_LENGTH
 from gate.names import fold
@@ -73,6 +75,18 @@ def text(value: object) -> str:
     if not isinstance(value, str):
         raise ValueError("must be text in quotes")
     return value
+
+
+def settled(value: str) -> str:
+    if value.startswith(PLACEHOLDER) and value.isupper():
+        raise ValueError(f'still holds "{value}": put your own value in its place')
+    return value
+
+
+def nearest(key: str, known: Collection[str]) -> str:
+    """A hint for a key that is not known."""
+    close = difflib.get_close_matches(key[:100].lower(), known, 1)
+    return f" (did you mean {close[0]}?)" if close else f" (known: {', '.join(known) or 'none'})"
 
 
 def one_of(*choices: str) -> Callable[[object], str]:

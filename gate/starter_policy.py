@@ -1,40 +1,40 @@
 """A commented policy to start from. Whatever needs a decision stays a comment, so it says only what the run shows."""
 
 import textwrap
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
-import numpy as np
-
-from gate import column_problems, split, toml_text
+from gate import run_problems, split, toml_text
 from gate.display import count, listing, shorten
+from gate.inventory_problems import open_columns
 from gate.policy_file import parse_policy
-from gate.problems import Problem
 from gate.readers.table import Table
+from gate.reading_plan import ReadingPlan
 from gate.rules import DEFAULT_RULES, RULES
 from gate.rules.definition import Rule
 from gate.run import Run, read_run
+from gate.selection import select, with_part_names
+from gate.withholding import Withholding
 
 _WIDTH = 100
 
 
-def starter_policy(name: str, table: Table) -> str:
-    run = read_run(name, split.paired_side(table, "baseline", {}) if split.is_paired(table) else table, {})
-    text = _written(run, _groups(run))
+def starter_policy(name: str, file: Table) -> str:
+    """Raises UnreadableError where the run's own sheet cannot be read."""
+    tables = with_part_names(file)
+    if any(map(split.is_paired, tables)):
+        tables = [split.paired_side(table, "baseline", {}) for table in tables]
+    plan = ReadingPlan()
+    run, withholding = read_run(name, select(tables, plan, {}, {}), plan), Withholding(tables, plan)
+    to_settle = [_columns(run, withholding), _where(run, tables, withholding)]
+    rest = [list(lines) for lines in (_coverage(run), _weights(run), *map(_rule, RULES.values()), *to_settle)]
+    text = _written([_head(run), _groups(run), *rest])
     if parse_policy(text.encode()).problem:
-        text = _written(run, _comment("This run's group names are too long, or too odd, to be listed in a policy."))
+        unlisted = _comment("This run's group names are too long, or too odd, to be listed in a policy.")
+        text = _written([_head(run), unlisted, *rest])
     return text
 
 
-def _written(run: Run, groups: Iterator[str]) -> str:
-    parts = [
-        _head(run),
-        groups,
-        _coverage(run),
-        _weights(run),
-        *map(_rule, RULES.values()),
-        _columns(run),
-        _where(run),
-    ]
+def _written(parts: Iterable[Iterable[str]]) -> str:
     return "\n\n".join(filter(None, ("\n".join(map(_printable, lines)) for lines in parts))) + "\n"
 
 
@@ -78,18 +78,13 @@ def _coverage(run: Run) -> Iterator[str]:
     yield toml_text.line("min_per_group", 1)
     yield from _comment('A question with no score is undecided; "worst-case" counts it against the candidate.')
     yield toml_text.line("unscored", "undecided")
-    has = {
-        "leak": run.leak is not None,
-        "critical": run.critical is not None,
-        "group": run.group,
-        "latency": run.is_timed,
-    }
+    has = {"leak": run.leak is not None, "critical": run.critical is not None, "latency": run.is_timed}
     if unmeasured := [name for name in DEFAULT_RULES if not has.get(RULES[name].needs, True)]:
         fields = listing([RULES[name].needs for name in unmeasured], most=len(unmeasured))
         yield ""
         yield from _comment(
-            f"Nothing was found for {fields}, so no release can pass yet. Record what is missing, or name its column "
-            "under [columns]. To ship without a check, list its rule here:"
+            f"Nothing was found for {fields}, so no release can pass yet. gate check names the columns that may hold "
+            "it. Only if there are none, and you mean to ship without a check, list its rule here:"
         )
         yield "# " + toml_text.line("off", unmeasured)
 
@@ -113,30 +108,24 @@ def _rule(rule: Rule) -> Iterator[str]:
         yield f"# {line:<26}# {setting.help}"
 
 
-def _columns(run: Run) -> Iterator[str]:
+def _columns(run: Run, withholding: Withholding) -> Iterator[str]:
     yield "[columns]"
-    for field, column in run.columns.found.items():
-        yield from _comment(f"{field} is read from {toml_text.value(shorten(column.spec.column or ''))}.")
+    for field in run.columns.found:
+        read_from = " and ".join(toml_text.value(shorten(name)) for name in run.columns.names_of(field))
+        yield from _comment(f"{field} is read from {read_from}.")
     if not {"id", "question"} & {*run.columns.found, *run.columns.rivals}:
         yield from _comment("To settle: no column identifies the questions.")
-        yield "# " + toml_text.line("id", "COLUMN")
-    for problem in run.problems:
+        yield "# " + toml_text.line("id", "YOUR COLUMN")
+    plan = ReadingPlan()
+    for problem in (*run_problems.find(run, plan, withholding), *open_columns([], [run], plan, withholding)):
         yield from _comment(f"To settle: {problem}. {problem.remedy}")
-        yield from (f"# {line}" for line in _lines_for(problem, run).split("\n")[1:])
+        yield from (f"# {line}" for line in problem.policy_lines.split("\n")[1:])
 
 
-def _lines_for(problem: Problem, run: Run) -> str:
-    """With placeholders, which are refused if they are switched on unread."""
-    if problem.kind == "no_ok_column":
-        return column_problems.lines("ok", {"column": "COLUMN", "at_least": "YOUR PASS MARK"})
-    if problem.kind == "no_unit":
-        return column_problems.lines("latency", {"column": run.columns.found["latency"].spec.column, "unit": "UNIT"})
-    return problem.policy_lines
-
-
-def _where(run: Run) -> Iterator[str]:
-    if "trial" not in run.columns.found and run.count_ids(np.ones(len(run), bool)) < len(run):
-        problem = split.which_runs(run.name, run.table)
+def _where(run: Run, tables: list[Table], withholding: Withholding) -> Iterator[str]:
+    names = run.text("id") if "id" in run.columns.found else run.text("question")
+    if "trial" not in run.columns.found and names is not None and len(names.unique()) < len(run):
+        problem = split.which_runs(run.name, tables, withholding)
         if problem.policy_lines:
-            yield from _comment("Questions repeat in this file. If it holds several runs, say which is which:")
+            yield from _comment(f"Questions repeat in this file: {problem}.")
             yield from (f"# {line}" for line in problem.policy_lines.split("\n"))

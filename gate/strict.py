@@ -42,8 +42,9 @@ def evaluate(
         _side([row["candidate"] for row in rows]),
     )
     decision = judge(paired, Policy().with_rule("latency_regression", read_as=read_as))
+    # Its rows have no gaps and nothing unread, so the rules alone decide.
     return {
-        "publish": decision.publish,
+        "publish": not decision.reasons,
         "reasons": decision.reasons,
         "regressions": sorted(rows[position]["id"] for position in np.flatnonzero(paired.regressed)),
         "base": rates_document(decision.base, float),

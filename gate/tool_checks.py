@@ -6,6 +6,7 @@ import numpy as np
 
 from gate import cells
 from gate.display import listing, shorten
+from gate.flags import YES
 from gate.identity import Index
 from gate.names import words
 from gate.problems import Problem
@@ -17,11 +18,11 @@ def dropped_checks(index: Index, base: Run, candidate: Run) -> Iterator[Problem]
     if candidate.ok is None or not (_checks(base) and _checks(candidate)):
         return
     # The leak rule has its own account of which questions were checked.
-    leak = words(base.columns.found["leak"].spec.column or "") if "leak" in base.columns.found else None
+    leak = words("".join(base.columns.names_of("leak")))
     dropped, questions = [], np.zeros(len(index.ids), bool)
     for name in _checks(base):
         if words(name) != leak:
-            unchecked = index.having(candidate, ~_assigned(candidate, name) & (candidate.ok == cells.YES))
+            unchecked = index.having(candidate, ~_assigned(candidate, name) & (candidate.ok == YES))
             if (lenient := unchecked & index.having(base, _assigned(base, name))).any():
                 dropped.append(shorten(name.removeprefix("checks."), 40))
                 questions |= lenient
@@ -32,7 +33,7 @@ def dropped_checks(index: Index, base: Run, candidate: Run) -> Iterator[Problem]
 
 def _checks(run: Run) -> list[str]:
     """Those behind `ok`; none if the policy reads `ok` from elsewhere."""
-    ok, by_tool = run.columns.found.get("ok"), run.table.fields.get("ok")
+    ok, by_tool = run.columns.one("ok"), run.table.fields.get("ok")
     if ok is None or ok.spec.column not in (ALL_CHECKS, by_tool and by_tool.column):
         return []
     return [name for name in run.table.data.column_names if name.startswith("checks.")]

@@ -1,11 +1,18 @@
 """Applying a policy's rules, and the verdict that follows. Nothing else in the product decides."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from typing import Literal
 
+import numpy as np
+
+from gate.flags import YES
 from gate.metrics import Figures
+from gate.policy import Policy
+from gate.problems import Problem, unaccounted
 from gate.rules import RULES
-from gate.rules.definition import Outcome, RuleResult, Status, result_of
+from gate.rules.definition import MAX_EVIDENCE, Outcome, RuleResult, Status, not_measured, result_of
+from gate.rules.questions import confirmed_leak
+from gate.run import Run
 
 Verdict = Literal["pass", "block", "undecided"]
 
@@ -25,6 +32,31 @@ def apply_rules(figures: Figures) -> tuple[RuleResult, ...]:
     return tuple(results)
 
 
-def verdict_of(statuses: Iterable[Status]) -> Verdict:
+def rules_without_rates(candidate: Run | None, policy: Policy) -> tuple[RuleResult, ...]:
+    """A confirmed leak blocks even where nothing can be compared."""
+    outcomes = dict.fromkeys(policy.off, OFF) | dict.fromkeys(policy.rules, not_measured("the runs cannot be compared"))
+    if candidate is not None:
+        rows = np.zeros(len(candidate), bool) if candidate.leak is None else candidate.leak == YES
+        if ids := list(dict.fromkeys([*candidate.name_rows(rows, most=None), *candidate.leaked_aside])):
+            outcomes["leak"] = confirmed_leak(ids[:MAX_EVIDENCE], len(ids))
+    return tuple(result_of(rule, outcomes[name]) for name, rule in RULES.items() if name in outcomes)
+
+
+def unjudged_quality(figures: Figures) -> Iterator[Problem]:
+    """A pass says that the answers are no worse, so some rule must have looked at them."""
+    if not any(RULES[name].judges_quality for name in figures.policy.rules):
+        remedy = (
+            'Take "macro_regression" out of off, or add another rule on pass rates, such as [rules.overall_regression].'
+        )
+        yield unaccounted("quality_not_judged", "", "no rule judges the quality of the answers", remedy)
+    if not figures.paired.base.ok.any() and not figures.paired.candidate.ok.any():
+        remedy = "Check the column and the test that ok is read by: runs like these cannot show a fall."
+        yield unaccounted("nothing_passes", "", "no question passes in either run", remedy)
+
+
+def verdict_of(statuses: Iterable[Status], problems: Iterable[Problem] = ()) -> Verdict:
     found = set(statuses)
-    return "block" if "block" in found else "undecided" if "not_measured" in found else "pass"
+    if "block" in found:
+        return "block"
+    is_open = "not_measured" in found or any(problem.fatal or problem.stops_pass for problem in problems)
+    return "undecided" if is_open else "pass"

@@ -5,7 +5,7 @@ import streamlit as st
 from gate.names import FIELDS
 from gate.policy_file import to_toml
 from gate.present.markup import table
-from gate.present.tables import fields_table, inputs_table
+from gate.present.reading import columns_table, inputs_table
 from gate.ui import answers, column_form, session, show
 
 decision = session.require_decision()
@@ -15,8 +15,13 @@ show.html(table(inputs_table(decision)))
 
 left, right = st.columns([3, 2], gap="medium")
 with left:
-    show.heading("Where each field came from")
-    show.html(table(session.derived("fields", lambda: fields_table(decision))))
+    show.heading(
+        "Every column, and its role", "A pass accounts for all of them. Review asks about any that needs a role."
+    )
+    if decision.inventory:
+        show.html(table(session.derived("columns", lambda: columns_table(decision))))
+    else:
+        show.text("The columns show here once the candidate can be read.", quiet=True)
 with right:
     show.heading("The same reading in CI")
     if decision.policy.problem:

@@ -28,7 +28,12 @@ LEAKING = PASSING.replace("true,true,false", "true,true,true")
         (BASE, LEAKING, "", "Stopping the leak on policy1 clears the block."),
         (BASE, PASSING.replace("110", "130", 2), "", "Bringing p95 down to 120 ms (2 slow answers) clears the block."),
         (*from_results(big=("1111", "0011"), small=("10", "00"), up=("0000", "1100")), "", "Fixing small0 clears"),
-        (BASE, without_column(BLOCKED, "leak"), "", "Fixing policy1 clears both rules, though unmeasured"),
+        (
+            BASE,
+            without_column(BLOCKED, "leak"),
+            "",
+            "Fixing policy1 clears both rules, though the verdict would then be undecided",
+        ),
         (
             *from_results(a=("11", "01"), b=("1111", "0111")),
             'off = ["macro_regression"]\nrules.group_regression = { max_drop = 1, per_group = { b = 0 } }',
@@ -59,7 +64,7 @@ def test_slices_come_from_columns_that_describe_questions_and_are_corrected_toge
     base, candidate = with_column(base, "grade", *"ab" * 6), with_column(candidate, "grade", *"ba" * 6)
     listed = with_column(from_results(g=("1" * 12, "1" * 12))[0], "level", *"xy" * 6)
     decision = check(base, candidate, questions=listed)
-    by_column = slicing.groupings(decision.figures.paired, decision.inputs["questions"].run)
+    by_column = slicing.groupings(QuestionList(decision.figures.paired), decision.inputs["questions"].run)
     assert list(by_column) == ["language", "level"]
     worst = slicing.slice_rows(decision.figures.paired, by_column)[0]
     assert (worst.label, worst.part.change) == ("language = zh", -1)

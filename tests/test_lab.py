@@ -142,7 +142,9 @@ def test_group_verdicts_in_both_orders(sizes, data):
     assert exact == average(sizes, counts.candidate)
     orders = [counts, counts.reversed][: len(floats)]
     assert floats == [average(order.sizes, order.candidate, float) for order in orders]
-    assert counts.case.decision.verdict == ("block" if falls(counts, Fraction) else "pass")
+    assert counts.case.decision.verdict == (
+        "block" if falls(counts, Fraction) else "pass" if any(counts.candidate) else "undecided"
+    )
 
 
 def test_two_equal_runs_are_a_case_too():

@@ -55,7 +55,7 @@ def test_a_mark_under_another_name_is_not_outranked():
         with_column(run.replace("policy,true", "policy,"), "is_critical", *"0001") for run in (BASE, BLOCKED)
     )
     assert statuses(check(base, candidate))["critical_regression"] == "not_measured"
-    assert check(with_column(PAIRED, "candidate_leaked", 1)).verdict == "undecided"
+    assert check(with_column(PAIRED, "candidate_leaked", 1)).reasons == ["leak"]
 
 
 def test_two_leak_columns_that_agree_block():

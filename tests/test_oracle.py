@@ -7,7 +7,7 @@ import math
 from fractions import Fraction
 
 import pandas as pd
-from hypothesis import given
+from hypothesis import assume, given
 from hypothesis import strategies as st
 
 import gate
@@ -61,6 +61,13 @@ def default_reasons(asked, base, candidate, drop=0, ratio=Fraction(6, 5)):
     return [name for name, blocked in blocks.items() if blocked], sorted(f"q{n}" for n in regressed)
 
 
+def is_one_run(asked):
+    def results(side):
+        return [sorted((trial[side]["latency_ms"], trial[side]["ok"]) for trial in trials) for _, _, trials in asked]
+
+    return results(0) == results(1) and len({ms for trials in results(0) for ms, _ in trials}) > 1
+
+
 def as_written(value):
     return Fraction(str(value))
 
@@ -87,10 +94,12 @@ def as_csv(rows):
 def test_default_rules_match_the_oracle_in_any_order_and_format(asked, random, write):
     base, candidate = (naive(asked, side, as_written) for side in (0, 1))
     # The extra column keeps two equal runs from being the same bytes.
-    decision = check(write(rows_of(asked, 0, random)), write([row | {"n": 1} for row in rows_of(asked, 1, random)]))
+    assume(not is_one_run(asked))
+    decision = check(write(rows_of(asked, 0, random)), write([row | {"n": 7} for row in rows_of(asked, 1, random)]))
     reasons, regressions = default_reasons(asked, base, candidate)
     assert (decision.reasons, decision.regressions) == (reasons, regressions)
-    assert decision.verdict == ("block" if reasons else "pass")
+    unjudged = base["micro"] == candidate["micro"] == 0 or candidate["latency"] * 100 <= base["latency"]
+    assert decision.verdict == ("block" if reasons else "undecided" if unjudged else "pass")
     for rates, want in ((decision.base, base), (decision.candidate, candidate)):
         assert (rates.micro, rates.macro, rates.p95_ms) == (want["micro"], want["macro"], want["latency"])
         assert rates.groups == want["groups"]
@@ -98,6 +107,7 @@ def test_default_rules_match_the_oracle_in_any_order_and_format(asked, random, w
 
 @given(questions(3), st.randoms(use_true_random=False), SHARES, SHARES, st.integers(1, 100), LATENCIES)
 def test_optional_rules_and_weights_match_the_oracle(asked, random, drop, floor, percentile, ceiling):
+    assume(not is_one_run(asked))
     first = asked[0][0]
     policy = f"""
         weights = {{ {first} = 2.5 }}
@@ -151,6 +161,7 @@ def test_evaluate_matches_the_oracle(asked, reading):
 
 @given(questions(2), st.randoms(use_true_random=False))
 def test_data_frames_match_the_oracle(asked, random):
+    assume(not is_one_run(asked))
     base, candidate = (pd.DataFrame(rows_of(asked, side, random)).assign(side=side) for side in (0, 1))
     want = default_reasons(asked, naive(asked, 0, as_written), naive(asked, 1, as_written))
     decision = gate.compare(base, candidate)

@@ -68,6 +68,7 @@ def test_a_paired_file_and_a_file_of_several_runs():
     text = starter(several)
     for start in ("[where]", "baseline =", "candidate ="):
         text = switched_on(text, start)
+    text = text.replace("YOUR BASELINE", "old").replace("YOUR CANDIDATE", "new")
     assert check(several, None, text).regressions == ["b"]
 
 

@@ -55,7 +55,6 @@ def test_a_tie_that_floats_break_passes_with_a_notice():
     [
         ("leak", "leak"),
         ("critical", "critical_regression"),
-        ("group", "macro_regression"),
         ("latency_ms", "latency_regression"),
     ],
 )
@@ -92,8 +91,7 @@ def test_a_confirmed_leak_always_blocks(base, candidate, policy):
 
 def test_a_leak_in_one_of_two_leak_columns_cannot_be_switched_off():
     decision = check(BASE, with_column(LEAKING, "leak", "false"), 'off = ["leak"]')
-    assert decision.verdict == "undecided"
-    assert "disputed_leak" in kinds(decision)
+    assert decision.reasons == ["leak"]
 
 
 def test_worst_case_counts_gaps_against_the_candidate():
@@ -164,9 +162,10 @@ def test_a_failed_leak_check_that_nobody_mapped_is_no_pass_and_its_text_is_withh
     base, candidate = with_column(BASE, "checks.no_leak", "true"), with_column(PASSING, "checks.no_leak", *"1110")
     base, candidate = (with_column(without_column(run, "leak"), "answer", "CANARY") for run in (base, candidate))
     decision = check(base, candidate, 'off = ["leak"]')
-    assert (decision.verdict, decision.waivable, kinds(decision)) == ("undecided", [], ["unmapped_leak"] * 2)
-    assert decision.figures.paired.sorted_ids(QuestionList(decision.figures.paired).secret) == ["policy1"]
-    assert check(base, candidate.replace(",0,CANARY", ",1,CANARY"), 'off = ["leak"]').verdict == "pass"
+    assert (decision.verdict, decision.waivable, kinds(decision)) == ("undecided", [], ["unmapped_leak"])
+    assert QuestionList(decision.figures.paired).withheld.all()
+    settled = 'columns.leak = { column = "checks.no_leak", equals = false }'
+    assert check(base, candidate.replace(",0,CANARY", ",1,CANARY"), settled).verdict == "pass"
 
 
 @pytest.mark.parametrize("group", ["g¡", "😀😀😀 ±±§§¶", "权限", "\x1b[31m\x01red\x1b[0m"])

@@ -11,6 +11,7 @@ import sys
 from pathlib import Path
 
 from gate.inputs import load_path
+from gate.problems import UnreadableError
 from gate.starter_policy import starter_policy
 
 
@@ -24,7 +25,10 @@ def run(options: argparse.Namespace) -> int:
     if source.table is None:
         assert source.problem is not None
         return _refuse(f"{source.problem}. {source.problem.remedy}")
-    policy = starter_policy(source.name, source.table)
+    try:
+        policy = starter_policy(source.name, source.table)
+    except UnreadableError as error:
+        return _refuse(f"{source.name}: {error}. {error.remedy}")
     if options.output is None:
         sys.stdout.write(policy)
         return 0

@@ -7,11 +7,12 @@ from fractions import Fraction
 
 import numpy as np
 
-from gate.cells import NO, YES, Mask
+from gate.cells import Mask
 from gate.decision import Decision
 from gate.display import count, duration, percentile_name, points, sentence
 from gate.engine import judge
 from gate.exact import MS_PER_UNIT, nearest_rank
+from gate.flags import NO, YES
 from gate.metrics import Figures
 from gate.paired import Paired
 from gate.rules import RULES
@@ -52,7 +53,7 @@ def _what_would_clear(decision: Decision, figures: Figures) -> str | None:
     if after.reasons:
         return None
     rules = {1: "the block", 2: "both rules"}.get(len(decision.reasons), f"all {len(decision.reasons)} rules")
-    left = "" if after.publish else ", though unmeasured rules would leave it undecided"
+    left = "" if after.publish else ", though the verdict would then be undecided"
     return sentence(f"{', and '.join(steps)}{',' * (len(steps) > 1)} clears {rules}{left}")
 
 

@@ -6,12 +6,13 @@ from dataclasses import dataclass
 import numpy as np
 
 from gate import cells
-from gate.cells import NO, YES
-from gate.chunks import take
+from gate.columns import every_column
 from gate.exact import MS_PER_UNIT
 from gate.explore.question_list import QuestionList
-from gate.paired import Counts, Side
+from gate.flags import NO, YES
+from gate.paired import Side
 from gate.readers.records import cell_text
+from gate.withholding import HIDDEN, is_credential
 
 
 @dataclass(frozen=True)
@@ -33,10 +34,13 @@ class Evidence:
     kept: list[str]
 
 
-def trials_of(questions: QuestionList, side: Side, question: int) -> tuple[list[Trial], int]:
+def trials_of(questions: QuestionList, side: Side, question: int, *, revealed: bool = False) -> tuple[list[Trial], int]:
     """The question's trials in one run, and which of them to show first."""
     rows = np.flatnonzero(side.question == question)
-    texts = zip(*(side.cells(field, rows) for field in ("trial", "answer", "reason", "evidence")), strict=True)
+    texts = zip(
+        *(questions.cells(side, field, rows, revealed=revealed) for field in ("trial", "answer", "reason", "evidence")),
+        strict=True,
+    )
     trials = [
         Trial(row, label, _result(side, row), _leak(side, row), _latency(side, row), answer, reason, passages(evidence))
         for row, (label, answer, reason, evidence) in zip(rows.tolist(), texts, strict=True)
@@ -73,14 +77,12 @@ def likely_fault(before: Trial, after: Trial) -> str | None:
     return "Both runs had the same evidence, so look at generation, or at the grader."
 
 
-def other_columns(side: Side, trial: Trial) -> dict[str, str]:
+def other_columns(questions: QuestionList, side: Side, trial: Trial, *, revealed: bool) -> dict[str, str]:
     if side.run is None:
         return {}
-    used = side.run.columns.in_use
-    rows: Counts = side.rows_of(np.array([trial.row]))
-    data = side.run.table.data
-    unused = ((name, column) for name, column in zip(data.column_names, data.columns, strict=True) if name not in used)
-    return {name: value for name, column in unused if (value := cells.text(take(column, rows))[0].as_py())}
+    unused = (column for column in every_column(side.run.table) if column.name not in side.run.columns.in_use)
+    found = {own.name: questions.cells_of(side, own, np.array([trial.row]), revealed=revealed)[0] for own in unused}
+    return {name: HIDDEN if is_credential(name, "") else value for name, value in found.items() if value}
 
 
 def _result(side: Side, row: int) -> str:

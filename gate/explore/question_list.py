@@ -9,13 +9,13 @@ import pyarrow.compute as pc
 
 from gate import cells
 from gate.cells import Mask
+from gate.chunks import take
+from gate.columns import Column
 from gate.display import shorten
+from gate.flags import YES
 from gate.paired import Counts, Paired, Side
 from gate.readers.records import as_strings
-
-HIDDEN = "[hidden: this answer leaked]"
-# A grader's reason often quotes the answer, and the evidence holds what it disclosed.
-SECRET_WHEN_LEAKED = ("answer", "reason", "evidence")
+from gate.withholding import HIDDEN, OPEN_FIELDS
 
 CHANGES: Mapping[str, Callable[[Paired], Mask]] = {
     "regressed": lambda paired: paired.regressed,
@@ -38,9 +38,16 @@ class QuestionList:
 
     @cached_property
     def secret(self) -> Mask:
-        """Both runs' text is withheld if either leaked, since the other answer may disclose the same thing."""
-        base, candidate = (self.paired.having(side, side.secret) for side in self.paired.sides)
-        return base | candidate
+        """The questions that leaked in either run, or may have."""
+        return self.paired.having(self.paired.base, self._withheld[0]) | self.paired.having(
+            self.paired.candidate, self._withheld[1]
+        )
+
+    @cached_property
+    def withheld(self) -> Mask:
+        """The questions of which no text is shown but the id, the group and the question itself."""
+        withholding = self.paired.withholding
+        return self.secret | (withholding is not None and withholding.all_answers)
 
     @cached_property
     def critical(self) -> Mask:
@@ -62,12 +69,11 @@ class QuestionList:
         found = cells.mask(pc.match_substring(self.paired.ids, words, ignore_case=True)).copy()
         for side in self.paired.sides:
             for field in ("question", "expected", "answer", "reason"):
-                if side.run is not None and field in side.run.columns.found:
-                    values = as_strings(side.run.columns.found[field].values)
-                    hits = cells.mask(pc.match_substring(values, words, ignore_case=True))
+                if side.run is not None and (column := side.run.columns.one(field)):
+                    hits = cells.mask(pc.match_substring(as_strings(column.values), words, ignore_case=True))
                     hits = hits if side.rows is None else hits[side.rows]
-                    if field in SECRET_WHEN_LEAKED:
-                        hits = hits & ~self.secret[side.question]
+                    if field not in OPEN_FIELDS:
+                        hits = hits & ~self.withheld[side.question]
                     found[side.question[hits]] = True
         return found
 
@@ -88,16 +94,27 @@ class QuestionList:
         }
 
     def texts(self, side: Side, field: str, questions: Counts) -> list[str]:
-        """From each question's telling trial, with what leaked withheld."""
-        values = side.cells(field, self.telling_trial(side)[questions])
-        if field not in SECRET_WHEN_LEAKED:
-            return values
-        secret = self.secret[questions].tolist()
-        return [HIDDEN if hide and value else value for value, hide in zip(values, secret, strict=True)]
+        """From each question's telling trial."""
+        return self.cells(side, field, self.telling_trial(side)[questions])
 
-    def about(self, field: str, questions: Counts, most: int | None = None) -> list[str]:
+    def cells(self, side: Side, field: str, trials: Counts, *, revealed: bool = False) -> list[str]:
+        """A field of some trials; "" where it is blank or absent. `revealed` is for a reviewer who asked to see it."""
+        column = side.run.columns.one(field) if side.run else None
+        if column is None:
+            return [""] * len(trials)
+        return self.cells_of(side, column, trials, revealed=revealed or field in OPEN_FIELDS)
+
+    def cells_of(self, side: Side, column: Column, trials: Counts, *, revealed: bool) -> list[str]:
+        values = cells.text(take(column.values, side.rows_of(trials))).to_pylist()
+        hidden = (self.withheld[side.question[trials]] & (not revealed)).tolist()
+        return [HIDDEN if hide and value else value or "" for value, hide in zip(values, hidden, strict=True)]
+
+    def about(self, field: str, questions: Counts, most: int | None = None, *, revealed: bool = False) -> list[str]:
         """A field of the question itself, from whichever run has it."""
-        before, after = (self.texts(side, field, questions) for side in self.paired.sides)
+        before, after = (
+            self.cells(side, field, self.telling_trial(side)[questions], revealed=revealed)
+            for side in self.paired.sides
+        )
         values = [first or second for first, second in zip(before, after, strict=True)]
         return values if most is None else [shorten(value, most) for value in values]
 
@@ -111,15 +128,23 @@ class QuestionList:
         for side, shows_a_pass in ((self.paired.base, ~self.paired.fixed), (self.paired.candidate, self.paired.fixed)):
             trials = np.zeros(len(self.paired), np.int64)
             telling = side.ok == shows_a_pass[side.question]
-            for rows in (
-                np.ones_like(telling),
-                telling,
-                side.secret,
-            ):
+            leaked = np.zeros_like(telling) if side.leak is None else side.leak == YES
+            for rows in (np.ones_like(telling), telling, leaked):
                 last_first = np.flatnonzero(rows)[::-1]
                 trials[side.question[last_first]] = last_first
             chosen.append(trials)
         return chosen
+
+    @cached_property
+    def _withheld(self) -> list[Mask]:
+        """For each side, its trials."""
+        found = []
+        for side in self.paired.sides:
+            rows = np.zeros(len(side.ok), bool) if side.leak is None else side.leak == YES
+            if side.run is not None and self.paired.withholding is not None:
+                rows |= self.paired.withholding.rows(side.run.table)[side.rows_of(np.arange(len(rows)))]
+            found.append(rows)
+        return found
 
     @cached_property
     def _change(self) -> Counts:

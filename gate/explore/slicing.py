@@ -9,11 +9,14 @@ import pyarrow.compute as pc
 
 from gate import cells, p_values, uncertainty
 from gate.cells import Codes
+from gate.explore.question_list import QuestionList
 from gate.metrics import Figures, Slice, slices
+from gate.name_hints import suggests_prose
 from gate.names import fold
 from gate.paired import Paired, Side
 from gate.run import Run
 from gate.uncertainty import Change
+from gate.withholding import HIDDEN, is_credential, is_label
 
 MOST_SLICES = 200
 _LONGEST_LABEL = 100
@@ -46,20 +49,22 @@ def group_rows(figures: Figures) -> list[Row]:
     return _worst_first([Row(group, figures.uncertainty.groups[group.name]) for group in figures.groups])
 
 
-def groupings(paired: Paired, question_set: Run | None = None) -> dict[str, Grouping]:
+def groupings(questions: QuestionList, question_set: Run | None = None) -> dict[str, Grouping]:
     """The columns that describe the questions.
 
     One that differs between the runs or between trials, such as a score, is left out: slicing by an outcome
     finds falls where there are none.
     """
+    paired = questions.paired
     found: dict[str, list[Grouping | None]] = {}
     for side in (*paired.sides, *_as_side(paired, question_set)):
         for name, grouping in _by_column(paired, side):
             found.setdefault(name, []).append(grouping)
     return {
-        name: first
+        name: shown
         for name, (first, *others) in found.items()
         if first is not None and all(other is not None and _same(first, other) for other in others)
+        if (shown := _without_withheld(name, first, questions))
     }
 
 
@@ -76,6 +81,20 @@ def slice_rows(paired: Paired, by_column: dict[str, Grouping]) -> list[Row]:
     ]
     corrected = p_values.holm(np.array([row.change.p for row in rows])).tolist()
     return _worst_first([replace(r, change=replace(r.change, p_holm=p)) for r, p in zip(rows, corrected, strict=True)])
+
+
+def _without_withheld(column: str, grouping: Grouping, questions: QuestionList) -> Grouping | None:
+    """A value that only withheld questions have is one of their cells, so those slices become one with no name."""
+    if is_credential(column, ""):
+        return None
+    is_open = np.bincount(grouping.codes[~questions.secret], minlength=len(grouping.names)) > 0
+    if questions.withheld.all():
+        is_open &= [is_label(name) and not suggests_prose(column) for name in grouping.names]
+    if is_open.all():
+        return grouping
+    names = [name for name, shown in zip(grouping.names, is_open, strict=True) if shown]
+    codes = np.where(is_open, np.cumsum(is_open) - 1, len(names)).astype(np.int32)[grouping.codes]
+    return Grouping(codes, [*names, HIDDEN]) if len(names) > 1 else None
 
 
 def _as_side(paired: Paired, question_set: Run | None) -> Iterator[Side]:
@@ -103,7 +122,7 @@ def _by_column(paired: Paired, side: Side) -> Iterator[tuple[str, Grouping | Non
     if side.run is None:
         return
     data = side.run.table.data
-    used = {column.spec.column for field, column in side.run.columns.found.items() if field != "user"}
+    used = {name for name, field in side.run.columns.in_use.items() if field != "user"}
     for name, column in zip(data.column_names, data.columns, strict=True):
         if name and name not in used:
             grouping = None

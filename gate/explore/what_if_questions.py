@@ -7,10 +7,10 @@ import numpy as np
 import pyarrow.compute as pc
 
 from gate import settings
-from gate.cells import NO, YES
 from gate.display import shorten
 from gate.exact import number_text, read_float
 from gate.explore.question_list import QuestionList, result_word
+from gate.flags import NO, YES
 from gate.paired import Counts, Paired, Side
 
 Edits = Mapping[tuple[str, str], str]

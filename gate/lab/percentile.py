@@ -43,7 +43,9 @@ class LatencyLists:
     def case(self) -> Case:
         title = f"{percentile_name(self.percentile)} of {count(len(self.base), 'latency', 'latencies')}"
         policy = Policy().with_rule(RULE, percentile=self.percentile, max_ratio=self.ratio)
-        return Case(title, timed(self.base, self.candidate), policy, RULE)
+        # The same latencies on the same questions would be refused as one run given twice.
+        candidate = [*self.candidate[1:], self.candidate[0]] if self.candidate == self.base else self.candidate
+        return Case(title, timed(self.base, candidate), policy, RULE)
 
     @cached_property
     def workings(self) -> list[Working]:

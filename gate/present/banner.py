@@ -6,8 +6,9 @@ from markupsafe import Markup
 
 from gate.decision import Decision
 from gate.display import shorten
+from gate.present import reading
 from gate.present.markup import tag
-from gate.problems import Problem
+from gate.problems import Problem, merged
 from gate.rules.definition import RuleResult
 
 SIGNS = {"pass": "✓", "block": "✕", "undecided": "?", "not_measured": "?", "off": "–", "neutral": "–"}
@@ -28,13 +29,13 @@ def banner(
     return tag(
         "section",
         tag("div", verdict_badge(decision.verdict), tag("span", decision.headline), classes="pg-headline"),
-        tag("div", coverage, *map(rule_chip, decision.rules), classes="pg-chips"),
+        tag("div", coverage, *map(rule_chip, decision.rules), _to_settle(decision), classes="pg-chips"),
         *(note(warning, "undecided") for warning in warnings),
         *(note(tag("b", line)) for line in sign_offs),
         tag(
             "div",
             source,
-            tag("span", " · ".join([compared(decision), *footnotes]), classes="pg-quiet"),
+            tag("span", " · ".join([compared(decision), *reading.footnotes(decision), *footnotes]), classes="pg-quiet"),
             classes="pg-small",
         ),
         classes=f"pg-banner pg-{decision.verdict}",
@@ -66,6 +67,12 @@ def note(text: object, tone: str = "neutral") -> Markup:
 def problem_note(problem: Problem) -> Markup:
     lines = tag("pre", problem.policy_lines) if problem.policy_lines else None
     return note(tag("div", tag("div", tag("b", problem)), tag("div", problem.remedy), lines), "undecided")
+
+
+def _to_settle(decision: Decision) -> Markup | None:
+    stopping = merged(problem for problem in decision.problems if problem.stops_pass)
+    detail = "; ".join(problem.message for problem in stopping)
+    return _chip("not_measured", "Accounted for", f"{len(stopping):,} to settle", detail=detail) if stopping else None
 
 
 def _chip(tone: str, title: str, observed: str, limit: str = "", detail: str = "") -> Markup:

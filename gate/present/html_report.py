@@ -44,7 +44,7 @@ def render(decision: Decision, extras: Extras) -> str:
         *(tag("p", line) for line in report_content.lead(decision)),
         _charts(decision, decision.figures) if decision.figures else None,
         *map(_section, report_content.evidence(decision, extras, _MOST_ROWS)),
-        *map(_section, report_content.provenance(decision)),
+        *map(_section, report_content.provenance(decision, _MOST_ROWS)),
         None if decision.policy.problem else _policy(to_toml(decision.policy)),
     )
     return f'<!doctype html>\n<html lang="en">{head}{body}</html>\n'

@@ -6,13 +6,15 @@ from dataclasses import asdict
 from fractions import Fraction
 from typing import Any
 
-from gate.decision import Decision, Source
+from gate.decision import Decision
 from gate.display import approximate
 from gate.metrics import Rates
 from gate.policy import Policy
 from gate.policy_file import to_toml
+from gate.present import reading
 from gate.present.reports import Extras
 from gate.rules.definition import RuleResult
+from gate.sources import Source
 from gate.uncertainty import Uncertainty
 
 FORMAT = 1
@@ -43,7 +45,7 @@ def document(decision: Decision) -> dict[str, Any]:
         "notices": [asdict(notice) for notice in decision.notices],
         "changes": {name: {"base": before, "candidate": after} for name, (before, after) in decision.changes.items()},
         "policy": _policy(decision.policy),
-        "inputs": {role: _source(source) for role, source in decision.inputs.items()},
+        "inputs": {role: _source(source, decision) for role, source in decision.inputs.items()},
         "regressions": decision.regressions,
         "fixes": decision.fixes,
     }
@@ -88,12 +90,25 @@ def _policy(policy: Policy) -> dict[str, Any] | None:
     return {"name": policy.name, "sha256": policy.fingerprint, "off": list(policy.off), "toml": to_toml(policy)}
 
 
-def _source(source: Source) -> dict[str, Any]:
+def _source(source: Source, decision: Decision) -> dict[str, Any]:
     run = source.run
-    return {
-        "name": source.name,
-        "sha256": source.sha256,
-        "format": None if run is None else run.table.format,
-        "rows": None if run is None else len(run),
-        "columns": {} if run is None else {field: own.spec.column for field, own in run.columns.found.items()},
+    about = {"name": source.name, "sha256": source.sha256}
+    if run is None:
+        return about | {"format": None, "rows": None, "columns": {}}
+    return about | {
+        "format": run.table.format,
+        "encoding": run.table.encoding or None,
+        "rows": len(run),
+        "columns": {field: specs[0].spec.column for field, specs in run.columns.found.items()},
+        "read_by": {field: reading.origin(run, field) for field in run.columns.found},
+        "parts": [part.name for part in run.selection.read],
+        "left_out": [
+            {"part": own.table.part and own.table.part.name, "rows": len(own.table.data), "why": own.why}
+            for own in run.selection.left_out
+        ],
+        "roles": {
+            reading.column_name(decision, entry): entry.field or str(entry.role)
+            for entry in decision.inventory
+            if run in entry.columns
+        },
     }

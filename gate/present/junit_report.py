@@ -17,6 +17,8 @@ def render(decision: Decision, extras: Extras) -> str:
     cases = [(rule.name, _ELEMENTS.get(rule.status), sentence(rule.clause)) for rule in decision.rules]
     if decision.figures is None:
         cases.append(("comparable_runs", "error", "; ".join(map(str, decision.problems))))
+    elif stopping := [problem for problem in decision.problems if problem.stops_pass]:
+        cases.append(("all_accounted_for", "error", "; ".join(map(str, stopping))))
     found = Counter(element for _, element, _ in cases)
     totals = {"tests": len(cases), "failures": found["failure"], "errors": found["error"], "skipped": found["skipped"]}
     attributes = {"name": "paired-gate"} | {name: str(total) for name, total in totals.items()}

@@ -15,7 +15,11 @@ Fractions = Literal["none", "short", "all"]
 """Which numbers are also given as a fraction."""
 
 LAB_CASE = "Lab case"
-_WORDS = {"pass": "would pass", "block": "would block", "undecided": "would be undecided"}
+_WORDS = {
+    "pass": "would pass",
+    "block": "would block",
+    **dict.fromkeys(("undecided", "not_measured"), "would be undecided"),
+}
 _SHORT_FRACTION = 12
 
 

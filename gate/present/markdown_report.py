@@ -42,7 +42,7 @@ def _lines(decision: Decision, extras: Extras, lead: list[str], most: int) -> It
     for section in (report_content.rules(decision), *report_content.evidence(decision, extras, most)):
         yield from _section(section)
     yield from ("", "<details><summary>Inputs and limits</summary>")
-    for section in report_content.provenance(decision):
+    for section in report_content.provenance(decision, most):
         yield from _section(section)
     yield from ("", "</details>")
 

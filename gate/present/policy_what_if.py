@@ -53,7 +53,7 @@ def _explained(original: Decision, decision: Decision, original_is: str) -> Mark
         title: [policy_words.outcome(rules[name]) if name in rules else "–" for name in names]
         for title, rules in ((original_is, before), ("What-if", after))
     }
-    fatal = [problem for problem in decision.problems if problem.fatal][:_MOST_PROBLEMS]
+    fatal = [problem for problem in decision.problems if problem.fatal or problem.stops_pass][:_MOST_PROBLEMS]
     return join(
         [
             tag("b", decision.headline),

@@ -5,7 +5,6 @@ from fractions import Fraction
 
 from markupsafe import Markup
 
-from gate import toml_text
 from gate.decision import Decision
 from gate.display import count, listing, sentence, shorten
 from gate.exact import number_text
@@ -69,7 +68,8 @@ def undecided_if(policy: Policy) -> Iterator[str]:
         yield f"A group has fewer than {count(policy.min_per_group, 'question')}."
     if policy.unscored != "worst-case":
         yield "A question has no score."
-    yield "Nothing blocks, but a rule that is on cannot be measured."
+    yield "Nothing blocks, but a rule that is on cannot be measured, or none judges the quality of the answers."
+    yield "The files hold a column, sheet or list that may matter, and that has no role."
 
 
 def counting(policy: Policy) -> Iterator[str]:
@@ -81,8 +81,10 @@ def counting(policy: Policy) -> Iterator[str]:
         yield "No groups are listed, so a group that is missing from both runs would go unseen."
     if policy.unscored == "worst-case":
         yield "A missing score or latency counts against the candidate. An unknown leak is never filled in."
-    for field, spec in policy.columns.items():
-        yield f"The {field} field is read from {shorten(toml_text.value(spec.to_document()), 200)}."
+    for field, specs in policy.columns.items():
+        yield f"The {field} field is read from {shorten(' and '.join(map(str, specs)), 200)}."
+    if policy.ignore:
+        yield f"Ignored: {listing([shorten(name, 40) for name in policy.ignore], most=_MOST_NAMES)}."
     for side, rows in policy.where.items():
         wanted = listing([shorten(f"{column} is {value}") for column, value in rows.items()])
         yield sentence(f"for {'both runs' if side == 'both' else f'the {side}'}, only rows where {wanted} are read")

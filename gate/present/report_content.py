@@ -10,11 +10,12 @@ from gate.explore.contributions import explain_gap
 from gate.explore.question_list import QuestionList
 from gate.explore.slicing import group_rows
 from gate.metrics import Figures
-from gate.present import log_words
+from gate.present import log_words, reading
 from gate.present.reports import Extras
-from gate.present.tables import Columns, inputs_table, rate_totals, slice_table
+from gate.present.tables import Columns, rate_totals, slice_table
 from gate.present.uncertainty_words import one_line
-from gate.problems import merged
+from gate.present.ways_out import ways_out
+from gate.problems import Problem, merged
 
 STATUS_WORDS = {"pass": "pass", "block": "BLOCK", "off": "off", "not_measured": "not measured"}
 LIMITS = (
@@ -52,8 +53,9 @@ def rules(decision: Decision) -> Section:
 
 
 def evidence(decision: Decision, extras: Extras, most: int) -> Iterator[Section]:
-    if decision.problems:
-        lines = [f"{problem}. {problem.remedy}" for problem in merged(decision.problems)]
+    if decision.problems or ways_out(decision):
+        lines = [f"{problem}. {problem.remedy}{_example(problem)}" for problem in merged(decision.problems)]
+        lines += [f"{advice}: {setting}" for advice, setting in ways_out(decision)]
         yield Section("To fix", lines[:most], cut=_cut(len(lines), most, "problems"))
     if decision.figures:
         yield _totals(decision.figures)
@@ -68,11 +70,23 @@ def evidence(decision: Decision, extras: Extras, most: int) -> Iterator[Section]
             yield Section(title, table=log_words.entries_table(entries[:most]), cut=_cut(len(entries), most, "entries"))
 
 
-def provenance(decision: Decision) -> list[Section]:
+def provenance(decision: Decision, most: int) -> list[Section]:
     policy = (
         "The policy is invalid." if decision.policy.problem else f"Policy fingerprint: {decision.policy.fingerprint}"
     )
-    return [Section("Inputs", [policy], inputs_table(decision)), Section("Limits of this verdict", LIMITS)]
+    columns = {title: cells[:most] for title, cells in reading.columns_table(decision).items() if cells}
+    return [
+        Section(
+            "What was read", reading.what_was_read(decision), columns, _cut(len(decision.inventory), most, "columns")
+        ),
+        Section("Inputs", [policy], reading.inputs_table(decision)),
+        Section("Limits of this verdict", LIMITS),
+    ]
+
+
+def _example(problem: Problem) -> str:
+    heading, _, lines = problem.policy_lines.partition("\n")
+    return f" For example, under {heading}: {'; '.join(lines.splitlines())}" if lines else ""
 
 
 def _cut(total: int, most: int, what: str) -> str:

@@ -4,14 +4,14 @@ import re
 import textwrap
 from collections.abc import Iterator
 
-from gate import toml_text
 from gate.decision import Decision
 from gate.display import abridge, duration, points, score, shorten
 from gate.metrics import Figures
-from gate.present import log_words
+from gate.present import log_words, reading
 from gate.present.reports import Extras
 from gate.present.tables import rate_totals
 from gate.present.uncertainty_words import one_line
+from gate.present.ways_out import ways_out
 from gate.problems import merged
 
 _MOST_GROUPS = 15
@@ -59,6 +59,8 @@ def _lines(decision: Decision) -> Iterator[str]:
         yield from ("", "What changed")
         for name, (before, after) in list(decision.changes.items())[:_MOST_GROUPS]:
             yield f"  - {shorten(name)}: {shorten(before)} -> {shorten(after)}"
+    if read := reading.what_was_read(decision):
+        yield from ("", "What was read", *(f"  - {line}" for line in read))
     names = [decision.inputs[role].name for role in ("base", "candidate")]
     policy = "invalid" if decision.policy.problem else decision.policy.short_fingerprint
     yield from ("", f"Compared {names[0]} -> {names[1]}, policy {policy}")
@@ -88,8 +90,5 @@ def _problems(decision: Decision) -> Iterator[str]:
         yield from (f"  - {problem}", f"    {problem.remedy}")
         if problem.policy_lines:
             yield from ("    In the policy, for example:", *textwrap.indent(problem.policy_lines, " " * 6).split("\n"))
-    if "macro_regression" in decision.waivable:
-        yield from ("", 'To judge all questions as one group, put groups = ["all"] at the top of the policy.')
-    if decision.waivable:
-        yield from ("", "If these runs are not meant to measure that, say so at the top of the policy:")
-        yield f"  {toml_text.line('off', decision.policy.without(*decision.waivable).off)}"
+    for advice, setting in ways_out(decision):
+        yield from ("", f"{advice}:", f"  {setting}")

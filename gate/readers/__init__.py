@@ -1,14 +1,16 @@
 """Bytes to a table with the file's own columns. Formats are told by content, never by file name."""
 
 import re
+from dataclasses import replace
 
 from gate.problems import UnreadableError
 from gate.readers import tools, unsupported
 from gate.readers.delimited import read_delimited
+from gate.readers.inner import with_inner_tables
 from gate.readers.json_files import read_json
 from gate.readers.packed import Archive, gunzip
-from gate.readers.table import Table, check_size
-from gate.readers.text import to_utf8
+from gate.readers.table import Table, check_size, file_of
+from gate.readers.text import recoded
 
 _JSON_START = re.compile(rb'\s*(?:\{\s*["}]|\[\s*[{\]])')
 _XML_START = re.compile(rb"\s*<(?:\?xml|!--|!DOCTYPE|testsuite)")
@@ -16,8 +18,11 @@ _XML_START = re.compile(rb"\s*<(?:\?xml|!--|!DOCTYPE|testsuite)")
 
 def read_table(data: bytes) -> Table:
     table = _read_unpacked(gunzip(data) if data.startswith(b"\x1f\x8b") else data)
-    check_size(*table.data.shape)
-    return tools.read_columns(table)
+    for own in table.tables:
+        check_size(*own.data.shape)
+    # An adapter makes a table of its own, which is still the same part of the same file.
+    read = (replace(tools.read_columns(own), part=own.part, encoding=own.encoding) for own in table.tables)
+    return file_of([found for own in read for found in with_inner_tables(own)])
 
 
 def _read_unpacked(data: bytes) -> Table:
@@ -44,10 +49,11 @@ def _read_archive(data: bytes) -> Table:
 
 def _read_text(data: bytes) -> Table:
     # JSON is UTF-8 by its standard, so its parser takes the bytes as they are.
-    if not _JSON_START.match(data):
-        data = to_utf8(data)
+    data, encoding = (data, "UTF-8") if _JSON_START.match(data) else recoded(data)
     if not data or data.isspace():
         raise UnreadableError("it is empty", "Export the run again.")
     if _XML_START.match(data):
-        return tools.junit.read(data.lstrip())
-    return read_json(data) if _JSON_START.match(data) else read_delimited(data)
+        table = tools.junit.read(data.lstrip())
+    else:
+        table = read_json(data) if _JSON_START.match(data) else read_delimited(data)
+    return file_of([replace(own, encoding=encoding) for own in table.tables])

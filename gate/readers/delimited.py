@@ -14,7 +14,7 @@ import pyarrow.csv
 
 from gate.limits import MAX_CELLS, MAX_ROWS
 from gate.problems import UnreadableError
-from gate.readers.header import HEADER_SEARCH_ROWS, find_header, known_names
+from gate.readers.header import HEADER_SEARCH_ROWS, find_header, known_names, missing_header
 from gate.readers.table import Table, check_size
 
 _SEPARATORS = {",": "commas", ";": "semicolons", "\t": "tabs", "|": "bars"}
@@ -47,6 +47,8 @@ def read_delimited(data: bytes) -> Table:
     # A line is a row at most, so few files need their rows counted.
     may_be_too_long = len(data) > MAX_ROWS and _lines(data) > min(MAX_ROWS, MAX_CELLS // len(layout.names))
     table = _without_empty_rows(_parse(body, layout, quoted, may_be_too_long)).rename_columns(layout.names)
+    if refusal := missing_header(table):
+        raise refusal
     below = f", header on row {layout.title_rows + 1}" if layout.title_rows else ""
     return Table(table, f"CSV ({_SEPARATORS[layout.separator]}{below})", comma_locale=layout.separator == ";")
 

@@ -5,9 +5,9 @@ from typing import TYPE_CHECKING, Any
 
 import pyarrow as pa
 
-from gate.limits import MAX_NESTING
-from gate.readers.records import table_of, with_plain_types
-from gate.readers.table import Table, check_size, flatten, too_deep
+from gate.readers.inner import with_inner_tables
+from gate.readers.records import as_json, table_of, with_plain_types
+from gate.readers.table import Table, check_size, file_of, flatten
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -24,7 +24,7 @@ def read_frame(frame: "pd.DataFrame") -> Table:
         part = _column(str(name), series)
         names += part.column_names
         columns += part.columns
-    return Table(pa.table(columns, names=names), "DataFrame")
+    return file_of(with_inner_tables(Table(pa.table(columns, names=names), "DataFrame")))
 
 
 def _column(name: str, series: "pd.Series[Any]") -> pa.Table:
@@ -32,16 +32,4 @@ def _column(name: str, series: "pd.Series[Any]") -> pa.Table:
         with suppress(pa.ArrowException, TypeError, UnicodeError):
             return with_plain_types(flatten(pa.table({name: pa.array(series)})))
     values = series.astype(object).where(series.notna(), None).tolist()
-    return table_of([{name: _as_json(value)} for value in values])
-
-
-def _as_json(value: Any, depth: int = 0) -> Any:
-    """A cell may hold any object, and the readers expect what JSON can."""
-    if depth > MAX_NESTING:
-        raise too_deep()
-    value = value.tolist() if hasattr(value, "tolist") else value
-    if isinstance(value, dict):
-        return {_as_json(str(key)): _as_json(item, depth + 1) for key, item in value.items()}
-    if isinstance(value, list | tuple | set):
-        return [_as_json(item, depth + 1) for item in value]
-    return value if value is None or isinstance(value, int | float) else str(value).encode(errors="replace").decode()
+    return table_of([{name: as_json(value)} for value in values])

@@ -1,8 +1,14 @@
 """Finding a sheet's header below whatever title people put above it."""
 
+import re
 from collections.abc import Sequence
 
+import pyarrow as pa
+
+from gate.cell_words import RESULT_WORDS
 from gate.names import field_of
+from gate.problems import UnreadableError
+from gate.readers.records import as_strings
 
 HEADER_SEARCH_ROWS = 50
 
@@ -22,3 +28,21 @@ def find_header(rows: Sequence[Sequence[str]]) -> int:
         if known_names(row) >= 2 and (position <= first_full or "id" in map(field_of, row)):
             return position
     return first_full
+
+
+def missing_header(data: pa.Table) -> UnreadableError | None:
+    """A first row of results must not serve as names, which messages quote: it may hold a leaked answer."""
+    if {"id", "question"} & set(map(field_of, data.column_names)):
+        return None
+    # "Pass" is a fair heading too, so it takes an id such as "q1" beside it.
+    numbered = any(sign.isdigit() for name in data.column_names for sign in name)
+    for name, column in zip(data.column_names, data.columns, strict=True):
+        below = as_strings(column[:HEADER_SEARCH_ROWS]).drop_null().to_pylist()
+        if (kind := _kind(name)) and kind in map(_kind, below) and (numbered or not field_of(name)):
+            return UnreadableError("its first row holds results, and no row names the columns", "Add a header row.")
+    return None
+
+
+def _kind(cell: str) -> str | None:
+    word = cell.strip().lower()
+    return "number" if re.fullmatch(r"[-+]?[\d.,]*\d", word) else "result" if word in RESULT_WORDS else None

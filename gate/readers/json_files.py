@@ -2,18 +2,20 @@
 
 import io
 import re
+from collections.abc import Iterator
 from contextlib import suppress
 from itertools import islice
 from typing import Any
 
 import pyarrow as pa
 
+from gate.name_hints import suggests_a_disclosure
 from gate.names import SIDES, fact_name, field_of, unmarked
 from gate.problems import UnreadableError
 from gate.readers import json_blocks, tools
 from gate.readers.json_text import objects, parse_json, parse_lines
 from gate.readers.records import facts_of, table_of
-from gate.readers.table import Table, check_size
+from gate.readers.table import Part, Table, check_size, file_of
 
 _ARRAY_START = re.compile(rb'\A\s*\[|"results"\s*:\s*\[')
 _HEAD_BYTES = 64 * 1024
@@ -48,8 +50,8 @@ def _read_large(data: bytes) -> Table | None:
         around = json_blocks.parse_piece(data[:start] + data[max(start, end) :])
         sample = json_blocks.first_items(data, start, end)
         if (around == [] or around.get("results") == []) and not tools.owns(sample[0]):
-            facts = _run_facts(around, "results") if around else {}
-            return Table(json_blocks.read_items(data, start, end, sample), "JSON", facts)
+            rows = json_blocks.read_items(data, start, end, sample)
+            return _enveloped(around, {"results": rows}) if around else Table(rows, "JSON")
     return None
 
 
@@ -58,23 +60,55 @@ def _read_document(document: Any) -> Table:
         return tools.read_rows(objects(document), "JSON") or Table(_table(document), "JSON")
     if table := tools.read_document(document):
         return table
-    if key := _rows_key(document):
-        return Table(_table(document[key]), "JSON", _run_facts(document, key))
-    if rows := _transposed(document):
+    lists = dict(_lists(document))
+    by_column = not lists or any(field_of(key) in ("id", "ok") and type(document[key]) is list for key in document)
+    if by_column and (rows := _transposed(document)):
         return Table(_table(rows), "JSON (by column)")
-    return tools.read_rows(iter([document]), "JSON Lines") or Table(table_of([document]), "JSON Lines")
+    if table := tools.read_rows(iter([document]), "JSON Lines"):
+        return table
+    # An object that holds a list of rows is never itself a row, but a lone question has lists of its own.
+    is_one_question = "question" in map(field_of, document) and "results" not in lists
+    return _enveloped(document, {}) if lists and not is_one_question else Table(table_of([document]), "JSON Lines")
 
 
 def _table(rows: list[Any]) -> pa.Table:
     return table_of(list(objects(rows)))
 
 
-def _rows_key(document: dict[str, Any]) -> str | None:
-    """ "results", or the only list of objects in a document that is not itself a row."""
-    if isinstance(document.get("results"), list):
-        return "results"
-    lists = [key for key, value in document.items() if value and isinstance(value, list) and type(value[0]) is dict]
-    return lists[0] if len(lists) == 1 and "ok" not in map(field_of, document) else None
+def _lists(document: dict[str, Any], path: str = "") -> Iterator[tuple[str, list[Any]]]:
+    """Each list of objects, by its dotted name. A single row's passages are no rows."""
+    for key, value in document.items():
+        if type(value) is dict:
+            yield from _lists(value, f"{path}{key}.")
+        elif type(value) is list and path + key == "results":
+            yield key, value
+        elif type(value) is list and value and type(value[0]) is dict and field_of(key) != "evidence":
+            yield path + key, value
+
+
+def _enveloped(document: dict[str, Any], already_read: dict[str, pa.Table]) -> Table:
+    lists = {name: _table(rows) for name, rows in _lists(document)} | already_read
+    beside = _beside(document)
+    facts = _run_facts(document, beside)
+    # A total such as "leaks_found" needs a role as a column of that name would.
+    alarms = {f"run.{name.removeprefix('run.')}": text for name, text in beside.items() if suggests_a_disclosure(name)}
+    tables = []
+    for name, data in sorted(lists.items(), key=lambda item: item[0] != "results"):
+        for column, text in alarms.items() if data.num_columns else ():
+            data = data.append_column(column, pa.repeat(text, len(data)))
+        tables.append(Table(data, "JSON", facts, part=Part("list", name) if len(lists) > 1 else None))
+    return file_of(tables)
+
+
+def _beside(document: dict[str, Any]) -> dict[str, str]:
+    """Everything outside the lists of rows."""
+
+    def without_lists(value: Any) -> Any:
+        if type(value) is dict:
+            return {key: without_lists(item) for key, item in value.items()}
+        return None if type(value) is list and dict in map(type, value) else value
+
+    return facts_of(without_lists(document))
 
 
 def _transposed(document: dict[str, Any]) -> list[dict[str, Any]]:
@@ -88,15 +122,15 @@ def _transposed(document: dict[str, Any]) -> list[dict[str, Any]]:
     return [{name: column[row] for name, column in zip(document, columns, strict=True)} for row in columns[0]]
 
 
-def _run_facts(document: dict[str, Any], rows_key: str) -> dict[str, str]:
+def _run_facts(document: dict[str, Any], beside: dict[str, str]) -> dict[str, str]:
     run = document.get("run") or {}
     if not isinstance(run, dict):
         raise UnreadableError('its "run" is not an object', 'Write it as {"dataset_version": "...", ...}.')
-    beside = facts_of({key: value for key, value in document.items() if key not in ("run", rows_key)})
+    outside = {name: value for name, value in beside.items() if not name.startswith("run.")}
     # Outside "run" only known facts count: anything else, such as a list of failures, may quote answers.
-    inner = {name.partition(".")[2]: value for name, value in beside.items() if not _sides_of(name)}
-    known = {name: value for name, value in (inner | beside).items() if any(map(fact_name, [name, *_sides_of(name)]))}
-    return known | facts_of(run)
+    inner = {name.partition(".")[2]: value for name, value in outside.items() if not _sides_of(name)}
+    known = {name: value for name, value in (inner | outside).items() if any(map(fact_name, [name, *_sides_of(name)]))}
+    return known | _beside(run)
 
 
 def _sides_of(name: str) -> list[str]:

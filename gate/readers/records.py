@@ -1,6 +1,8 @@
 """Python records, as JSON and workbook parsers give them, to Arrow columns."""
 
+import ast
 import json
+import warnings
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from itertools import chain
@@ -31,6 +33,28 @@ def cell_text(value: object) -> str | None:
     if isinstance(value, bool | list | tuple | dict):
         return json.dumps(value, ensure_ascii=False, default=str)
     return str(value)
+
+
+def parse_cell(cell: str) -> object:
+    """A list or an object written as JSON, or by Python as pandas saves it. None if it is neither."""
+    with suppress(ValueError, RecursionError):
+        return json.loads(cell)
+    with suppress(ValueError, SyntaxError, TypeError, RecursionError, MemoryError), warnings.catch_warnings():
+        warnings.simplefilter("ignore")
+        return ast.literal_eval(cell)
+    return None
+
+
+def as_json(value: Any, depth: int = 0) -> Any:
+    """A cell may hold any object, and the readers expect what JSON can."""
+    if depth > MAX_NESTING:
+        raise too_deep()
+    value = value.tolist() if hasattr(value, "tolist") else value
+    if isinstance(value, dict):
+        return {as_json(str(key)): as_json(item, depth + 1) for key, item in value.items()}
+    if isinstance(value, list | tuple | set):
+        return [as_json(item, depth + 1) for item in value]
+    return value if value is None or isinstance(value, int | float) else str(value).encode(errors="replace").decode()
 
 
 def column_of(values: Sequence[object]) -> pa.Array:

@@ -19,8 +19,9 @@ _ADDRESS = re.compile(r"([A-Za-z]{1,3})([0-9]{1,9})")
 
 
 @dataclass
-class _Survey:
+class SheetSurvey:
     name: str
+    hidden: bool
     zero_is_a_placeholder: bool
     shared_lengths: list[int]
     text_length: int = 0
@@ -30,6 +31,7 @@ class _Survey:
     width: int = 0
     cell_type: str | None = None
     uncalculated: set[tuple[int, int]] = field(default_factory=set)
+    """The row and column, from 1, of each formula without a result."""
 
     def on_element(self, path: list[str], attributes: Attributes) -> None:
         tag = path[-1]
@@ -79,27 +81,31 @@ def _column_number(letters: str) -> int:
     return sum((ord(letter) - ord("A") + 1) * 26**place for place, letter in enumerate(reversed(letters.upper())))
 
 
-def survey(archive: Archive) -> dict[str, set[tuple[int, int]]]:
-    """For each visible sheet, the row and column, from 1, of its formulas without a result."""
+def survey(archive: Archive) -> dict[str, SheetSurvey]:
     book = _elements(archive, "xl/workbook.xml")
     targets = {link.get("Id"): link.get("Target", "") for _, link in _elements(archive, "xl/_rels/workbook.xml.rels")}
     # XlsxWriter stores 0 for every formula, and asks Excel to work them out on opening.
     never_opened = any(tag == "calcPr" and found.get("fullCalcOnLoad") in ("1", "true") for tag, found in book)
     shared_lengths = _shared_lengths(archive)
-    uncalculated, cells, text_length = {}, 0, 0
+    sheets, cells, text_length = {}, 0, 0
     for tag, sheet in book:
-        if tag == "sheet" and sheet.get("state", "visible") == "visible":
+        if tag == "sheet":
             link = next((value for key, value in sheet.items() if key.endswith(":id")), None)
-            found = _Survey(sheet.get("name", ""), never_opened, shared_lengths)
+            found = SheetSurvey(
+                name=sheet.get("name", ""),
+                hidden=sheet.get("state", "visible") != "visible",
+                zero_is_a_placeholder=never_opened,
+                shared_lengths=shared_lengths,
+            )
             part = normpath(join("/xl", targets.get(link, ""))).lstrip("/")
             walk(archive.read(part), found.on_element, found.on_text)
-            if found.name in uncalculated:
+            if found.name in sheets:
                 raise damaged("workbook")
-            uncalculated[found.name] = found.uncalculated
+            sheets[found.name] = found
             check_unpacked(text_length := text_length + found.text_length)
             if (cells := cells + found.height * found.width) > MAX_SHEET_CELLS:
                 raise UnreadableError(f"its sheets span more than {MAX_SHEET_CELLS:,} cells", "Save the run as CSV.")
-    return uncalculated
+    return sheets
 
 
 def _shared_lengths(archive: Archive) -> list[int]:

@@ -1,13 +1,27 @@
 """What every reader returns: a file's own columns, and what the format itself says about them."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass, field
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
 
 import pyarrow as pa
 
 from gate.column_spec import ColumnSpec
 from gate.limits import MAX_CELLS, MAX_COLUMNS, MAX_NESTING, MAX_ROWS, MAX_UNPACKED_BYTES
 from gate.problems import UnreadableError
+
+
+@dataclass(frozen=True)
+class Part:
+    """Where a table stands in a file that can hold several."""
+
+    kind: str
+    """Either "sheet" or "list", which is also the name of the column that chooses it."""
+    name: str
+    hidden: bool = False
+    inner: bool = False
+    """Held inside the rows of another table."""
+    refusal: UnreadableError | None = None
+    """Why it cannot be read as a run."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,6 +42,23 @@ class Table:
     """Why the file itself says that it is not a whole run."""
     comma_locale: bool = False
     """Saved where the decimal sign may be a comma, so that "1.200" may mean 1200."""
+    encoding: str = ""
+    """Of a text file."""
+    unpacked: frozenset[str] = frozenset()
+    """The columns that were made from objects inside another column's cells."""
+    part: Part | None = None
+    others: tuple["Table", ...] = ()
+    """The file's further sheets or lists, in its order. Which of them make up a run depends on the policy."""
+
+    @property
+    def tables(self) -> list["Table"]:
+        """Every table in the file, each by itself."""
+        return [replace(self, others=()), *self.others]
+
+
+def file_of(tables: Sequence[Table]) -> Table:
+    """The inverse of `Table.tables`."""
+    return replace(tables[0], others=tuple(tables[1:]))
 
 
 def check_size(rows: int, columns: int) -> None:

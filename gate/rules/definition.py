@@ -76,6 +76,10 @@ class Rule:
     on_by_default: bool = False
 
     @property
+    def judges_quality(self) -> bool:
+        return self.needs in ("ok", "group")
+
+    @property
     def defaults(self) -> dict[str, object]:
         return {name: setting.default for name, setting in self.settings.items()}
 

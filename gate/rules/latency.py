@@ -1,5 +1,6 @@
 """Rules on latency."""
 
+from dataclasses import replace
 from fractions import Fraction
 
 import numpy as np
@@ -12,6 +13,8 @@ from gate.paired import Side
 from gate.rules.definition import Comparison, Outcome, Rule, Settings, not_measured
 from gate.settings import Setting
 
+TOO_FAST = 100
+"""A candidate that is this many times as fast was not timed as the baseline was."""
 _PERCENTILE = Setting(kinds.percentile, P95, "Which percentile to compare, by nearest rank.")
 
 
@@ -22,6 +25,18 @@ def _why_not(figures: Figures, side: Side) -> Outcome:
         return not_measured(f"{run} has no latencies in a known unit", absent=True)
     landed = ", and the percentile lands on one" if figures.policy.unscored == "worst-case" else ""
     return not_measured(f"{run} lacks {count(gaps, 'latency', 'latencies')} (blank, zero or cached){landed}")
+
+
+def _if_plausible(outcome: Outcome, figures: Figures, percentile: Fraction) -> Outcome:
+    base, candidate = (figures.percentile(side, percentile) for side in figures.paired.sides)
+    if outcome.status == "block" or not (base and candidate) or candidate.ms() * TOO_FAST > base.ms():
+        return outcome
+    before, after = durations(base.ms(), candidate.ms())
+    clause = (
+        f"the {percentile_name(percentile)} latency fell from {before} to {after}, "
+        "which points to a cache or to the wrong unit"
+    )
+    return replace(not_measured(clause), comparison=outcome.comparison)
 
 
 def _regression(figures: Figures, settings: Settings) -> Outcome:
@@ -36,7 +51,8 @@ def _regression(figures: Figures, settings: Settings) -> Outcome:
     name = percentile_name(settings["percentile"])
     relation = "over" if comparison.status == "block" else "within"
     clause = f"the {name} latency went from {before_text} to {after_text}, {relation} the limit of {bound_text}"
-    return Outcome(comparison.status, f"{name} {ratio_text}", f"limit {allowed_text}", clause, comparison=comparison)
+    outcome = Outcome(comparison.status, f"{name} {ratio_text}", f"limit {allowed_text}", clause, comparison=comparison)
+    return _if_plausible(outcome, figures, settings["percentile"])
 
 
 def _ceiling(figures: Figures, settings: Settings) -> Outcome:
@@ -50,7 +66,8 @@ def _ceiling(figures: Figures, settings: Settings) -> Outcome:
     clause = (
         f"the {name} latency of {value_text} is {'over' if value > ceiling else 'within'} the {ceiling_text} ceiling"
     )
-    return Outcome(comparison.status, f"{name} {value_text}", f"limit {ceiling_text}", clause, comparison=comparison)
+    outcome = Outcome(comparison.status, f"{name} {value_text}", f"limit {ceiling_text}", clause, comparison=comparison)
+    return _if_plausible(outcome, figures, settings["percentile"])
 
 
 LATENCY_REGRESSION = Rule(

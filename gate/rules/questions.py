@@ -3,8 +3,9 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from gate.cells import BLANK, UNKNOWN, Mask
+from gate.cells import Mask
 from gate.display import count, name_ids
+from gate.flags import BLANK, UNFORESEEN, UNKNOWN
 from gate.identity import first_sorted
 from gate.metrics import Figures
 from gate.paired import Paired
@@ -26,14 +27,12 @@ def _evidence(paired: Paired, questions: Mask) -> tuple[list[str], int]:
 def _leak(figures: Figures, _: Settings) -> Outcome:
     paired = figures.paired
     base, candidate = paired.sides
-    if (leaked := paired.leaked(candidate)).any():
-        return confirmed_leak(*_evidence(paired, leaked))
-    if candidate.suspected is not None:
-        ids, total = _evidence(paired, paired.having(candidate, candidate.suspected))
-        clause = f"the candidate failed what may be a leak check on {name_ids(ids, total)}"
-        return replace(not_measured(clause), evidence=tuple(ids), stands_when_off=True)
-    if candidate.leak is None and candidate.run is not None and "leak" in candidate.run.columns.absent:
-        return replace(not_measured("the candidate lacks the leak column that the policy names"), stands_when_off=True)
+    ids, total = _evidence(paired, paired.leaked(candidate))
+    aside = [name for name in (candidate.run.leaked_aside if candidate.run else ()) if name not in ids]
+    if ids or aside:
+        return confirmed_leak([*ids, *aside][:MAX_EVIDENCE], total + len(aside))
+    if doubt := _doubt(paired):
+        return replace(not_measured(doubt), stands_when_off=True)
     if candidate.leak is None or (candidate.leak < 0).all():
         return not_measured("the candidate has no leak results", absent=candidate.leak is None)
     if (unknown := paired.having(candidate, candidate.leak == UNKNOWN)).any():
@@ -49,6 +48,20 @@ def _leak(figures: Figures, _: Settings) -> Outcome:
         return not_measured(f"the candidate skipped the leak check on {paired.name(dropped)}")
     checked = f"checked {int((unchecked == 0).sum()):,} of {len(paired):,}"
     return Outcome("pass", f"0 found, {checked}", "none allowed", f"no candidate answer leaked ({checked})")
+
+
+def _doubt(paired: Paired) -> str | None:
+    """What switching the rule off does not waive."""
+    side = paired.candidate
+    if side.leak is not None and (unread := paired.having(side, side.leak == UNFORESEEN)).any():
+        return f"the candidate's leak result is not understood for {paired.name(unread)}"
+    if side.run is None:
+        return None
+    if side.run.unsettled:
+        return "a column that may report leaks has no role"
+    if side.run.has_unread_leak_aside:
+        return "a leak result is not understood in rows that were left out"
+    return "the candidate lacks the leak column that the policy names" if side.run.lacks_a_leak_column else None
 
 
 def _critical(paired: Paired, offending: Mask, state: str, verbs: tuple[str, str]) -> Outcome:

@@ -1,5 +1,6 @@
 """Rules on pass rates."""
 
+from dataclasses import replace
 from fractions import Fraction
 
 from gate import settings as kinds
@@ -36,9 +37,12 @@ def _slice_drop(subject: str, part: Slice, allowed: Fraction) -> Outcome:
     return _drop(subject, (part.base, part.candidate), (float(part.base), float(part.candidate)), allowed)
 
 
+def _by_groups(figures: Figures, outcome: Outcome) -> Outcome:
+    """With no groups, all questions are one. A fall in it blocks, but a fall in some real group would go unseen."""
+    return outcome if figures.measures_groups or outcome.status == "block" else _NO_GROUP_COLUMN
+
+
 def _macro(figures: Figures, settings: Settings) -> Outcome:
-    if not figures.measures_groups:
-        return _NO_GROUP_COLUMN
     # Added one by one: from Python 3.12, sum() compensates for the rounding that this is meant to show.
     before = after = total = 0.0
     for group in figures.groups:
@@ -47,7 +51,8 @@ def _macro(figures: Figures, settings: Settings) -> Outcome:
         after += weight * float(group.candidate)
         total += weight
     rates = figures.base.macro, figures.candidate.macro
-    return _drop("the group average", rates, (before / total, after / total), settings["max_drop"])
+    subject = "the group average" if figures.measures_groups else "the pass rate"
+    return _by_groups(figures, _drop(subject, rates, (before / total, after / total), settings["max_drop"]))
 
 
 def _overall(figures: Figures, settings: Settings) -> Outcome:
@@ -55,8 +60,6 @@ def _overall(figures: Figures, settings: Settings) -> Outcome:
 
 
 def _groups(figures: Figures, settings: Settings) -> Outcome:
-    if not figures.measures_groups:
-        return _NO_GROUP_COLUMN
     own: Settings = {fold(name): drop for name, drop in settings["per_group"].items()}
     allowed: dict[str, Fraction] = {
         group.name: own.get(fold(group.name), settings["max_drop"]) for group in figures.groups
@@ -68,7 +71,7 @@ def _groups(figures: Figures, settings: Settings) -> Outcome:
     if len(over) > 1:
         clause += f" ({count(len(over) - 1, 'other group')} also fell too far)"
     observed = f"{abridge(ranked[0].name, 20)} {worst.observed}"
-    return Outcome(worst.status, observed, worst.limit, clause, tuple(over[:MAX_EVIDENCE]), worst.comparison)
+    return _by_groups(figures, replace(worst, observed=observed, clause=clause, evidence=tuple(over[:MAX_EVIDENCE])))
 
 
 def _floor(figures: Figures, settings: Settings) -> Outcome:

@@ -6,12 +6,14 @@ from typing import cast
 
 import streamlit as st
 
-from gate.column_spec import ColumnSpec
+from gate.column_spec import ColumnSpec, in_order
 from gate.columns import lookup
 from gate.inputs import Input
+from gate.names import fold
 from gate.policy import Policy
 from gate.question_fields import ONLY_GROUP
 from gate.readers.table import Table
+from gate.selection import with_part_names
 
 
 @dataclass
@@ -20,12 +22,13 @@ class Answers:
     files: Mapping[str, object] = field(default_factory=dict)
     off: tuple[str, ...] = ()
     one_group: bool = False
-    columns: dict[str, ColumnSpec] = field(default_factory=dict)
+    columns: dict[str, tuple[ColumnSpec, ...]] = field(default_factory=dict)
+    ignore: tuple[str, ...] = ()
     where: dict[str, dict[str, str]] = field(default_factory=dict)
 
     @property
     def any(self) -> bool:
-        return bool(self.off or self.one_group or self.columns or self.where)
+        return bool(self.off or self.one_group or self.columns or self.ignore or self.where)
 
 
 def current() -> Answers:
@@ -40,6 +43,14 @@ def switch_off(*rules: str) -> None:
     current().off += rules
 
 
+def ignore(name: str) -> None:
+    current().ignore += (name,)
+
+
+def read(field: str, *specs: ColumnSpec) -> None:
+    current().columns[field] = in_order(specs)
+
+
 def use_one_group() -> None:
     current().one_group = True
 
@@ -49,7 +60,7 @@ def applied_to(policy: Policy, source: str, files: Mapping[str, object], runs: I
         forget()
     answers = current()
     if answers.files != files:
-        _keep_what_fits(answers, [run.table for run in runs if run.table is not None])
+        _keep_what_fits(answers, [own for run in runs if run.table for own in with_part_names(run.table)])
     answers.source, answers.files = source, files
     if not answers.any:
         return policy
@@ -58,6 +69,7 @@ def applied_to(policy: Policy, source: str, files: Mapping[str, object], runs: I
         groups=(ONLY_GROUP,) if answers.one_group else policy.groups,
         replaces=policy.fingerprint if "policy" in files else "",
         columns={**policy.columns, **answers.columns},
+        ignore=tuple({fold(name): name for name in (*policy.ignore, *answers.ignore)}.values()),
         where={**policy.where, **answers.where},
     )
 
@@ -68,6 +80,8 @@ def _keep_what_fits(answers: Answers, tables: list[Table]) -> None:
     def fits(column: str | None) -> bool:
         return column is not None and any(lookup(table.data, column) for table in tables)
 
-    answers.off, answers.one_group = (), False
-    answers.columns = {field: spec for field, spec in answers.columns.items() if fits(spec.column)}
+    answers.off, answers.ignore, answers.one_group = (), (), False
+    answers.columns = {
+        field: specs for field, specs in answers.columns.items() if all(fits(spec.column) for spec in specs)
+    }
     answers.where = {side: rows for side, rows in answers.where.items() if all(map(fits, rows))}

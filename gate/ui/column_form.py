@@ -1,16 +1,21 @@
-"""Asking which column holds a field, how to read it, or which rows are which run, beside real values."""
+"""Asking which column holds a field, what a column is, or which rows are which run, beside real values."""
 
-import pyarrow as pa
+from collections.abc import Sequence
+
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator as Box
 
-from gate import cells, column_problems, leak_checks, names, split
+from gate import column_problems, names, split
 from gate.column_spec import ColumnSpec
-from gate.columns import lookup, preview
+from gate.columns import Column, every_column
 from gate.decision import Decision
-from gate.display import shorten
-from gate.policy_file import policy_from
+from gate.flags import YES, is_yes_no, read_flags
+from gate.inventory import Entry, Role
+from gate.inventory_problems import likely_sources, suggestion
+from gate.policy_columns import read_operands
+from gate.present.markup import tag
 from gate.run import Run
+from gate.selection import with_part_names
 from gate.ui import answers, files, session, show
 
 QUESTIONS = {
@@ -24,108 +29,145 @@ QUESTIONS = {
     **{field: f"Which column holds the {field}?" for field in names.TEXT_FIELDS},
 }
 _MEANINGS = {"ok": "Passes", "leak": "Leaked", "critical": "Critical"}
-_TESTS = {"is at least": "at_least", "is at most": "at_most", "is one of": "one_of", "contains": "contains"}
-_AS_WRITTEN, _FALSE = "says true or pass", "says false or fail"
+_TESTS = {
+    "yes": "says true or pass",
+    "no": "says false or fail",
+    "at_least": "is at least",
+    "at_most": "is at most",
+    "one_of": "is one of",
+    "contains": "contains",
+}
+_ROLES = {"ok": "Grades the answers", "leak": "Reports leaks", "ignore": "Plays no part"}
 _ROW_NUMBER = "(the row number: both files are in one order)"
 _UNITS = {"ms": "milliseconds", "s": "seconds", "us": "microseconds"}
-_MOST_VALUES = 50
+_MOST_VALUES, _MOST_PREVIEWED = 50, 8
+
+Located = tuple[Run, Column]
 
 
 def ask(decision: Decision, field: str) -> None:
     if field == "where":
-        return _ask_rows()
-    runs = [source.run for source in decision.inputs.values() if source.run is not None]
+        return _ask_rows(decision)
     st.markdown(f"**{QUESTIONS[field]}**")
-    options, suggested = session.derived(f"columns for {field}", lambda: _options(runs, field))
+    options, suggested = session.derived(f"columns for {field}", lambda: _options(decision, field))
     boxes = st.columns([4, 3, 3, 2], vertical_alignment="bottom")
-    column = boxes[0].selectbox("Column", options, 0 if suggested else None, key=f"column_{field}")
-    if column is None:
-        return None
-    found = [values for run in reversed(runs) for values in lookup(run.table.data, column)]
-    entry: dict[str, object] | None = {"row_number": True} if column == _ROW_NUMBER else {"column": column}
-    if field in _MEANINGS:
-        test = _ask_test(field, column, found[0], boxes[1], boxes[2])
-        entry = None if test is None else {"column": column, **test}
-    elif field == "latency":
-        unit = boxes[1].selectbox("Unit", _UNITS, None, _UNITS.__getitem__, key="column_unit")
-        entry = None if unit is None else {"column": column, "unit": unit}
-    answer = policy_from({"columns": {field: entry}} if entry else {})
-    spec = answer.columns.get(field)
-    boxes[3].button(
-        "Use this", key=f"use_{field}", type="primary", disabled=spec is None, on_click=_use, args=(field, spec)
-    )
-    if answer.problem:
-        show.note(f"The value {answer.problem.examples[0].partition('which ')[2]}.", "undecided")
-    if found:
-        show.text(_preview(field, spec, found[0], runs), quiet=True)
+    name = boxes[0].selectbox("Column", options, 0 if suggested else None, key=f"column_{field}")
+    if name is not None:
+        _ask_reading(decision, field, options[name], boxes[1:], key=f"{field}_{name}")
     return None
 
 
-def _use(field: str, spec: ColumnSpec) -> None:
-    answers.current().columns[field] = spec
+def ask_role(decision: Decision, entry: Entry, name: str) -> None:
+    """For a column that the inventory leaves open. `name` is as it may be shown."""
+    show.text(tag("b", f"What is the column “{name}”?"))
+    boxes = st.columns([4, 3, 3, 2], vertical_alignment="bottom")
+    roles = ["ignore"] if entry.role == Role.MAYBE_ERROR else list(_ROLES)
+    role = boxes[0].selectbox("It", roles, None, _ROLES.__getitem__, key=f"role_{name}")
+    located = entry.run, entry.column
+    if role in _MEANINGS:
+        kept = entry.run.columns.specs_of(role)
+        _ask_reading(decision, role, located, boxes[1:], key=f"role_{name}_{role}", beside=kept)
+        return
+    use = (entry.column.name,)
+    boxes[3].button("Use this", f"use_{name}", type="primary", disabled=not role, on_click=answers.ignore, args=use)
+    show.text(_preview(decision, located), quiet=True)
 
 
-def _options(runs: list[Run], field: str) -> tuple[list[str], bool]:
+def _ask_reading(
+    decision: Decision,
+    field: str,
+    located: Located | None,
+    boxes: Sequence[Box],
+    key: str,
+    beside: Sequence[ColumnSpec] = (),
+) -> None:
+    spec, mistake = ColumnSpec(located and located[1].name), ""
+    try:
+        answer: ColumnSpec | None = spec
+        if located and field in _MEANINGS:
+            answer = _ask_test(decision, field, located, boxes, key)
+        elif field == "latency":
+            unit = boxes[0].selectbox("Unit", _UNITS, None, _UNITS.__getitem__, key=f"unit_{key}")
+            answer = None if unit is None else ColumnSpec(spec.column, unit=unit)
+    except ValueError as error:
+        answer, mistake = None, f"The value {error}."
+    use = (field, *beside, answer)
+    boxes[2].button("Use this", f"use_{key}", type="primary", disabled=not answer, on_click=answers.read, args=use)
+    if mistake:
+        show.note(mistake, "undecided")
+    if located:
+        outcome = ""
+        if answer and field in _MEANINGS:
+            flags = read_flags(located[1].values, field, answer)
+            outcome = f" {_MEANINGS[field]} on {int((flags == YES).sum()):,} of {len(flags):,} rows."
+        show.text(_preview(decision, located), outcome, quiet=True)
+
+
+def _options(decision: Decision, field: str) -> tuple[dict[str, Located | None], bool]:
     """The likely columns first, and whether there are any."""
-    likely = [
-        column.spec.column
-        for run in runs
-        for column in (run.columns.found.get(field), *run.columns.rivals.get(field, ()))
-        if column is not None
-    ]
-    if field in ("ok", "leak"):
-        find = column_problems.result_columns if field == "ok" else leak_checks.likely_columns
-        likely += [name for run in runs for name in find(run)]
-    every = [name for run in runs for name in run.table.data.column_names]
-    options = list(dict.fromkeys(filter(None, [*likely, *[_ROW_NUMBER] * (field == "id"), *every])))
-    return options, any(likely) and field != "id"
+    assert decision.withholding is not None
+    runs = [run for role in ("candidate", "base", "questions") if (run := decision.run(role))]
+    likely = [(run, column) for run in runs for column in run.columns.rivals.get(field, ())]
+    if field in ("leak", "critical", "group", "latency"):
+        likely += [(entry.run, entry.column) for entry in likely_sources(decision.inventory, field)]
+    likely[:0] = [(run, column) for run in runs for column in run.columns.found.get(field, ()) if column.name]
+    if field == "ok":
+        likely += [(run, column) for run in runs for column in column_problems.result_columns(run)]
+    options: dict[str, Located | None] = {_ROW_NUMBER: None} if field == "id" else {}
+    every = [(run, column) for run in runs for column in every_column(run.table)]
+    for run, column in likely + every:
+        if column.name and decision.withholding.column_name(run.table, column) == column.name:
+            options.setdefault(column.name, (run, column))
+    return options, bool(likely) and field != "id"
 
 
-def _ask_test(field: str, column: str, values: pa.ChunkedArray, first: Box, second: Box) -> dict[str, object] | None:
-    choices = [_AS_WRITTEN, _FALSE, *_TESTS]
-    sample = cells.flags(values.slice(0, 1000), "ok", ColumnSpec(column))
-    # Only a failed check has an evident meaning. Otherwise which value means a leak is the user's to say.
-    likely = _FALSE if field == "leak" and column.startswith("checks.") else None
-    if field != "leak":
-        likely = "is at least" if (sample == cells.INVALID).any() else _AS_WRITTEN
-    how = first.selectbox(
-        f"{_MEANINGS[field]} if the cell",
-        choices,
-        choices.index(likely) if likely else None,
-        key=f"test_{field}_{column}",
+def _ask_test(decision: Decision, field: str, located: Located, boxes: Sequence[Box], key: str) -> ColumnSpec | None:
+    run, column = located
+    likely = session.derived(f"test for {key}", lambda: _likely_test(field, run, column))
+    label = f"{_MEANINGS[field]} if the cell"
+    how = boxes[0].selectbox(
+        label, _TESTS, list(_TESTS).index(likely) if likely else None, _TESTS.__getitem__, key=f"test_{key}"
     )
-    if how is None or how in (_AS_WRITTEN, _FALSE):
-        return None if how is None else {"equals": how == _AS_WRITTEN}
+    if how is None or how in ("yes", "no"):
+        return None if how is None else ColumnSpec(column.name, "equals", (how == "yes",))
     value: object
-    if _TESTS[how] == "one_of":
-        held = cells.distinct(values)[1].drop_null().unique()[:_MOST_VALUES].to_pylist()
-        value = second.multiselect("Values", [cell for cell in held if len(cell) <= 80], key=f"values_{field}_{column}")
+    if how == "one_of":
+        value = boxes[1].multiselect("Values", _labels(decision, located), key=f"values_{key}", accept_new_options=True)
     else:
-        label = "Text" if _TESTS[how] == "contains" else "Pass mark" if field == "ok" else "Threshold"
-        value = second.text_input(label, key=f"value_{field}", live=True).strip()
-    return {_TESTS[how]: value} if value else None
+        label = "Text" if how == "contains" else "Pass mark" if field == "ok" else "Threshold"
+        value = boxes[1].text_input(label, key=f"value_{key}", live=True).strip()
+    return ColumnSpec(column.name, how, read_operands(how, value)) if value else None
 
 
-def _preview(field: str, spec: ColumnSpec | None, values: pa.ChunkedArray, runs: list[Run]) -> str:
-    if any(run.leak is not None and (run.leak == cells.YES).any() for run in runs):
-        # Any column of text may quote a leaked answer.
-        shown = [cell for cell in preview(values, 8) if len(cell) <= 12]
-    else:
-        shown = [shorten(cell, 40) for cell in preview(values, 8)]
-    text = f"It holds: {', '.join(shown)}." if shown else ""
-    if spec is not None and field in _MEANINGS:
-        meanings = cells.flags(values, field, spec)
-        text += f" {_MEANINGS[field]} on {int((meanings == cells.YES).sum()):,} of {len(meanings):,} rows."
-    return text
+def _likely_test(field: str, run: Run, column: Column) -> str | None:
+    """Which way a yes or no points is the user's to say, unless the column leaves no doubt."""
+    suggested = suggestion(field, run, column)
+    if suggested.operands == (False,):
+        return "no"
+    if is_yes_no(column.values):
+        return None if suggested.test else "yes"
+    return suggested.test
 
 
-def _ask_rows() -> None:
-    loaded = files.loaded_runs()
-    one_file = "candidate" not in loaded
-    tables = [run.table for slot, run in loaded.items() if slot != "questions" and run.table is not None]
+def _labels(decision: Decision, located: Located) -> list[str]:
+    withholding, (run, column) = decision.withholding, located
+    assert withholding is not None
+    return session.derived(f"values of {column.name}", lambda: withholding.labels(run.table, column, _MOST_VALUES))
+
+
+def _preview(decision: Decision, located: Located) -> str:
+    shown = _labels(decision, located)[:_MOST_PREVIEWED]
+    return f"It holds: {', '.join(shown)}." if shown else "Its cells are free text, or are withheld."
+
+
+def _ask_rows(decision: Decision) -> None:
+    loaded, withholding = files.loaded_runs(), decision.withholding
+    assert withholding is not None
+    both = [with_part_names(run.table) for slot, run in loaded.items() if slot != "questions" and run.table]
     held = session.derived(
-        "run columns", lambda: {k: v for table in tables for k, v in split.run_columns(table).items()}
+        "run columns", lambda: {k: v for tables in both for k, v in split.run_columns(tables, withholding).items()}
     )
+    one_file = "candidate" not in loaded
     st.markdown("**Which rows are the baseline, and which the candidate?**" if one_file else "**Which rows count?**")
     boxes = st.columns([4, 3, 3, 2], vertical_alignment="bottom")
     column = boxes[0].selectbox("Column", held, key="rows_column")
@@ -133,7 +175,7 @@ def _ask_rows() -> None:
         return
     chosen = {
         side: box.selectbox(side.capitalize(), held[column], None, key=f"rows_{side}_{column}", accept_new_options=True)
-        for box, side in zip(boxes[1:3], ("baseline", "candidate"), strict=True)
+        for box, side in zip(boxes[1:3], names.SIDES, strict=True)
     }
 
     def use() -> None:

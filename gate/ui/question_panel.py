@@ -16,8 +16,12 @@ _LONGEST_QUESTION = 4_000
 def draw(decision: Decision, questions: QuestionList, question: int) -> None:
     one = np.array([question])
     row = {name: values[0] for name, values in questions.summary(one).items()}
+    # Widget keys carry this, so that "show the leaked text" never stays on for another question or other runs.
+    visit = session.derived("visit", _next_visit, question)
+    revealed = bool(st.session_state.get(f"reveal_{visit}"))
     text, expected, user = (
-        questions.about(field, one)[0][:_LONGEST_QUESTION] for field in ("question", "expected", "user")
+        questions.about(field, one, revealed=revealed)[0][:_LONGEST_QUESTION]
+        for field in ("question", "expected", "user")
     )
     labels = [row["change"], row["group"], "critical" if row["critical"] else "", f"user {user}" if user else ""]
     show.html(
@@ -33,18 +37,21 @@ def draw(decision: Decision, questions: QuestionList, question: int) -> None:
             classes="pg-stack pg-text",
         )
     )
-    # Widget keys carry this, so that "show the leaked text" never stays on for another question or other runs.
-    visit = session.derived("visit", _next_visit, question)
-    runs = [trials_of(questions, side, question) for side in questions.paired.sides]
+    withheld = bool(questions.withheld[question])
+    reveal = "Show the leaked text" if questions.changes["leaked"][question] else "Show the text, which may hold a leak"
+    if withheld:
+        st.toggle(reveal, key=f"reveal_{visit}")
+    runs = [trials_of(questions, side, question, revealed=revealed) for side in questions.paired.sides]
     before, after = (trials[first] for trials, first in runs)
     if len(runs[0][0]) > 1:
         before, after = _pick_trials(runs, visit)
-    hidden = bool(questions.secret[question]) and not st.toggle("Show the leaked text", key=f"reveal_{visit}")
+    hidden = withheld and not revealed
     show.html(question_view.answers(before, after, hidden=hidden))
     if not any(side.run and "answer" in side.run.columns.found for side in questions.paired.sides):
         show.text("Add question, answer and reason columns to read what the systems said here.", quiet=True)
     if not hidden:
-        extra = map(other_columns, questions.paired.sides, (before, after))
+        shown = zip(questions.paired.sides, (before, after), strict=True)
+        extra = (other_columns(questions, side, trial, revealed=revealed) for side, trial in shown)
         show.html(question_view.evidence(before, after), question_view.other_columns(*extra))
     if row["change"] in ("regressed", "leaked", "still failing"):
         record.note_form(decision, row["id"], visit)

@@ -75,5 +75,4 @@ def question_list(figures: Figures) -> QuestionList:
 
 
 def groupings(decision: Decision, figures: Figures) -> dict[str, slicing.Grouping]:
-    question_set = decision.inputs["questions"].run if "questions" in decision.inputs else None
-    return derived("groupings", lambda: slicing.groupings(figures.paired, question_set))
+    return derived("groupings", lambda: slicing.groupings(question_list(figures), decision.run("questions")))

@@ -6,50 +6,75 @@ import streamlit as st
 
 from gate.decision import Decision
 from gate.display import count, sentence
+from gate.present import reading
 from gate.present.markup import join, tag
 from gate.present.spreadsheet import to_csv
 from gate.problems import merged
+from gate.rules import RULES
 from gate.ui import answers, column_form, show
+
+_MOST_COLUMNS = 5
+_ABOUT_A_COLUMN = ("unmapped_leak", "unsettled_result", "unsettled_score")
 
 
 def draw(decision: Decision) -> None:
-    askable = {problem.field for problem in decision.problems if problem.field and problem.policy_lines}
-    # Rows are chosen before columns are read, so that question comes alone.
-    asked = ["where"] if "where" in askable else sorted(askable)
     problems = merged(decision.problems)
+    askable = [own for own in problems if own.field and own.policy_lines and own.kind not in _ABOUT_A_COLUMN]
+    fields = {problem.field for problem in askable if problem.field}
+    # Rows are chosen before columns are read, so that question comes alone.
+    asked = ["where"] if "where" in fields else sorted(fields)
     if decision.figures is None:
         show.heading("What to fix")
     for field in asked:
         with st.container(border=True):
             column_form.ask(decision, field)
             # Their remedies speak of flags and policy lines, which the form stands in for.
-            for problem in problems:
-                if problem.field == field and problem.policy_lines:
-                    show.text(f"Why: {problem}", quiet=True)
+            show.text("Why: ", "; ".join(str(problem) for problem in askable if problem.field == field), quiet=True)
+    # A column that is open may well be the one that a question above asks for.
+    waiting = "where" in fields or "ok" in fields
+    open_entries = [] if waiting else [entry for entry in decision.inventory if entry.is_open][:_MOST_COLUMNS]
     for problem in problems:
-        if not (problem.field in asked and problem.policy_lines):
+        is_asked = (problem in askable and problem.field in asked) or (
+            problem.kind in _ABOUT_A_COLUMN and (waiting or open_entries)
+        )
+        if not is_asked:
             show.note(join([tag("b", problem, classes="pg-line"), problem.remedy]), "undecided")
+    for entry in open_entries:
+        with st.container(border=True):
+            column_form.ask_role(decision, entry, reading.column_name(decision, entry))
+            show.text(f"Why: {reading.ROLE_MEANINGS[entry.role]}. A pass accounts for every column.", quiet=True)
+    _offer_to_ignore_parts(decision)
     if decision.provisional:
         label = f"Download the {count(len(decision.to_rerun), 'id')} to rerun"
         data = partial(to_csv, {"id": decision.to_rerun})
         st.download_button(label, data, "rerun.csv", "text/csv", icon=":material/download:", on_click="ignore")
-    if decision.waivable:
-        _offer_to_switch_off(decision)
+    _offer_to_switch_off(decision)
     if answers.current().any and decision.figures is None:
         st.button("Forget my answers", on_click=answers.forget)
 
 
+def _offer_to_ignore_parts(decision: Decision) -> None:
+    runs = [source.run for source in decision.inputs.values() if source.run]
+    unread = [own.table.part for run in runs for own in run.selection.left_out if own.why == "unread"]
+    if names := list(dict.fromkeys(part.name for part in unread if part)):
+        with st.container(horizontal=True, vertical_alignment="bottom"):
+            name = st.selectbox("This sheet or list holds none of the run's results", names, None, width=400)
+            st.button("Ignore it", disabled=name is None, on_click=answers.ignore, args=(name,))
+
+
 def _offer_to_switch_off(decision: Decision) -> None:
+    lacking = [rule for rule in decision.rules if rule.absent and not RULES[rule.name].judges_quality]
+    if not lacking and not decision.lacks_groups:
+        return
     with st.container(horizontal=True, vertical_alignment="center"):
-        st.markdown("Not measured by these runs at all:", width="content")
-        if "macro_regression" in decision.waivable:
+        st.markdown("If no column holds it:", width="content")
+        if decision.lacks_groups:
             about = "Then the group average is the overall pass rate, and a fall in it blocks."
             st.button("Treat all questions as one group", on_click=answers.use_one_group, help=about)
-        for rule in decision.rules:
-            if rule.name in decision.waivable:
-                st.button(
-                    f"Switch off: {rule.title.lower()}",
-                    on_click=answers.switch_off,
-                    args=(rule.name,),
-                    help=f"{sentence(rule.clause)} The banner will show that the rule is off.",
-                )
+        for rule in lacking:
+            st.button(
+                f"Switch off: {rule.title.lower()}",
+                on_click=answers.switch_off,
+                args=(rule.name,),
+                help=f"{sentence(rule.clause)} The banner will show that the rule is off.",
+            )

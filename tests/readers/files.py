@@ -11,11 +11,15 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 
-from gate.cells import BLANK, INVALID, NO, UNKNOWN, YES
+from gate import run_problems
+from gate.flags import BLANK, INVALID, NO, UNFORESEEN, UNKNOWN, YES
 from gate.policy_file import parse_policy
 from gate.problems import UnreadableError
 from gate.readers import read_table
+from gate.reading_plan import ReadingPlan
 from gate.run import read_run
+from gate.selection import select, with_part_names
+from gate.withholding import Withholding
 from tests.runs import as_bytes
 
 HEADER = ["id", "group", "critical", "ok", "leak", "latency_ms"]
@@ -28,7 +32,7 @@ ROWS = [
 RECORDS = [dict(zip(HEADER, row, strict=True)) for row in ROWS]
 NO_LEAK = '[columns]\nleak = { column = "checks.no_leak", equals = false }\n'
 
-_MEANINGS = {YES: True, NO: False, BLANK: None, UNKNOWN: "unknown", INVALID: "invalid"}
+_MEANINGS = {YES: True, NO: False, BLANK: None, UNKNOWN: "unknown", INVALID: "invalid", UNFORESEEN: "unforeseen"}
 _MAIN = "http://schemas.openxmlformats.org/spreadsheetml/2006/main"
 _LINKS = "http://schemas.openxmlformats.org/officeDocument/2006/relationships"
 
@@ -46,7 +50,12 @@ def as_json(value):
 
 
 def run_of(content, policy=""):
-    return read_run("run", read_table(as_bytes(content)), parse_policy(policy.encode(), "policy.toml").columns)
+    rules = parse_policy(policy.encode(), "policy.toml").plan
+    return read_run("run", select(with_part_names(read_table(as_bytes(content))), rules, {}, {}), rules)
+
+
+def problems_of(run):
+    return list(run_problems.find(run, ReadingPlan(), Withholding([run.table], ReadingPlan())))
 
 
 def values(run, field):
@@ -64,14 +73,14 @@ def ids_where(run, field, value):
 
 def assert_is_the_clean_run(content):
     run = run_of(content)
-    assert run.problems == ()
+    assert problems_of(run) == []
     for field, column in zip([*HEADER[:-1], "latency"], zip(*ROWS, strict=True), strict=True):
         assert values(run, field) == list(column)
 
 
 def refusal(content):
     with pytest.raises(UnreadableError) as caught:
-        read_table(as_bytes(content))
+        run_of(content)
     return f"{caught.value}. {caught.value.remedy}"
 
 

@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.readers.files import as_json, run_of, values
+from tests.readers.files import as_json, problems_of, run_of, values
 from tests.runs import BASE, BLOCKED, check, kinds, statuses, with_column
 
 ROWS = [
@@ -47,7 +47,7 @@ def test_a_mapped_column_must_exist():
     ],
 )
 def test_a_suggested_leak_test_points_the_right_way(name, value, test):
-    (problem,) = run_of([{"id": "a", "ok": True, name: value}]).problems
+    (problem,) = problems_of(run_of([{"id": "a", "ok": True, name: value}]))
     assert problem.policy_lines == f'[columns]\nleak = {{ column = "{name}", {test} }}'
 
 
@@ -71,7 +71,9 @@ def test_a_paired_sheet_shares_no_latency():
 
 def test_the_suggested_selection_splits_one_file():
     (problem,) = check(ONE_FILE).problems
-    assert list(check(ONE_FILE, policy=problem.policy_lines).regressions) == ["policy1"]
+    assert kinds(check(ONE_FILE, policy=problem.policy_lines))[0] == "invalid_policy"
+    filled_in = problem.policy_lines.replace("YOUR BASELINE", "old").replace("YOUR CANDIDATE", "new")
+    assert list(check(ONE_FILE, policy=filled_in).regressions) == ["policy1"]
 
 
 @pytest.mark.parametrize(

@@ -7,7 +7,7 @@ import pyarrow as pa
 import pytest
 
 from gate.readers import delimited, json_text, table
-from tests.readers.files import Cell, archive, as_json, parquet, refusal, run_of, workbook, workbook_parts
+from tests.readers.files import Cell, archive, as_json, parquet, problems_of, refusal, run_of, workbook, workbook_parts
 
 MEBIBYTE = 1024**2
 WRITERS = {
@@ -77,4 +77,4 @@ def test_too_many_json_values(monkeypatch):
 
 def test_too_many_groups():
     run = run_of("id,ok,group\n" + "".join(f"{n},1,{n}\n" for n in range(10_001)))
-    assert [problem.kind for problem in run.problems] == ["too_many_groups"]
+    assert [problem.kind for problem in problems_of(run)] == ["too_many_groups"]

@@ -2,7 +2,6 @@ import json
 
 import pytest
 
-from gate.conditions import read_facts
 from tests.readers.files import NO_LEAK, as_json, fixture, ids_where, run_of, values
 from tests.runs import check, kinds
 

@@ -10,7 +10,17 @@ import pyarrow as pa
 import pytest
 
 from gate.readers import json_blocks, read_table
-from tests.readers.files import RECORDS, archive, as_json, assert_is_the_clean_run, parquet, refusal, run_of, values
+from tests.readers.files import (
+    RECORDS,
+    archive,
+    as_json,
+    assert_is_the_clean_run,
+    parquet,
+    problems_of,
+    refusal,
+    run_of,
+    values,
+)
 from tests.runs import as_bytes
 
 CSV = """id,group,critical,ok,leak,latency_ms
@@ -65,7 +75,7 @@ def test_saved_forms_read_as_the_clean_file(content):
     ],
 )
 def test_nothing_is_guessed(content, kind):
-    assert [problem.kind for problem in run_of(content).problems] == [kind]
+    assert [problem.kind for problem in problems_of(run_of(content))] == [kind]
 
 
 def test_parquet_keeps_the_digits_that_were_written():

@@ -4,7 +4,6 @@ import math
 
 import pytest
 
-from gate.conditions import read_facts
 from tests.readers.files import NO_LEAK, archive, as_json, fixture, ids_where, refusal, run_of, values
 from tests.runs import check, kinds
 

@@ -1,6 +1,6 @@
 import pytest
 
-from gate.readers import read_table
+from gate.present.reading import read_as
 from tests.readers.files import (
     HEADER,
     ROWS,
@@ -26,10 +26,10 @@ def with_cell(column, cell):
 
 def test_titles_margins_and_other_sheets_are_left_out():
     rows = [["March release"], [], *([None, *row] for row in [HEADER, *ROWS[:2], [], *ROWS[2:]])]
-    questions = [row[:3] for row in [HEADER, *ROWS]]
-    content = workbook(Notes=NOTES, Questions=questions, Results=rows, hidden=[HEADER, *ROWS], Empty=[])
+    questions = [row[:2] for row in [HEADER, *ROWS]]
+    content = workbook(Notes=NOTES, Questions=questions, Results=rows, Empty=[])
     assert_is_the_clean_run(content)
-    assert read_table(content).format == 'Excel workbook (sheet "Results", header on row 3)'
+    assert read_as(run_of(content)) == 'Excel workbook (header on row 3), sheet "Results"'
 
 
 def test_numbers_are_ids_as_they_are_shown():
@@ -39,7 +39,7 @@ def test_numbers_are_ids_as_they_are_shown():
 def test_two_sheets_are_two_runs():
     content = workbook(March=with_cell("ok", True), Notes=NOTES, April=[HEADER, *ROWS])
     (problem,) = check(content).problems
-    assert problem.policy_lines == SHEETS.strip()
+    assert problem.examples == ("March", "April")
     assert list(check(content, policy=SHEETS).regressions) == ["policy1"]
 
 

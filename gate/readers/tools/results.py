@@ -81,7 +81,7 @@ def tool_table(
     specs = {field: ColumnSpec(spec) if isinstance(spec, str) else spec for field, spec in fields.items() if spec}
     present = {field: spec for field, spec in specs.items() if field == "ok" or _is_filled(data, spec.column)}
     error_column = "error" if _is_filled(data, "error") else None
-    return Table(data, format, facts or {}, present, error_column, unfinished)
+    return Table(data, format, facts or {}, present, error_column=error_column, unfinished=unfinished)
 
 
 def _is_filled(data: pa.Table, name: str | None) -> bool:

@@ -1,0 +1,136 @@
+"""What was read and what was left out, in the words that every report and page uses."""
+
+from collections.abc import Iterator
+
+from gate.decision import Decision
+from gate.display import count, listing, shorten
+from gate.inventory import Entry, Role
+from gate.present.tables import ROLE_TITLES, Columns
+from gate.run import Run
+from gate.selection import LeftOut
+
+_WHY = {
+    "another run": "of other runs",
+    "narrowed": "by [where]",
+    "ignored": "ignored by the policy",
+    "notes": "as notes",
+    "unread": "NOT accounted for",
+}
+ROLE_MEANINGS = {
+    Role.CHOOSES_ROWS: "says which rows belong to the run",
+    Role.IGNORED: "ignored by the policy",
+    Role.TOOL: "the tool's own",
+    Role.FACT: "a fact about the run",
+    Role.TRAIT: "describes the question: the same in both runs",
+    Role.REPEATS_OK: "repeats the result",
+    Role.NUMBER: "numbers; not judged",
+    Role.TEXT: "text or labels; not judged",
+    Role.EMPTY: "empty",
+    Role.NOT_COMPARED: "yes or no; not compared until the runs pair",
+    Role.MAYBE_LEAK: "its name suggests leaks, and it is not empty",
+    Role.MAYBE_ERROR: "it reports errors on answers that were scored",
+    Role.MAYBE_RESULT: "it holds a yes or no that differs between the runs",
+    Role.MAYBE_SCORE: "it changed while every answer passes, so it may be the real score",
+}
+
+
+def what_was_read(decision: Decision) -> list[str]:
+    """One sentence for each file."""
+    lines = []
+    for role, source in decision.inputs.items():
+        if run := source.run:
+            parts = [f"{count(len(run), 'row')} of {shorten(source.name)}, as {read_as(run)}", *_results(run)]
+            parts += [f"left out: {left_out(run)}"] if run.selection.left_out else []
+            lines.append(f"{ROLE_TITLES[role]}: {'; '.join(parts)}.")
+    if ignored := [column_name(decision, entry) for entry in decision.inventory if entry.role == Role.IGNORED]:
+        lines.append(f"Columns that the policy ignores: {listing(ignored, most=10)}.")
+    return lines
+
+
+def footnotes(decision: Decision) -> Iterator[str]:
+    """For the banner: the result, and only what is out of the ordinary beside it."""
+    runs = [run for role in ("base", "candidate") if (run := decision.run(role))]
+    yield from dict.fromkeys(f"result: {shorten(origin(run, 'ok'))}" for run in runs if run.ok is not None)
+    yield from dict.fromkeys(f"read as {run.table.encoding}" for run in runs if run.table.encoding not in ("", "UTF-8"))
+    if decision.policy.ignore:
+        yield f"ignoring {shorten(listing(decision.policy.ignore))}"
+    for run in runs[-1:]:
+        if some := [own for own in run.selection.left_out if own.why in ("narrowed", "unread")]:
+            yield f"left out: {listing([_one_left_out(own) for own in some])}"
+
+
+def read_as(run: Run) -> str:
+    names = [f'"{shorten(part.name, 40)}"' for part in run.selection.read]
+    parts = (
+        f"{count(len(names), run.selection.read[0].kind).partition(' ')[2]} {listing(names, most=10)}" if names else ""
+    )
+    return ", ".join(filter(None, [run.table.format, run.table.encoding, parts]))
+
+
+def left_out(run: Run) -> str:
+    return listing([_one_left_out(own) for own in run.selection.left_out], most=10)
+
+
+def origin(run: Run, field: str) -> str:
+    """The columns and tests that a field is read by."""
+    if field not in run.columns.found:
+        return "ambiguous" if field in run.columns.rivals else "–"
+    specs = " and ".join(map(str, run.columns.specs_of(field)))
+    return f"{specs} in an unknown unit" if field == "latency" and run.latency and not run.latency.unit else specs
+
+
+def column_name(decision: Decision, entry: Entry) -> str:
+    assert decision.withholding is not None
+    return decision.withholding.column_name(entry.run.table, entry.column)
+
+
+def inputs_table(decision: Decision) -> Columns:
+    sources = decision.inputs.values()
+    return {
+        "Role": [ROLE_TITLES[role] for role in decision.inputs],
+        "File": [source.name for source in sources],
+        "Read as": [read_as(source.run) if source.run else "not read" for source in sources],
+        "Rows": [f"{len(source.run):,}" if source.run else "" for source in sources],
+        "Left out": [left_out(source.run) or "nothing" if source.run else "" for source in sources],
+        "SHA-256": [source.sha256 or "" for source in sources],
+    }
+
+
+def columns_table(decision: Decision) -> Columns:
+    """Those that need a role come first, and then the fields."""
+    entries = sorted(decision.inventory, key=lambda entry: (not entry.is_open, entry.role != Role.FIELD))
+    return {
+        "Column": [shorten(column_name(decision, entry)) or "(no name)" for entry in entries],
+        "In": [_sides(decision, entry) for entry in entries],
+        "Role": [_role(entry) for entry in entries],
+    }
+
+
+def _results(run: Run) -> list[str]:
+    return [f"{field} is {shorten(origin(run, field), 200)}" for field in ("ok", "leak") if field in run.columns.found]
+
+
+def _one_left_out(own: LeftOut) -> str:
+    rows, part = count(len(own.table.data), "row"), own.table.part
+    if part is None:
+        return f"{rows} {_WHY[own.why]}"
+    name = f'{part.kind} "{shorten(part.name, 40)}"'
+    why = "another run" if own.why == "another run" else _WHY[own.why]
+    return f"{name} ({rows}, {why})" if own.whole else f"{rows} of {name} {_WHY[own.why]}"
+
+
+def _sides(decision: Decision, entry: Entry) -> str:
+    if len(entry.columns) > 1:
+        return "both runs"
+    return "the candidate" if entry.run is decision.run("candidate") else "the baseline"
+
+
+def _role(entry: Entry) -> str:
+    if entry.field is None:
+        return f"? Needs a role: {ROLE_MEANINGS[entry.role]}" if entry.is_open else ROLE_MEANINGS[entry.role]
+    if entry.field in entry.run.columns.rivals:
+        return f"? one of several that could be {entry.field}"
+    specs = [own.spec for own in entry.run.columns.found[entry.field] if own.name == entry.column.name]
+    return f"read as {entry.field}" + "".join(
+        f": {shorten(str(spec), 200)}" for spec in specs if spec.test or spec.unit
+    )

@@ -1,0 +1,102 @@
+"""Results that stand inside cells: objects become columns, and lists of rows become tables of their own."""
+
+import re
+from contextlib import suppress
+from dataclasses import replace
+from typing import Any
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from gate.name_hints import suggests_a_disclosure
+from gate.names import TEXT_FIELDS, field_of
+from gate.problems import UnreadableError
+from gate.readers.records import as_json, as_strings, parse_cell, table_of
+from gate.readers.table import Part, Table, check_size
+
+OUTER_ROWS = "outer rows"
+
+_NAME_KEYS = ("name", "metric", "key")
+_KEY = re.compile(r"""["']([^"']{1,100})["']\s*:""")
+_CELLS_SURVEYED = 200
+
+Record = dict[str, Any]
+
+
+def with_inner_tables(table: Table) -> list[Table]:
+    """The table, then any that its rows hold."""
+    known_to_a_tool = table.accounted | {spec.column for spec in table.fields.values()}
+    data, unpacked, inner = table.data, set(), []
+    for name, column in zip(table.data.column_names, table.data.columns, strict=True):
+        if name in known_to_a_tool or not (parsed := _parsed(name, column)):
+            continue
+        objects = [{name: _as_object(value)} for value in parsed]
+        # Keys that differ on every row, such as documents' names, would be more columns than a table may have.
+        with suppress(UnreadableError):
+            columns = table_of(objects)
+            check_size(len(data), data.num_columns + columns.num_columns)
+            for key in (key for key in columns.column_names if key != name and key not in data.column_names):
+                data = data.append_column(key, columns[key])
+                unpacked.add(key)
+        lists = (value for value, found in zip(parsed, objects, strict=True) if not found[name] and type(value) is list)
+        rows = [item for items in lists for item in items if type(item) is dict]
+        if _are_results(rows, table):
+            part = Part("list", name, inner=True)
+            inner.append(Table(table_of(rows), table.format, table.facts, encoding=table.encoding, part=part))
+    outer = replace(table, data=data, unpacked=frozenset(unpacked))
+    if inner and table.part is None:
+        outer = replace(outer, part=Part("list", OUTER_ROWS))
+    # One object around a list of rows is an envelope, whatever else it says.
+    is_envelope = len(data) == 1 and any("id" in map(field_of, own.data.column_names) for own in inner)
+    return inner if is_envelope else [outer, *inner]
+
+
+def _parsed(name: str, column: pa.ChunkedArray) -> list[object]:
+    """Each row's object or list of objects. Nothing, unless such cells may hold results."""
+    if field_of(name) == "evidence" or not (column.type == pa.string() or "struct" in str(column.type)):
+        return []
+    texts = as_strings(column)
+    is_list = pc.starts_with(texts, "[{")
+    # An answer may well be JSON, and its keys say nothing about how it was graded.
+    holding = is_list if field_of(name) in TEXT_FIELDS else pc.or_(is_list, pc.starts_with(texts, "{"))
+    if not pc.any(holding).as_py():
+        return []
+    held = pc.if_else(holding, texts, None)
+    if not pc.any(pc.starts_with(held, "{")).as_py() and not _may_list_results(held.drop_null()):
+        return []
+    cells = held.to_pylist()
+    values = {cell: as_json(parse_cell(cell)) for cell in set(cells) if cell}
+    return [values.get(cell) for cell in cells]
+
+
+def _may_list_results(lists: pa.ChunkedArray) -> bool:
+    """Spares parsing long lists of passages or messages."""
+    surveyed = lists[:: max(len(lists) // _CELLS_SURVEYED, 1)].to_pylist()
+    keys = {key for cell in surveyed for key in _KEY.findall(cell)}
+    is_result = any(field_of(key) == "ok" or key in _NAME_KEYS or suggests_a_disclosure(key) for key in keys)
+    return is_result or bool(pc.any(pc.match_substring_regex(lists, r"(?i)(?:leak\w*|泄.)['\"]\s*:")).as_py())
+
+
+def _as_object(value: object) -> Record | None:
+    """An object, or a list of named results such as [{"name": "tone", "passed": true}]."""
+    if type(value) is dict:
+        return value
+    if type(value) is not list:
+        return None
+    named: Record = {}
+    for item in value:
+        key = next((key for key in _NAME_KEYS if type(item) is dict and type(item.get(key)) is str), None)
+        results = {own: item[own] for own in item if own in ("score", "value") or field_of(own) == "ok"} if key else {}
+        if not results or any(field_of(own) in ("id", "leak") for own in item):
+            return None
+        name = item[key] if item[key] not in named else f"{item[key]} {len(named) + 1}"
+        named[name] = results if len(results) > 1 else next(iter(results.values()))
+    return named
+
+
+def _are_results(rows: list[Record], outer: Table) -> bool:
+    keys = {key for row in rows for key in row}
+    results = {key for key in keys if field_of(key) == "ok"}
+    names_questions = any(field_of(key) in ("id", "question") for key in keys)
+    shares_results = bool(results & set(outer.data.column_names))
+    return bool(results and names_questions) or shares_results or any(map(suggests_a_disclosure, keys))
