@@ -8,6 +8,7 @@ if TYPE_CHECKING:
     from gate.engine import compare
     from gate.strict import evaluate
 
+__version__ = "0.2.0"
 __all__ = ["Decision", "compare", "evaluate"]
 
 _HOMES = {"Decision": "gate.decision", "compare": "gate.engine", "evaluate": "gate.strict"}

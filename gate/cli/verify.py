@@ -1,6 +1,6 @@
 """Recompute a JSON report and say whether it holds.
 
-Exits with 0 if it holds, 1 if it does not, and 2 if the report cannot be read.
+Exits with 0 if it holds, 1 if it does not, and 2 if the report cannot be read or is from a newer version.
 A report of a block can hold: this checks the report, and does not say to ship.
 
 example:
@@ -8,11 +8,14 @@ example:
 """
 
 import argparse
+from collections.abc import Iterator
 
+from gate import __version__
 from gate.cli.check import add_run_arguments
+from gate.display import shorten
 from gate.present.text_report import for_terminal
 from gate.problems import UnreadableError
-from gate.verify import verify
+from gate.verify import Verification, verify
 
 _MOST_FAULTS = 20
 
@@ -24,10 +27,35 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(options: argparse.Namespace) -> int:
     try:
-        faults = verify(options.report, options.base, options.candidate, options.questions)
+        found = verify(options.report, options.base, options.candidate, options.questions)
     except UnreadableError as error:
         options.usage_error(for_terminal(f"{options.report}: {error}. {error.remedy}"))
-    print("The report does NOT hold." if faults else "The report holds: these files and its policy give its result.")
-    for fault in faults[:_MOST_FAULTS]:
-        print(f"  - {for_terminal(fault)}")
-    return 1 if faults else 0
+    for line in _lines(found):
+        print(for_terminal(line))
+    return 1 if found.faults else 0
+
+
+def _lines(found: Verification) -> Iterator[str]:
+    if found.faults:
+        yield "The report does NOT hold."
+    elif found.older:
+        yield "The report's verdict and figures hold. Its wording was NOT checked."
+    else:
+        yield "The report holds: these files and its policy give its result."
+    yield from (f"  - {fault}" for fault in found.faults[:_MOST_FAULTS])
+    if len(found.faults) > _MOST_FAULTS:
+        yield f"  - and {len(found.faults) - _MOST_FAULTS:,} more"
+    if found.decision is None:
+        return
+    verdict, headline = found.decision.verdict, found.decision.headline
+    yield from ("", f"Paired Gate {__version__} gives: {verdict.upper()}  {headline}")
+    if not found.older:
+        return
+    yield f"The report says that it is from Paired Gate {found.older}, whose wording cannot be made again."
+    if found.claimed_verdict != verdict:
+        yield (
+            f"The verdict has changed, from {shorten(found.claimed_verdict).upper()} to {verdict.upper()}: either "
+            f"{__version__} judges these files otherwise than {found.older} did, or the report was edited."
+        )
+    if found.claimed_headline != headline:
+        yield f'Its headline differs from the one above, so do not rely on it: "{shorten(found.claimed_headline, 300)}"'

@@ -6,7 +6,8 @@ from dataclasses import asdict
 from fractions import Fraction
 from typing import Any
 
-from gate.decision import Decision
+from gate import __version__
+from gate.decision import Decision, Source
 from gate.display import approximate
 from gate.metrics import Rates
 from gate.policy import Policy
@@ -30,6 +31,7 @@ def render(decision: Decision, extras: Extras) -> str:
 def document(decision: Decision) -> dict[str, Any]:
     return {
         "format": FORMAT,
+        "version": __version__,
         "verdict": decision.verdict,
         "publish": decision.publish,
         "headline": decision.headline,
