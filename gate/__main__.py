@@ -2,11 +2,13 @@
 
 import gc
 import os
+import signal
 import sys
 import traceback
 from typing import NoReturn
 
 CRASHED = 70
+CLOSED_PIPE = 141
 
 
 class _WithoutPandas:
@@ -25,17 +27,34 @@ def main() -> NoReturn:
         # Each array is used once or twice, too briefly to repay the clearing of a huge page.
         os.environ.setdefault("NUMPY_MADVISE_HUGEPAGE", "0")
         gc.disable()
+    # Ctrl-C ends the process at once: KeyboardInterrupt would first wait for the threads that read the files.
+    if signal.getsignal(signal.SIGINT) is signal.default_int_handler:
+        signal.signal(signal.SIGINT, signal.SIG_DFL)
+    # Python would exit with 1 on any error, which CI reads as a block.
+    code = CRASHED
     try:
-        from gate import cli
-
-        code = cli.main()
-        sys.stdout.flush()
+        code = _run()
+    except BrokenPipeError:
+        code = CLOSED_PIPE
     except Exception:
-        # Python would exit with 1, which CI reads as a block.
         traceback.print_exc()
-        code = CRASHED
-    # Everything is written, and freeing it piece by piece would only take time.
-    os._exit(code)
+    finally:
+        # Everything is written, and freeing it piece by piece would only take time.
+        os._exit(code)
+
+
+def _run() -> int:
+    from gate import cli
+
+    try:
+        return cli.main()
+    except SystemExit as stop:
+        if isinstance(stop.code, str):
+            print(stop.code, file=sys.stderr)
+            return 2
+        return stop.code or 0
+    finally:
+        sys.stdout.flush()
 
 
 if __name__ == "__main__":

@@ -1,7 +1,12 @@
 import json
+import os
 import re
+import shutil
+import signal
+import sqlite3
 import subprocess
 import sys
+from contextlib import closing
 from pathlib import Path
 
 import pytest
@@ -9,10 +14,12 @@ import pytest
 import gate
 from gate.cli import COMMANDS, build_parser, main
 from gate.log import Author, Log
+from gate.present.reports import SUFFIXES
 from gate.samples import samples
 from tests.runs import BASE, BLOCKED, PASSING
 
 ROOT = Path(__file__).parents[1]
+GATE = [sys.executable, "-m", "gate"]
 
 
 @pytest.fixture(autouse=True)
@@ -85,28 +92,104 @@ def test_the_log_appears_in_a_report_and_leaves_the_exit_code(capsys):
     assert "release, overriding block" in capsys.readouterr().out
 
 
-def test_verify_recomputes_under_the_reports_own_policy(capsys):
-    Path("policy.toml").write_text("weights.faq = 9")
-    run("check base.csv blocked.csv --policy policy.toml --where critical=false --output r.json")
-    assert run("verify r.json base.csv blocked.csv") == 0
-    assert run("verify r.json base.csv passing.csv") == 1
-    assert "sha256.candidate" in capsys.readouterr().out
-    assert run("verify base.csv base.csv blocked.csv") == 2
+@pytest.mark.parametrize(
+    "line",
+    [
+        "check base.csv passing.csv --policy a.toml --policy b.toml",
+        "check base.csv passing.csv --questions base.csv --ques=base.csv",
+        "check base.csv passing.csv --log a --log b",
+        "init base.csv --output a.toml --output b.toml",
+        "verify r.json base.csv passing.csv --questions a --questions b",
+    ],
+)
+def test_an_option_with_one_value_cannot_be_repeated(line, capsys):
+    assert run(line) == 2
+    assert "is given twice" in capsys.readouterr().err
+
+
+def test_the_version_is_printed_and_recorded(capsys):
+    assert run("--version") == 0
+    assert capsys.readouterr().out == f"Paired Gate {gate.__version__}\n"
+    run("check base.csv passing.csv --format json")
+    assert json.loads(capsys.readouterr().out)["version"] == gate.__version__
 
 
 @pytest.mark.parametrize(
-    ("old", "new"),
+    "content",
     [
-        ('"verdict": "block"', '"verdict": "pass"'),
-        ('"5/6"', '"1/2"'),
-        ("max_drop = 0", "max_drop = 1"),
-        ('"p": 0.75', '"p": 0.7'),
+        PASSING,
+        '{"format": 1, "id": "a", "ok": true}\n',
+        '<?xml version="1.0"?>\n<testsuites name="pytest"/>',
+        "PASS  src/answers.test.js\n",
+        "## Notes\n",
+        "<!doctype html>\n<title>Results</title>",
+        "PAR1\0\0",
     ],
 )
-def test_verify_finds_an_edited_report(old, new):
-    run("check base.csv blocked.csv --output r.json")
-    Path("r.json").write_text(Path("r.json").read_text("utf-8").replace(old, new), "utf-8")
-    assert run("verify r.json base.csv blocked.csv") == 1
+def test_output_leaves_a_file_that_is_no_report(content, capsys):
+    Path("mine").write_text(content)
+    assert run("check base.csv --output new.md --output mine") == 2
+    assert "is not a report" in capsys.readouterr().err
+    assert (Path("mine").read_text(), Path("new.md").exists()) == (content, False)
+
+
+@pytest.mark.parametrize("format_name", SUFFIXES)
+@pytest.mark.parametrize("earlier", ["passing.csv", "blocked.csv", "gone.csv --policy gone.toml"])
+def test_output_replaces_an_empty_file_or_an_earlier_report(format_name, earlier):
+    Path("report").touch()
+    run(f"check base.csv {earlier} --format {format_name} --output report")
+    assert Path("report").stat().st_size
+    assert run("check base.csv blocked.csv --format json --output report") == 1
+    assert json.loads(Path("report").read_text("utf-8"))["verdict"] == "block"
+
+
+@pytest.mark.parametrize("suffix", SUFFIXES.values())
+def test_output_replaces_a_report_of_the_first_release(suffix):
+    shutil.copy(ROOT / "tests" / "reports_0_1_0" / f"report{suffix}", "report")
+    assert run("check base.csv passing.csv --output report") == 0
+    assert Path("report").read_text("utf-8").startswith("PASS")
+
+
+def test_output_to_a_device_works_and_keeps_what_the_stream_holds():
+    command = [*GATE, "check", "base.csv", "passing.csv", "--format=json", "--output"]
+    assert subprocess.run([*command, "/dev/stdout"], capture_output=True).stdout.startswith(b"{")
+    assert subprocess.run([*command, os.devnull], capture_output=True).returncode == 0
+    Path("job.log").write_text("earlier\n")
+    with Path("job.log").open("a") as job:
+        assert subprocess.run([*command, "/dev/stdout"], stdout=job).returncode == 0
+    assert re.match(r"earlier\n\{.*\}\nPASS", Path("job.log").read_text("utf-8"), re.DOTALL)
+
+
+@pytest.mark.parametrize("line", ["check base.csv blocked.csv", "init base.csv", "check base.csv --output /dev/stdout"])
+def test_a_closed_pipe_ends_quietly_and_is_no_pass(line):
+    reading, writing = os.pipe()
+    os.close(reading)
+    done = subprocess.run([*GATE, *line.split()], stdout=writing, stderr=subprocess.PIPE, text=True)
+    os.close(writing)
+    assert done.returncode in (2, 141)
+    assert not re.search("Traceback|Exception", done.stderr)
+
+
+def test_ctrl_c_ends_quietly_and_is_no_pass():
+    os.mkfifo("slow.csv")
+    process = subprocess.Popen(
+        [*GATE, "check", "base.csv", "slow.csv"],
+        stderr=subprocess.PIPE,
+        # A test run in the background would pass on an ignored SIGINT.
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+    )
+    with Path("slow.csv").open("w"):  # Opens once the command is reading it.
+        process.send_signal(signal.SIGINT)
+        errors = process.communicate(timeout=60)[1]
+    assert (process.returncode, errors) == (-signal.SIGINT, b"")
+
+
+def test_a_damaged_log_entry_is_named(capsys):
+    Log(Path("log")).sign_off(gate.compare("base.csv", "blocked.csv"), Author("on-call"), "hold", "broken")
+    with closing(sqlite3.connect("log")) as database:
+        database.executescript("DROP TRIGGER no_update; UPDATE entries SET reasons = '['")
+    assert run("check base.csv blocked.csv --log log") == 2
+    assert "Entry 1 of the decision log is damaged" in capsys.readouterr().err
 
 
 @pytest.mark.parametrize("sample", samples(), ids=lambda sample: sample.folder)

@@ -5,13 +5,26 @@ import io
 import sys
 from collections.abc import Sequence
 
+from gate import __version__
 from gate.cli import check, init, ui, verify
 
 COMMANDS = (check, init, ui, verify)
 
 
+class _StoreOnce(argparse.Action):
+    """argparse would keep the last value and drop the others, so a second --policy would undo the first."""
+
+    def __call__(
+        self, parser: argparse.ArgumentParser, options: argparse.Namespace, value: object, flag: str | None = None
+    ) -> None:
+        if getattr(options, self.dest) is not self.default:
+            parser.error(f"{flag} is given twice, and takes one value")
+        setattr(options, self.dest, value)
+
+
 def build_parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(prog="gate", description="May this change to a RAG or LLM system ship?")
+    parser.add_argument("--version", action="version", version=f"Paired Gate {__version__}")
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
     for module in COMMANDS:
         about = module.__doc__ or ""
@@ -21,6 +34,7 @@ def build_parser() -> argparse.ArgumentParser:
             description=about,
             formatter_class=argparse.RawDescriptionHelpFormatter,
         )
+        command.register("action", None, _StoreOnce)
         module.add_arguments(command)
         command.set_defaults(run=module.run, usage_error=command.error)
     return parser

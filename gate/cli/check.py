@@ -13,6 +13,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
+from gate.cli import output_files
 from gate.decision import Decision
 from gate.engine import compare
 from gate.log import Entry, Log, LogError
@@ -46,7 +47,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         type=Path,
         action="append",
         default=[],
-        help="write a report; with no --format, the file's suffix chooses it",
+        help="write a report, or replace an earlier one; with no --format, the file's suffix chooses it",
     )
     parser.add_argument(
         "--include-text", action="store_true", help="quote regressed questions and answers in HTML and Markdown"
@@ -65,8 +66,7 @@ def run(options: argparse.Namespace) -> int:
     extras = Extras(options.include_text, _entries(options, decision))
     for path, format_name in written.items():
         try:
-            path.parent.mkdir(parents=True, exist_ok=True)
-            path.write_text(render(format_name, decision, extras), "utf-8", errors="replace")
+            output_files.write(path, render(format_name, decision, extras))
         except OSError as error:
             options.usage_error(f"{path} cannot be written ({error.strerror})")
     sys.stdout.write(render(printed, decision, extras))
@@ -85,6 +85,11 @@ def _destinations(options: argparse.Namespace) -> tuple[dict[Path, str], str]:
     for path in outputs:
         if path.resolve() in taken:
             options.usage_error(f"--output {path} would overwrite an input or another report")
+        if not output_files.may_write(path):
+            options.usage_error(
+                f"--output {path} exists and is not a report of the gate, so it was left as it is. "
+                "Choose another name; a candidate run goes after the baseline, with no flag."
+            )
         taken.add(path.resolve())
     return dict(zip(outputs, formats, strict=False)), [*formats, "text"][len(outputs)]
 
