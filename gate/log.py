@@ -1,42 +1,24 @@
-"""The decision log: notes and sign-offs in SQLite, append-only. It holds no answer text."""
+"""The decision log: notes and sign-offs, append-only. It holds no answer text."""
 
 import json
 import sqlite3
-from collections.abc import Iterator
-from contextlib import closing, contextmanager
-from dataclasses import asdict, dataclass, fields
+from collections.abc import Iterable
+from dataclasses import asdict, dataclass, fields, replace
 from datetime import UTC, datetime
 from pathlib import Path
-from typing import Any
 
+from gate import log_file
 from gate.decision import Decision
+from gate.leak_hold import Candidate, LeakHold, leak_hold
+from gate.log_file import LogError
 from gate.policy import Policy
 from gate.policy_file import parse_policy, to_toml
+
+__all__ = ["CAUSES", "LONGEST_NAME", "LONGEST_TEXT", "Author", "Entry", "Log", "LogError"]
 
 CAUSES = ("retrieval", "context", "generation", "wrong label")
 SIGN_OFFS = ("release", "hold")
 LONGEST_NAME, LONGEST_TEXT = 200, 2_000
-
-# Users keep their logs. To change the schema, add a step here; never edit one that was released.
-_MIGRATIONS = (
-    (
-        """CREATE TABLE entries (
-            id INTEGER PRIMARY KEY, time TEXT NOT NULL, author TEXT NOT NULL, signed_in INTEGER NOT NULL,
-            action TEXT NOT NULL, question TEXT, text TEXT NOT NULL, override INTEGER NOT NULL,
-            verdict TEXT NOT NULL, reasons TEXT NOT NULL, policy TEXT NOT NULL, policy_sha256 TEXT NOT NULL,
-            base_name TEXT NOT NULL, base_sha256 TEXT NOT NULL,
-            candidate_name TEXT NOT NULL, candidate_sha256 TEXT NOT NULL, questions_sha256 TEXT
-        )""",
-        "CREATE INDEX entries_by_runs ON entries (candidate_sha256, base_sha256)",
-        "CREATE TRIGGER no_update BEFORE UPDATE ON entries BEGIN SELECT RAISE(ABORT, 'the log is append-only'); END",
-        "CREATE TRIGGER no_delete BEFORE DELETE ON entries BEGIN SELECT RAISE(ABORT, 'the log is append-only'); END",
-    ),
-)
-SCHEMA_VERSION = len(_MIGRATIONS)
-
-
-class LogError(Exception):
-    """Nothing was recorded, or nothing could be read. The message says why, and what to do."""
 
 
 @dataclass(frozen=True)
@@ -70,6 +52,11 @@ class Entry:
 
 
 _COLUMNS = [field.name for field in fields(Entry)]
+_INSERT = f"INSERT INTO entries ({', '.join(_COLUMNS)}) VALUES (:{', :'.join(_COLUMNS)})"
+_SAME_AS_THE_LAST = f"""SELECT time FROM entries WHERE id = (
+    SELECT max(id) FROM entries
+    WHERE candidate_sha256 = :candidate_sha256 AND base_sha256 = :base_sha256 AND question IS :question
+) AND {" AND ".join(f"{column} IS :{column}" for column in _COLUMNS if column != "time")}"""
 
 
 @dataclass(frozen=True)
@@ -78,116 +65,95 @@ class Log:
 
     def entries(self, decision: Decision) -> list[Entry]:
         """What was recorded for these two files, under any policy, oldest first."""
-        return self._select("base_sha256 = ? AND candidate_sha256 = ? ORDER BY id", *_hashes(decision))
+        hashes = decision.inputs["base"].sha256, decision.inputs["candidate"].sha256
+        return self._select("base_sha256 = ? AND candidate_sha256 = ? ORDER BY id", *hashes)
 
     def latest_sign_offs(self, most: int) -> list[Entry]:
         return self._select("question IS NULL ORDER BY id DESC LIMIT ?", most)
 
-    def note(self, decision: Decision, author: Author, question: str, cause: str, text: str) -> None:
+    def note(self, decision: Decision, author: Author, question: str, cause: str, text: str) -> Entry:
         if cause not in CAUSES:
             raise LogError("Choose a cause.")
-        self._append(decision, author, cause, question, text)
+        entry = _new_entry(decision, author, cause, question, text)
+        with log_file.writing(self.path) as database:
+            return _append(database, entry)
 
-    def sign_off(self, decision: Decision, author: Author, action: str, reason: str) -> None:
+    def sign_off(
+        self, decision: Decision, author: Author, action: str, reason: str, seen_leaking: Iterable[Candidate] = ()
+    ) -> Entry:
         if action not in SIGN_OFFS:
-            raise LogError("Choose release or hold.")
+            raise LogError("Choose a decision.")
         if not reason.strip():
             raise LogError("Give a reason.")
-        if action == "release" and self.leak_on_record(decision):
-            raise LogError("A leak cannot be overridden. Fix it, and evaluate again.")
-        self._append(decision, author, action, None, reason)
+        entry = _new_entry(decision, author, action, None, reason)
+        with log_file.writing(self.path) as database:
+            # Asked while other writers wait, so that no leak is recorded between the answer and the release.
+            if action == "release" and (hold := self.leak_hold(decision, seen_leaking)):
+                raise LogError(hold.value)
+            return _append(database, entry)
 
-    def leak_on_record(self, decision: Decision) -> bool:
-        """Now, or in any earlier entry for this candidate: a policy that stops reading the leak does not undo it."""
-        if decision.may_have_leaked:
-            return True
-        rows = decision.policy.rows_of("candidate")
-        return any(
-            # One file can hold several candidates, which differ in the value of some column.
-            all(rows.get(column, value) == value for column, value in entry.read_policy().rows_of("candidate").items())
-            for entry in self._select("candidate_sha256 = ?", _hashes(decision)[1])
+    def leak_hold(self, decision: Decision, seen_leaking: Iterable[Candidate] = ()) -> LeakHold | None:
+        """Why this candidate can only be held, if so. Raises LogError where the log cannot rule out a leak."""
+        recorded = [
+            Candidate.chosen_by(entry.read_policy(), entry.candidate_sha256)
+            for entry in self._select("candidate_sha256 = ?", decision.inputs["candidate"].sha256)
             if "leak" in entry.reasons
-        )
-
-    def _append(self, decision: Decision, author: Author, action: str, question: str | None, text: str) -> None:
-        base, candidate, questions = map(decision.inputs.get, ("base", "candidate", "questions"))
-        if decision.policy.problem or not (base and base.sha256 and candidate and candidate.sha256):
-            raise LogError("An entry needs a valid policy and both files. Fix those first.")
-        if not author.name.strip():
-            raise LogError("Give your name.")
-        if len(author.name) > LONGEST_NAME or len(text) > LONGEST_TEXT:
-            raise LogError(f"Keep the name to {LONGEST_NAME} characters, and the text to {LONGEST_TEXT:,}.")
-        entry = Entry(
-            time=datetime.now(UTC).isoformat(timespec="seconds"),
-            author=author.name.strip(),
-            signed_in=author.signed_in,
-            action=action,
-            question=question,
-            text=text.strip(),
-            override=action == "release" and not decision.publish,
-            verdict=decision.verdict,
-            reasons=tuple(decision.reasons),
-            policy=to_toml(decision.policy),
-            policy_sha256=decision.policy.fingerprint,
-            base_name=base.name,
-            base_sha256=base.sha256,
-            candidate_name=candidate.name,
-            candidate_sha256=candidate.sha256,
-            questions_sha256=questions.sha256 if questions else None,
-        )
-        with self._open(to_write=True) as database:
-            database.execute(
-                f"INSERT INTO entries ({', '.join(_COLUMNS)}) VALUES (:{', :'.join(_COLUMNS)})",
-                asdict(entry) | {"reasons": json.dumps(entry.reasons)},
-            )
+        ]
+        return leak_hold(decision, recorded, seen_leaking)
 
     def _select(self, condition: str, *values: object) -> list[Entry]:
-        if not self.path.exists():
-            return []
-        with self._open(to_write=False) as database:
-            if not _version(database):
-                return []
-            rows = database.execute(f"SELECT {', '.join(_COLUMNS)} FROM entries WHERE {condition}", values).fetchall()
-        return [_entry(dict(zip(_COLUMNS, row, strict=True))) for row in rows]
-
-    @contextmanager
-    def _open(self, *, to_write: bool) -> Iterator[sqlite3.Connection]:
-        """One transaction. With SQLite's default journal and full sync, it is on disk by the time this returns."""
-        try:
-            if to_write:
-                self.path.parent.mkdir(parents=True, exist_ok=True)
-            with closing(sqlite3.connect(self.path, timeout=30, isolation_level=None)) as database:
-                database.execute("PRAGMA synchronous = FULL")
-                database.execute("BEGIN IMMEDIATE" if to_write else "BEGIN")
-                version = _version(database)
-                if version > SCHEMA_VERSION:
-                    raise LogError("The decision log was written by a newer Paired Gate. Upgrade to open it.")
-                if version < SCHEMA_VERSION and (to_write or version):
-                    _migrate(database, version)
-                yield database
-                database.execute("COMMIT")
-        except (sqlite3.Error, OSError) as error:
-            raise LogError(
-                f"The decision log cannot be used ({error}). Check it, or name another with --log."
-            ) from None
+        return list(map(_stored_entry, log_file.read(self.path, f"SELECT * FROM entries WHERE {condition}", values)))
 
 
-def _hashes(decision: Decision) -> tuple[str | None, str | None]:
-    return decision.inputs["base"].sha256, decision.inputs["candidate"].sha256
+def _new_entry(decision: Decision, author: Author, action: str, question: str | None, text: str) -> Entry:
+    base, candidate, questions = map(decision.inputs.get, ("base", "candidate", "questions"))
+    if decision.policy.problem or not (base and base.sha256 and candidate and candidate.sha256):
+        raise LogError("An entry needs a valid policy and both files. Fix those first.")
+    if not author.name.strip():
+        raise LogError("Give your name.")
+    if len(author.name) > LONGEST_NAME or len(text) > LONGEST_TEXT:
+        raise LogError(f"Keep the name to {LONGEST_NAME} characters, and the text to {LONGEST_TEXT:,}.")
+    return Entry(
+        time=datetime.now(UTC).isoformat(timespec="seconds"),
+        author=author.name.strip(),
+        signed_in=author.signed_in,
+        action=action,
+        question=question,
+        text=text.strip(),
+        override=action == "release" and not decision.publish,
+        verdict=decision.verdict,
+        reasons=tuple(decision.reasons),
+        policy=to_toml(decision.policy),
+        policy_sha256=decision.policy.fingerprint,
+        base_name=base.name,
+        base_sha256=base.sha256,
+        candidate_name=candidate.name,
+        candidate_sha256=candidate.sha256,
+        questions_sha256=questions.sha256 if questions else None,
+    )
 
 
-def _version(database: sqlite3.Connection) -> int:
-    return int(database.execute("PRAGMA user_version").fetchone()[0])
+def _append(database: sqlite3.Connection, entry: Entry) -> Entry:
+    """An entry that only repeats the last one, as a double click does, is already there."""
+    row = asdict(entry) | {"reasons": json.dumps(entry.reasons)}
+    if last := database.execute(_SAME_AS_THE_LAST, row).fetchone():
+        return replace(entry, time=str(last["time"]))
+    database.execute(_INSERT, row)
+    return entry
 
 
-def _migrate(database: sqlite3.Connection, version: int) -> None:
-    for step in _MIGRATIONS[version:]:
-        for statement in step:
-            database.execute(statement)
-    database.execute(f"PRAGMA user_version = {SCHEMA_VERSION}")
-
-
-def _entry(row: dict[str, Any]) -> Entry:
-    row.update(signed_in=bool(row["signed_in"]), override=bool(row["override"]))
-    row.update(reasons=tuple(json.loads(row["reasons"])))
-    return Entry(**row)
+def _stored_entry(row: sqlite3.Row) -> Entry:
+    """Skipping an entry that cannot be read could drop the record of a leak, so it is an error."""
+    cells = {column: row[column] for column in _COLUMNS}
+    signed_in, override = bool(cells.pop("signed_in")), bool(cells.pop("override"))
+    try:
+        reasons = json.loads(cells.pop("reasons"))
+    except (ValueError, TypeError, RecursionError):
+        reasons = None
+    if not (
+        isinstance(reasons, list)
+        and all(isinstance(cell, str | None) for cell in (*cells.values(), *reasons))
+        and bool(reasons) == (cells["verdict"] == "block")
+    ):
+        raise LogError(f"Entry {row['id']} of the decision log is damaged. Restore the log from a backup.")
+    return Entry(**cells, signed_in=signed_in, override=override, reasons=tuple(reasons))

@@ -10,20 +10,22 @@ from gate.ui import access, downloads, record, session, show
 MOST_ENTRIES = 100
 MOST_RECENT = 20
 
-decision = session.require_decision()
-granted = access.current()
+decision, granted = session.current(), access.current()
 if granted.log is None:
     show.note(granted.refusal)
     st.stop()
 
+left, right = st.columns([2, 3], gap="large")
+with left:
+    show.heading("Sign off", "The entry keeps the verdict, the whole policy and both files' hashes. It is final.")
+    record.sign_off_form(decision, granted.log)
+if decision is None:
+    st.stop()
+
 try:
-    left, right = st.columns([2, 3], gap="large")
-    with left:
-        show.heading("Sign off", "The entry keeps the verdict, the whole policy and both files' hashes. It is final.")
-        record.sign_off_form(decision, granted.log)
     with right:
         show.heading("On record for these runs")
-        if entries := record.known_entries():
+        if entries := granted.log.entries(decision):
             show.html(table(log_words.entries_table(entries[::-1][:MOST_ENTRIES])))
             downloads.report_menu(decision)
         else:

@@ -6,7 +6,8 @@ from pathlib import Path
 
 import pytest
 
-from gate.log import SCHEMA_VERSION, Author, Log, LogError
+from gate.log import Author, Log, LogError
+from gate.log_file import SCHEMA_VERSION
 from gate.policy_changes import differences
 from gate.policy_file import parse_policy
 from gate.present.log_words import last_sign_off, other_policies
@@ -70,14 +71,13 @@ def test_a_sign_off_needs_a_name_a_choice_and_a_reason(log, author, action, reas
     assert not log.path.exists()
 
 
-def test_a_leak_cannot_be_overridden_even_by_a_policy_that_no_longer_reads_it(log):
-    candidate = with_column(PASSING, "spilled", *"0001")
-    leaking = check(BASE, candidate, 'columns.leak = "spilled"')
-    with pytest.raises(LogError, match="leak cannot be overridden"):
-        log.sign_off(leaking, AUTHOR, "release", "urgent")
-    log.sign_off(leaking, AUTHOR, "hold", "leak")
-    with pytest.raises(LogError, match="leak cannot be overridden"):
-        log.sign_off(check(BASE, candidate), AUTHOR, "release", "urgent")
+def test_only_a_repeat_of_the_last_entry_is_stored_once(log):
+    decision = check(BASE, BLOCKED)
+    for name, action in [("a", "hold"), ("a", "hold"), ("b", "hold"), ("b", "release"), ("a", "hold")]:
+        log.sign_off(decision, Author(name), action, "x")
+    for question in ("faq1", "faq1", "faq2"):
+        log.note(decision, Author("c"), question, "context", "x")
+    assert "".join(entry.author for entry in log.entries(decision)) == "abbacc"
 
 
 def test_the_same_runs_under_another_policy_say_what_was_loosened(log):
@@ -111,11 +111,30 @@ def test_which_way_a_change_goes(old, new, loosens):
     assert found.loosens is loosens
 
 
-@pytest.mark.parametrize("statement", ["UPDATE entries SET verdict = 'pass'", "DELETE FROM entries"])
-def test_the_log_is_append_only(log, statement):
-    log.sign_off(check(BASE, BLOCKED), AUTHOR, "hold", "x")
-    with closing(sqlite3.connect(log.path)) as database, pytest.raises(sqlite3.IntegrityError, match="append-only"):
-        database.execute(statement)
+@pytest.mark.parametrize(
+    "pragma", ["recursive_triggers = OFF", "recursive_triggers = ON", "ignore_check_constraints = 1"]
+)
+@pytest.mark.parametrize(
+    "statement",
+    [
+        "UPDATE entries SET verdict = 'pass'",
+        "UPDATE OR REPLACE entries SET id = 1",
+        "DELETE FROM entries",
+        "INSERT OR REPLACE INTO entries SELECT * FROM entries WHERE id = 1",
+        "REPLACE INTO entries SELECT * FROM entries WHERE id = 2",
+        "REPLACE INTO entries (rowid, {columns}) SELECT '2', {columns} FROM entries LIMIT 1",
+        "INSERT INTO entries SELECT * FROM entries WHERE true ON CONFLICT DO UPDATE SET text = ''",
+        "INSERT INTO entries SELECT -1, {columns} FROM entries LIMIT 1",
+    ],
+)
+def test_the_log_is_append_only(log, pragma, statement):
+    decision = check(BASE, BLOCKED)
+    written = [log.sign_off(decision, AUTHOR, "hold", text) for text in "xy"]
+    with closing(sqlite3.connect(log.path, isolation_level=None)) as database:
+        database.execute(f"PRAGMA {pragma}")
+        with pytest.raises(sqlite3.IntegrityError, match="append-only"):
+            database.execute(statement.format(columns=", ".join(vars(written[0]))))
+    assert log.entries(decision) == written
 
 
 def test_a_newer_or_damaged_log_is_refused_and_left_alone(log):

@@ -9,26 +9,49 @@ import pytest
 
 import gate
 from gate.log import Author, Log
+from gate.log_file import SCHEMA_VERSION
 from gate.verify import verify
 
-
-@pytest.fixture(params=sorted(Path(__file__).with_name("stored").iterdir()), ids=lambda folder: folder.name)
-def stored(request):
-    return request.param
+STORED = Path(__file__).with_name("stored")
 
 
-def test_the_report_holds_and_the_policy_keeps_its_fingerprint(stored):
-    runs = stored / "base.csv", stored / "candidate.csv"
-    assert verify(stored / "report.json", *runs, None) == []
-    report = json.loads((stored / "report.json").read_text("utf-8"))
-    assert gate.compare(*runs, stored / "policy.toml").policy.fingerprint == report["policy"]["sha256"]
+def folders_with(name):
+    found = sorted(path.parent for path in STORED.glob(f"*/{name}"))
+    return pytest.mark.parametrize("stored", found, ids=lambda folder: folder.name)
 
 
-def test_the_log_opens_and_takes_new_entries(stored, tmp_path):
-    log = Log(tmp_path / "log")
-    with closing(sqlite3.connect(log.path)) as database:
+def restored_log(stored, tmp_path):
+    with closing(sqlite3.connect(tmp_path / "log")) as database:
         database.executescript((stored / "log.sql").read_text("utf-8"))
-    decision = gate.compare(stored / "base.csv", stored / "candidate.csv", stored / "policy.toml")
+    return Log(tmp_path / "log")
+
+
+def judged(stored):
+    return gate.compare(stored / "base.csv", stored / "candidate.csv", stored / "policy.toml")
+
+
+def test_todays_schema_has_a_stored_log():
+    assert any(f"user_version = {SCHEMA_VERSION};" in path.read_text("utf-8") for path in STORED.glob("*/log.sql"))
+
+
+@folders_with("report.json")
+def test_the_report_holds_and_the_policy_keeps_its_fingerprint(stored):
+    assert verify(stored / "report.json", stored / "base.csv", stored / "candidate.csv", None).faults == []
+    report = json.loads((stored / "report.json").read_text("utf-8"))
+    assert judged(stored).policy.fingerprint == report["policy"]["sha256"]
+
+
+@folders_with("log.sql")
+def test_the_log_is_read_where_it_cannot_be_written(stored, tmp_path, monkeypatch):
+    log, connect = restored_log(stored, tmp_path), sqlite3.connect
+    # File permissions would not stop root.
+    monkeypatch.setattr(sqlite3, "connect", lambda path, **more: connect(f"{path.as_uri()}?mode=ro", uri=True, **more))
+    assert [entry.action for entry in log.entries(judged(stored))] == ["retrieval", "release"]
+
+
+@folders_with("log.sql")
+def test_the_log_takes_new_entries_and_then_refuses_a_replacement(stored, tmp_path):
+    log, decision = restored_log(stored, tmp_path), judged(stored)
     log.sign_off(decision, Author("on-call"), "hold", "Rolled back")
     entries = log.entries(decision)
     assert [(entry.action, entry.text, entry.override, entry.signed_in) for entry in entries] == [
@@ -37,3 +60,5 @@ def test_the_log_opens_and_takes_new_entries(stored, tmp_path):
         ("hold", "Rolled back", False, False),
     ]
     assert entries[0].read_policy() == decision.policy
+    with closing(sqlite3.connect(log.path)) as database, pytest.raises(sqlite3.IntegrityError, match="append-only"):
+        database.execute("INSERT OR REPLACE INTO entries SELECT * FROM entries")

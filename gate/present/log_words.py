@@ -26,6 +26,15 @@ def who(entry: Entry) -> str:
     return f"{shorten(entry.author, 60)} ({'signed in' if entry.signed_in else 'not signed in'})"
 
 
+def summary(entry: Entry) -> str:
+    return f"{action(entry)}, by {who(entry)}, {when(entry)}"
+
+
+def note(entry: Entry) -> str:
+    cause = f"{entry.action}: {entry.text}" if entry.text else entry.action
+    return f"{cause}, by {who(entry)}"
+
+
 def entries_table(entries: Sequence[Entry]) -> Columns:
     return {
         "When": list(map(when, entries)),
@@ -38,7 +47,7 @@ def entries_table(entries: Sequence[Entry]) -> Columns:
 
 def last_sign_off(decision: Decision, entries: Sequence[Entry]) -> list[str]:
     own = [entry for entry in entries if entry.question is None and _same_terms(decision, entry)]
-    return [f"Signed off: {action(entry)}, by {who(entry)}, {when(entry)}" for entry in own[-1:]]
+    return [f"Signed off: {summary(entry)}" for entry in own[-1:]]
 
 
 def other_policies(decision: Decision, entries: Sequence[Entry]) -> Iterator[str]:
@@ -47,9 +56,12 @@ def other_policies(decision: Decision, entries: Sequence[Entry]) -> Iterator[str
         return
     others = {(e.policy_sha256, e.questions_sha256): e for e in entries if not _same_terms(decision, e)}
     for entry in list(others.values())[:_MOST_POLICIES]:
-        found = differences(entry.read_policy(), decision.policy)
+        earlier = entry.read_policy()
+        unknown = Difference("possibly anything, as that policy can no longer be read", None)
+        found = [unknown] if earlier.problem else differences(earlier, decision.policy)
         if entry.questions_sha256 != (questions := _questions(decision)):
-            found.append(Difference("the question set" + " was dropped" * (not questions), not questions or None))
+            dropped = Difference("the question set was dropped", True)
+            found.append(Difference("the question set", None) if questions else dropped)
         verdict, policy = entry.verdict.upper(), entry.policy_sha256[:8]
         parts = [f"These runs were recorded as {verdict} under policy {policy}, {when(entry)}."]
         for title, loosens in (("Loosened since", True), ("Changed", None), ("Tightened", False)):

@@ -9,7 +9,7 @@ from gate.decision import Decision
 from gate.log import LogError
 from gate.present import log_words, markup
 from gate.present.banner import banner, note
-from gate.ui import answers, files, folder_picker, record, session, show, sidebar
+from gate.ui import answers, files, folder_picker, record, session, show, sidebar, submissions
 from gate.ui.files import Choice
 
 
@@ -22,6 +22,8 @@ def draw() -> None:
     if decision is not None and any(problem.kind == "one_run" for problem in decision.problems):
         decision, waiting = None, "The baseline is read. Now add the candidate run in the sidebar."
     session.publish(decision)
+    submissions.remember_leak(decision)
+    submissions.store(decision)
     st.session_state["_label"], st.session_state["_entries"] = choice.label, []
     warnings = list(folder_picker.changed_files(choice, decision)) if choice.from_folder else []
     with slot:

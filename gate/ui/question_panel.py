@@ -54,7 +54,7 @@ def draw(decision: Decision, questions: QuestionList, question: int) -> None:
         extra = (other_columns(questions, side, trial, revealed=revealed) for side, trial in shown)
         show.html(question_view.evidence(before, after), question_view.other_columns(*extra))
     if row["change"] in ("regressed", "leaked", "still failing"):
-        record.note_form(decision, row["id"], visit)
+        record.note_form(decision, row["id"])
 
 
 def _next_visit() -> int:

@@ -1,0 +1,84 @@
+"""The decision log's SQLite file: its schema, and transactions on it."""
+
+import sqlite3
+from collections.abc import Iterator, Sequence
+from contextlib import closing, contextmanager
+from pathlib import Path
+
+# Users keep their logs. To change the schema, add a step here; never edit one that was released.
+_MIGRATIONS = (
+    (
+        """CREATE TABLE entries (
+            id INTEGER PRIMARY KEY, time TEXT NOT NULL, author TEXT NOT NULL, signed_in INTEGER NOT NULL,
+            action TEXT NOT NULL, question TEXT, text TEXT NOT NULL, override INTEGER NOT NULL,
+            verdict TEXT NOT NULL, reasons TEXT NOT NULL, policy TEXT NOT NULL, policy_sha256 TEXT NOT NULL,
+            base_name TEXT NOT NULL, base_sha256 TEXT NOT NULL,
+            candidate_name TEXT NOT NULL, candidate_sha256 TEXT NOT NULL, questions_sha256 TEXT
+        )""",
+        "CREATE INDEX entries_by_runs ON entries (candidate_sha256, base_sha256)",
+        "CREATE TRIGGER no_update BEFORE UPDATE ON entries BEGIN SELECT RAISE(ABORT, 'the log is append-only'); END",
+        "CREATE TRIGGER no_delete BEFORE DELETE ON entries BEGIN SELECT RAISE(ABORT, 'the log is append-only'); END",
+    ),
+    (
+        # REPLACE deletes the old row without firing no_delete, unless its connection asks for recursive triggers.
+        """CREATE TRIGGER no_replace BEFORE INSERT ON entries WHEN NEW.id IN (SELECT id FROM entries)
+            BEGIN SELECT RAISE(ABORT, 'the log is append-only'); END""",
+        # An id that SQLite has yet to choose reads as -1 in no_replace, so a row with that id would stop every insert.
+        """CREATE TRIGGER no_backdating AFTER INSERT ON entries
+            WHEN NEW.id < 1 OR NEW.id < (SELECT max(id) FROM entries)
+            BEGIN SELECT RAISE(ABORT, 'the log is append-only'); END""",
+    ),
+)
+SCHEMA_VERSION = len(_MIGRATIONS)
+
+
+class LogError(Exception):
+    """Nothing was recorded, or nothing could be read. The message says why, and what to do."""
+
+
+def read(path: Path, query: str, values: Sequence[object]) -> list[sqlite3.Row]:
+    """Does not migrate, since the file may be read-only. Every schema so far has the same columns."""
+    with _as_log_error():
+        if not path.exists():
+            return []
+        with _transaction(path, "BEGIN") as database:
+            return database.execute(query, values).fetchall() if _version(database) else []
+
+
+@contextmanager
+def writing(path: Path) -> Iterator[sqlite3.Connection]:
+    """The log at today's schema, with other writers kept waiting."""
+    with _as_log_error():
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with _transaction(path, "BEGIN IMMEDIATE") as database:
+            for step in _MIGRATIONS[_version(database) :]:
+                for statement in step:
+                    database.execute(statement)
+            database.execute(f"PRAGMA user_version = {SCHEMA_VERSION}")
+            yield database
+
+
+@contextmanager
+def _transaction(path: Path, begin: str) -> Iterator[sqlite3.Connection]:
+    """With SQLite's default journal and full sync, it is on disk by the time this returns."""
+    with closing(sqlite3.connect(path, timeout=30, isolation_level=None)) as database:
+        database.row_factory = sqlite3.Row
+        database.execute("PRAGMA synchronous = FULL")
+        database.execute(begin)
+        yield database
+        database.execute("COMMIT")
+
+
+@contextmanager
+def _as_log_error() -> Iterator[None]:
+    try:
+        yield
+    except (sqlite3.Error, OSError) as error:
+        raise LogError(f"The decision log cannot be used ({error}). Check it, or name another with --log.") from None
+
+
+def _version(database: sqlite3.Connection) -> int:
+    version = int(database.execute("PRAGMA user_version").fetchone()[0])
+    if version > SCHEMA_VERSION:
+        raise LogError("The decision log was written by a newer Paired Gate. Upgrade to open it.")
+    return version
