@@ -31,7 +31,7 @@ def note_form(decision: Decision, question: str) -> None:
         st.pills("Cause", CAUSES, key=form.choice_key)
         st.text_input("Note", max_chars=LONGEST_TEXT, key=form.text_key, help="Do not paste leaked text here.")
         _author()
-        st.form_submit_button("Save the note", on_click=submissions.submit, args=(form,))
+        submissions.button(form, "Save the note")
     submissions.show_outcome(form)
 
 
@@ -44,9 +44,7 @@ def sign_off_form(decision: Decision | None, log: Log) -> None:
         st.radio("Decision", choices, None, choices.__getitem__, key=form.choice_key, horizontal=True)
         _author()
         st.text_area("Reason", max_chars=LONGEST_TEXT, key=form.text_key)
-        st.form_submit_button(
-            "Record the decision", type="primary", disabled=decision is None, on_click=submissions.submit, args=(form,)
-        )
+        submissions.button(form, "Record the decision", primary=True)
     submissions.show_outcome(form)
 
 

@@ -18,6 +18,9 @@ from gate.ui import access, show
 
 AUTHOR_KEY = "author"
 
+_NO_DECISION = "Choose a decision. The choice is cleared whenever the files or the policy change."
+_NO_CAUSE = "Choose a cause. The choice is cleared whenever the question, the files or the policy change."
+
 
 @dataclass(frozen=True)
 class Form:
@@ -32,7 +35,7 @@ class Form:
 
     @property
     def key(self) -> str:
-        return "sign_off" if self.question is None else f"note_{_digest(self.question)}"
+        return "sign_off" if self.question is None else "note"
 
     @property
     def text_key(self) -> str:
@@ -40,8 +43,8 @@ class Form:
 
     @property
     def choice_key(self) -> str:
-        """Under other terms the text stays, but the choice has to be made again."""
-        return f"{self.key}_choice_{self.terms}"
+        """For another verdict or question the text stays, but the choice has to be made again."""
+        return f"{self.key}_choice_{sha256(ascii((self.terms, self.question)).encode()).hexdigest()}"
 
 
 @dataclass(frozen=True)
@@ -59,7 +62,15 @@ class Outcome:
     stored: bool
 
 
-def submit(form: Form) -> None:
+def button(form: Form, label: str, *, primary: bool = False) -> None:
+    clicked = st.form_submit_button(label, type="primary" if primary else "secondary", on_click=_submit, args=(form,))
+    # After a restart, the click itself starts the session, which has no callbacks yet.
+    if clicked and st.session_state.get("_outcome") is None:
+        _submit(form)
+        st.rerun()
+
+
+def _submit(form: Form) -> None:
     state = st.session_state
     choice, text, name = (state.get(key) or "" for key in (form.choice_key, form.text_key, AUTHOR_KEY))
     last: Outcome | None = state.get("_outcome")
@@ -95,19 +106,23 @@ def seen_leaking() -> list[Candidate]:
     return seen
 
 
-def _try_to_store(submission: Submission, decision: Decision | None) -> Outcome | None:
+def _try_to_store(submission: Submission, decision: Decision | None) -> Outcome:
     granted, form = access.current(), submission.form
     if granted.log is None:
-        _hand_back(submission, granted.refusal)
-        return None
-    if decision is None or form.terms != _terms(decision):
-        _hand_back(submission, "The files or the policy changed while the form was open. Check the verdict again.")
-        return None
+        return _hand_back(submission, granted.refusal)
+    if form.terms != _terms(decision):
+        return _hand_back(
+            submission, "The files or the policy changed while the form was open. Check the verdict again."
+        )
+    if decision is None:
+        return _refused(submission, "There is no verdict to sign.")
+    if not submission.choice:
+        return _refused(submission, _NO_DECISION if form.question is None else _NO_CAUSE)
     author = Author(granted.identity, signed_in=True) if granted.identity else Author(submission.name)
     try:
         entry = _write(granted.log, decision, author, submission)
     except LogError as error:
-        return Outcome(submission, f"Not recorded. {error}", stored=False)
+        return _refused(submission, str(error))
     st.session_state.update({form.choice_key: None, form.text_key: ""})
     return Outcome(submission, f"Recorded: {log_words.summary(entry)}.", stored=True)
 
@@ -118,10 +133,16 @@ def _write(log: Log, decision: Decision, author: Author, submission: Submission)
     return log.note(decision, author, submission.form.question, submission.choice, submission.text)
 
 
-def _hand_back(submission: Submission, why: str) -> None:
-    """The form may be gone from the page, so its text is shown with the reason."""
+def _refused(submission: Submission, why: str) -> Outcome:
+    return Outcome(submission, f"Not recorded. {why}", stored=False)
+
+
+def _hand_back(submission: Submission, why: str) -> Outcome:
+    """This form will not be drawn again to show the outcome, so it is shown here, with the text."""
+    outcome = _refused(submission, why)
     text = tag("div", tag("b", "You wrote: "), submission.text, classes="pg-text") if submission.text else None
-    show.note(tag("div", f"Not recorded. {why}", text), "block")
+    show.note(tag("div", outcome.message, text), "block")
+    return outcome
 
 
 def _terms(decision: Decision | None) -> str:
@@ -129,8 +150,4 @@ def _terms(decision: Decision | None) -> str:
     if decision is None:
         return ""
     hashes = [source.sha256 for source in decision.inputs.values()]
-    return _digest(repr((decision.verdict, decision.reasons, decision.policy.fingerprint, hashes)))
-
-
-def _digest(text: str) -> str:
-    return sha256(text.encode(errors="replace")).hexdigest()[:16]
+    return repr((decision.verdict, decision.reasons, decision.policy.fingerprint, hashes))

@@ -67,15 +67,12 @@ def choices(visitor):
     return visitor.main.get_by_role("radio")
 
 
-def wait_for_connection(visitor, state):
-    app = visitor.page.get_by_test_id("stApp")
-    (expect(app).to_have_attribute if state else expect(app).not_to_have_attribute)(
-        "data-test-connection-state", "CONNECTED", timeout=90_000
-    )
+def connection(visitor):
+    return visitor.page.locator("[data-testid=stApp][data-test-connection-state=CONNECTED]")
 
 
 def reconnected(visitor):
-    wait_for_connection(visitor, True)
+    connection(visitor).wait_for(timeout=90_000)
     return visitor.settle()
 
 
@@ -100,17 +97,20 @@ def test_forms_left_open_across_a_restart_keep_their_text_and_store_it(team, vis
     port = free_port()
     with team.serve(port) as (url, _):
         signer = fill_sign_off(visit(url).open("signoff" + LINK), "Hold", "Permissions broke")
-        tagger = visit(url).open("questions" + LINK).click("Next").click("Previous")
-        fill_note(tagger, "context", "Cut off")
+        tagger = fill_note(visit(url).open("questions" + LINK), "context", "Cut off")
         uploader = visit(url).open("signoff?show=Your+uploads").upload(baseline=BASE, candidate=PASSING)
         fill_sign_off(uploader, "Release", "All is well")
-    for visitor in (signer, tagger, uploader):
-        wait_for_connection(visitor, False)
+        late = fill_sign_off(visit(url).open("signoff" + LINK), "Release", "For the old bytes")
+    for visitor in (signer, tagger, uploader, late):
+        expect(connection(visitor)).to_have_count(0)
     with team.serve(port):
         expect(reconnected(signer).click(RECORD).banner).to_contain_text("Signed off: hold")
         expect(reconnected(tagger).click(SAVE).main).to_contain_text("context: Cut off")
-        expect(reconnected(uploader).main).to_contain_text("no verdict to sign")
+        expect(reconnected(uploader).click(RECORD).main).to_contain_text("Not recorded. There is no verdict to sign")
         expect(box(uploader, "Reason")).to_have_value("All is well")
+        team.write("candidate.csv", BLOCKED.replace("110", "111"))
+        expect(reconnected(late).click(RECORD).main).to_contain_text("Not recorded. Choose a decision")
+        expect(box(late, "Reason")).to_have_value("For the old bytes")
     assert team.stored() == [("hold", "Permissions broke"), ("context", "Cut off")]
 
 
