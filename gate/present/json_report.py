@@ -7,7 +7,7 @@ from fractions import Fraction
 from typing import Any
 
 from gate import __version__
-from gate.decision import Decision, Source
+from gate.decision import Decision
 from gate.display import approximate
 from gate.metrics import Rates
 from gate.policy import Policy
