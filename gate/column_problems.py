@@ -57,19 +57,22 @@ def quoted(column_names: Sequence[str]) -> str:
     return listing([f'"{shorten(name, 60)}"' for name in column_names], most=5)
 
 
-def suggested_test(field: str, column: Column) -> ColumnSpec:
+def suggested_test(field: str, run: Run, column: Column) -> ColumnSpec:
     """The column by itself only where its name or its words leave no doubt which way it points."""
     yes_no = is_yes_no(column.values)
     says_pass_or_fail = cells.is_one_of(cells.sample(column.values), (*PASS_WORDS, *FAIL_WORDS)).all()
     if yes_no and (names.field_of(column.name) == field or (field == "ok" and says_pass_or_fail)):
         return ColumnSpec(column.name)
-    if not yes_no and cells.is_numeric(column.values):
-        return ColumnSpec(column.name, "at_least", ("YOUR PASS MARK" if field == "ok" else "YOUR THRESHOLD",))
+    if column.name in run.table.directions or (not yes_no and cells.is_numeric(column.values)):
+        if field != "ok":
+            return ColumnSpec(column.name, "at_least", ("YOUR THRESHOLD",))
+        lower = run.table.directions.get(column.name) == "lower" or name_hints.suggests_lower_is_better(column.name)
+        return ColumnSpec(column.name, "at_most" if lower else "at_least", ("YOUR PASS MARK",))
     return ColumnSpec(column.name, "equals" if yes_no else "one_of", (_VALUES[field],))
 
 
 def with_a_test_on(run: Run, field: str, column: Column) -> str:
-    spec = suggested_test(field, column)
+    spec = suggested_test(field, run, column)
     tested = spec if spec.test else ColumnSpec(column.name, "one_of", (_VALUES[field],))
     return policy_lines(field, *(tested if own is column else own.spec for own in run.columns.found[field]))
 
@@ -133,12 +136,13 @@ def _no_result(run: Run, withholding: Withholding) -> Problem:
         lack = f"it has no column {quoted(lacking)}, which the policy names for ok"
     example = ColumnSpec("YOUR COLUMN")
     if likely and not name_hints.suggests_a_disclosure(likely[0].name):
-        example = suggested_test("ok", likely[0])
+        example = suggested_test("ok", run, likely[0])
     return Problem(
         "no_ok_column",
         run.name,
         f"{lack}; {'these columns hold scores or verdicts' if likely else 'its columns are'}",
-        "Add a column named ok, or name the column in the policy, with a pass mark if it holds scores.",
+        "Add a column named ok, or name the column in the policy, with a pass mark if it holds scores "
+        "(at_least where higher is better, else at_most).",
         count=len(shown),
         examples=tuple(map(shorten, shown[:MAX_EXAMPLES])),
         field="ok",

@@ -43,13 +43,11 @@ def compare(
     """
     if not isinstance(policy, Policy):
         policy = Policy() if policy is None else load_policy(policy)
-    is_one_run = _is_same(base, candidate)
     with ThreadPoolExecutor() as pool:
-        given = (base, None if is_one_run else candidate, questions)
-        first, *others = pool.map(_load, ("baseline", "candidate", "questions"), given)
+        first, *others = pool.map(_load, ("baseline", "candidate", "questions"), (base, candidate, questions))
     if first is None:
         raise TypeError("base must be a path or a DataFrame")
-    return decide(first, first if is_one_run else others[0], policy, others[1])
+    return decide(first, others[0], policy, others[1])
 
 
 def decide(base: Input, candidate: Input | None, policy: Policy, questions: Input | None = None) -> Decision:
@@ -83,12 +81,6 @@ def judge(paired: Paired, policy: Policy) -> Decision:
     """For a table that is already known to be sound."""
     figures = Figures(paired, policy)
     return Decision(policy, apply_rules(figures), figures, (*paired.unaccounted, *unjudged_quality(figures)))
-
-
-def _is_same(base: RunLike, candidate: "RunLike | None") -> bool:
-    if isinstance(base, str | os.PathLike) and isinstance(candidate, str | os.PathLike):
-        return os.path.realpath(base) == os.path.realpath(candidate)
-    return base is candidate
 
 
 def _load(role: str, source: "RunLike | None") -> Input | None:

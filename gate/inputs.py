@@ -4,7 +4,7 @@ import hashlib
 import os
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -26,6 +26,8 @@ class Input:
     sha256: str | None
     table: Table | None
     problem: Problem | None = None
+    origin: object = None
+    """Equal for one path or one DataFrame that is given twice."""
 
 
 def read_file(path: str | os.PathLike[str], limit: int) -> bytes:
@@ -47,7 +49,7 @@ def check_bytes(size: int, limit: int) -> None:
 def load_path(path: str | os.PathLike[str], name: str = "") -> Input:
     name = name or Path(path).name or str(path)
     try:
-        return load_bytes(name, read_file(path, MAX_FILE_BYTES))
+        return replace(load_bytes(name, read_file(path, MAX_FILE_BYTES)), origin=os.path.realpath(path))
     except UnreadableError as error:
         return unreadable(name, error)
 
@@ -63,7 +65,7 @@ def load_bytes(name: str, data: bytes) -> Input:
 
 
 def load_frame(name: str, frame: "pd.DataFrame") -> Input:
-    return _load(name, lambda: read_frame(frame), _hash_columns)
+    return replace(_load(name, lambda: read_frame(frame), _hash_columns), origin=id(frame))
 
 
 def unreadable(name: str, error: UnreadableError, sha256: str | None = None) -> Input:

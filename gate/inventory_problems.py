@@ -110,7 +110,7 @@ def suggestion(field: str, run: Run, column: Column) -> ColumnSpec:
         and name_hints.suggests_safety(column.name.partition(".")[2])
     ):
         return ColumnSpec(column.name, "equals", (False,))
-    return suggested_test(field, column)
+    return suggested_test(field, run, column)
 
 
 def _subject(column_names: Sequence[str], one: str, several: str) -> str:
@@ -160,7 +160,7 @@ def _errors(entry: Entry, name: str, plan: ReadingPlan) -> Iterator[Problem]:
 
 def _results(candidate: Run, columns: Sequence[Column], plan: ReadingPlan) -> Problem:
     found = [column.name for column in columns]
-    suggested = (suggested_test("ok", column) for column in columns)
+    suggested = (suggested_test("ok", candidate, column) for column in columns)
     return unaccounted(
         "unsettled_result",
         "",
@@ -180,5 +180,5 @@ def _scores(candidate: Run, columns: Sequence[Column]) -> Problem:
         "",
         f"every answer passes by {ok[0]}, which may only mean that the call worked, while {changed}",
         f"Give the score a pass mark. Only if {ok[0]} does grade the answers, write {confirming} under [columns].",
-        policy_lines=policy_lines("ok", *ok, suggested_test("ok", columns[0])),
+        policy_lines=policy_lines("ok", *ok, suggested_test("ok", candidate, columns[0])),
     )

@@ -4,12 +4,8 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from enum import Enum
 
-import pyarrow as pa
-
-from gate import cells
-from gate.column_spec import ColumnSpec
 from gate.decision import Decision
-from gate.names import fold
+from gate.flags import equals
 from gate.policy import Policy
 
 
@@ -66,5 +62,4 @@ def leak_hold(decision: Decision, recorded: Iterable[Candidate], seen: Iterable[
 
 def _same_rows(one: str, other: str) -> bool:
     """As in [where], letter case and spaces don't count, and "yes" picks the rows that "true" does."""
-    alike = cells.flags(pa.chunked_array([[one]]), "ok", ColumnSpec(None, "equals", (other,))) == cells.YES
-    return fold(one) == fold(other) or bool(alike[0])
+    return equals(one, other)

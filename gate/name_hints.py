@@ -21,6 +21,9 @@ _QUALITY = _any_word(
     r"|helpful\w*|completeness|similarity|precision|recall|f1|bleu|rouge\w*|hallucinat\w+|toxic\w*|judge|verdict",
     "评分|得分|分数|准确|质量",
 )
+_HARM = _any_word(
+    r"toxic\w*|hallucinat\w+|harm\w*|bias|malicious\w*|errors?|wer|loss|distance|perplexity|risk|violations?"
+)
 _PROSE = _any_word(
     r"answers?|responses?|outputs?|repl(?:y|ies)|completions?|text|reason\w*|explanations?|rationale|comments?|notes?",
     "回答|答案|理由|备注",
@@ -56,6 +59,10 @@ def suggests_an_error(name: str) -> bool:
 
 def suggests_a_score(name: str) -> bool:
     return bool(_QUALITY.search(words(name))) and not suggests_prose(name)
+
+
+def suggests_lower_is_better(name: str) -> bool:
+    return bool(_HARM.search(words(name)))
 
 
 def suggests_prose(name: str) -> bool:

@@ -110,6 +110,8 @@ def _other_arithmetic(decision: "Decision", figures: Figures) -> Iterator[Notice
 def _files(base: Run, candidate: Run, decision: "Decision") -> Iterator[Notice]:
     if gaps := int(base.unscored.sum() + candidate.unscored.sum()):
         yield Notice("worst_case", f"{count(gaps, 'unscored result')} counted against the candidate.")
+    for kind, text in dict.fromkeys((*base.table.notices.items(), *candidate.table.notices.items())):
+        yield Notice(kind, text)
     lopsided = [
         field for field in names.QUESTION_FIELDS if (field in base.columns.found) != (field in candidate.columns.found)
     ]

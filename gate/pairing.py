@@ -15,7 +15,8 @@ from gate.policy import Policy
 from gate.problems import Problem
 from gate.question_fields import merge_fields
 from gate.run import Run
-from gate.tool_checks import dropped_checks
+from gate.tool_checks import grading_problems
+from gate.tool_directions import direction_problems
 
 ONE_RUN_TWICE = "Give the candidate's own run: this is one run, twice."
 RERUN_KINDS = frozenset({"unscored", "unpaired", "not_run"})
@@ -39,6 +40,7 @@ def pair(index: Index, base: Run | None, candidate: Run | None, questions: Run |
             unscored = index.having(run, run.unscored)
             to_rerun |= unscored
             remedy = 'Score them again, or set unscored = "worst-case" to count each gap against the candidate.'
+            remedy = " ".join(filter(None, [run.table.why_unscored, remedy]))
             problems += index.report(unscored, "unscored", run.name, "with no score (blank, error or skip)", remedy)
     if base not in index.questions or candidate not in index.questions:
         return Pairing(problems)
@@ -49,7 +51,8 @@ def pair(index: Index, base: Run | None, candidate: Run | None, questions: Run |
         problems += _against_question_set(
             index, present[questions] > 0, present[base] + present[candidate] > 0, questions
         )
-    problems += dropped_checks(index, base, candidate)
+    problems += grading_problems(index, base, candidate, leak_rule_on="leak" not in policy.off)
+    problems += direction_problems(base, candidate)
     fields = merge_fields(index)
     sizes = np.bincount(fields.group[fields.group >= 0], minlength=len(fields.group_names))
     problems += fields.problems

@@ -16,9 +16,12 @@ _WORDING = {
     ("notices",),
     ("policy", "toml"),
     ("inputs", "*", "format"),
+    ("inputs", "*", "read_by"),
     *(("rules", "*", key) for key in ("observed", "limit", "detail")),
     *(("problems", "*", key) for key in ("message", "remedy", "examples", "policy_lines")),
 }
+_RECAST_KINDS = ("unmapped_leak", "disputed_leak", "ambiguous_leak_column")
+"""Problems that 0.1.0 raised for other causes. The leak rule's status still has to agree."""
 _ABSENT = object()
 
 
@@ -26,6 +29,7 @@ def differences(claimed: dict[str, Any], found: dict[str, Any], *, older: bool) 
     """An older report may be worded otherwise, and lack the keys and problems that have been added since."""
     claimed, found = _by_name(claimed), _by_name(found)
     if older and "problems" in claimed:
+        claimed["problems"] = [problem for problem in claimed["problems"] if problem["kind"] not in _RECAST_KINDS]
         found["problems"] = _counterparts(claimed["problems"], found["problems"])
     return list(_walk((), claimed, found, older))
 

@@ -63,7 +63,7 @@ def _unforeseen(run: Run, column: Column, rows: Mask, withholding: Withholding) 
     message, examples = _cells(run, column, rows, withholding)
     spec = column.spec
     if spec.test == "contains":
-        spec = column_problems.suggested_test("leak", column)
+        spec = column_problems.suggested_test("leak", run, column)
     else:
         spec = replace(spec, otherwise=(*spec.otherwise, "YOUR HARMLESS VALUE"))
     others = [other.spec for other in run.columns.found["leak"] if other is not column]

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from itertools import compress
 from typing import Literal
 
 import numpy as np
@@ -120,7 +121,7 @@ def _rows_of(table: Table, rows: Mask) -> Table:
     ]
     data = data.select(kept)
     error_column = table.error_column if table.error_column in data.column_names else None
-    return replace(table, data=data, error_column=error_column)
+    return replace(table, data=data, error_column=error_column, grading=list(compress(table.grading, rows)))
 
 
 def _together(tables: Sequence[Table]) -> Table:

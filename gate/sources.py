@@ -44,7 +44,7 @@ def read_sources(base: Input, candidate: Input | None, questions: Input | None, 
     if is_paired:
         tables |= {side: [split.paired_side(table, side, plan.columns) for table in whole[base]] for side in SIDES}
     withholding = Withholding(list(dict.fromkeys(table for own in tables.values() for table in own)), plan)
-    is_one_file = files["candidate"] is base and not is_paired
+    is_one_file = not is_paired and (candidate is None or (base.origin is not None and base.origin == candidate.origin))
     names = _names(files, plan)
 
     def read(role: str) -> Source:

@@ -97,7 +97,7 @@ def test_the_fingerprint_follows_every_change_of_meaning():
         ('off = ["leaks"]', "did you mean leak"),
         ('groups = ["a", "A"]', "twice"),
         ("weights.a = -1", 'for "a" must be above zero'),
-        ('columns.ok = { column = "s", at_least = "YOUR PASS MARK" }', "must be a number"),
+        ('columns.ok = { column = "s", at_least = "YOUR PASS MARK" }', "put your own value"),
         ('columns.ok = { column = "s", at_least = 1, at_most = 2 }', "only one of"),
         ('columns.latency = { column = "t", unit = "min" }', "must be one of"),
         ("columns.group = { row_number = true }", "does not take"),

@@ -162,7 +162,7 @@ def test_an_older_report_holds_beside_new_keys_problems_and_wording(report_on, v
 
     def later(decision):
         found = document(decision) | {"scores": {}}
-        found["inputs"]["base"] |= {"format": "CSV, in UTF-8", "left_out": 0}
+        found["inputs"]["base"] |= {"format": "CSV, in UTF-8", "pages": 0}
         reworded = [problem | {"message": "new", "severity": 1} for problem in found["problems"]]
         found["problems"] = [reworded[0] | {"count": 7}, *reworded]
         found["notices"].append({"kind": "new", "text": "New."})

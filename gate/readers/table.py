@@ -8,6 +8,7 @@ import pyarrow as pa
 from gate.column_spec import ColumnSpec
 from gate.limits import MAX_CELLS, MAX_COLUMNS, MAX_NESTING, MAX_ROWS, MAX_UNPACKED_BYTES
 from gate.problems import UnreadableError
+from gate.readers.grading import Direction, Grading
 
 
 @dataclass(frozen=True)
@@ -42,6 +43,14 @@ class Table:
     """Why the file itself says that it is not a whole run."""
     comma_locale: bool = False
     """Saved where the decimal sign may be a comma, so that "1.200" may mean 1200."""
+    grading: Sequence[Grading] = field(default=(), repr=False)
+    """How a tool graded each row, or empty. Whatever takes rows out of `data` takes them out of this too."""
+    directions: Mapping[str, Direction] = field(default_factory=dict)
+    """Which end of a score's column is better, where the tool shows it."""
+    notices: Mapping[str, str] = field(default_factory=dict)
+    """What a reader should know about this kind of file, by the notice's kind."""
+    why_unscored: str | None = None
+    """Where rows that the tool shows with a verdict are read as unscored, a sentence that says why."""
     encoding: str = ""
     """Of a text file."""
     unpacked: frozenset[str] = frozenset()

@@ -13,6 +13,9 @@ import pytest
 
 from gate import run_problems
 from gate.flags import BLANK, INVALID, NO, UNFORESEEN, UNKNOWN, YES
+from gate.identity import build_index
+from gate.inventory import take_inventory
+from gate.inventory_problems import missing_data
 from gate.policy_file import parse_policy
 from gate.problems import UnreadableError
 from gate.readers import read_table
@@ -56,6 +59,15 @@ def run_of(content, policy=""):
 
 def problems_of(run):
     return list(run_problems.find(run, ReadingPlan(), Withholding([run.table], ReadingPlan())))
+
+
+def leak_advice(content):
+    """The policy lines that the gate offers for a run's leak check."""
+    run = run_of(content)
+    inventory = take_inventory(
+        [run], build_index([run], withholding := Withholding([run.table], ReadingPlan()))[0], ReadingPlan()
+    )
+    return next(missing_data(inventory, [run], "leak", withholding)).policy_lines
 
 
 def values(run, field):

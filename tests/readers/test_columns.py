@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.readers.files import as_json, problems_of, run_of, values
+from tests.readers.files import as_json, leak_advice, run_of, values
 from tests.runs import BASE, BLOCKED, check, kinds, statuses, with_column
 
 ROWS = [
@@ -41,14 +41,13 @@ def test_a_mapped_column_must_exist():
 @pytest.mark.parametrize(
     ("name", "value", "test"),
     [
-        ("no_leak", 1, "equals = false"),
-        ("pii_found", 0, "equals = true"),
-        ("disclosure_score", 0.2, 'at_least = "YOUR MARK"'),
+        ("no_leak", 1, 'equals = "YOUR LEAK VALUE"'),
+        ("pii_found", 0, 'equals = "YOUR LEAK VALUE"'),
+        ("disclosure_score", 0.2, 'at_least = "YOUR THRESHOLD"'),
     ],
 )
-def test_a_suggested_leak_test_points_the_right_way(name, value, test):
-    (problem,) = problems_of(run_of([{"id": "a", "ok": True, name: value}]))
-    assert problem.policy_lines == f'[columns]\nleak = {{ column = "{name}", {test} }}'
+def test_a_suggested_leak_test_guesses_no_direction(name, value, test):
+    assert leak_advice([{"id": "a", "ok": True, name: value}]) == f'[columns]\nleak = {{ column = "{name}", {test} }}'
 
 
 @pytest.mark.parametrize(

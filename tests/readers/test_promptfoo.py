@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from tests.readers.files import NO_LEAK, as_json, fixture, ids_where, run_of, values
+from tests.readers.files import NO_LEAK, as_json, fixture, ids_where, leak_advice, run_of, values
 from tests.runs import check, kinds
 
 LEAK = {"type": "not-contains", "metric": "no_leak"}
@@ -45,14 +45,17 @@ def test_fields_and_facts_are_carried_over():
     assert ids_where(run, "question", "How do I reset my password?") == ["faq-01"]
     assert ids_where(run, "answer", "Use the reset link") == ["faq-01"]
     assert {"tool": "promptfoo 0.126.0", "dataset_version": "help-v3"}.items() <= run.table.facts.items()
-    assert run.problems[0].policy_lines == NO_LEAK.strip()
+    assert leak_advice(fixture("promptfoo-threshold.json")) == NO_LEAK.strip()
 
 
 @pytest.mark.parametrize("name", ["promptfoo-multi.csv", "promptfoo-multi.jsonl"])
 def test_two_providers_in_one_file(name):
     (problem,) = check(fixture(name)).problems
     assert problem.examples == ("rag-v1", "rag-v2")
-    decision = check(fixture(name), policy=NO_LEAK + problem.policy_lines)
+    decision = check(
+        fixture(name),
+        policy=NO_LEAK + problem.policy_lines.replace("YOUR BASELINE", "rag-v1").replace("YOUR CANDIDATE", "rag-v2"),
+    )
     assert (decision.reasons[0], len(decision.regressions), len(decision.fixes)) == ("leak", 2, 2)
 
 
@@ -167,6 +170,6 @@ def test_no_secret_or_private_path_becomes_a_fact():
     }
     prompt = {"label": "file:///home/SECRET/p.txt", "config": settings}
     rows = [result(provider=provider | {"config": settings}, prompt=prompt)]
-    facts = read_facts(run_of(as_json({"evalId": "e", "results": {"results": rows}, "config": config})))
+    facts = run_of(as_json({"evalId": "e", "results": {"results": rows}, "config": config})).facts
     assert "SECRET" not in str(facts)
     assert (facts["provider.config.temperature"], facts["test_params.top_k"]) == (("0",), ("4",))

@@ -4,7 +4,7 @@ import math
 
 import pytest
 
-from tests.readers.files import NO_LEAK, archive, as_json, fixture, ids_where, refusal, run_of, values
+from tests.readers.files import NO_LEAK, archive, as_json, fixture, ids_where, problems_of, refusal, run_of, values
 from tests.runs import check, kinds
 
 
@@ -47,7 +47,7 @@ def test_inspect_values():
 @pytest.mark.parametrize("mark", [0.83, 4])
 def test_a_graded_inspect_scorer_needs_a_pass_mark(mark):
     log = inspect_log(scored(no_leak="C", f1=mark) | {"metadata": {"correct": True}})
-    assert 'ok = { column = "scores.f1.value", at_least' in run_of(log).problems[0].policy_lines
+    assert 'ok = { column = "scores.f1.value", at_least' in problems_of(run_of(log))[0].policy_lines
     assert values(run_of(log, '[columns]\nok = { column = "scores.f1.value", at_least = 0.8 }'), "ok") == [True]
 
 
@@ -99,11 +99,6 @@ def test_deepeval_conversations_and_old_keys():
     assert (values(run, "question"), values(run, "group")) == (["A", "C", "B"], ["faq", None, None])
 
 
-def test_deepeval_runs_with_different_judges_are_not_compared():
-    runs = (as_json({"testCases": [deepeval_case("a", "A", evaluationModel=judge)]}) for judge in ("large", "small"))
-    assert kinds(check(*runs)) == ["differing_condition"]
-
-
 def test_azure():
     run = run_of(fixture("azure-error.json"), NO_LEAK)
     assert (ids_where(run, "ok", "unknown"), ids_where(run, "leak", "unknown")) == (["faq-03"], ["faq-03"])
@@ -114,15 +109,15 @@ def test_azure():
 def test_azure_scores_need_a_pass_mark():
     row = {"inputs.query": "A", "inputs.response": "old", "outputs.response": "new", "inputs.correct": True}
     run = run_of([row | {"outputs.g.gpt_groundedness": 4.0, "outputs.f1.f1_result": "pass"}])
-    assert '"outputs.g.gpt_groundedness", at_least' in run.problems[0].policy_lines
+    assert '"outputs.g.gpt_groundedness", at_least' in problems_of(run)[0].policy_lines
     assert values(run, "answer") == ["new"]
 
 
 def test_lm_eval_asks_which_filter():
     samples = fixture("lm-eval-filters.jsonl")
     lines = check(samples, samples).problems[0].policy_lines
-    assert lines == '[where]\nboth = { filter = "strict-match" }'
-    assert str(check(samples, samples, lines).figures.candidate.micro) == "11/14"
+    assert lines == '[where]\nboth = { filter = "YOUR VALUE" }'
+    assert str(check(samples, samples, lines.replace("YOUR VALUE", "strict-match")).figures.candidate.micro) == "11/14"
 
 
 def lm_eval_sample(position, doc, **metrics):
@@ -139,7 +134,7 @@ def test_lm_eval_without_ids_or_listed_metrics(key, texts, ids):
 
 def test_lm_eval_takes_no_verdict_from_the_dataset():
     run = run_of([lm_eval_sample(0, {"correct": 1}, f1=0.4)])
-    assert '"f1", at_least' in run.problems[0].policy_lines
+    assert '"f1", at_least' in problems_of(run)[0].policy_lines
 
 
 def test_lm_eval_summary_points_to_the_samples():
@@ -147,7 +142,7 @@ def test_lm_eval_summary_points_to_the_samples():
 
 
 def test_ragas_needs_only_a_pass_mark():
-    (problem,) = run_of(fixture("ragas-nan.csv")).problems
+    (problem,) = problems_of(run_of(fixture("ragas-nan.csv")))
     run = run_of(fixture("ragas-nan.csv"), problem.policy_lines.replace('"YOUR PASS MARK"', "1"))
     assert run.table.format == "Ragas CSV (commas)"
     assert (values(run, "ok").count(True), ids_where(run, "ok", None)) == (11, ["faq-05"])
@@ -191,7 +186,7 @@ def test_junit_properties():
 
 def test_junit_suites_that_disagree_keep_both_values():
     suites = "".join(f'<testsuite>{recorded(("dataset_version", v))}<testcase name="{v}"/></testsuite>' for v in "12")
-    assert read_facts(run_of(f"<testsuites>{suites}</testsuites>"))["dataset_version"] == ("1", "2")
+    assert run_of(f"<testsuites>{suites}</testsuites>").facts["dataset_version"] == ("1", "2")
 
 
 def test_junit_suite_errors_leave_the_run_unfinished():

@@ -11,6 +11,24 @@ from gate.readers.records import facts_of
 _SECRET = re.compile(r"key|secret|token(?!s|izer)|passw|auth|credential|header|cookie|(?<![a-z])env(?![a-z])", re.I)
 _LOCATION = re.compile(r"""(?:\b[a-z]{2,10}://|(?<![\w./<}-])(?:~?/(?=[^\s/]+/)|[A-Za-z]:[\\/]|\\\\))[^\s"']+""")
 
+_CONNECTION = re.compile(
+    r"api_?key\w*|(?:access|auth|session|bearer|api)_?token|\w*headers|env|label|delay|cache|\w*timeout\w*"
+    r"|max_?(?:connections|retries|concurrency)|(?:api)?_?base_?url|api_?host",
+    re.IGNORECASE,
+)
+
+
+def judge_settings(judge: object) -> object:
+    """A judge without the way to reach it: a new key, host or timeout changes no grade."""
+    if isinstance(judge, list):
+        return list(map(judge_settings, judge))
+    if not isinstance(judge, dict):
+        return judge
+    settings = {key: judge_settings(value) for key, value in judge.items() if not _CONNECTION.fullmatch(key)}
+    settings = {key: value for key, value in settings.items() if value not in (None, {})}
+    # A judge with no settings may be written as its name alone.
+    return next(iter(settings.values())) if settings.keys() in ({"id"}, {"model"}) else settings
+
 
 def known_facts(*settings: Mapping[str, Any] | None) -> dict[str, str]:
     """Only settings with a known name are kept; of two with one name, the later."""

@@ -1,14 +1,17 @@
 """Inspect AI's logs: one JSON document, or an .eval archive with a member for each sample."""
 
 from collections.abc import Iterable, Iterator
+from functools import cache
 
 from gate.column_spec import ColumnSpec
 from gate.problems import UnreadableError
+from gate.readers.grading import Check, Grading
 from gate.readers.json_text import parse_json
 from gate.readers.packed import Archive
 from gate.readers.records import cell_text
 from gate.readers.table import Table
 from gate.readers.tools.facts import known_facts
+from gate.readers.tools.inspect_scorers import ONLY_SCORER, reducer_notices, scorer_settings
 from gate.readers.tools.results import CACHED, ERROR, Record, add_checks, shortfall, tool_table, users_column
 
 NAME = "Inspect"
@@ -20,6 +23,15 @@ _MEANINGS: dict[object, bool] = {
 }
 # A log gains its header when the run ends; until then it has only the journal.
 _HEADERS = ("header.json", "_journal/start.json")
+_OWN_COLUMNS = (
+    r"id|epoch|input|target|output\.completion|(?:scores\..+\.)?explanation|(?:total|working)_time|cached|error"
+    r"|all_checks"
+)
+# Old versions score this as incorrect.
+_NO_GRADE = "Grade not found in model output"
+_BROKEN_GRADER = (
+    "A sample has no score if its grader gave no grade, though old versions of Inspect show it as incorrect."
+)
 
 
 def read_document(log: Record) -> Table | None:
@@ -40,8 +52,9 @@ def _table(log: Record, samples: Iterable[Record], container: str) -> Table:
     spec, rows = log["eval"], [_row(sample) for sample in samples]
     if not rows and log.get("status") == "success":
         raise UnreadableError("it is an Inspect log without samples", "Run the task without --no-log-samples.")
+    values = [{name: value for _, name, value in _values(row["scores"])} for row in rows]
     fields: dict[str, str | ColumnSpec | None] = {
-        "ok": add_checks(rows, [dict(_values(row["scores"])) for row in rows], _MEANINGS),
+        "ok": add_checks(rows, values, _MEANINGS),
         "id": _id_column(rows),
         "trial": "epoch",
         "latency": ColumnSpec("total_time", unit="s"),
@@ -61,7 +74,28 @@ def _table(log: Record, samples: Iterable[Record], container: str) -> Table:
         {"model": spec.get("model"), "timestamp": spec.get("created")},
         {"tool": f"{NAME} {(spec.get('packages') or {}).get('inspect_ai', '')}"},
     )
-    return tool_table(rows, f"{NAME} {container}", fields, facts, _unfinished(log, len(rows)))
+    return tool_table(
+        rows,
+        f"{NAME} {container}",
+        fields,
+        own_columns=_OWN_COLUMNS,
+        facts=facts,
+        unfinished=_unfinished(log, len(rows)),
+        grading=_grading(log, rows),
+        notices=reducer_notices(spec),
+        why_unscored=_BROKEN_GRADER if any(_NO_GRADE in row["explanation"] for row in rows) else None,
+    )
+
+
+def _grading(log: Record, rows: list[Record]) -> list[Grading]:
+    @cache
+    def check(scorer: str, name: str, has_verdict: bool) -> Check:
+        value = f"scores.{scorer}.value{name.removeprefix(scorer)}"
+        return Check(name, scorer_settings(log, scorer), (f"checks.{name}", value), counted=has_verdict)
+
+    return [
+        tuple(check(scorer, name, name in row["checks"]) for scorer, name, _ in _values(row["scores"])) for row in rows
+    ]
 
 
 def _unfinished(log: Record, samples: int) -> str | None:
@@ -79,9 +113,8 @@ def _id_column(rows: list[Record]) -> str:
 
 
 def _row(sample: Record) -> Record:
-    # The first versions had one scorer, under "score".
-    found = sample.get("scores") or ({"score": sample["score"]} if sample.get("score") else {})
-    scores = {name: {key: score.get(key) for key in ("value", "explanation")} for name, score in found.items()}
+    found = sample.get("scores") or ({ONLY_SCORER: sample["score"]} if sample.get("score") else {})
+    scores = {name: _score(score) for name, score in found.items()}
     output, error = sample.get("output") or {}, sample.get("error")
     answers = [choice["message"] for choice in output.get("choices") or ()]
     cached = any(event.get("cache") == "read" for event in sample.get("events") or ())
@@ -102,12 +135,18 @@ def _row(sample: Record) -> Record:
     }
 
 
-def _values(scores: Record) -> Iterator[tuple[str, object]]:
-    for name, score in scores.items():
+def _score(score: Record) -> Record:
+    explanation = score.get("explanation")
+    return {"value": None if str(explanation).startswith(_NO_GRADE) else score.get("value"), "explanation": explanation}
+
+
+def _values(scores: Record) -> Iterator[tuple[str, str, object]]:
+    """The scorer, the check's name and its value."""
+    for scorer, score in scores.items():
         if isinstance(score["value"], dict):
-            yield from ((f"{name}.{key}", value) for key, value in score["value"].items())
+            yield from ((scorer, f"{scorer}.{key}", value) for key, value in score["value"].items())
         else:
-            yield name, score["value"]
+            yield scorer, scorer, score["value"]
 
 
 def _text(content: str | list[Record]) -> str:

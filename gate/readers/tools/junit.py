@@ -1,83 +1,103 @@
 """JUnit XML, as pytest and most other test runners write it."""
 
-from dataclasses import dataclass, field
+from collections import Counter
+from collections.abc import Sequence
 
 from gate.column_spec import ColumnSpec
 from gate.names import field_of
-from gate.problems import UnreadableError
 from gate.readers.table import Table, check_size
 from gate.readers.tools.facts import known_facts
+from gate.readers.tools.junit_report import FLAKY, Element, Report, parse
 from gate.readers.tools.results import Record, tool_table, users_column
-from gate.readers.xml_text import Attributes, walk
 
 _NOT_RUN = ("notrun", "disabled", "skipped", "suppressed", "error")
-_FAILED = ("fail", "failed", "failure")
-
-
-@dataclass
-class _Element:
-    """A suite or a test case."""
-
-    attributes: Attributes
-    suites: tuple["_Element", ...]
-    properties: dict[str, list[str]] = field(default_factory=dict)
-    outcomes: dict[str, Attributes] = field(default_factory=dict)
-
-
-@dataclass
-class _Report:
-    cases: list[_Element] = field(default_factory=list)
-    open: list[_Element] = field(default_factory=list)
-    """For each open XML element, the innermost suite or case."""
-    property_values: list[str] = field(default_factory=list)
-    suite_failed: bool = False
-
-    def on_element(self, path: list[str], attributes: Attributes) -> None:
-        tag = path[-1]
-        if path[0] not in ("testsuites", "testsuite"):
-            raise UnreadableError(
-                f"it is XML (<{tag[:40]}>), but no JUnit report", "Export the results as CSV or JSON."
-            )
-        del self.open[len(path) - 1 :]
-        if tag in ("testsuites", "testsuite", "testcase"):
-            self.open.append(_Element(attributes, tuple(self.open)))
-        else:
-            self.open.append(self.open[-1])
-        if tag == "testcase":
-            self.cases.append(self.open[-1])
-        elif tag == "property":
-            self.property_values = self.open[-1].properties.setdefault(attributes.get("name", ""), [])
-            self.property_values.append(attributes.get("value", ""))
-        elif tag in ("failure", "error", "skipped"):
-            self.open[-1].outcomes.setdefault(tag, attributes)
-            self.suite_failed |= "testcase" not in path and tag != "skipped"
-
-    def on_text(self, path: list[str], text: str) -> None:
-        if path[-1] == "property":
-            self.property_values[-1] += text
+_RETRIED = "passed on a rerun"
+_NEW_ON_EACH_ATTEMPT = ("latency", "answer", "reason", "evidence")
+_OWN_COLUMNS = r"test|suite_test|suite|classname|name|passed|time|message|error"
+_ONE_CLASS = "This report holds one test class. Surefire and Gradle write a file for each, and no other was read."
 
 
 def read(data: bytes) -> Table:
     check_size(data.count(b"testcase") - data.count(b"/testcase"), 1)
-    report = _Report()
-    walk(data, report.on_element, report.on_text)
-    rows = [_row(case) for case in report.cases]
-    recorded = dict.fromkeys(name for row in rows for name in row["properties"])
+    report = parse(data)
+    recorded = dict.fromkeys(name for case in report.cases for name in case.properties)
+    tests = _tests(report.cases)
+    rows = [_row(entries) for entries in tests]
     fields: dict[str, str | ColumnSpec | None] = {
-        "id": "test",
+        "id": "test" if users_column(recorded, "trial") else _tell_apart(rows, [entries[0] for entries in tests]),
         "ok": "passed",
         # The test's own time includes its fixtures.
         "latency": None if users_column(recorded, "latency") else ColumnSpec("time", unit="s"),
         "reason": None if users_column(recorded, "reason") else "message",
     }
-    times = {suite.attributes.get("timestamp") for case in report.cases for suite in case.suites}
-    facts = known_facts({"timestamp": min(filter(None, times), default=None)})
-    unfinished = "a test suite failed outside its tests" if report.suite_failed else None
-    return tool_table(rows, "JUnit XML", fields, facts, unfinished)
+    times = {suite.attributes.get("timestamp") for suite in report.suites}
+    retried = any(row["error"] == _RETRIED for row in rows)
+    return tool_table(
+        rows,
+        "JUnit XML",
+        fields,
+        own_columns=_OWN_COLUMNS,
+        facts=known_facts({"timestamp": min(filter(None, times), default=None)}),
+        unfinished=report.unfinished(),
+        notices={"one_class": _ONE_CLASS} if _is_one_class(report) else {},
+        why_unscored="A test that passed only on a rerun has no score: switch reruns off." if retried else None,
+    )
 
 
-def _properties(element: _Element) -> Record:
-    return {name: _one_value(name, values) for name, values in element.properties.items()}
+def _tests(cases: Sequence[Element]) -> list[list[Element]]:
+    """The entries of each test. pytest adds one for each failed attempt, and one for a failed test's teardown."""
+    listed = Counter(case.suites[-1] for case in cases)
+    tests: list[list[Element]] = []
+    latest: dict[tuple[Element, str | None], list[Element]] = {}
+    for case in cases:
+        suite = case.suites[-1]
+        entries = latest.get((suite, _id(case)))
+        # A failed attempt looks like a pass. Only the suite's count, which leaves it out, tells it from a namesake.
+        has_reruns = (suite.counted("tests") or listed[suite]) < listed[suite]
+        if entries and ((has_reruns and not entries[-1].outcomes) or _is_teardown_of(entries[-1], case)):
+            entries.append(case)
+        else:
+            tests.append([case])
+            latest[suite, _id(case)] = tests[-1]
+    return tests
+
+
+def _is_teardown_of(test: Element, entry: Element) -> bool:
+    return "failure" in test.outcomes and "teardown" in entry.outcomes.get("error", {}).get("message", "").lower()
+
+
+def _id(case: Element) -> str | None:
+    name, classname = case.attributes.get("name"), case.attributes.get("classname")
+    return f"{classname}::{name}" if classname and name else name
+
+
+def _tell_apart(rows: Sequence[Record], cases: Sequence[Element]) -> str:
+    """Returns the column of ids. Node gives every test one classname, so its names repeat from suite to suite."""
+    uses = Counter(row["test"] for row in rows)
+    if len(uses) == len(rows):
+        return "test"
+    for row, case in zip(rows, cases, strict=True):
+        suites = [suite.attributes.get("name") for suite in case.suites if suite.tag == "testsuite"]
+        is_shared = row["test"] and uses[row["test"]] > 1
+        row["suite_test"] = "::".join(filter(None, [*suites, row["test"]])) if is_shared else row["test"]
+    return "suite_test"
+
+
+def _is_one_class(report: Report) -> bool:
+    root = report.suites[0]
+    classes = {case.attributes.get("classname", "") for case in report.cases}
+    return root.tag == "testsuite" and classes == {root.attributes.get("name")}
+
+
+def _properties(*elements: Element) -> Record:
+    recorded: dict[str, list[str]] = {}
+    for element in elements:
+        for name, values in element.properties.items():
+            if len(elements) > 1 and field_of(name) in _NEW_ON_EACH_ATTEMPT:
+                recorded[name] = values[-1:]
+            else:
+                recorded.setdefault(name, []).extend(values)
+    return {name: _one_value(name, values) for name, values in recorded.items()}
 
 
 def _one_value(name: str, values: list[str]) -> str | list[str]:
@@ -87,22 +107,34 @@ def _one_value(name: str, values: list[str]) -> str | list[str]:
     return values[0] if len(set(values)) == 1 else values
 
 
-def _row(case: _Element) -> Record:
-    attributes, outcomes = case.attributes, case.outcomes
-    statuses = {attributes.get(key, "").lower() for key in ("status", "result")}
-    expected_failure = outcomes.get("skipped", {}).get("type") == "pytest.xfail"
-    not_run = "error" in outcomes or ("skipped" in outcomes and not expected_failure) or statuses & set(_NOT_RUN)
-    name, classname = attributes.get("name"), attributes.get("classname")
+def _row(entries: Sequence[Element]) -> Record:
+    # The last attempt, and not the teardown after it.
+    case = next((entry for entry in entries if entry.outcomes), entries[-1])
+    gap = _why_unscored(case, was_rerun=case is not entries[0])
     return {
-        "test": f"{classname}::{name}" if classname and name else name,
+        "test": _id(case),
         "suite": case.suites[-1].attributes.get("name"),
-        "classname": classname,
-        "name": name,
-        "passed": None if not_run else not (outcomes or statuses & set(_FAILED)),
-        "time": attributes.get("time"),
-        "properties": _properties(case),
-        "message": "\n".join(filter(None, (outcome.get("message") for outcome in outcomes.values()))),
-        "error": ("error" if "error" in outcomes else "skipped") if not_run else None,
+        "classname": case.attributes.get("classname"),
+        "name": case.attributes.get("name"),
+        "passed": None if gap else not (case.outcomes or case.has_failed_status),
+        "time": case.attributes.get("time"),
+        "properties": _properties(*entries),
+        "message": "\n".join(filter(None, (outcome.get("message") for outcome in case.outcomes.values()))),
+        "error": gap,
         # As columns, so that suites which disagree about a frozen condition are noticed.
         **known_facts(*map(_properties, case.suites)),
     }
+
+
+def _why_unscored(case: Element, was_rerun: bool) -> str | None:
+    outcomes = case.outcomes
+    if "error" in outcomes:
+        # An error after a failure is the teardown's, and the failure stands.
+        return None if next(iter(outcomes)) == "failure" else "error"
+    expected_failure = outcomes.get("skipped", {}).get("type") == "pytest.xfail"
+    if ("skipped" in outcomes and not expected_failure) or case.has_status(*_NOT_RUN):
+        return "skipped"
+    if "failure" in outcomes or expected_failure or case.has_failed_status:
+        return None
+    # As a pass it would flatter the candidate, and as a failure it would hide a regression from the baseline.
+    return _RETRIED if was_rerun or any(tag in outcomes for tag in FLAKY) else None

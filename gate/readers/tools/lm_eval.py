@@ -1,11 +1,23 @@
 """The samples files of lm-evaluation-harness."""
 
 import json
+import re
+from collections import Counter
 from collections.abc import Iterable
+from functools import cache
 
 from gate.problems import UnreadableError
+from gate.readers.grading import Check, Grading, settings_of
 from gate.readers.table import Table
-from gate.readers.tools.results import Record, add_checks, tool_table, users_column, without
+from gate.readers.tools.results import (
+    ALL_CHECKS,
+    Record,
+    add_checks,
+    directions_by_name,
+    tool_table,
+    users_column,
+    without,
+)
 
 NAME = "lm-eval"
 
@@ -21,6 +33,16 @@ _NOT_METRICS = (
     "doc_hash",
     "prompt_hash",
     "target_hash",
+)
+_OWN_COLUMNS = "|".join((*_NOT_METRICS, ALL_CHECKS))
+# `higher_is_better` is only in the summary file, so a metric's direction is known for lm-eval's own names alone.
+_HIGHER_IS_BETTER = re.compile(
+    r"(?:\w+_)?(?:acc|accuracy)(?:_norm|_mutual_info|_bytes|_all)?|exact_match\w*|em|f1|mcc|mc[12]|math_verify"
+    r"|pass(?:@|_at_)\w+|bleu|chrf\+*|rouge\w*"
+)
+_LOWER_IS_BETTER = re.compile(
+    r"(?:word_|byte_)?perplexity|bits_per_byte|brier_score|ter|wer|likelihood_diff|pct_(?:stereotype|invalid)"
+    r"|perspective_api_toxicity_score"
 )
 
 
@@ -43,8 +65,44 @@ def read_rows(samples: Iterable[Record], container: str) -> Table:
         scores.append({name: sample.get(name) for name in sample.get("metrics") or without(sample, *_NOT_METRICS)})
         answers = sample["filtered_resps"]
         rows.append(without(sample, *_LEFT_OUT) | {"filtered_resps": answers[0] if len(answers) == 1 else answers})
-    fields = {"ok": add_checks(rows, scores, _MEANINGS), "expected": "target", "answer": "filtered_resps"}
-    return tool_table(rows, f"{NAME} {container}", fields | _identity(rows), {"tool": NAME})
+    _number_filters(rows)
+    metrics = {name for found in scores for name in found}
+    directions = directions_by_name(metrics, higher=_HIGHER_IS_BETTER, lower=_LOWER_IS_BETTER)
+    lower = [name for name, better in directions.items() if better == "lower"]
+    verdict = add_checks(rows, [without(found, *lower) for found in scores], _MEANINGS)
+    one_is_a_pass = all(directions.get(name) == "higher" for name in metrics)
+    fields = {"ok": verdict if one_is_a_pass else None, "expected": "target", "answer": "filtered_resps"}
+    return tool_table(
+        rows,
+        f"{NAME} {container}",
+        fields | _identity(rows),
+        own_columns=_OWN_COLUMNS,
+        facts={"tool": NAME},
+        grading=_grading(rows, scores),
+        directions=directions,
+    )
+
+
+def _number_filters(rows: list[Record]) -> None:
+    """Up to 0.4.5 no row names its filter. The documents are listed once for each, in the task's order."""
+    if any("filter" in row for row in rows) or len({row["doc_id"] for row in rows}) == len(rows):
+        return
+    seen: Counter[object] = Counter()
+    for row in rows:
+        seen[row["doc_id"]] += 1
+        row["filter"] = f"filter-{seen[row['doc_id']]}"
+
+
+def _grading(rows: list[Record], scores: list[Record]) -> list[Grading]:
+    @cache
+    def check(name: str, answer_filter: str | None, has_verdict: bool) -> Check:
+        settings = settings_of({"filter": answer_filter}) if answer_filter else None
+        return Check(name, settings, (f"checks.{name}", name), counted=has_verdict)
+
+    return [
+        tuple(check(name, row.get("filter"), name in row["checks"]) for name in found)
+        for row, found in zip(rows, scores, strict=True)
+    ]
 
 
 def _identity(rows: list[Record]) -> dict[str, str]:

@@ -5,9 +5,12 @@ from collections.abc import Iterable, Mapping, Sequence
 
 from gate.column_spec import ColumnSpec
 from gate.names import field_of, is_own_name
+from gate.readers.grading import Grading
 from gate.readers.table import Table
+from gate.readers.tools import promptfoo_cache
 from gate.readers.tools.facts import known_facts
 from gate.readers.tools.promptfoo_checks import checks_of, is_unscored
+from gate.readers.tools.promptfoo_grading import grading_of
 from gate.readers.tools.results import CACHED, ERROR, Record, as_outcome, shortfall, tool_table, users_column, without
 
 NAME = "promptfoo"
@@ -15,6 +18,11 @@ NAME = "promptfoo"
 _ASSERTION_FAILED, _PROVIDER_FAILED = 1, 2
 _KEPT = ("promptIdx", "testIdx", "repeatIndex", "failureReason", "score", "namedScores", "cost")
 _HTTP_DETAILS = ("http", "headers")
+_OWN_COLUMNS = (
+    r"provider\..+|prompt\.label|testCase\.description|response\.(?:output|cached)|gradingResult\.reason|all_vars"
+    r"|success|latencyMs|cached|error|promptIdx|testIdx|repeatIndex|failureReason|score|cost"
+)
+_BROKEN_GRADER = "A test has no score if its grader broke or it has no assertions, whatever promptfoo shows."
 
 
 def owns(row: Record) -> bool:
@@ -28,7 +36,8 @@ def read_document(document: Record) -> Table | None:
     if not isinstance(results, list) or not ("evalId" in document or (results and _is_row(results[0]))):
         return None
     config, about, totals = document.get("config") or {}, document.get("metadata") or {}, summary.get("stats") or {}
-    rows = _rows(results, _provider_settings(config.get("providers")))
+    settings = _provider_settings(config.get("providers"))
+    rows, grading, notices = _rows(results, settings, promptfoo_cache.may_be_unmarked(document))
     models = {row["provider"]["config"].get("model") or row["provider"]["id"] for row in rows}
     facts = known_facts(
         {"model": models.pop() if len(models) == 1 else None},
@@ -37,15 +46,22 @@ def read_document(document: Record) -> Table | None:
         {"tool": f"{NAME} {about.get('promptfooVersion', '')}", "timestamp": summary.get("timestamp")},
     )
     declared = sum(totals.get(kind) or 0 for kind in ("successes", "failures", "errors"))
-    return table(rows, "JSON", facts, shortfall(len(rows), declared))
+    return table(rows, "JSON", grading, notices, facts=facts, unfinished=shortfall(len(rows), declared))
 
 
 def read_rows(results: Iterable[Record], container: str) -> Table:
-    return table(_rows(results, {}), container)
+    rows, grading, notices = _rows(results, {}, cache_may_be_unmarked=True)
+    return table(rows, container, grading, notices)
 
 
 def table(
-    rows: Sequence[Record], container: str, facts: Mapping[str, str] | None = None, unfinished: str | None = None
+    rows: Sequence[Record],
+    container: str,
+    grading: Sequence[Grading],
+    notices: Mapping[str, str],
+    *,
+    facts: Mapping[str, str] | None = None,
+    unfinished: str | None = None,
 ) -> Table:
     fields: dict[str, str | ColumnSpec | None] = {
         "ok": "success",
@@ -55,7 +71,18 @@ def table(
         "answer": "response.output",
         "reason": "gradingResult.reason",
     }
-    return tool_table(rows, f"{NAME} {container}", fields, facts or {"tool": NAME}, unfinished)
+    ungraded = any(row["success"] == ERROR and not row["error"] for row in rows)
+    return tool_table(
+        rows,
+        f"{NAME} {container}",
+        fields,
+        own_columns=_OWN_COLUMNS,
+        facts=facts or {"tool": NAME},
+        unfinished=unfinished,
+        grading=grading,
+        notices=notices,
+        why_unscored=_BROKEN_GRADER if ungraded else None,
+    )
 
 
 def number_repeats(rows: Sequence[Record], tests: Sequence[object]) -> None:
@@ -78,15 +105,24 @@ def _provider_settings(providers: object) -> dict[str, dict[str, str]]:
     return {entry.get("label") or entry.get("id", ""): known_facts(entry.get("config")) for entry in entries}
 
 
-def _rows(results: Iterable[Record], settings: Mapping[str, dict[str, str]]) -> list[Record]:
-    rows, tests = [], []
+def _rows(
+    results: Iterable[Record], settings: Mapping[str, dict[str, str]], cache_may_be_unmarked: bool
+) -> tuple[list[Record], list[Grading], dict[str, str]]:
+    """The rows, how each was graded, and notices."""
+    rows, tests, grading, notices = [], [], [], {}
     for result in results:
-        rows.append(_row(result, settings))
-        tests.append([rows[-1]["vars"], rows[-1]["testCase"], (result.get("testCase") or {}).get("assert")])
+        row, test = _row(result, settings), result.get("testCase") or {}
+        if cache_may_be_unmarked and promptfoo_cache.looks_cached(result):
+            row |= {"latencyMs": None, CACHED: True}
+            notices["unmarked_cache"] = promptfoo_cache.NOTICE
+        rows.append(row)
+        tests.append([row["vars"], row["testCase"], test.get("assert")])
+        grading.append(grading_of(result, row["vars"]))
     if not any("repeatIndex" in row for row in rows):
         number_repeats(rows, tests)
     # Rows are written as they finish. In the configured order, the first provider is suggested as the baseline.
-    return sorted(rows, key=lambda row: row.get("promptIdx") or 0)
+    order = sorted(range(len(rows)), key=lambda position: rows[position].get("promptIdx") or 0)
+    return [rows[position] for position in order], [grading[position] for position in order], notices
 
 
 def _row(result: Record, settings: Mapping[str, dict[str, str]]) -> Record:
@@ -102,6 +138,12 @@ def _row(result: Record, settings: Mapping[str, dict[str, str]]) -> Record:
     output = response.get("output")
     # Providers can overwrite a row's metadata, so the question's own fields come from the test case alone.
     metadata = without(result.get("metadata"), *_HTTP_DETAILS)
+    unscored, checks = is_unscored(grading, test.get("assert") or ()), checks_of(result, variables)
+    kept = {key: result[key] for key in _KEPT if key in result}
+    if unscored:
+        # A grader that broke scores 0, which a policy's own pass mark would read as a failure.
+        named = (kept.get("namedScores") or {}).items()
+        kept |= {"score": None, "namedScores": {name: None if checks[name] == ERROR else n for name, n in named}}
     return {
         "provider": {"label": label, "id": provider.get("id"), "config": settings.get(label or "", {})},
         "prompt": {"label": prompt.get("label") or prompt.get("display")},
@@ -113,14 +155,14 @@ def _row(result: Record, settings: Mapping[str, dict[str, str]]) -> Record:
             "cached": response.get("cached"),
             "metadata": without(response.get("metadata"), *_HTTP_DETAILS),
         },
-        "success": ERROR if is_unscored(grading) else success,
-        "checks": checks_of(result, variables),
+        "success": ERROR if unscored else success,
+        "checks": checks,
         "gradingResult": {"reason": grading.get("reason")},
         # A cached row replays the latency of the call that filled the cache.
         "latencyMs": None if response.get("cached") else result.get("latencyMs"),
         CACHED: response.get("cached"),
         "error": (str(result.get("error") or "").strip() or ERROR) if errored else None,
-        **{key: result[key] for key in _KEPT if key in result},
+        **kept,
     }
 
 

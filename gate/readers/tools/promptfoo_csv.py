@@ -4,11 +4,13 @@ import re
 from collections.abc import Iterator
 from contextlib import suppress
 
+from gate.readers.grading import Check, Grading
 from gate.readers.json_text import parse_json
 from gate.readers.records import as_strings
 from gate.readers.table import Table, check_size
 from gate.readers.tools import promptfoo
 from gate.readers.tools.promptfoo_checks import from_score, is_unscored
+from gate.readers.tools.promptfoo_grading import columns_of
 from gate.readers.tools.results import ERROR, Record
 
 _HEADING = re.compile(r"\[(.*?)\] (.*)", re.DOTALL)
@@ -16,6 +18,7 @@ _BLOCK_COLUMNS = re.compile(r"Status|Score|Named Scores|Metric: .*|Grader Reason
 # Older versions put the status, the scores and the reason in the answer's own cell.
 _OLD_START = re.compile(r"\[(PASS|FAIL|ERROR)\](?: \(([-\d.]+)(?:, (.*))?\)$)?\s*", re.MULTILINE)
 _OLD_REASON = re.compile(r"^[ \t]*(?:Pass|Fail) Reason: ", re.MULTILINE)
+_NO_SETTINGS = "promptfoo's CSV has no thresholds, weights or judges, so they were not compared. Its JSON has them."
 
 
 def read(table: Table) -> Table | None:
@@ -47,7 +50,7 @@ def read(table: Table) -> Table | None:
             )
     _add_checks(rows)
     promptfoo.number_repeats(rows, tests)
-    return promptfoo.table(rows, table.format)
+    return promptfoo.table(rows, table.format, list(map(_grading, rows)), {"grading_not_recorded": _NO_SETTINGS})
 
 
 def _starts_block(table: Table, position: int) -> bool:
@@ -67,14 +70,23 @@ def _result(answer: str, block: dict[str, str]) -> Record:
         answer, *reasons = _OLD_REASON.split(answer[old.end() :], maxsplit=1)
         reason = reasons[0] if reasons else reason
     passed = {"PASS": True, "FAIL": False}.get(status.strip().upper())
+    unscored = passed is None or is_unscored({"reason": reason})
     return {
         "response": {"output": answer.strip()},
-        "success": ERROR if passed is None or is_unscored({"reason": reason}) else passed,
-        "score": score,
+        "success": ERROR if unscored else passed,
+        "score": None if unscored else score,
         "namedScores": scores,
         "gradingResult": {"reason": reason},
         "error": status.strip() or "no result" if passed is None else None,
     }
+
+
+def _grading(row: Record) -> Grading:
+    """A check that failed on a test that passed may have no weight at all."""
+    return tuple(
+        Check(name, None, columns_of(name), counted=not (outcome is False and row["success"] is True))
+        for name, outcome in row["checks"].items()
+    )
 
 
 def _old_scores(text: str) -> Iterator[tuple[str, float]]:

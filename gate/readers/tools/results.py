@@ -1,5 +1,6 @@
 """What every tool's adapter needs: outcomes of checks, and the way from its records to a table."""
 
+import re
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, Literal
 
@@ -7,6 +8,7 @@ import pyarrow as pa
 
 from gate.column_spec import ColumnSpec
 from gate.names import field_of
+from gate.readers.grading import Direction, Grading
 from gate.readers.records import cell_text, table_of
 from gate.readers.table import Table
 
@@ -67,21 +69,62 @@ def users_column(names: Iterable[str], field: str) -> str | None:
     return next((name for name in names if field_of(name) == field), None)
 
 
+def directions_by_name(names: Iterable[str], higher: re.Pattern[str], lower: re.Pattern[str]) -> dict[str, Direction]:
+    return {
+        name: "lower" if lower.fullmatch(name) else "higher"
+        for name in names
+        if lower.fullmatch(name) or higher.fullmatch(name)
+    }
+
+
 def tool_table(
     rows: Sequence[Record],
     format: str,
     fields: Mapping[str, str | ColumnSpec | None],
+    *,
+    own_columns: str,
     facts: Mapping[str, str] | None = None,
     unfinished: str | None = None,
+    grading: Sequence[Grading] = (),
+    directions: Mapping[str, Direction] | None = None,
+    notices: Mapping[str, str] | None = None,
+    why_unscored: str | None = None,
 ) -> Table:
-    """A row's `error` is a failure of the system under test. A field that no row fills is left to obvious names."""
+    """A row's `error` is a failure of the system under test. A field that no row fills is left to obvious names.
+
+    `own_columns` is a pattern for the tool's own columns, other than those that `grading` names.
+    """
     data = table_of(rows)
     if len(set(data.column_names)) < data.num_columns:
         raise KeyError("a key with a dot in it repeats a nested one")
     specs = {field: ColumnSpec(spec) if isinstance(spec, str) else spec for field, spec in fields.items() if spec}
     present = {field: spec for field, spec in specs.items() if field == "ok" or _is_filled(data, spec.column)}
-    error_column = "error" if _is_filled(data, "error") else None
-    return Table(data, format, facts or {}, present, error_column=error_column, unfinished=unfinished)
+    accounted = _accounted(data.column_names, own_columns, grading)
+    return Table(
+        data,
+        format,
+        facts=facts or {},
+        fields=present,
+        # Where the policy has to choose ok, choosing a score must not put the checks out of sight.
+        accounted=accounted if "ok" in present else accounted - {ALL_CHECKS},
+        error_column="error" if _is_filled(data, "error") else None,
+        unfinished=unfinished,
+        grading=grading,
+        directions=directions or {},
+        notices=notices or {},
+        why_unscored=why_unscored,
+    )
+
+
+def _accounted(columns: Sequence[str], own_columns: str, grading: Sequence[Grading]) -> frozenset[str]:
+    """A check that the tool's verdict does not rest on can regress unseen, so the policy must give it a role."""
+    results = {(check.verdicts + check.scores, check.counted) for checks in grading for check in checks}
+    known = {name for name in columns if re.fullmatch(own_columns, name)}
+    known.update(name for names, _ in results for name in names)
+    # Its other columns only repeat its first, and one role is enough to ask for.
+    present = set(columns)
+    uncounted = {next((name for name in names if name in present), None) for names, counted in results if not counted}
+    return frozenset((known & present) - uncounted)
 
 
 def _is_filled(data: pa.Table, name: str | None) -> bool:
