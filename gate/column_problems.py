@@ -121,11 +121,16 @@ def _ambiguous(run: Run, field: str, rivals: Sequence[Column]) -> Problem:
 
 
 def _no_result(run: Run, withholding: Withholding) -> Problem:
-    def unlikely(column: Column) -> tuple[bool, bool]:
-        is_about_else = name_hints.suggests_a_disclosure(column.name) or names.bare(column.name) != column.name
+    def unlikely(column: Column) -> tuple[bool, bool, bool]:
+        name = column.name
+        is_an_input = names.bare(name) != name and not name.startswith("outputs.")
+        is_about_else = any(name_hints.suggests_field(name, field) for field in ("leak", "critical", "latency"))
         # A tool lacks a verdict because of a graded score, so that comes before its checks.
-        return is_about_else and not column.name.startswith("outputs."), bool(run.table.fields) and is_yes_no(
-            column.values
+        is_a_check = bool(run.table.grading) and is_yes_no(column.values)
+        return (
+            is_an_input or is_about_else,
+            is_a_check,
+            not (name in run.table.directions or name_hints.suggests_a_score(name)),
         )
 
     quotable = [own for own in result_columns(run) if withholding.column_name(run.table, own) == own.name]

@@ -3,13 +3,13 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from gate import cells, name_hints, toml_text
+from gate import cells, name_hints, names, toml_text
 from gate.column_problems import quoted, suggested_test
 from gate.column_spec import ColumnSpec, policy_lines
 from gate.columns import Column, every_column
+from gate.flags import YES, read_flags
 from gate.inventory import Entry, Role, failed_calls
 from gate.leaks import is_tool_check
-from gate.names import is_among
 from gate.problems import MAX_EXAMPLES, Problem, unaccounted
 from gate.reading_plan import ReadingPlan
 from gate.run import Run
@@ -52,7 +52,7 @@ def likely_sources(inventory: Sequence[Entry], field: str) -> list[Entry]:
         return checks or named
     others = [entry for entry in unread if entry not in named and entry.role != Role.TOOL]
     if field == "critical":
-        return named + [entry for entry in others if entry.role == Role.TRAIT]
+        return named + [entry for entry in others if entry.role == Role.TRAIT and _marks_some(entry.column)]
     if field == "group":
         return [entry for entry in named + others if entry.role != Role.TOOL and _could_group(entry, entry in named)]
     return [entry for entry in named if entry.role in (Role.NUMBER, Role.TEXT)]
@@ -92,6 +92,11 @@ def missing_data(
         )
 
 
+def _marks_some(column: Column) -> bool:
+    marked = read_flags(column.values) == YES
+    return bool(marked.any() and not marked.all()) and not names.words(column.name).endswith("count")
+
+
 def _could_group(entry: Entry, is_named_so: bool) -> bool:
     some = cells.sample(entry.column.values)
     kinds = len(some.unique())
@@ -122,7 +127,7 @@ def _subject(column_names: Sequence[str], one: str, several: str) -> str:
 
 
 def _ignoring(plan: ReadingPlan, column_names: Sequence[str]) -> str:
-    new = [name for name in dict.fromkeys(column_names) if not is_among(name, plan.ignore)]
+    new = [name for name in dict.fromkeys(column_names) if not names.is_among(name, plan.ignore)]
     return f"write {toml_text.line('ignore', [*plan.ignore, *new])} at the top of the policy"
 
 

@@ -125,7 +125,7 @@ def _why_apart(other: _Candidate, main: _Candidate) -> str:
     if other.part.inner != main.part.inner:
         return f"it stands inside the rows of {beside}" if other.part.inner else f"it holds the rows of {beside}"
     if lacking := sorted(main.layout - other.layout):
-        return f"it has no column for {listing(lacking)}, as {beside} has"
+        return f"it has no column for {listing(lacking)}, unlike {beside}"
     if extra := sorted(other.layout - main.layout):
         return f"it has a column for {listing(extra)}, which {beside} lacks"
     # A visible sheet of the same questions is more likely another run, and reading both shows that.

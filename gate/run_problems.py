@@ -114,12 +114,14 @@ def _unread_parts(run: Run, plan: ReadingPlan) -> Iterator[Problem]:
     for left_out in run.selection.left_out:
         if left_out.why == "unread" and (part := left_out.table.part):
             ignoring = toml_text.line("ignore", [*plan.ignore, part.name])
-            choosing = toml_text.line("both", {part.kind: part.name})
             message = f'{"hidden " if part.hidden else ""}{part.kind} "{shorten(part.name, 60)}" was not read'
-            remedy = (
-                f"If it holds results, lay it out like the rest, or judge it alone with {choosing} under [where]. "
-                f"Only if it holds none of this run's results, write {ignoring} at the top of the policy."
+            choosing = toml_text.line("both", {part.kind: part.name})
+            reading = (
+                f"the questions, choose it with {choosing} under [where]"
+                if part.inner
+                else "results, lay it out like the rest"
             )
+            remedy = f"If it holds {reading}. Only if it adds nothing to this run, write {ignoring} at the top of the policy."
             problem = unaccounted(f"unread_{part.kind}", run.name, message, remedy)
             yield replace(problem, examples=(left_out.cause,))
 

@@ -107,7 +107,9 @@ def columns_table(decision: Decision) -> Columns:
 
 
 def _results(run: Run) -> list[str]:
-    return [f"{field} is {shorten(origin(run, field), 200)}" for field in ("ok", "leak") if field in run.columns.found]
+    return [
+        f"{field} from {shorten(origin(run, field), 200)}" for field in ("ok", "leak") if field in run.columns.found
+    ]
 
 
 def _one_left_out(own: LeftOut) -> str:
