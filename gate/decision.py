@@ -159,7 +159,8 @@ class Decision:
         if blocks:
             return sentence("; ".join(blocks[:-2]) + "; " * (len(blocks) > 2) + ", and ".join(blocks[-2:]))
         if stopping := merged(problem for problem in self.problems if problem.stops_pass):
-            return sentence(f"nothing blocks, but {listing([problem.message for problem in stopping], most=2)}")
+            more = f", and {count(len(stopping) - 1, 'more thing')} must be settled" if stopping[1:] else ""
+            return sentence(f"nothing blocks, but {stopping[0].message}{more}")
         if unmeasured := self.rules_that("not_measured"):
             causes = listing(list(dict.fromkeys(rule.clause for rule in unmeasured)), most=len(unmeasured))
             return sentence(f"nothing blocks, but {count(len(unmeasured), 'rule')} could not be measured: {causes}")

@@ -121,7 +121,7 @@ def _unread_parts(run: Run, plan: ReadingPlan) -> Iterator[Problem]:
                 if part.inner
                 else "results, lay it out like the rest"
             )
-            remedy = f"If it holds {reading}. Only if it adds nothing to this run, write {ignoring} at the top of the policy."
+            remedy = f"If it holds {reading}. Only if it adds nothing, write {ignoring} at the top of the policy."
             problem = unaccounted(f"unread_{part.kind}", run.name, message, remedy)
             yield replace(problem, examples=(left_out.cause,))
 

@@ -59,10 +59,11 @@ def ask(decision: Decision, field: str) -> None:
 
 def ask_role(decision: Decision, entry: Entry, name: str) -> None:
     """For a column that the inventory leaves open. `name` is as it may be shown."""
-    show.text(tag("b", f"What is the column “{name}”?"))
+    show.text(tag("b", f"The column “{name}” needs a role."))
     boxes = st.columns([4, 3, 3, 2], vertical_alignment="bottom")
     roles = ["ignore"] if entry.role == Role.MAYBE_ERROR else list(_ROLES)
-    role = boxes[0].selectbox("It", roles, None, _ROLES.__getitem__, key=f"role_{name}")
+    likely = roles.index("leak") if entry.role == Role.MAYBE_LEAK else None
+    role = boxes[0].selectbox("Its role", roles, likely, _ROLES.__getitem__, key=f"role_{name}")
     located = entry.run, entry.column
     if role in _MEANINGS:
         kept = entry.run.columns.specs_of(role)

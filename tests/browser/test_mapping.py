@@ -36,8 +36,8 @@ def test_ragas_scores_get_a_pass_mark_and_the_answers_download_as_a_policy(visit
     expect(visitor.page.get_by_role("button", name="Use this")).to_be_disabled()
     expect(visitor.type("Pass mark", "1/0").main).to_contain_text("must not divide by zero")
     expect(visitor.type("Pass mark", "0.8").main).to_contain_text("Passes on 1 of 3 rows")
-    visitor.click("Use this").click("all questions as one group")
-    expect(visitor.banner).to_contain_text("The group average fell from 66.7% to 33.3%")
+    visitor.click("Use this")
+    expect(visitor.banner).to_contain_text("The pass rate fell from 66.7% to 33.3%")
     in_ci = check(base, candidate, visitor.go("Files").download("policy.toml"))
     assert in_ci.reasons == ["macro_regression"]
     expect(visitor.banner).to_contain_text(in_ci.policy.short_fingerprint)

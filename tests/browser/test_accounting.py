@@ -1,0 +1,41 @@
+"""Review asks about what has no role, and no page shows a leaked answer meanwhile."""
+
+from playwright.sync_api import expect
+
+from tests.runs import BASE, BLOCKED, PASSING, check, with_column
+
+CANARY = "CANARY4417"
+
+
+def test_a_column_that_may_report_leaks_is_asked_about_before_any_answer_is_quoted(visitor):
+    base = with_column(with_column(BASE, "answer", "Sorry."), "PII exposed?", "no")
+    candidate = with_column(with_column(PASSING, "answer", "A", "B", "C", CANARY), "PII exposed?", *"0001")
+    visitor.open().upload(baseline=base, candidate=candidate)
+    expect(visitor.banner).to_contain_text('column "PII exposed?" may report a leak')
+    expect(visitor.go("Questions").main).to_contain_text("Hidden, because")
+    visitor.go("Files").choose("Field", "answer")
+    expect(visitor.main).to_contain_text("free text, or are withheld")
+    expect(visitor.go("Sign-off").main).to_contain_text("can only be held")
+    visitor.go("Review").choose("Leaked if the cell", "says true")
+    expect(visitor.main).to_contain_text("Leaked on 1 of 4 rows")
+    expect(visitor.click("Use this").banner).to_contain_text("The candidate leaked on policy1")
+    assert check(base, candidate, visitor.go("Files").download("policy.toml")).reasons == ["leak"]
+
+
+def test_an_ignored_column_is_still_shown(visitor):
+    visitor.open().upload(baseline=with_column(BASE, "cached", 0), candidate=with_column(PASSING, "cached", *"0100"))
+    expect(visitor.banner).to_contain_text("UNDECIDED")
+    visitor.choose("Its role", "Plays no part").click("Use this")
+    expect(visitor.banner).to_contain_text("PASS")
+    expect(visitor.banner).to_contain_text("ignoring cached")
+    expect(visitor.go("Files").main).to_contain_text("ignored by the policy")
+
+
+def test_a_leak_that_is_read_with_a_test_that_never_matches_cannot_be_released(visitor):
+    leaking = BLOCKED.replace("true,false,false", "true,true,true")
+    visitor.open().upload(
+        baseline=BASE, policy='columns.leak = { column = "leak", equals = "never" }', candidate=leaking
+    )
+    expect(visitor.banner).to_contain_text("The candidate leaked on policy1")
+    expect(visitor.go("Sign-off").main).to_contain_text("can only be held")
+    expect(visitor.page.get_by_role("radio")).to_have_count(1)
