@@ -18,6 +18,7 @@ Codes = NDArray[np.int32]
 Mask = NDArray[np.bool_]
 
 _SAMPLE_ROWS = 400
+_GOLDEN_RATIO = (1 + 5**0.5) / 2
 _QUOTED = re.compile(r"""'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+\"""")
 _NUMPY_LIST = re.compile(rf"\[(?:(?:{_QUOTED.pattern})\s*)++\]")
 _DECIMAL = r"^[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?$"
@@ -82,7 +83,8 @@ def is_one_of(values: pa.ChunkedArray, words: Iterable[str]) -> Mask:
 def sample(column: pa.ChunkedArray) -> pa.ChunkedArray:
     """The filled cells of a few rows from all over a column, as `text`."""
     if len(column) > _SAMPLE_ROWS:
-        column = take(column, np.sort(np.random.default_rng(0).integers(len(column), size=_SAMPLE_ROWS)))
+        # Steps of the golden ratio never fall in with a pattern, such as every third row being a first trial.
+        column = take(column, np.sort((np.arange(_SAMPLE_ROWS) * _GOLDEN_RATIO % 1 * len(column)).astype(np.int64)))
     values = text(column).drop_null()
     return values.filter(~is_one_of(values, NO_VALUE_WORDS))
 

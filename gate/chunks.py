@@ -11,4 +11,8 @@ def take(column: pa.ChunkedArray, rows: NDArray[np.int64]) -> pa.ChunkedArray:
     """Arrow's own `take` first copies all the chunks into one, which for a few long answers is most of the work."""
     if len(rows) > _FEW or not len(rows):
         return column.take(rows)
-    return pa.chunked_array([chunk for row in rows.tolist() for chunk in column.slice(row, 1).chunks], column.type)
+    ends = np.cumsum([len(chunk) for chunk in column.chunks])
+    owners = np.searchsorted(ends, rows, side="right")
+    stretches = np.split(np.arange(len(rows)), np.flatnonzero(np.diff(owners)) + 1)
+    chunks = [(column.chunk(owners[own[0]]), rows[own] - ends[owners[own[0]]]) for own in stretches]
+    return pa.chunked_array([chunk.take(from_end + len(chunk)) for chunk, from_end in chunks], column.type)
