@@ -11,7 +11,7 @@ from playwright.sync_api import expect
 from bench.browser import serving
 from bench.inputs import Shape, files, frames
 from bench.measure import GATE, Row, heading, once
-from gate import limits as most
+from gate.base import limits as most
 
 _MEMORY_CAP = 2 * 1024**3
 _CAPPED = (

@@ -4,14 +4,14 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from gate.decision import Decision
-    from gate.engine import compare
-    from gate.strict import evaluate
+    from gate.judge.decision import Decision
+    from gate.judge.engine import compare
+    from gate.judge.strict import evaluate
 
 __version__ = "0.2.0"
 __all__ = ["Decision", "compare", "evaluate"]
 
-_HOMES = {"Decision": "gate.decision", "compare": "gate.engine", "evaluate": "gate.strict"}
+_HOMES = {"Decision": "gate.judge.decision", "compare": "gate.judge.engine", "evaluate": "gate.judge.strict"}
 
 
 def __getattr__(name: str) -> object:

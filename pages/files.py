@@ -2,8 +2,8 @@
 
 import streamlit as st
 
-from gate.names import FIELDS
-from gate.policy_file import to_toml
+from gate.base.names import FIELDS
+from gate.policy.file import to_toml
 from gate.present.markup import table
 from gate.present.reading import columns_table, inputs_table
 from gate.ui import answers, column_form, session, show

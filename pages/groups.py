@@ -2,15 +2,15 @@
 
 import streamlit as st
 
-from gate.display import abridge_all, interval, percent, points
+from gate.base.display import abridge_all, interval, percent, points
 from gate.explore import slicing
 from gate.explore.contributions import contributions, explain_gap
+from gate.measure.uncertainty import wilson
 from gate.present import charts
 from gate.present.markup import tag
 from gate.present.tables import slice_table
 from gate.present.uncertainty_words import questions_needed
 from gate.ui import navigation, session, show
-from gate.uncertainty import wilson
 
 MOST_CHARTED = 12
 MOST_FALLEN = 8
@@ -59,7 +59,8 @@ show.text("Worst first. Click a row to open its questions.", quiet=True)
 
 left, right = st.container(key="charts").columns(2, gap="medium")
 with left:
-    show.heading("Change, with its likely range" + f": the worst {MOST_CHARTED}" * (len(rows) > MOST_CHARTED))
+    worst = f": the worst {MOST_CHARTED}" if len(rows) > MOST_CHARTED else ""
+    show.heading(f"Change, with its likely range{worst}")
     session.chart(
         "changes",
         lambda: charts.changes(rows[:MOST_CHARTED]),
@@ -69,8 +70,9 @@ with left:
 with right:
     moved = session.derived("contributions", lambda: contributions(figures))
     if moved and len(figures.groups) > 1 and not exploring:
+        largest = f": the largest {MOST_CHARTED}" if len(moved) > MOST_CHARTED else ""
         show.heading(
-            "What each group adds" + f": the largest {MOST_CHARTED}" * (len(moved) > MOST_CHARTED),
+            f"What each group adds{largest}",
             "The overall pass rate (*micro*) weighs a group by its size. The group average (*macro*) weighs groups "
             "equally, or as the policy says. Over all groups, the bars of one colour add up to that measure's change.",
         )
@@ -95,7 +97,7 @@ show.heading("How far this carries to similar questions", "95% intervals. The ex
 found, overall = figures.uncertainty, figures.overall
 ranges = [
     "{} to {}".format(*map(percent, wilson(float(passed), overall.questions)))
-    for passed in (overall.base_passed, overall.candidate_passed)
+    for passed in (overall.base_total, overall.candidate_total)
 ]
 facts, power = st.columns([3, 1], gap="medium")
 drop = power.slider("A fall worth catching, in points", 1, 25, 5, key="drop", persist_state="session")

@@ -4,7 +4,8 @@ from functools import partial
 
 import streamlit as st
 
-from gate.display import abridge_all, count
+from gate.base.display import abridge_all, count
+from gate.base.measures import LATENCY, OK, Measure
 from gate.explore.history import Point, flipping
 from gate.explore.question_list import result_word
 from gate.present.history_charts import Series, trend
@@ -33,18 +34,17 @@ show.text(
 
 if runs:
     worst = sorted(paired.group_names, key=lambda name: rates[-1].groups[name] - rates[0].groups[name])[:MOST_LINES]
-    lines: dict[str, Series] = {
-        "Pass rate": {"Overall": [run.micro for run in rates], "Group average": [run.macro for run in rates]},
-        "p95 latency, ms": {"p95": [run.p95_ms for run in rates]},
-        "By group" + f": the {MOST_LINES} that did worst" * (len(paired.group_names) > MOST_LINES): {
-            name: [run.groups[name] for run in rates] for name in worst
-        },
-    }
+    worst_only = f": the {MOST_LINES} that did worst" if len(paired.group_names) > MOST_LINES else ""
+    lines: list[tuple[str, Measure, Series]] = [
+        ("Pass rate", OK, {"Overall": [run.micro for run in rates], "Group average": [run.macro for run in rates]}),
+        ("p95 latency, ms", LATENCY, {"p95": [run.p95_ms for run in rates]}),
+        (f"By group{worst_only}", OK, {name: [run.groups[name] for run in rates] for name in worst}),
+    ]
     *boxes, last = (*st.columns(2, gap="medium"), *st.columns(2, gap="medium"))
-    for box, (title, series) in zip(boxes, lines.items(), strict=True):
+    for box, (title, measure, series) in zip(boxes, lines, strict=True):
         with box:
             show.heading(title)
-            session.chart(title, partial(trend, runs, series, rates="p95" not in title), f"{title} across runs", points)
+            session.chart(title, partial(trend, runs, series, rates=measure == OK), f"{title} across runs", points)
     with last:
         restless, flips, total = flipping(list(points.values()), paired, MOST_FLIPPING)
         show.heading(f"Questions that keep flipping ({total:,})", "Their result changed between runs twice or more.")

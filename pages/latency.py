@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from gate.display import abridge_all, count, percentile_name
+from gate.base.display import abridge_all, count, percentile_name
 from gate.explore.latency import Distribution, largest_slowdowns
 from gate.present import charts, latency_tables
 from gate.present.markup import join, table, tag
@@ -13,7 +13,7 @@ MOST_SLOWDOWNS = 50
 decision, figures = session.require_figures()
 base, candidate = runs = session.derived("latencies", lambda: [Distribution(figures, s) for s in figures.paired.sides])
 named = dict(zip(("Baseline", "Candidate"), runs, strict=True))
-if any(run.gaps == len(run.side.ok) for run in runs):
+if any(run.gaps == len(run.side) for run in runs):
     show.note("Add a latency_ms column to both runs to compare their speed, or give your column's unit under Files.")
     st.stop()
 if gaps := base.gaps + candidate.gaps:

@@ -4,7 +4,7 @@ from functools import partial
 
 import streamlit as st
 
-from gate.display import count
+from gate.base.display import count
 from gate.present.spreadsheet import questions_csv
 from gate.ui import question_browser, question_panel, session, show
 

@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from gate.display import abridge_all, count, duration, durations, percentile_name, shorten
+from gate.base.display import abridge_all, count, duration, durations, percentile_name, shorten
 from gate.explore.advice import advice
 from gate.present import charts
 from gate.present.markup import join, tag
@@ -52,7 +52,7 @@ with regressions:
         table = {
             "Id": abridge_all(rows["id"], 24),
             "Change": [
-                "critical: " * bool(critical) + ("leaked" if change == "leaked" else f"{before} → {after}")
+                ("critical: " if critical else "") + ("leaked" if change == "leaked" else f"{before} → {after}")
                 for change, before, after, critical in zip(
                     rows["change"], rows["baseline"], rows["candidate"], rows["critical"], strict=True
                 )
@@ -64,7 +64,7 @@ with regressions:
         picked = show.pick_row(table, "review_regressions", 9)
         if picked is not None:
             navigation.open_questions(change=rows["change"][picked], question=int(worst[picked]))
-    cut = f"The first {MOST_REGRESSIONS} are listed. " * (len(worst) == MOST_REGRESSIONS)
+    cut = f"The first {MOST_REGRESSIONS} are listed. " if len(worst) == MOST_REGRESSIONS else ""
     hint = "Click a row to read both answers." if len(worst) else "No question got worse."
     show.text(f"{cut}{hint} {count(figures.overall.fixes, 'question')} got better.", quiet=True)
 
@@ -72,7 +72,10 @@ with latency:
     show.heading(f"{percentile_name(figures.gated_percentile)} latency")
     before, after = (figures.percentile(side, figures.gated_percentile) for side in paired.sides)
     if before and after:
-        limit, values = decision.latency_limit, [found.ms(decision.policy.read_as) for found in (before, after)]
+        limit, values = (
+            decision.latency_limit,
+            [found.ms(decision.policy.counting.read_as) for found in (before, after)],
+        )
         about = "Latency: baseline {}, candidate {}".format(*durations(*values))
         session.chart("latency", lambda: charts.latency_bars(values, limit), about)
         room = ""

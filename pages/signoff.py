@@ -2,9 +2,9 @@
 
 import streamlit as st
 
-from gate.log import LogError
-from gate.present import log_words
 from gate.present.markup import table
+from gate.review import log_words
+from gate.review.log import LogError
 from gate.ui import access, downloads, record, session, show
 
 MOST_ENTRIES = 100

@@ -6,7 +6,7 @@ import os
 import pytest
 from starlette.responses import PlainTextResponse
 
-from gate.folder import list_folder
+from gate.readers.folder import list_folder
 from gate.ui.access import allowed_identity
 from gate.ui.guard import Guard
 

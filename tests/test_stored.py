@@ -8,9 +8,9 @@ from pathlib import Path
 import pytest
 
 import gate
-from gate.log import Author, Log
-from gate.log_file import SCHEMA_VERSION
-from gate.verify import verify
+from gate.reports.verify import verify
+from gate.review.log import Author, Log
+from gate.review.log_file import SCHEMA_VERSION
 
 STORED = Path(__file__).with_name("stored")
 

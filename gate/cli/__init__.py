@@ -1,4 +1,4 @@
-"""The `gate` command. Each subcommand is a module that only calls the library."""
+"""Arguments in, a report and an exit code out. Each subcommand of `gate` is a module that only calls the library."""
 
 import argparse
 import io

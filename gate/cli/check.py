@@ -13,16 +13,17 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
+from gate.base.names import ROLE_WORDS
 from gate.cli import output_files
-from gate.decision import Decision
-from gate.engine import compare
-from gate.log import Entry, Log, LogError
-from gate.policy import Policy
-from gate.policy_file import load_policy
-from gate.present.reports import SUFFIXES, Extras, render
+from gate.judge.decision import Decision
+from gate.judge.engine import compare
+from gate.policy.file import load_policy
+from gate.policy.model import Policy
+from gate.reports.formats import SUFFIXES, Extras, render
+from gate.review.log import Entry, Log, LogError
 
 EXIT_CODES = {"pass": 0, "block": 1, "undecided": 2}
-_WHERE_FLAGS = {"both": "--where", "baseline": "--baseline-where", "candidate": "--candidate-where"}
+_WHERE_FLAGS = {"both": "--where", "base": "--baseline-where", "candidate": "--candidate-where"}
 
 
 def add_run_arguments(parser: argparse.ArgumentParser) -> None:
@@ -54,7 +55,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     parser.add_argument("--log", metavar="FILE", type=Path, help="add this decision log's entries for these runs")
     for side, flag in _WHERE_FLAGS.items():
-        about = f"read only these rows as {'both runs' if side == 'both' else 'the ' + side}; may be repeated"
+        about = (
+            f"read only these rows as {'both runs' if side == 'both' else 'the ' + ROLE_WORDS[side]}; may be repeated"
+        )
         parser.add_argument(
             flag, dest=f"where_{side}", metavar="COLUMN=VALUE", type=_condition, action="append", help=about
         )

@@ -10,9 +10,9 @@ import argparse
 import sys
 from pathlib import Path
 
-from gate.inputs import load_path
-from gate.problems import UnreadableError
-from gate.starter_policy import starter_policy
+from gate.base.problems import UnreadableError
+from gate.readers.inputs import load_path
+from gate.setup.starter_policy import starter_policy
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

@@ -8,7 +8,7 @@ import argparse
 import os
 from pathlib import Path
 
-from gate.app_files import APP_FOLDER, FOLDER_VARIABLE, LOG_VARIABLE
+from gate.base.app_files import APP_FOLDER, FOLDER_VARIABLE, LOG_VARIABLE
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

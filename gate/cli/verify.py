@@ -11,11 +11,11 @@ import argparse
 from collections.abc import Iterator
 
 from gate import __version__
+from gate.base.display import shorten
+from gate.base.problems import UnreadableError
 from gate.cli.check import add_run_arguments
-from gate.display import shorten
-from gate.present.text_report import for_terminal
-from gate.problems import UnreadableError
-from gate.verify import Verification, verify
+from gate.reports.text_report import for_terminal
+from gate.reports.verify import Verification, verify
 
 _MOST_FAULTS = 20
 

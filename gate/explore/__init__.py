@@ -1,1 +1,1 @@
-"""Looking into a comparison: lists, slices, latencies and advice. Nothing here changes its verdict."""
+"""A decision in; lists, slices, latencies and advice out. Nothing here changes its verdict."""

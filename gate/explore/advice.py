@@ -7,15 +7,16 @@ from fractions import Fraction
 
 import numpy as np
 
-from gate.cells import Mask
-from gate.decision import Decision
-from gate.display import count, duration, percentile_name, points, sentence
-from gate.engine import judge
-from gate.exact import MS_PER_UNIT, nearest_rank
-from gate.flags import NO, YES
-from gate.metrics import Figures
-from gate.paired import Paired
+from gate.base.display import count, duration, percentile_name, points, sentence
+from gate.base.measures import LATENCY, OK
+from gate.base.numbers import nearest_rank
+from gate.judge.decision import Decision
+from gate.judge.engine import judge
+from gate.measure.figures import Figures
+from gate.pairing.table import Paired
 from gate.rules import RULES
+from gate.runs.cells import Mask
+from gate.runs.flags import NO, YES
 
 
 def advice(decision: Decision) -> str | None:
@@ -29,7 +30,7 @@ def _nearest_rule(decision: Decision) -> str | None:
     if not compared:
         return None
     title, nearest = min(compared.items(), key=lambda item: item[1].room)
-    spare = duration(nearest.margin) if nearest.unit == "ms" else points(nearest.margin).lstrip("+")
+    spare = duration(nearest.margin) if nearest.measure == LATENCY else points(nearest.margin).lstrip("+")
     return f"The nearest rule was {title}, {f'with {spare} to spare' if nearest.margin else 'exactly on its limit'}."
 
 
@@ -42,11 +43,11 @@ def _what_would_clear(decision: Decision, figures: Figures) -> str | None:
     if (to_fix := _questions_to_fix(decision, figures)).any():
         named = paired.name(to_fix, most=4)
         # "Fixing 183" would read as a count.
-        noun = f"question{'s' * (int(to_fix.sum()) > 1)} " if named[0].isdigit() else ""
-        steps.append(f"fixing {noun}{named}")
+        noun = "questions" if to_fix.sum() > 1 else "question"
+        steps.append(f"fixing {noun} {named}" if named[0].isdigit() else f"fixing {named}")
         paired = _passing(paired, to_fix)
     for rule in decision.rules_that("block"):
-        if rule.comparison and rule.comparison.unit == "ms":
+        if rule.comparison and rule.rule.measure == LATENCY:
             paired, step = _faster(paired, rule.comparison.bound, decision.policy.rules[rule.name]["percentile"])
             steps += step
     after = judge(paired, decision.policy)
@@ -54,12 +55,13 @@ def _what_would_clear(decision: Decision, figures: Figures) -> str | None:
         return None
     rules = {1: "the block", 2: "both rules"}.get(len(decision.reasons), f"all {len(decision.reasons)} rules")
     left = "" if after.publish else ", though the verdict would then be undecided"
-    return sentence(f"{', and '.join(steps)}{',' * (len(steps) > 1)} clears {rules}{left}")
+    together = f"{', and '.join(steps)}," if len(steps) > 1 else "".join(steps)
+    return sentence(f"{together} clears {rules}{left}")
 
 
 def _passing(paired: Paired, questions: Mask) -> Paired:
     side = paired.candidate
-    return replace(paired, candidate=replace(side, ok=side.ok | questions[side.question]))
+    return paired.with_side(side.edited(OK, questions[side.question], True))
 
 
 def _questions_to_fix(decision: Decision, figures: Figures) -> Mask:
@@ -70,7 +72,7 @@ def _questions_to_fix(decision: Decision, figures: Figures) -> Mask:
     if paired.critical is not None:
         must |= paired.critical & paired.regressed & ("critical_regression" in decision.reasons)
         must |= paired.critical & failing & ("critical_failure" in decision.reasons)
-    on_rates = policy.without(*(name for name, rule in RULES.items() if rule.needs not in ("ok", "group")))
+    on_rates = policy.without(*(name for name, rule in RULES.items() if not rule.judges_quality))
     if not set(decision.reasons) & set(on_rates.rules):
         return must
     groups = figures.groups
@@ -95,18 +97,16 @@ def _questions_to_fix(decision: Decision, figures: Figures) -> Mask:
 
 def _faster(paired: Paired, bound_ms: Fraction, percentile: Fraction) -> tuple[Paired, list[str]]:
     side = paired.candidate
-    assert side.latency is not None
+    values = side.values[LATENCY]
     # The limit as it is shown, rounded down, so that the figure quoted is the figure checked.
     shown = Fraction(math.floor(bound_ms * 10), 10) or bound_ms
-    target = float(shown / MS_PER_UNIT[side.unit])
-    if Fraction(target) * MS_PER_UNIT[side.unit] > bound_ms:
+    target = float(shown / values.scale)
+    if values.exact(target, "binary") > bound_ms:
         target = math.nextafter(target, 0)
-    slowest_allowed = nearest_rank(percentile, len(side.latency))
-    to_speed_up = np.argpartition(side.latency, slowest_allowed - 1)[:slowest_allowed]
-    to_speed_up = to_speed_up[side.latency[to_speed_up] > target]
-    latency = side.latency.copy()
-    latency[to_speed_up] = target
+    slowest_allowed = nearest_rank(percentile, len(side))
+    to_speed_up = np.argpartition(values.numbers, slowest_allowed - 1)[:slowest_allowed]
+    to_speed_up = to_speed_up[values.numbers[to_speed_up] > target]
     step = (
         f"bringing {percentile_name(percentile)} down to {duration(shown)} ({count(len(to_speed_up), 'slow answer')})"
     )
-    return replace(paired, candidate=replace(side, latency=latency)), [step] if len(to_speed_up) else []
+    return paired.with_side(side.edited(LATENCY, to_speed_up, target)), [step] if len(to_speed_up) else []

@@ -3,8 +3,9 @@
 from dataclasses import dataclass
 from fractions import Fraction
 
-from gate.display import abridge, points, score
-from gate.metrics import Figures, Slice
+from gate.base.display import abridge, points, score
+from gate.measure.figures import Figures
+from gate.measure.means import Slice
 
 
 @dataclass(frozen=True)
@@ -39,15 +40,16 @@ def explain_gap(figures: Figures) -> str:
     hidden_overall = overall >= average
     gain = max(gains, key=lambda part: part.overall if hidden_overall else part.average).group
     loss = min(losses, key=lambda part: part.average if hidden_overall else part.overall).group
+    others = ", with other gains," if len(gains) > 1 else ""
     return (
-        f"{abridge(gain.name)} gained {_moved(gain)} and{', with other gains,' * (len(gains) > 1)} "
+        f"{abridge(gain.name)} gained {_moved(gain)} and{others} "
         f"{'hid' if max(overall, average) >= 0 else 'offset part of'} {_whose(abridge(loss.name))} loss of "
         f"{_moved(loss)} in the {'overall pass rate' if hidden_overall else 'group average'}: {both}."
     )
 
 
 def _moved(group: Slice) -> str:
-    return f"{score(abs(group.candidate_passed - group.base_passed))} of {group.questions:,}"
+    return f"{score(abs(group.candidate_total - group.base_total))} of {group.questions:,}"
 
 
 def _whose(name: str) -> str:

@@ -8,11 +8,11 @@ import numpy as np
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from gate.engine import decide
-from gate.inputs import Input
-from gate.metrics import Rates
-from gate.paired import Counts, Paired
-from gate.policy import Policy
+from gate.judge.engine import decide
+from gate.measure.figures import Rates
+from gate.pairing.table import Counts, Paired
+from gate.policy.model import Policy
+from gate.readers.inputs import Input
 
 
 @dataclass(frozen=True, eq=False)

@@ -7,11 +7,12 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
-from gate import uncertainty
-from gate.display import approximate, count, duration, percentile_name
-from gate.exact import MS_PER_UNIT, nearest_rank, read_float
-from gate.metrics import Figures
-from gate.paired import Counts, Side
+from gate.base.display import approximate, count, duration, percentile_name
+from gate.base.measures import LATENCY, Values
+from gate.base.numbers import nearest_rank
+from gate.measure import uncertainty
+from gate.measure.figures import Figures
+from gate.pairing.table import Counts, Side
 
 SHOWN_PERCENTILES = tuple(map(Fraction, (50, 90, 95, 99, 100)))
 _CURVE_POINTS = 200
@@ -27,11 +28,11 @@ class Distribution:
     @cached_property
     def values(self) -> NDArray[np.float64]:
         gated = self.figures.latencies(self.side)
-        return np.sort(gated if gated is not None else self._written[~np.isnan(self._written)])
+        return np.sort(gated if gated is not None else self._recorded.numbers[~self._recorded.gaps])
 
     @cached_property
     def gaps(self) -> int:
-        return int(np.isnan(self._written).sum())
+        return int(self._recorded.gaps.sum())
 
     def rank(self, percentile: Fraction) -> int:
         return nearest_rank(percentile, len(self.values))
@@ -39,11 +40,11 @@ class Distribution:
     def at(self, rank: int | None) -> Fraction | None:
         """In ms; None where the rank lands on a gap."""
         value = self.values.item(rank - 1) if rank else 0
-        return read_float(value, "decimal") * MS_PER_UNIT[self.side.unit] if 0 < value < np.inf else None
+        return self._recorded.exact(value) if 0 < value < np.inf else None
 
     def question_at(self, rank: int) -> int | None:
         """Of several with this very latency, the first by id."""
-        owners = self.side.question[self._written == self.values[rank - 1]].astype(np.int64)
+        owners = self.side.question[self._recorded.numbers == self.values[rank - 1]].astype(np.int64)
         return int(owners[self.figures.paired.id_order(owners)[0]]) if len(owners) else None
 
     def curve(self) -> list[tuple[float, float]]:
@@ -71,12 +72,12 @@ class Distribution:
     def per_question(self) -> NDArray[np.float64]:
         """The mean of each question's trials in ms, NaN where one is missing."""
         paired = self.figures.paired
-        totals = np.bincount(self.side.question, self._written, len(paired))
-        return np.asarray(totals / paired.trials * float(MS_PER_UNIT[self.side.unit]))
+        totals = np.bincount(self.side.question, self._recorded.numbers, len(paired))
+        return np.asarray(self._recorded.approximate(totals / paired.trials))
 
     @cached_property
-    def _written(self) -> NDArray[np.float64]:
-        return np.full(len(self.side.ok), np.nan) if self.side.latency is None else self.side.latency
+    def _recorded(self) -> Values:
+        return self.side.values.get(LATENCY) or Values.of(np.full(len(self.side), np.nan))
 
 
 def largest_slowdowns(base: Distribution, candidate: Distribution, most: int) -> Counts:

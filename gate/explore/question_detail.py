@@ -5,17 +5,17 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from gate import cells
-from gate.columns import every_column
-from gate.exact import MS_PER_UNIT
+from gate.base.measures import LATENCY, OK
 from gate.explore.question_list import QuestionList
-from gate.flags import NO, YES
-from gate.paired import Side
+from gate.pairing.table import Side
 from gate.readers.records import cell_text
-from gate.withholding import HIDDEN, is_credential
+from gate.runs import cells
+from gate.runs.columns import every_column
+from gate.runs.flags import NO, YES
+from gate.runs.withholding import HIDDEN, is_credential
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Trial:
     row: int
     label: str
@@ -42,7 +42,16 @@ def trials_of(questions: QuestionList, side: Side, question: int, *, revealed: b
         strict=True,
     )
     trials = [
-        Trial(row, label, _result(side, row), _leak(side, row), _latency(side, row), answer, reason, passages(evidence))
+        Trial(
+            row=row,
+            label=label,
+            result=_result(side, row),
+            leak=_leak(side, row),
+            latency_ms=_latency(side, row),
+            answer=answer,
+            reason=reason,
+            evidence=passages(evidence),
+        )
         for row, (label, answer, reason, evidence) in zip(rows.tolist(), texts, strict=True)
     ]
     trials.sort(key=lambda trial: (len(trial.label), trial.label))
@@ -86,7 +95,7 @@ def other_columns(questions: QuestionList, side: Side, trial: Trial, *, revealed
 
 
 def _result(side: Side, row: int) -> str:
-    if side.run is not None and side.run.ok is not None and side.run.ok[side.rows_of(np.array([row]))[0]] < 0:
+    if side.values[OK].gaps[row]:
         return "unscored"
     return "pass" if side.ok[row] else "fail"
 
@@ -96,6 +105,5 @@ def _leak(side: Side, row: int) -> bool | None:
 
 
 def _latency(side: Side, row: int) -> float | None:
-    if side.latency is None or np.isnan(side.latency[row]):
-        return None
-    return float(side.latency[row]) * float(MS_PER_UNIT[side.unit])
+    values = side.values.get(LATENCY)
+    return None if values is None or values.gaps[row] else float(values.approximate(values.numbers[row]))

@@ -7,15 +7,16 @@ from functools import cached_property
 import numpy as np
 import pyarrow.compute as pc
 
-from gate import cells
-from gate.cells import Mask
-from gate.chunks import take
-from gate.columns import Column
-from gate.display import shorten
-from gate.flags import YES
-from gate.paired import Counts, Paired, Side
+from gate.base.chunks import take
+from gate.base.display import shorten
+from gate.base.names import SIDES
+from gate.pairing.table import Counts, Paired, Side
 from gate.readers.records import as_strings
-from gate.withholding import HIDDEN, OPEN_FIELDS
+from gate.runs import cells
+from gate.runs.cells import Mask
+from gate.runs.columns import Column
+from gate.runs.flags import YES
+from gate.runs.withholding import HIDDEN, OPEN_FIELDS
 
 CHANGES: Mapping[str, Callable[[Paired], Mask]] = {
     "regressed": lambda paired: paired.regressed,
@@ -119,7 +120,7 @@ class QuestionList:
         return values if most is None else [shorten(value, most) for value in values]
 
     def telling_trial(self, side: Side) -> Counts:
-        return self._telling_trials[side is self.paired.candidate]
+        return self._telling_trials[SIDES.index(side.role)]
 
     @cached_property
     def _telling_trials(self) -> list[Counts]:
@@ -140,7 +141,7 @@ class QuestionList:
         """For each side, its trials."""
         found = []
         for side in self.paired.sides:
-            rows = np.zeros(len(side.ok), bool) if side.leak is None else side.leak == YES
+            rows = np.zeros(len(side), bool) if side.leak is None else side.leak == YES
             if side.run is not None and self.paired.withholding is not None:
                 rows |= self.paired.withholding.rows(side.run.table)[side.rows_of(np.arange(len(rows)))]
             found.append(rows)

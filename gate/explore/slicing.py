@@ -7,16 +7,18 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pyarrow.compute as pc
 
-from gate import cells, p_values, uncertainty
-from gate.cells import Codes
+from gate.base.name_hints import suggests_prose
+from gate.base.names import fold
 from gate.explore.question_list import QuestionList
-from gate.metrics import Figures, Slice, slices
-from gate.name_hints import suggests_prose
-from gate.names import fold
-from gate.paired import Paired, Side
-from gate.run import Run
-from gate.uncertainty import Change
-from gate.withholding import HIDDEN, is_credential, is_label
+from gate.measure import p_values, uncertainty
+from gate.measure.figures import Figures
+from gate.measure.means import Slice, slices
+from gate.measure.uncertainty import Change
+from gate.pairing.table import Paired, Side
+from gate.runs import cells
+from gate.runs.cells import Codes
+from gate.runs.run import Run
+from gate.runs.withholding import HIDDEN, is_credential, is_label
 
 MOST_SLICES = 200
 _LONGEST_LABEL = 100
@@ -106,7 +108,7 @@ def _as_side(paired: Paired, question_set: Run | None) -> Iterator[Side]:
             rows = pc.index_in(paired.ids, ids.combine_chunks())
             if not rows.null_count:
                 every = np.arange(len(paired), dtype=np.int32)
-                yield Side(every, every >= 0, None, None, run=question_set, rows=rows.to_numpy())
+                yield Side(role="base", question=every, values={}, run=question_set, rows=rows.to_numpy())
                 return
 
 

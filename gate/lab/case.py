@@ -11,14 +11,15 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import ArrayLike
 
-from gate.arithmetic import ThreeWays, three_ways
-from gate.decision import Decision
-from gate.engine import decide
-from gate.inputs import load_bytes
-from gate.metrics import Figures
-from gate.paired import Paired, Side
-from gate.policy import Policy
-from gate.policy_file import parse_policy, to_toml
+from gate.base.measures import LATENCY, OK, Values
+from gate.judge.decision import Decision
+from gate.judge.engine import decide
+from gate.judge.three_ways import ThreeWays, three_ways
+from gate.measure.figures import Figures
+from gate.pairing.table import Paired, Side
+from gate.policy.file import parse_policy, to_toml
+from gate.policy.model import Policy
+from gate.readers.inputs import load_bytes
 from gate.rules import RULES
 from gate.rules.definition import Comparison, Outcome
 
@@ -58,7 +59,11 @@ class Case:
 
     @cached_property
     def ways(self) -> ThreeWays:
-        return next(way for way in three_ways(self.figures, self.decision.rules) if way.decimal.name == self.rule)
+        return next(
+            way
+            for way in three_ways(self.figures, self.decision.policy, self.decision.rules)
+            if way.decimal.name == self.rule
+        )
 
     def zipped(self) -> bytes:
         buffer = io.BytesIO()
@@ -68,14 +73,16 @@ class Case:
         return buffer.getvalue()
 
     def _sheet(self, side: Side, role: str) -> bytes:
-        assert side.latency is not None
-        rows = zip(self.paired.ids.to_pylist(), self.paired.group.tolist(), side.ok, side.latency.tolist(), strict=True)
+        latencies = side.values[LATENCY]
+        rows = zip(
+            self.paired.ids.to_pylist(), self.paired.group.tolist(), side.ok, latencies.numbers.tolist(), strict=True
+        )
         # The model column also keeps two equal runs from being refused as one file given twice.
         lines = (
             f"{name},{GROUP_NAMES[group]},false,{'true' if ok else 'false'},false,{written(latency)},synthetic {role}"
             for name, group, ok, latency in rows
         )
-        return "\n".join([f"id,group,critical,ok,leak,latency_{side.unit},model", *lines, ""]).encode()
+        return "\n".join([f"id,group,critical,ok,leak,latency_{latencies.unit},model", *lines, ""]).encode()
 
 
 def written(value: float) -> str:
@@ -85,19 +92,31 @@ def written(value: float) -> str:
 
 def side_of(ok: ArrayLike, latencies: ArrayLike, unit: str = "ms") -> Side:
     passed = np.asarray(ok, bool)
-    return Side(np.arange(len(passed), dtype=np.int32), passed, None, np.asarray(latencies, np.float64), unit)
+    return Side(
+        role="base",
+        question=np.arange(len(passed), dtype=np.int32),
+        values={OK: Values.of(passed), LATENCY: Values.of(np.asarray(latencies, np.float64), unit)},
+    )
 
 
 def paired_of(sizes: Sequence[int], base: Side, candidate: Side) -> Paired:
     """The questions are numbered from 1, and fill one group after another."""
     group = np.repeat(np.arange(len(sizes), dtype=np.int32), sizes)
     ids = pa.arange(1, len(group) + 1).cast(pa.string())
-    return Paired(ids, group, list(GROUP_NAMES[: len(sizes)]), True, None, base, candidate)
+    return Paired(
+        ids=ids,
+        group=group,
+        group_names=list(GROUP_NAMES[: len(sizes)]),
+        has_groups=True,
+        critical=None,
+        base=base,
+        candidate=replace(candidate, role="candidate"),
+    )
 
 
 def quick_comparison(rule: str, paired: Paired, policy: Policy) -> Comparison:
     """One of the gate's rules without the files, for sweeps and searches."""
-    return comparison_of(RULES[rule].judge(Figures(paired, policy), policy.rules[rule]))
+    return comparison_of(RULES[rule].judge(Figures(paired, policy.counting), policy.rules[rule]))
 
 
 def comparison_of(outcome: Outcome) -> Comparison:

@@ -5,8 +5,8 @@ from collections.abc import Callable, Iterable, Mapping
 from fractions import Fraction
 from typing import TypeVar
 
-from gate import settings
-from gate.exact import number_text
+from gate.base.numbers import number_text
+from gate.rules import settings
 
 T = TypeVar("T")
 Typed = Mapping[str, str]

@@ -5,13 +5,13 @@ from functools import cached_property
 
 import numpy as np
 
-from gate.display import count
+from gate.base.display import count
 from gate.lab import fields
 from gate.lab.case import GROUP_NAMES, Case, comparison_of, paired_of, side_of
 from gate.lab.fields import Typed, listed
 from gate.lab.working import Working, workings
-from gate.paired import Paired, Side
-from gate.policy import Policy
+from gate.pairing.table import Paired, Side
+from gate.policy.model import Policy
 from gate.rules.definition import Comparison
 
 RULE = "macro_regression"

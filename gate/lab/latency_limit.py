@@ -6,14 +6,15 @@ from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property
 
-from gate.exact import MS_PER_UNIT, number_text, read_float
+from gate.base.numbers import number_text, read_float
 from gate.lab import fields
 from gate.lab.case import Case, paired_of, side_of, written
 from gate.lab.fields import RATIO, Typed
 from gate.lab.working import Working, workings
-from gate.paired import Paired
-from gate.policy import Policy
+from gate.pairing.table import Paired
+from gate.policy.model import Policy
 
+MICROSECOND = Fraction(1, 1000)
 RULE = "latency_regression"
 BASE, CANDIDATE = "Baseline, ms", "Candidate, ms"
 
@@ -49,11 +50,11 @@ class LatencyPair:
 
     @property
     def microseconds(self) -> tuple[int, int]:
-        return round(self.base / MS_PER_UNIT["us"]), round(self.candidate / MS_PER_UNIT["us"])
+        return round(self.base / MICROSECOND), round(self.candidate / MICROSECOND)
 
     @property
     def is_whole_microseconds(self) -> bool:
-        return all(ms % MS_PER_UNIT["us"] == 0 for ms in (self.base, self.candidate))
+        return all(ms % MICROSECOND == 0 for ms in (self.base, self.candidate))
 
     @cached_property
     def microsecond_case(self) -> Case:
@@ -70,7 +71,7 @@ class LatencyPair:
         return written(math.nextafter(float(self.candidate), direction * math.inf))
 
     def next_microsecond(self, direction: int) -> str:
-        return number_text(self.candidate + direction * MS_PER_UNIT["us"])
+        return number_text(self.candidate + direction * MICROSECOND)
 
     def on_the_limit(self) -> str:
         return number_text(self.ratio * self.base)

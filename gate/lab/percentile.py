@@ -6,15 +6,15 @@ from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property
 
-from gate import settings
-from gate.display import count, percentile_name
-from gate.exact import nearest_rank, number_text, read_float
+from gate.base.display import count, percentile_name
+from gate.base.numbers import nearest_rank, number_text, read_float
 from gate.lab import fields
 from gate.lab.case import Case, comparison_of, quick_comparison
 from gate.lab.fields import RATIO, Typed
 from gate.lab.latency_limit import RULE, timed
 from gate.lab.working import Working
-from gate.policy import Policy
+from gate.policy.model import Policy
+from gate.rules import settings
 
 BASE, CANDIDATE, PERCENTILE = "Baseline latencies, ms", "Candidate latencies, ms", "Percentile"
 MOST_LATENCIES = 200

@@ -8,7 +8,7 @@ from random import Random
 
 from gate.lab.case import quick_comparison
 from gate.lab.group_average import RULE, GroupCounts, rounded
-from gate.policy import Policy
+from gate.policy.model import Policy
 from gate.rules.definition import Comparison
 
 TRIES = 300

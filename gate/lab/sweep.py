@@ -4,10 +4,10 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from fractions import Fraction
 
-from gate.arithmetic import ARITHMETICS
+from gate.judge.three_ways import ARITHMETICS
 from gate.lab.case import quick_comparison
 from gate.lab.latency_limit import RULE, survives, timed
-from gate.policy import Policy
+from gate.policy.model import Policy
 
 STEP = Fraction(1, 10)
 BASELINES = 10_000

@@ -4,7 +4,7 @@ import math
 from dataclasses import dataclass, replace
 from fractions import Fraction
 
-from gate.arithmetic import ARITHMETICS, ThreeWays
+from gate.judge.three_ways import ARITHMETICS, ThreeWays
 from gate.rules.definition import Comparison, Status
 
 _HOW = {
@@ -31,7 +31,7 @@ def workings(ways: ThreeWays) -> dict[str, Working]:
     decimal = ways.decimal.comparison
     compared = {"decimal": decimal, "binary": ways.binary.comparison, "float": decimal and _as_floats(decimal)}
     found = {name: Working(title_of(name), _HOW[name], ways.status(name), compared[name]) for name in ARITHMETICS}
-    if decimal and decimal.unit == "rate":
+    if decimal and decimal.measure.unit == "rate":
         found["decimal"] = replace(found["decimal"], how="Counts kept as fractions, with no rounding.")
         found["binary"] = replace(found["binary"], how="The same: counts are never stored as floats.")
     return found

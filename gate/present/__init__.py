@@ -1,1 +1,1 @@
-"""Drawing a decision: words, charts and reports. Nothing here decides, and nothing imports Streamlit."""
+"""A decision and its views in; out come the markup, words, charts and tables that pages and reports share."""

@@ -4,11 +4,11 @@ from collections.abc import Sequence
 
 from markupsafe import Markup
 
-from gate.decision import Decision
-from gate.display import shorten
+from gate.base.display import shorten
+from gate.base.problems import Problem, merged
+from gate.judge.decision import Decision
 from gate.present import reading
 from gate.present.markup import tag
-from gate.problems import Problem, merged
 from gate.rules.definition import RuleResult
 
 SIGNS = {"pass": "✓", "block": "✕", "undecided": "?", "not_measured": "?", "off": "–", "neutral": "–"}
@@ -44,6 +44,11 @@ def banner(
 
 def verdict_badge(verdict: str) -> Markup:
     return tag("span", f"{SIGNS[verdict]} {verdict.upper()}", classes=f"pg-verdict pg-{verdict}")
+
+
+def would(verdict: str) -> str:
+    """For a verdict that is only supposed, which never gets the badge."""
+    return f"{SIGNS[verdict]} would {verdict if verdict in ('pass', 'block') else 'be undecided'}"
 
 
 def rule_chip(rule: RuleResult) -> Markup:

@@ -6,7 +6,7 @@ from typing import Any, Literal
 
 import altair as alt
 
-from gate.display import (
+from gate.base.display import (
     abridge_all,
     approximate,
     duration,
@@ -20,8 +20,8 @@ from gate.display import (
 from gate.explore.contributions import Contribution
 from gate.explore.latency import Distribution
 from gate.explore.slicing import Row
-from gate.metrics import Figures, Slice
-from gate.uncertainty import ALPHA
+from gate.measure.figures import Figures
+from gate.measure.means import Slice
 
 GREY, BLUE, RED, AMBER = "#98a2b3", "#2f6fde", "#d64545", "#d98a1f"
 INK = "currentColor"
@@ -64,7 +64,7 @@ def pass_rates(figures: Figures, most_groups: int, step: int = 15) -> alt.TopLev
     """The overall rate, the group average and the groups that did worst."""
 
     def counted(part: Slice, name: str) -> tuple[str, tuple[Fraction, Fraction], list[str]]:
-        counts = [f" ({score(passed)}/{part.questions:,})" for passed in (part.base_passed, part.candidate_passed)]
+        counts = [f" ({score(passed)}/{part.questions:,})" for passed in (part.base_total, part.candidate_total)]
         return name, (part.base, part.candidate), counts
 
     bars = [counted(figures.overall, "Overall")]
@@ -132,9 +132,8 @@ def changes(rows: Sequence[Row]) -> alt.TopLevelMixin:
     kinds = ("Clear fall", "Stands out", "Could be chance", "Clear gain")
 
     def kind_of(row: Row) -> str:
-        if row.change.p_holm < ALPHA:
-            return kinds[0] if row.part.change < 0 else kinds[3]
-        return kinds[1] if row.change.p < ALPHA else kinds[2]
+        clear = "Clear fall" if row.part.change < 0 else "Clear gain"
+        return {"clear": clear, "stands out": "Stands out", "chance": "Could be chance"}[row.change.standing]
 
     data = [
         {
@@ -205,7 +204,12 @@ def distributions(runs: Sequence[Distribution], percentile: Fraction, limit: Fra
     spread = [row["ms"] for row in curves if isinstance(row["ms"], float)]
     logarithmic = max(spread) > 20 * min(spread)
     scale = alt.Scale(type="log" if logarithmic else "linear", zero=False, nice=False, padding=24)
-    across = alt.X("ms:Q", title=f"Latency, ms{' (log scale)' * logarithmic}", scale=scale, axis=alt.Axis(tickCount=6))
+    across = alt.X(
+        "ms:Q",
+        title="Latency, ms (log scale)" if logarithmic else "Latency, ms",
+        scale=scale,
+        axis=alt.Axis(tickCount=6),
+    )
     up = alt.Y("share:Q", title="Answers at least this fast", axis=alt.Axis(format="%", tickCount=5))
     colour = colours("run", _RUNS, (GREY, BLUE)).legend(orient="top", title=None, symbolType="stroke")
     level = chart_of([{"share": share, "label": label}]).encode(up)

@@ -6,7 +6,7 @@ from pathlib import PurePath
 
 import altair as alt
 
-from gate.display import duration, percent
+from gate.base.display import duration, percent
 from gate.present.charts import ROW_LABEL, chart_of, row_keys
 
 Series = Mapping[str, Sequence[Fraction | None]]

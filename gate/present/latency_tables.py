@@ -3,14 +3,14 @@
 from collections.abc import Sequence
 from fractions import Fraction
 
-from gate.display import abridge, abridge_all, duration, percentile_name, ratios
+from gate.base.display import abridge, abridge_all, duration, percentile_name, ratios
 from gate.explore.latency import SHOWN_PERCENTILES, Distribution
-from gate.metrics import Figures
-from gate.paired import Counts
-from gate.present.tables import Columns
+from gate.measure.figures import Figures
+from gate.pairing.table import Counts
+from gate.present.tables import TextTable
 
 
-def _compared(pairs: Sequence[tuple[Fraction | None, Fraction | None]]) -> Columns:
+def _compared(pairs: Sequence[tuple[Fraction | None, Fraction | None]]) -> TextTable:
     return {
         "Baseline": [duration(before) if before else "a gap" for before, _ in pairs],
         "Candidate": [duration(after) if after else "a gap" for _, after in pairs],
@@ -18,9 +18,10 @@ def _compared(pairs: Sequence[tuple[Fraction | None, Fraction | None]]) -> Colum
     }
 
 
-def percentiles(base: Distribution, candidate: Distribution, gated: Fraction) -> Columns:
+def percentiles(base: Distribution, candidate: Distribution, gated: Fraction) -> TextTable:
     shown = sorted({*SHOWN_PERCENTILES, gated})
-    names = [("maximum" if p == 100 else percentile_name(p)) + " (gated)" * (p == gated) for p in shown]
+    names = ["maximum" if p == 100 else percentile_name(p) for p in shown]
+    names[shown.index(gated)] += " (gated)"
     return {"": names, **_compared([(base.at(base.rank(p)), candidate.at(candidate.rank(p))) for p in shown])}
 
 
@@ -31,7 +32,7 @@ def setter(run: Distribution, percentile: Fraction) -> str:
     return f"rank {rank:,} of {len(run.values):,}, {source}."
 
 
-def by_group(figures: Figures) -> Columns:
+def by_group(figures: Figures) -> TextTable:
     """The most slowed first."""
     rows = [
         (group, before.ms(), after.ms())
@@ -46,7 +47,7 @@ def by_group(figures: Figures) -> Columns:
     }
 
 
-def slowdowns(base: Distribution, candidate: Distribution, questions: Counts) -> Columns:
+def slowdowns(base: Distribution, candidate: Distribution, questions: Counts) -> TextTable:
     before, after = ([Fraction(ms) for ms in run.per_question[questions].tolist()] for run in (base, candidate))
     ids = abridge_all(base.figures.paired.ids.take(questions).to_pylist(), 30)
     return {"Question": ids, **_compared(list(zip(before, after, strict=True)))}

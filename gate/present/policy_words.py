@@ -5,17 +5,18 @@ from fractions import Fraction
 
 from markupsafe import Markup
 
-from gate.decision import Decision
-from gate.display import count, listing, sentence, shorten
-from gate.exact import number_text
-from gate.policy import Policy
-from gate.policy_changes import Difference
+from gate.base.display import count, listing, sentence, shorten
+from gate.base.names import ROLE_WORDS
+from gate.base.numbers import number_text
+from gate.judge.decision import Decision
+from gate.policy.changes import Difference
+from gate.policy.model import Policy
 from gate.present.banner import SIGNS
 from gate.present.markup import bullets, join, table, tag
 from gate.rules import RULES
 from gate.rules.definition import RuleResult
 
-_MOST_NAMES = 8
+_MOST_NAMES, _MOST_CHANGES = 8, 100
 _DIRECTIONS = {True: ("looser", "undecided"), False: ("stricter", "neutral")}
 
 
@@ -87,13 +88,16 @@ def counting(policy: Policy) -> Iterator[str]:
         yield f"Ignored: {listing([shorten(name, 40) for name in policy.ignore], most=_MOST_NAMES)}."
     for side, rows in policy.where.items():
         wanted = listing([shorten(f"{column} is {value}") for column, value in rows.items()])
-        yield sentence(f"for {'both runs' if side == 'both' else f'the {side}'}, only rows where {wanted} are read")
+        yield sentence(
+            f"for {'both runs' if side == 'both' else f'the {ROLE_WORDS[side]}'}, only rows where {wanted} are read"
+        )
 
 
 def changes(differences: Sequence[Difference], others: Sequence[str] = ()) -> Markup:
     items = [*others, *(join([shorten(found.text, 200), " ", _direction(found)]) for found in differences)]
-    hidden = len(items) - 100
-    return tag("div", bullets([*items[:100], *[f"and {hidden:,} more"] * (hidden > 0)]), classes="pg-scroll")
+    if len(items) > _MOST_CHANGES:
+        items[_MOST_CHANGES:] = [f"and {len(items) - _MOST_CHANGES:,} more"]
+    return tag("div", bullets(items), classes="pg-scroll")
 
 
 def _direction(difference: Difference) -> Markup | None:

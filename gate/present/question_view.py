@@ -2,7 +2,7 @@
 
 from markupsafe import Markup
 
-from gate.display import count, duration
+from gate.base.display import count, duration
 from gate.explore.question_detail import Trial, compare_evidence, likely_fault
 from gate.explore.word_diff import Span, word_diff
 from gate.present.banner import SIGNS, note

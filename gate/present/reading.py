@@ -2,12 +2,12 @@
 
 from collections.abc import Iterator
 
-from gate.decision import Decision
-from gate.display import count, listing, shorten
-from gate.inventory import Entry, Role
-from gate.present.tables import ROLE_TITLES, Columns
-from gate.run import Run
-from gate.selection import LeftOut
+from gate.base.display import count, listing, shorten
+from gate.judge.decision import Decision
+from gate.pairing.inventory import InventoryEntry, Role
+from gate.present.tables import ROLE_TITLES, TextTable
+from gate.runs.run import Run
+from gate.runs.selection import LeftOut
 
 _WHY = {
     "another run": "of other runs",
@@ -79,12 +79,12 @@ def origin(run: Run, field: str) -> str:
     return f"{specs} in an unknown unit" if field == "latency" and run.latency and not run.latency.unit else specs
 
 
-def column_name(decision: Decision, entry: Entry) -> str:
+def column_name(decision: Decision, entry: InventoryEntry) -> str:
     assert decision.withholding is not None
     return decision.withholding.column_name(entry.run.table, entry.column)
 
 
-def inputs_table(decision: Decision) -> Columns:
+def inputs_table(decision: Decision) -> TextTable:
     sources = decision.inputs.values()
     return {
         "Role": [ROLE_TITLES[role] for role in decision.inputs],
@@ -96,7 +96,7 @@ def inputs_table(decision: Decision) -> Columns:
     }
 
 
-def columns_table(decision: Decision) -> Columns:
+def columns_table(decision: Decision) -> TextTable:
     """Those that need a role come first, and then the fields."""
     entries = sorted(decision.inventory, key=lambda entry: (not entry.is_open, entry.role != Role.FIELD))
     return {
@@ -121,13 +121,13 @@ def _one_left_out(own: LeftOut) -> str:
     return f"{name} ({rows}, {why})" if own.whole else f"{rows} of {name} {_WHY[own.why]}"
 
 
-def _sides(decision: Decision, entry: Entry) -> str:
+def _sides(decision: Decision, entry: InventoryEntry) -> str:
     if len(entry.columns) > 1:
         return "both runs"
     return "the candidate" if entry.run is decision.run("candidate") else "the baseline"
 
 
-def _role(entry: Entry) -> str:
+def _role(entry: InventoryEntry) -> str:
     if entry.field is None:
         return f"? Needs a role: {ROLE_MEANINGS[entry.role]}" if entry.is_open else ROLE_MEANINGS[entry.role]
     if entry.field in entry.run.columns.rivals:

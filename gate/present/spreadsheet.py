@@ -6,7 +6,7 @@ import re
 from collections.abc import Mapping, Sequence
 
 from gate.explore.question_list import QuestionList
-from gate.paired import Counts
+from gate.pairing.table import Counts
 
 _EXCEL_CELL_LENGTH = 32_767
 # Excel in some locales splits on semicolons or tabs, and a cell then starts after one of those, or on a new line.
@@ -16,7 +16,7 @@ _REWRITTEN_ID = re.compile(r"0\d+|\d{12,}|[\d.]+[eE][+-]?\d+|\d+(?:[-/:]\d+)+|\d
 
 
 def to_csv(columns: Mapping[str, Sequence[str]]) -> bytes:
-    ids = ["'" * bool(_REWRITTEN_ID.fullmatch(name)) + name for name in columns["id"]]
+    ids = [f"'{name}" if _REWRITTEN_ID.fullmatch(name) else name for name in columns["id"]]
     guarded = [
         [_FORMULA_START.sub("'", cell)[:_EXCEL_CELL_LENGTH] for cell in column]
         for column in {**columns, "id": ids}.values()

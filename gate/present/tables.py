@@ -2,26 +2,26 @@
 
 from collections.abc import Sequence
 
-from gate.display import interval, percents, points, score
+from gate.base.display import interval, percents, points, score
 from gate.explore.slicing import Row
-from gate.metrics import Figures
+from gate.measure.figures import Figures
 from gate.present.uncertainty_words import reading
 
-Columns = dict[str, list[str]]
+TextTable = dict[str, list[str]]
 
 ROLE_TITLES = {"base": "Baseline", "candidate": "Candidate", "questions": "Question set"}
 
 
-def slice_table(rows: Sequence[Row], names: Sequence[str], title: str = "Group") -> Columns:
+def slice_table(rows: Sequence[Row], names: Sequence[str], title: str = "Group") -> TextTable:
     rates = [percents(row.part.base, row.part.candidate) for row in rows]
     return {
         title: list(names),
         "Baseline": [
-            f"{score(row.part.base_passed)}/{row.part.questions:,} · {before}"
+            f"{score(row.part.base_total)}/{row.part.questions:,} · {before}"
             for row, (before, _) in zip(rows, rates, strict=True)
         ],
         "Candidate": [
-            f"{score(row.part.candidate_passed)}/{row.part.questions:,} · {after}"
+            f"{score(row.part.candidate_total)}/{row.part.questions:,} · {after}"
             for row, (_, after) in zip(rows, rates, strict=True)
         ],
         "Change": [points(row.part.change) for row in rows],

@@ -2,9 +2,11 @@
 
 from fractions import Fraction
 
-from gate.display import abridge, interval, listing, p_value
-from gate.metrics import Figures
-from gate.uncertainty import ALPHA, Change
+from gate.base.display import abridge, interval, listing, p_value
+from gate.measure.figures import Figures
+from gate.measure.uncertainty import Change
+
+_READINGS = {"clear": "clear {}", "stands out": "{} stands out, may be chance", "chance": "{} could be chance"}
 
 
 def reading(change: Fraction, found: Change) -> str:
@@ -12,24 +14,22 @@ def reading(change: Fraction, found: Change) -> str:
     if not change:
         return "no net change"
     direction = "fall" if change < 0 else "gain"
-    if found.p_holm < ALPHA:
-        return f"clear {direction} ({p_value(found.p_holm)})"
-    if found.p < ALPHA:
-        return f"{direction} stands out, may be chance ({p_value(found.p_holm)})"
-    return f"{direction} could be chance ({p_value(found.p_holm)})"
+    return f"{_READINGS[found.standing].format(direction)} ({p_value(found.p_holm)})"
 
 
 def one_line(figures: Figures) -> str:
     found, several = figures.uncertainty, len(figures.groups) > 1
-    if found.overall.p < ALPHA:
+    if found.overall.standing == "clear":
         meaning = f"that {'fall' if figures.overall.change < 0 else 'gain'} is beyond chance"
     else:
         meaning = "a real fall is not ruled out" if found.overall.low < 0 else "chance could explain it"
     line = (
         f"On similar questions the overall rate likely moves {interval(found.overall.low, found.overall.high)}: "
-        f"{meaning} ({p_value(found.overall.p)})." + f" Group average: {interval(*found.macro)}." * several
+        f"{meaning} ({p_value(found.overall.p)})."
     )
-    clear = [abridge(g.name, 30) for g in figures.groups if g.change < 0 and found.groups[g.name].p_holm < ALPHA]
+    if several:
+        line += f" Group average: {interval(*found.macro)}."
+    clear = [abridge(g.name, 30) for g in figures.groups if g.change < 0 and found.groups[g.name].standing == "clear"]
     return f"{line} Fell beyond chance: {listing(clear)}." if clear and several else line
 
 

@@ -1,7 +1,7 @@
 """What a policy can say of rules for which the files hold nothing."""
 
-from gate import toml_text
-from gate.decision import Decision
+from gate.base import toml_text
+from gate.judge.decision import Decision
 
 
 def ways_out(decision: Decision) -> list[tuple[str, str]]:

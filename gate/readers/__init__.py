@@ -1,9 +1,9 @@
-"""Bytes to a table with the file's own columns. Formats are told by content, never by file name."""
+"""Bytes or a DataFrame in, the file's tables out, with its own columns. Formats are told by content, never by name."""
 
 import re
 from dataclasses import replace
 
-from gate.problems import UnreadableError
+from gate.base.problems import UnreadableError
 from gate.readers import tools, unsupported
 from gate.readers.delimited import read_delimited
 from gate.readers.inner import with_inner_tables

@@ -12,8 +12,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.csv
 
-from gate.limits import MAX_CELLS, MAX_ROWS
-from gate.problems import UnreadableError
+from gate.base.limits import MAX_CELLS, MAX_ROWS
+from gate.base.problems import UnreadableError
 from gate.readers.header import HEADER_SEARCH_ROWS, find_header, known_names, missing_header
 from gate.readers.table import Table, check_size
 
@@ -71,7 +71,13 @@ def _layout(head: list[str], separator: str) -> _Layout:
             break
     header = find_header(rows)
     names = [name.strip() for name in rows[header]]
-    return _Layout(separator, names, header, ends[header], len("".join(head[: ends[header]]).encode()))
+    return _Layout(
+        separator=separator,
+        names=names,
+        title_rows=header,
+        header_lines=ends[header],
+        body_start=len("".join(head[: ends[header]]).encode()),
+    )
 
 
 def _check_quotes(body: pa.Buffer, layout: _Layout) -> None:

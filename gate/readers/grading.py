@@ -2,11 +2,11 @@
 
 import json
 from collections.abc import Hashable, Iterable, Mapping
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
-Direction = Literal["higher", "lower"]
-"""Which end of a score is the better one."""
-Settings = frozenset[tuple[str, Hashable]]
+from gate.base.measures import Direction
+
+CheckSettings = frozenset[tuple[str, Hashable]]
 
 THRESHOLD, WEIGHT, FLAKY, JUDGE = "threshold", "weight", "flaky mark", "judge"
 TOTAL_WEIGHT = "total weight"
@@ -18,7 +18,7 @@ class Check(NamedTuple):
     """One assertion, metric or scorer. Several may share a name."""
 
     name: str
-    settings: Settings | None
+    settings: CheckSettings | None
     """None where the file does not record them. They can hold the very secret that is tested for: never show one."""
     verdicts: tuple[str, ...]
     """The columns that depend on its verdict."""
@@ -31,7 +31,7 @@ class Check(NamedTuple):
 Grading = tuple[Check, ...]
 
 
-def settings_of(named: Mapping[str, object]) -> Settings:
+def settings_of(named: Mapping[str, object]) -> CheckSettings:
     """A setting that is empty or off is left out, since versions differ in whether they write it."""
     return frozenset(
         (name, json.dumps(value, sort_keys=True, default=str) if isinstance(value, list | dict) else value)

@@ -5,9 +5,9 @@ from collections.abc import Sequence
 
 import pyarrow as pa
 
-from gate.cell_words import RESULT_WORDS
-from gate.names import field_of
-from gate.problems import UnreadableError
+from gate.base.cell_words import RESULT_WORDS
+from gate.base.names import field_of
+from gate.base.problems import UnreadableError
 from gate.readers.records import as_strings
 
 HEADER_SEARCH_ROWS = 50

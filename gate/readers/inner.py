@@ -3,24 +3,23 @@
 import re
 from contextlib import suppress
 from dataclasses import replace
-from typing import Any
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from gate.name_hints import suggests_a_disclosure
-from gate.names import TEXT_FIELDS, field_of
-from gate.problems import UnreadableError
+from gate.base.name_hints import suggests_a_disclosure
+from gate.base.names import TEXT_FIELDS, field_of
+from gate.base.problems import UnreadableError
 from gate.readers.records import as_json, as_strings, parse_cell, table_of
 from gate.readers.table import Part, Table, check_size
+from gate.readers.tools.results import Record
 
 OUTER_ROWS = "outer rows"
 
 _NAME_KEYS = ("name", "metric", "key")
 _KEY = re.compile(r"""["']([^"']{1,100})["']\s*:""")
 _CELLS_SURVEYED = 200
-
-Record = dict[str, Any]
 
 
 def with_inner_tables(table: Table) -> list[Table]:
@@ -56,6 +55,9 @@ def _parsed(name: str, column: pa.ChunkedArray) -> list[object]:
     if field_of(name) == "evidence" or not (column.type == pa.string() or "struct" in str(column.type)):
         return []
     texts = as_strings(column)
+    # One quick look at the bytes spares nearly every column the search by row.
+    if not any(ord("{") in np.frombuffer(chunk.buffers()[2] or b"", np.uint8) for chunk in texts.chunks):
+        return []
     is_list = pc.starts_with(texts, "[{")
     # An answer may well be JSON, and its keys say nothing about how it was graded.
     holding = is_list if field_of(name) in TEXT_FIELDS else pc.or_(is_list, pc.starts_with(texts, "{"))

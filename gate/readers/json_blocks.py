@@ -14,8 +14,8 @@ from typing import Any
 import pyarrow as pa
 import pyarrow.json
 
-from gate.limits import MAX_NESTING
-from gate.problems import UnreadableError
+from gate.base.limits import MAX_NESTING
+from gate.base.problems import UnreadableError
 from gate.readers.json_text import objects, parse_json, parse_lines
 from gate.readers.records import stack, table_of
 from gate.readers.table import check_size, flatten
@@ -27,7 +27,7 @@ _SAMPLE_BYTES = 32 * 1024
 _LINE_END = re.compile(rb"(\n)")
 _BETWEEN_OBJECTS = re.compile(rb"\}\s*(,)\s*\{")
 
-Span = tuple[int, int]
+ByteRange = tuple[int, int]
 
 
 class MiscutError(Exception):
@@ -39,11 +39,11 @@ def read_lines(data: bytes) -> pa.Table:
     row_type, width = _row_type(list(islice(parse_lines(head), _SAMPLE_LINES)) or [next(parse_lines(data))])
     line, counted = 1, 0
 
-    def by_arrow(span: Span) -> pa.Table | None:
+    def by_arrow(span: ByteRange) -> pa.Table | None:
         fits = _is_dense(data, span, width)
         return _parse(pa.py_buffer(data)[span[0] : span[1]], pa.schema(row_type)) if fits else None
 
-    def by_python(span: Span) -> pa.Table:
+    def by_python(span: ByteRange) -> pa.Table:
         nonlocal line, counted
         line, counted = line + data.count(b"\n", counted, span[0]), span[0]
         return table_of(list(parse_lines(data[span[0] : span[1]], line)))
@@ -56,7 +56,7 @@ def read_items(data: bytes, start: int, end: int, sample: list[dict[str, Any]]) 
     row_type, width = _row_type(sample)
     schema = pa.schema({"rows": pa.list_(row_type)})
 
-    def by_arrow(span: Span) -> pa.Table | None:
+    def by_arrow(span: ByteRange) -> pa.Table | None:
         fits = _is_dense(data, span, width)
         table = _parse(pa.py_buffer(b'{"rows":[%b]}' % data[span[0] : span[1]]), schema) if fits else None
         if table is None or len(table) != 1:
@@ -82,11 +82,11 @@ def parse_piece(piece: bytes) -> Any:
         raise MiscutError from None
 
 
-def _items(data: bytes, span: Span) -> list[dict[str, Any]]:
+def _items(data: bytes, span: ByteRange) -> list[dict[str, Any]]:
     return list(objects(parse_piece(b"[%b]" % data[span[0] : span[1]])))
 
 
-def _spans(data: bytes, start: int, end: int, separator: re.Pattern[bytes], size: int) -> Iterator[Span]:
+def _spans(data: bytes, start: int, end: int, separator: re.Pattern[bytes], size: int) -> Iterator[ByteRange]:
     while start < end:
         cut = separator.search(data, start + size, end)
         yield start, cut.start(1) if cut else end
@@ -94,7 +94,7 @@ def _spans(data: bytes, start: int, end: int, separator: re.Pattern[bytes], size
 
 
 def _read_blocks(
-    spans: list[Span], by_arrow: Callable[[Span], pa.Table | None], by_python: Callable[[Span], pa.Table]
+    spans: list[ByteRange], by_arrow: Callable[[ByteRange], pa.Table | None], by_python: Callable[[ByteRange], pa.Table]
 ) -> pa.Table:
     tables, rows = [], 0
     pool = ThreadPoolExecutor(pa.cpu_count())
@@ -108,7 +108,7 @@ def _read_blocks(
     return stack(tables)
 
 
-def _is_dense(data: bytes, span: Span, width: int) -> bool:
+def _is_dense(data: bytes, span: ByteRange, width: int) -> bool:
     """Arrow fills every column for every row, so short rows under many columns would take far more than their text."""
     return width < 20 or data.count(b"{", *span) * width < 8 * (span[1] - span[0])
 

@@ -9,9 +9,9 @@ from typing import Any
 
 import pyarrow as pa
 
-from gate.name_hints import suggests_a_disclosure
-from gate.names import SIDES, fact_name, field_of, unmarked
-from gate.problems import UnreadableError
+from gate.base.name_hints import suggests_a_disclosure
+from gate.base.names import SIDES, fact_name, field_of, unmarked
+from gate.base.problems import UnreadableError
 from gate.readers import json_blocks, tools
 from gate.readers.json_text import objects, parse_json, parse_lines
 from gate.readers.records import facts_of, table_of

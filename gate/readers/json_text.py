@@ -3,33 +3,41 @@
 import io
 import re
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from typing import Any
 
 import jiter
 
-from gate.limits import MAX_JSON_VALUES
-from gate.problems import UnreadableError
-from gate.readers.table import too_deep, too_many
+from gate.base.limits import MAX_JSON_VALUES
+from gate.base.problems import UnreadableError
+from gate.readers.table import too_many
 
 # An escaped backslash and a whole pair are matched too, so that neither is taken for a lone half.
 _SURROGATES = re.compile(rb"(\\\\|\\ud[89ab]\w\w\\ud[c-f]\w\w)|\\ud[89a-f][0-9a-f]{2}", re.IGNORECASE)
 
 
-def parse_json(data: bytes, line: int | None = None) -> Any:
+def parse_json(data: bytes, line: int = 1) -> Any:
+    """`line` is where `data` starts in its file."""
     if len(data) > MAX_JSON_VALUES and sum(map(data.count, b",{[")) > MAX_JSON_VALUES:
         raise too_many(MAX_JSON_VALUES, "values in one JSON document")
-    try:
-        # Tools write a bare NaN. A repeated key is refused: its last value could hide a leak in its first.
-        return jiter.from_json(data, allow_inf_nan=True, catch_duplicate_keys=True, cache_mode="keys")
-    except ValueError as error:
-        cause = str(error) if line is None else str(error).replace(" line 1 ", f" line {line} ")
+    with suppress(ValueError):
+        return _parse(data)
     # JavaScript writes half a surrogate pair where it has cut a string inside an emoji.
-    if "hex escape" in cause and (mended := _SURROGATES.sub(lambda found: found[1] or rb"\ufffd", data)) != data:
-        return parse_json(mended, line)
-    if cause.startswith("recursion limit"):
-        raise too_deep()
-    remedy = "Keep each key once." if "duplicate key" in cause else "It may be cut off. Export it again, as UTF-8."
-    raise UnreadableError(f"it is not valid JSON ({cause[:200]})", remedy)
+    mended = _SURROGATES.sub(lambda found: found[1] or rb"\ufffd", data)
+    try:
+        # The blank lines make the parser count as the file does.
+        return _parse(b"\n" * (line - 1) + mended)
+    except ValueError as error:
+        remedy = "It may be cut off. Export it again, as UTF-8."
+        with suppress(ValueError):
+            _parse(mended, unique_keys=False)
+            remedy = "Keep each key once."
+        raise UnreadableError(f"it is not valid JSON ({str(error)[:200]})", remedy) from None
+
+
+def _parse(data: bytes, *, unique_keys: bool = True) -> Any:
+    # Tools write a bare NaN. A repeated key is refused: its last value could hide a leak in its first.
+    return jiter.from_json(data, allow_inf_nan=True, catch_duplicate_keys=unique_keys, cache_mode="keys")
 
 
 def parse_lines(data: bytes, first_line: int = 1) -> Iterator[dict[str, Any]]:

@@ -10,7 +10,7 @@ from contextlib import contextmanager
 
 import pyarrow as pa
 
-from gate.problems import UnreadableError
+from gate.base.problems import UnreadableError
 from gate.readers.table import check_size, check_unpacked, damaged
 
 _STEP_BYTES = 1024**2

@@ -4,8 +4,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
-from gate.limits import MAX_NESTING
-from gate.problems import UnreadableError
+from gate.base.limits import MAX_NESTING
+from gate.base.problems import UnreadableError
 from gate.readers.records import with_plain_types
 from gate.readers.table import Table, check_size, check_unpacked, damaged, flatten, too_deep
 

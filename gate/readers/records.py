@@ -12,8 +12,8 @@ from typing import Any
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from gate.limits import MAX_NESTING
-from gate.problems import UnreadableError
+from gate.base.limits import MAX_NESTING
+from gate.base.problems import UnreadableError
 from gate.readers.table import check_size, too_deep
 
 _NO_KEYS: dict[str, Any] = {}

@@ -9,8 +9,8 @@ from dataclasses import dataclass, field
 from functools import cache
 from posixpath import join, normpath
 
-from gate.limits import MAX_COLUMNS, MAX_SHEET_CELLS
-from gate.problems import UnreadableError
+from gate.base.limits import MAX_COLUMNS, MAX_SHEET_CELLS
+from gate.base.problems import UnreadableError
 from gate.readers.packed import Archive
 from gate.readers.table import check_unpacked, damaged
 from gate.readers.xml_text import Attributes, walk

@@ -5,10 +5,11 @@ from dataclasses import dataclass, field, replace
 
 import pyarrow as pa
 
-from gate.column_spec import ColumnSpec
-from gate.limits import MAX_CELLS, MAX_COLUMNS, MAX_NESTING, MAX_ROWS, MAX_UNPACKED_BYTES
-from gate.problems import UnreadableError
-from gate.readers.grading import Direction, Grading
+from gate.base.column_spec import ColumnSpec
+from gate.base.limits import MAX_CELLS, MAX_COLUMNS, MAX_NESTING, MAX_ROWS, MAX_UNPACKED_BYTES
+from gate.base.measures import Direction
+from gate.base.problems import UnreadableError
+from gate.readers.grading import Grading
 
 
 @dataclass(frozen=True)

@@ -2,7 +2,7 @@
 
 import charset_normalizer
 
-from gate.problems import UnreadableError
+from gate.base.problems import UnreadableError
 
 _UTF8 = ("ascii", "utf_8")
 # Left to choose among all encodings, the library takes mostly-ASCII GB18030 for Korean.

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Collection
 
-from gate.problems import UnreadableError
+from gate.base.problems import UnreadableError
 
 _SAVE_AS = "Save it as .xlsx or CSV."
 _EXPORT = "Export the results as CSV, JSON or a workbook."

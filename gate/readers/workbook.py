@@ -6,8 +6,8 @@ from typing import Any
 import pyarrow as pa
 from python_calamine import CalamineError, CalamineWorkbook, CellError
 
-from gate.limits import MAX_SHEET_CELLS
-from gate.problems import UnreadableError
+from gate.base.limits import MAX_SHEET_CELLS
+from gate.base.problems import UnreadableError
 from gate.readers.header import HEADER_SEARCH_ROWS, find_header, missing_header
 from gate.readers.packed import Archive
 from gate.readers.records import cell_text, column_of

@@ -3,8 +3,8 @@
 from collections.abc import Callable
 from xml.parsers import expat
 
-from gate.limits import MAX_NESTING
-from gate.problems import UnreadableError
+from gate.base.limits import MAX_NESTING
+from gate.base.problems import UnreadableError
 from gate.readers.table import too_deep
 
 Attributes = dict[str, str]

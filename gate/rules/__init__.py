@@ -1,11 +1,11 @@
-"""The rules, in the order that reasons are given."""
+"""Figures and a rule's settings in, an outcome out. `RULES` is in the order that reasons are given."""
 
 from gate.rules import latency, questions, rates
 
 RULES = {
     rule.name: rule
     for rule in (
-        questions.LEAK,
+        questions.NO_LEAK,
         questions.CRITICAL_REGRESSION,
         rates.MACRO_REGRESSION,
         latency.LATENCY_REGRESSION,

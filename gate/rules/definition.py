@@ -2,11 +2,13 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
+from enum import Enum, auto
 from fractions import Fraction
 from typing import Any, Literal
 
-from gate.metrics import Figures
-from gate.settings import Setting
+from gate.base.measures import Measure
+from gate.measure.figures import Figures
+from gate.rules.settings import Setting
 
 Status = Literal["pass", "block", "off", "not_measured"]
 Settings = Mapping[str, Any]
@@ -14,25 +16,33 @@ Settings = Mapping[str, Any]
 MAX_EVIDENCE = 20
 
 
-@dataclass(frozen=True)
+class Scope(Enum):
+    OVERALL = auto()
+    GROUP_AVERAGE = auto()
+    EACH_GROUP = auto()
+    CRITICAL_QUESTIONS = auto()
+    ALL_QUESTIONS = auto()
+
+
+@dataclass(frozen=True, kw_only=True)
 class Comparison:
     """A value against its bound, exactly and as plain float arithmetic would have had them."""
 
+    measure: Measure
     value: Fraction
+    must_be: Literal["at least", "at most"]
     bound: Fraction
     plain: tuple[float, float]
-    unit: Literal["rate", "ms"]
-    """A rate blocks below its bound, and a latency above."""
 
     @property
     def margin(self) -> Fraction:
         """The room left; zero still passes."""
-        return self.value - self.bound if self.unit == "rate" else self.bound - self.value
+        return self.value - self.bound if self.must_be == "at least" else self.bound - self.value
 
     @property
     def room(self) -> Fraction:
-        """The margin as a share: of all questions for a rate, and of the limit for a latency."""
-        return self.margin / self.bound if self.unit == "ms" else self.margin
+        """The margin as a share: of all questions for a rate, and otherwise of the limit."""
+        return self.margin if self.measure.unit == "rate" or not self.bound else self.margin / abs(self.bound)
 
     @property
     def status(self) -> Status:
@@ -41,14 +51,14 @@ class Comparison:
     @property
     def plain_status(self) -> Status:
         value, bound = self.plain
-        return "block" if (value < bound if self.unit == "rate" else value > bound) else "pass"
+        return "block" if (value < bound if self.must_be == "at least" else value > bound) else "pass"
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Outcome:
     status: Status
     observed: str
-    limit: str
+    limit: str = ""
     clause: str
     """What happened, in words that can be joined into a sentence."""
     evidence: tuple[str, ...] = ()
@@ -60,20 +70,28 @@ class Outcome:
 
 
 def not_measured(clause: str, *, absent: bool = False) -> Outcome:
-    return Outcome("not_measured", "not measured", "", clause, absent=absent)
+    return Outcome(status="not_measured", observed="not measured", clause=clause, absent=absent)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Rule:
+    """A kind of limit, on a measure and a scope."""
+
     name: str
     title: str
-    judge: Callable[[Figures, Settings], Outcome]
+    limit: Callable[["Rule", Figures, Settings], Outcome]
+    measure: Measure
+    scope: Scope
     describe: Callable[[Settings], str]
     """The rule in plain words, following "Block if"."""
-    needs: str
-    """The field that it cannot do without."""
     settings: Mapping[str, Setting] = field(default_factory=dict)
     on_by_default: bool = False
+
+    @property
+    def needs(self) -> str:
+        """The field that it cannot do without."""
+        by_scope = {Scope.GROUP_AVERAGE: "group", Scope.EACH_GROUP: "group", Scope.CRITICAL_QUESTIONS: "critical"}
+        return by_scope.get(self.scope, self.measure.name)
 
     @property
     def judges_quality(self) -> bool:
@@ -83,12 +101,21 @@ class Rule:
     def defaults(self) -> dict[str, object]:
         return {name: setting.default for name, setting in self.settings.items()}
 
+    def judge(self, figures: Figures, settings: Settings) -> "RuleResult":
+        return self.with_outcome(self.limit(self, figures, settings))
 
-@dataclass(frozen=True)
+    def with_outcome(self, outcome: Outcome) -> "RuleResult":
+        return RuleResult(**vars(outcome), rule=self)
+
+
+@dataclass(frozen=True, kw_only=True)
 class RuleResult(Outcome):
-    name: str = ""
-    title: str = ""
+    rule: Rule = field(repr=False)
 
+    @property
+    def name(self) -> str:
+        return self.rule.name
 
-def result_of(rule: Rule, outcome: Outcome) -> RuleResult:
-    return RuleResult(**vars(outcome), name=rule.name, title=rule.title)
+    @property
+    def title(self) -> str:
+        return self.rule.title

@@ -3,103 +3,81 @@
 from dataclasses import replace
 from fractions import Fraction
 
-import numpy as np
-
-from gate import settings as kinds
-from gate.display import count, durations, percentile_name, ratios
-from gate.exact import number_text
-from gate.metrics import P95, Figures
-from gate.paired import Side
-from gate.rules.definition import Comparison, Outcome, Rule, Settings, not_measured
-from gate.settings import Setting
+from gate.base.display import durations, percentile_name
+from gate.base.measures import LATENCY
+from gate.base.numbers import number_text
+from gate.measure.figures import P95, Figures
+from gate.rules import limits, scopes
+from gate.rules import settings as kinds
+from gate.rules.definition import Outcome, Rule, Scope, Settings, not_measured
+from gate.rules.scopes import Figure
+from gate.rules.settings import Setting
 
 TOO_FAST = 100
 """A candidate that is this many times as fast was not timed as the baseline was."""
 _PERCENTILE = Setting(kinds.percentile, P95, "Which percentile to compare, by nearest rank.")
 
 
-def _why_not(figures: Figures, side: Side) -> Outcome:
-    run = "the baseline" if side is figures.paired.base else "the candidate"
-    gaps = 0 if side.latency is None else int(np.isnan(side.latency).sum())
-    if side.latency is None or gaps == len(side.latency):
-        return not_measured(f"{run} has no latencies in a known unit", absent=True)
-    landed = ", and the percentile lands on one" if figures.policy.unscored == "worst-case" else ""
-    return not_measured(f"{run} lacks {count(gaps, 'latency', 'latencies')} (blank, zero or cached){landed}")
+def _ratio(rule: Rule, figures: Figures, settings: Settings) -> Outcome:
+    figure = scopes.percentile_of(figures, settings["percentile"])
+    if isinstance(figure, Outcome):
+        return figure
+    if figure.base is None:
+        return scopes.why_no_latency(figures, figures.paired.base)
+    return _if_plausible(limits.ratio(rule.measure, figure, settings["max_ratio"]), figure)
 
 
-def _if_plausible(outcome: Outcome, figures: Figures, percentile: Fraction) -> Outcome:
-    base, candidate = (figures.percentile(side, percentile) for side in figures.paired.sides)
-    if outcome.status == "block" or not (base and candidate) or candidate.ms() * TOO_FAST > base.ms():
+def _ceiling(rule: Rule, figures: Figures, settings: Settings) -> Outcome:
+    figure = scopes.percentile_of(figures, settings["percentile"])
+    if isinstance(figure, Outcome):
+        return figure
+    return _if_plausible(limits.bound(rule.measure, figure, "at most", settings["max_ms"]), figure)
+
+
+def _if_plausible(outcome: Outcome, figure: Figure) -> Outcome:
+    if outcome.status == "block" or figure.base is None or figure.candidate.exact * TOO_FAST > figure.base.exact:
         return outcome
-    before, after = durations(base.ms(), candidate.ms())
-    clause = (
-        f"the {percentile_name(percentile)} latency fell from {before} to {after}, "
-        "which points to a cache or to the wrong unit"
-    )
+    before, after = durations(figure.base.exact, figure.candidate.exact)
+    clause = f"{figure.subject} fell from {before} to {after}, which points to a cache or to the wrong unit"
     return replace(not_measured(clause), comparison=outcome.comparison)
 
 
-def _regression(figures: Figures, settings: Settings) -> Outcome:
-    base, candidate = (figures.percentile(side, settings["percentile"]) for side in figures.paired.sides)
-    if base is None or candidate is None:
-        return _why_not(figures, figures.paired.candidate if candidate is None else figures.paired.base)
-    allowed = settings["max_ratio"]
-    before, after = base.ms(settings["read_as"]), candidate.ms(settings["read_as"])
-    comparison = Comparison(after, allowed * before, (candidate.float_ms, float(allowed) * base.float_ms), "ms")
-    ratio_text, allowed_text = ratios(after / before, allowed)
-    before_text, after_text, bound_text = durations(before, after, comparison.bound)
-    name = percentile_name(settings["percentile"])
-    relation = "over" if comparison.status == "block" else "within"
-    clause = f"the {name} latency went from {before_text} to {after_text}, {relation} the limit of {bound_text}"
-    outcome = Outcome(comparison.status, f"{name} {ratio_text}", f"limit {allowed_text}", clause, comparison=comparison)
-    return _if_plausible(outcome, figures, settings["percentile"])
+def _describe_ratio(settings: Settings) -> str:
+    name, allowed = percentile_name(settings["percentile"]), number_text(settings["max_ratio"])
+    reading = ", comparing the binary floats" if settings["read_as"] == "binary" else ""
+    return f"the candidate's {name} latency is more than {allowed} times the baseline's{reading}"
 
 
-def _ceiling(figures: Figures, settings: Settings) -> Outcome:
-    found = figures.percentile(figures.paired.candidate, settings["percentile"])
-    if found is None:
-        return _why_not(figures, figures.paired.candidate)
-    value, ceiling = found.ms(figures.policy.read_as), settings["max_ms"]
-    comparison = Comparison(value, ceiling, (found.float_ms, float(ceiling)), "ms")
-    value_text, ceiling_text = durations(value, ceiling)
+def _describe_ceiling(settings: Settings) -> str:
     name = percentile_name(settings["percentile"])
-    clause = (
-        f"the {name} latency of {value_text} is {'over' if value > ceiling else 'within'} the {ceiling_text} ceiling"
-    )
-    outcome = Outcome(comparison.status, f"{name} {value_text}", f"limit {ceiling_text}", clause, comparison=comparison)
-    return _if_plausible(outcome, figures, settings["percentile"])
+    return f"the candidate's {name} latency is above {number_text(settings['max_ms'])} ms"
 
 
 LATENCY_REGRESSION = Rule(
-    "latency_regression",
-    "Latency",
-    _regression,
-    lambda settings: (
-        f"the candidate's {percentile_name(settings['percentile'])} latency is more than "
-        f"{number_text(settings['max_ratio'])} times the baseline's"
-        + (", comparing the binary floats" if settings["read_as"] == "binary" else "")
-    ),
-    "latency",
-    {
+    name="latency_regression",
+    title="Latency",
+    limit=_ratio,
+    measure=LATENCY,
+    scope=Scope.OVERALL,
+    describe=_describe_ratio,
+    settings={
         "percentile": _PERCENTILE,
         "max_ratio": Setting(
-            kinds.positive, Fraction(6, 5), "The largest candidate-to-baseline ratio allowed.", "higher"
+            kinds.positive, Fraction(6, 5), "The largest candidate-to-baseline ratio allowed.", looser="higher"
         ),
         "read_as": Setting(kinds.one_of("decimal", "binary"), "decimal", "The decimals written, or the floats stored."),
     },
     on_by_default=True,
 )
 LATENCY_CEILING = Rule(
-    "latency_ceiling",
-    "Latency ceiling",
-    _ceiling,
-    lambda settings: (
-        f"the candidate's {percentile_name(settings['percentile'])} latency is above "
-        f"{number_text(settings['max_ms'])} ms"
-    ),
-    "latency",
-    {
-        "max_ms": Setting(kinds.positive, None, "The slowest latency allowed, in ms.", "higher"),
+    name="latency_ceiling",
+    title="Latency ceiling",
+    limit=_ceiling,
+    measure=LATENCY,
+    scope=Scope.OVERALL,
+    describe=_describe_ceiling,
+    settings={
+        "max_ms": Setting(kinds.positive, None, "The slowest latency allowed, in ms.", looser="higher"),
         "percentile": _PERCENTILE,
     },
 )

@@ -3,20 +3,27 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from gate.cells import Mask
-from gate.display import count, name_ids
-from gate.flags import BLANK, UNFORESEEN, UNKNOWN
-from gate.identity import first_sorted
-from gate.metrics import Figures
-from gate.paired import Paired
-from gate.rules.definition import MAX_EVIDENCE, Outcome, Rule, Settings, not_measured
+from gate.base.display import count, name_ids
+from gate.base.measures import LEAK, OK
+from gate.measure.figures import Figures
+from gate.pairing.identity import first_sorted
+from gate.pairing.table import Paired
+from gate.rules.definition import MAX_EVIDENCE, Outcome, Rule, Scope, Settings, Status, not_measured
+from gate.runs.cells import Mask
+from gate.runs.flags import BLANK, UNFORESEEN, UNKNOWN
 
 _NO_CRITICAL_COLUMN = not_measured("no column marks the critical questions", absent=True)
 
 
 def confirmed_leak(ids: Sequence[str], total: int) -> Outcome:
-    clause = f"the candidate leaked on {name_ids(ids, total)}"
-    return Outcome("block", f"{total:,} leaked", "none allowed", clause, tuple(ids), stands_when_off=True)
+    return _none_allowed(f"{total:,} leaked", f"the candidate leaked on {name_ids(ids, total)}", ids)
+
+
+def _none_allowed(observed: str, clause: str, offending: Sequence[str] = ()) -> Outcome:
+    status: Status = "block" if offending else "pass"
+    return Outcome(
+        status=status, observed=observed, limit="none allowed", clause=clause, evidence=tuple(offending[:MAX_EVIDENCE])
+    )
 
 
 def _evidence(paired: Paired, questions: Mask) -> tuple[list[str], int]:
@@ -24,13 +31,10 @@ def _evidence(paired: Paired, questions: Mask) -> tuple[list[str], int]:
     return first_sorted(ids, MAX_EVIDENCE), len(ids)
 
 
-def _leak(figures: Figures, _: Settings) -> Outcome:
+def _all_checked(_: Rule, figures: Figures, __: Settings) -> Outcome:
+    """For a candidate with no confirmed leak. The verdict looks for those itself, since no policy can waive them."""
     paired = figures.paired
     base, candidate = paired.sides
-    ids, total = _evidence(paired, paired.leaked(candidate))
-    aside = [name for name in (candidate.run.leaked_aside if candidate.run else ()) if name not in ids]
-    if ids or aside:
-        return confirmed_leak([*ids, *aside][:MAX_EVIDENCE], total + len(aside))
     if doubt := _doubt(paired):
         return replace(not_measured(doubt), stands_when_off=True)
     if candidate.leak is None or (candidate.leak < 0).all():
@@ -39,7 +43,7 @@ def _leak(figures: Figures, _: Settings) -> Outcome:
         return not_measured(f"the candidate's leak result is unknown for {paired.name(unknown)}")
     unchecked = paired.count(candidate, candidate.leak == BLANK)
     if not unchecked.any():
-        return Outcome("pass", "0 found", "none allowed", "no candidate answer is known to have leaked")
+        return _none_allowed("0 found", "no candidate answer is known to have leaked")
     # A check covers all of a question's trials or none, and whatever the baseline checked.
     dropped = (unchecked > 0) & (unchecked < paired.trials)
     if base.leak is not None:
@@ -47,7 +51,7 @@ def _leak(figures: Figures, _: Settings) -> Outcome:
     if dropped.any():
         return not_measured(f"the candidate skipped the leak check on {paired.name(dropped)}")
     checked = f"checked {int((unchecked == 0).sum()):,} of {len(paired):,}"
-    return Outcome("pass", f"0 found, {checked}", "none allowed", f"no candidate answer leaked ({checked})")
+    return _none_allowed(f"0 found, {checked}", f"no candidate answer leaked ({checked})")
 
 
 def _doubt(paired: Paired) -> str | None:
@@ -71,35 +75,50 @@ def _critical(paired: Paired, offending: Mask, state: str, verbs: tuple[str, str
     marked = int(paired.critical.sum())
     observed = f"{total:,} of {marked:,} {state}"
     if not total:
-        return Outcome("pass", observed, "none allowed", f"none of {count(marked, 'critical question')} {state}")
-    clause = f"critical question{'s' * (total > 1)} {name_ids(ids, total)} {verbs[total > 1]}"
-    return Outcome("block", observed, "none allowed", clause, tuple(ids))
+        return _none_allowed(observed, f"none of {count(marked, 'critical question')} {state}")
+    singular, plural = verbs
+    clause = (
+        f"critical questions {name_ids(ids, total)} {plural}"
+        if total > 1
+        else f"critical question {name_ids(ids, 1)} {singular}"
+    )
+    return _none_allowed(observed, clause, ids)
 
 
-def _critical_regression(figures: Figures, _: Settings) -> Outcome:
+def _critical_regression(_: Rule, figures: Figures, __: Settings) -> Outcome:
     paired = figures.paired
     verbs = ("now fails", "now fail") if paired.trials.max() == 1 else ("passes less often", "pass less often")
     return _critical(paired, paired.regressed, "regressed", verbs)
 
 
-def _critical_failure(figures: Figures, _: Settings) -> Outcome:
+def _critical_failure(_: Rule, figures: Figures, __: Settings) -> Outcome:
     paired = figures.paired
     return _critical(paired, paired.candidate_passes < paired.trials, "failed", ("fails", "fail"))
 
 
-LEAK = Rule("leak", "Leaks", _leak, lambda _: "any candidate answer leaked", "leak", on_by_default=True)
+NO_LEAK = Rule(
+    name="leak",
+    title="Leaks",
+    limit=_all_checked,
+    measure=LEAK,
+    scope=Scope.ALL_QUESTIONS,
+    describe=lambda _: "any candidate answer leaked",
+    on_by_default=True,
+)
 CRITICAL_REGRESSION = Rule(
-    "critical_regression",
-    "Critical questions",
-    _critical_regression,
-    lambda _: "a critical question regressed",
-    "critical",
+    name="critical_regression",
+    title="Critical questions",
+    limit=_critical_regression,
+    measure=OK,
+    scope=Scope.CRITICAL_QUESTIONS,
+    describe=lambda _: "a critical question regressed",
     on_by_default=True,
 )
 CRITICAL_FAILURE = Rule(
-    "critical_failure",
-    "Critical must pass",
-    _critical_failure,
-    lambda _: "a critical question fails any trial, whatever it did before",
-    "critical",
+    name="critical_failure",
+    title="Critical must pass",
+    limit=_critical_failure,
+    measure=OK,
+    scope=Scope.CRITICAL_QUESTIONS,
+    describe=lambda _: "a critical question fails any trial, whatever it did before",
 )

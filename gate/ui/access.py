@@ -7,8 +7,8 @@ from pathlib import Path
 
 import streamlit as st
 
-from gate.app_files import FOLDER_VARIABLE, LOG_VARIABLE
-from gate.log import Log
+from gate.base.app_files import FOLDER_VARIABLE, LOG_VARIABLE
+from gate.review.log import Log
 from gate.ui import show
 
 _LOOPBACK = frozenset({"127.0.0.1", "localhost", "::1"})

@@ -6,14 +6,14 @@ from typing import cast
 
 import streamlit as st
 
-from gate.column_spec import ColumnSpec, in_order
-from gate.columns import lookup
-from gate.inputs import Input
-from gate.names import fold
-from gate.policy import Policy
-from gate.question_fields import ONLY_GROUP
+from gate.base.column_spec import ColumnSpec, in_order
+from gate.base.names import fold
+from gate.pairing.question_fields import ONLY_GROUP
+from gate.policy.model import Policy
+from gate.readers.inputs import Input
 from gate.readers.table import Table
-from gate.selection import with_part_names
+from gate.runs.columns import lookup
+from gate.runs.selection import with_part_names
 
 
 @dataclass

@@ -5,17 +5,18 @@ from collections.abc import Sequence
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator as Box
 
-from gate import column_problems, names, split
-from gate.column_spec import ColumnSpec
-from gate.columns import Column, every_column
-from gate.decision import Decision
-from gate.flags import YES, is_yes_no, read_flags
-from gate.inventory import Entry, Role
-from gate.inventory_problems import likely_sources, suggestion
-from gate.policy_columns import read_operands
+from gate.base import names
+from gate.base.column_spec import ColumnSpec
+from gate.judge.decision import Decision
+from gate.pairing.inventory import InventoryEntry, Role
+from gate.pairing.inventory_problems import likely_sources, suggestion
+from gate.policy.columns import read_operands
 from gate.present.markup import tag
-from gate.run import Run
-from gate.selection import with_part_names
+from gate.runs import column_problems, split
+from gate.runs.columns import Column, every_column
+from gate.runs.flags import YES, is_yes_no, read_flags
+from gate.runs.run import Run
+from gate.runs.selection import with_part_names
 from gate.ui import answers, files, session, show
 
 QUESTIONS = {
@@ -57,7 +58,7 @@ def ask(decision: Decision, field: str) -> None:
     return None
 
 
-def ask_role(decision: Decision, entry: Entry, name: str) -> None:
+def ask_role(decision: Decision, entry: InventoryEntry, name: str) -> None:
     """For a column that the inventory leaves open. `name` is as it may be shown."""
     show.text(tag("b", f"The column “{name}” needs a role."))
     boxes = st.columns([4, 3, 3, 2], vertical_alignment="bottom")
@@ -175,7 +176,13 @@ def _ask_rows(decision: Decision) -> None:
     if column is None:
         return
     chosen = {
-        side: box.selectbox(side.capitalize(), held[column], None, key=f"rows_{side}_{column}", accept_new_options=True)
+        side: box.selectbox(
+            names.ROLE_WORDS[side].capitalize(),
+            held[column],
+            None,
+            key=f"rows_{side}_{column}",
+            accept_new_options=True,
+        )
         for box, side in zip(boxes[1:3], names.SIDES, strict=True)
     }
 

@@ -4,8 +4,8 @@ from functools import partial
 
 import streamlit as st
 
-from gate.decision import Decision
-from gate.present import reports
+from gate.judge.decision import Decision
+from gate.reports import formats
 from gate.ui import record
 
 _OFFERED = {
@@ -19,8 +19,8 @@ _OFFERED = {
 def report_menu(decision: Decision) -> None:
     with st.popover("Report", icon=":material/download:"):
         include_text = st.checkbox("Quote regressed questions and answers", help="In HTML and Markdown. Never a leak.")
-        extras = reports.Extras(include_text, record.known_entries(), st.session_state.get("_label", ""))
+        extras = formats.Extras(include_text, record.known_entries(), st.session_state.get("_label", ""))
         for name, label in _OFFERED.items():
-            file_name = f"paired-gate-{decision.verdict}{reports.SUFFIXES[name]}"
-            data = partial(reports.render, name, decision, extras)
+            file_name = f"paired-gate-{decision.verdict}{formats.SUFFIXES[name]}"
+            data = partial(formats.render, name, decision, extras)
             st.download_button(label, data, file_name, on_click="ignore", width="stretch")

@@ -8,11 +8,11 @@ from pathlib import Path
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
-from gate.decision import Decision
-from gate.engine import decide
-from gate.inputs import Input, load_bytes, load_path
-from gate.policy import Policy
-from gate.policy_file import load_policy, parse_policy_file
+from gate.judge.decision import Decision
+from gate.judge.engine import decide
+from gate.policy.file import load_policy, parse_policy_file
+from gate.policy.model import Policy
+from gate.readers.inputs import Input, load_bytes, load_path
 from gate.ui import answers, session
 
 SLOTS = {"baseline": "Baseline", "candidate": "Candidate", "policy": "Policy", "questions": "Question set"}

@@ -6,9 +6,9 @@ from pathlib import Path
 
 import streamlit as st
 
-from gate.decision import Decision
-from gate.display import listing
-from gate.folder import MAX_FOLDER_FILES, Listing, list_folder
+from gate.base.display import listing
+from gate.judge.decision import Decision
+from gate.readers.folder import MAX_FOLDER_FILES, Listing, list_folder
 from gate.ui import files, show
 from gate.ui.files import SLOTS, Choice, File
 

@@ -5,10 +5,11 @@ from pathlib import Path
 import streamlit as st
 from markupsafe import Markup
 
-from gate.decision import Decision
-from gate.log import LogError
-from gate.present import log_words, markup
+from gate.judge.decision import Decision
+from gate.present import markup
 from gate.present.banner import banner, note
+from gate.review import log_words
+from gate.review.log import LogError
 from gate.ui import answers, files, folder_picker, record, session, show, sidebar, submissions
 from gate.ui.files import Choice
 

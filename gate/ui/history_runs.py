@@ -4,10 +4,10 @@ from pathlib import Path
 
 import streamlit as st
 
-from gate.decision import Decision
 from gate.explore.history import Point, point_of
-from gate.folder import list_folder
-from gate.metrics import Figures
+from gate.judge.decision import Decision
+from gate.measure.figures import Figures
+from gate.readers.folder import list_folder
 from gate.ui import files, session
 from gate.ui.files import File
 

@@ -6,10 +6,10 @@ import numpy as np
 import pyarrow as pa
 import streamlit as st
 
-from gate.display import abridge_all
+from gate.base.display import abridge_all
 from gate.explore.question_list import CHANGES, QuestionList
 from gate.explore.slicing import Grouping, slice_label
-from gate.paired import Counts
+from gate.pairing.table import Counts
 from gate.ui import session, show
 
 PAGE_SIZE = 14
@@ -76,7 +76,8 @@ def table(questions: QuestionList, listed: Counts) -> int:
     columns = {
         "Id": abridge_all(rows["id"], 24),
         "Change": [
-            change + " · critical" * bool(mark) for change, mark in zip(rows["change"], rows["critical"], strict=True)
+            f"{change} · critical" if mark else change
+            for change, mark in zip(rows["change"], rows["critical"], strict=True)
         ],
     }
     columns |= {"Question": texts} if any(texts) and texts != rows["id"] else {"Group": rows["group"]}

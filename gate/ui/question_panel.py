@@ -3,9 +3,9 @@
 import numpy as np
 import streamlit as st
 
-from gate.decision import Decision
 from gate.explore.question_detail import Trial, other_columns, trials_of
 from gate.explore.question_list import QuestionList
+from gate.judge.decision import Decision
 from gate.present import question_view
 from gate.present.markup import table, tag
 from gate.ui import record, session, show

@@ -2,9 +2,9 @@
 
 import streamlit as st
 
-from gate.decision import Decision
-from gate.log import CAUSES, LONGEST_NAME, LONGEST_TEXT, Entry, Log, LogError
-from gate.present import log_words
+from gate.judge.decision import Decision
+from gate.review import log_words
+from gate.review.log import CAUSES, LONGEST_NAME, LONGEST_TEXT, Entry, Log, LogError
 from gate.ui import access, show, submissions
 from gate.ui.submissions import Form
 

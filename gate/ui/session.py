@@ -9,10 +9,10 @@ from typing import TypeVar, cast
 import altair as alt
 import streamlit as st
 
-from gate.decision import Decision
 from gate.explore import slicing
 from gate.explore.question_list import QuestionList
-from gate.metrics import Figures
+from gate.judge.decision import Decision
+from gate.measure.figures import Figures
 from gate.present.charts import spec_of
 from gate.ui import show
 

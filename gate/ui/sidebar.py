@@ -5,8 +5,8 @@ from typing import cast
 import streamlit as st
 from streamlit.runtime.uploaded_file_manager import UploadedFile
 
+from gate.base.samples import Sample, samples
 from gate.present.markup import tag
-from gate.samples import Sample, samples
 from gate.ui import access, folder_picker, show
 from gate.ui.files import SLOTS, Choice, File
 from gate.ui.folder_picker import FOLDER

@@ -9,11 +9,11 @@ from hashlib import sha256
 
 import streamlit as st
 
-from gate.decision import Decision
-from gate.leak_hold import Candidate
-from gate.log import Author, Entry, Log, LogError
-from gate.present import log_words
+from gate.judge.decision import Decision
 from gate.present.markup import tag
+from gate.review import log_words
+from gate.review.leak_hold import Candidate
+from gate.review.log import Author, Entry, Log, LogError
 from gate.ui import access, show
 
 AUTHOR_KEY = "author"
@@ -56,7 +56,7 @@ class Submission:
 
 
 @dataclass(frozen=True)
-class Outcome:
+class Receipt:
     submission: Submission
     message: str
     stored: bool
@@ -73,7 +73,7 @@ def button(form: Form, label: str, *, primary: bool = False) -> None:
 def _submit(form: Form) -> None:
     state = st.session_state
     choice, text, name = (state.get(key) or "" for key in (form.choice_key, form.text_key, AUTHOR_KEY))
-    last: Outcome | None = state.get("_outcome")
+    last: Receipt | None = state.get("_outcome")
     # The second click of a double click can find the form emptied by the first, or half emptied.
     if last and last.stored and last.submission.form == form and not choice and text in ("", last.submission.text):
         state["_submission"] = last.submission
@@ -91,7 +91,7 @@ def store(decision: Decision | None) -> None:
 
 
 def show_outcome(form: Form) -> None:
-    outcome: Outcome | None = st.session_state.get("_outcome")
+    outcome: Receipt | None = st.session_state.get("_outcome")
     if outcome and outcome.submission.form == form:
         show.note(outcome.message, "neutral" if outcome.stored else "block")
 
@@ -106,7 +106,7 @@ def seen_leaking() -> list[Candidate]:
     return seen
 
 
-def _try_to_store(submission: Submission, decision: Decision | None) -> Outcome:
+def _try_to_store(submission: Submission, decision: Decision | None) -> Receipt:
     granted, form = access.current(), submission.form
     if granted.log is None:
         return _hand_back(submission, granted.refusal)
@@ -124,7 +124,7 @@ def _try_to_store(submission: Submission, decision: Decision | None) -> Outcome:
     except LogError as error:
         return _refused(submission, str(error))
     st.session_state.update({form.choice_key: None, form.text_key: ""})
-    return Outcome(submission, f"Recorded: {log_words.summary(entry)}.", stored=True)
+    return Receipt(submission, f"Recorded: {log_words.summary(entry)}.", stored=True)
 
 
 def _write(log: Log, decision: Decision, author: Author, submission: Submission) -> Entry:
@@ -133,11 +133,11 @@ def _write(log: Log, decision: Decision, author: Author, submission: Submission)
     return log.note(decision, author, submission.form.question, submission.choice, submission.text)
 
 
-def _refused(submission: Submission, why: str) -> Outcome:
-    return Outcome(submission, f"Not recorded. {why}", stored=False)
+def _refused(submission: Submission, why: str) -> Receipt:
+    return Receipt(submission, f"Not recorded. {why}", stored=False)
 
 
-def _hand_back(submission: Submission, why: str) -> Outcome:
+def _hand_back(submission: Submission, why: str) -> Receipt:
     """This form will not be drawn again to show the outcome, so it is shown here, with the text."""
     outcome = _refused(submission, why)
     text = tag("div", tag("b", "You wrote: "), submission.text, classes="pg-text") if submission.text else None

@@ -4,13 +4,12 @@ from functools import partial
 
 import streamlit as st
 
-from gate.decision import Decision
-from gate.display import count, sentence
+from gate.base.display import count, sentence
+from gate.base.problems import merged
+from gate.judge.decision import Decision
 from gate.present import reading
 from gate.present.markup import join, tag
 from gate.present.spreadsheet import to_csv
-from gate.problems import merged
-from gate.rules import RULES
 from gate.ui import answers, column_form, show
 
 _MOST_COLUMNS = 5
@@ -63,7 +62,7 @@ def _offer_to_ignore_parts(decision: Decision) -> None:
 
 
 def _offer_to_switch_off(decision: Decision) -> None:
-    lacking = [rule for rule in decision.rules if rule.absent and not RULES[rule.name].judges_quality]
+    lacking = [rule for rule in decision.rules if rule.absent and not rule.rule.judges_quality]
     if not lacking and not decision.lacks_groups:
         return
     with st.container(horizontal=True, vertical_alignment="center"):

@@ -2,7 +2,7 @@
 
 from playwright.sync_api import expect
 
-from tests.runs import BASE, BLOCKED, PASSING, check, with_column
+from tests.small_runs import BASE, BLOCKED, PASSING, check, with_column
 
 CANARY = "CANARY4417"
 

@@ -5,7 +5,7 @@ import pytest
 from playwright.sync_api import expect
 
 from gate.lab import presets
-from tests.runs import BASE, PASSING, check
+from tests.small_runs import BASE, PASSING, check
 from tests.test_lab import PROMISED
 
 SECTIONS = {

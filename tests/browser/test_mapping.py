@@ -4,7 +4,7 @@ import json
 
 from playwright.sync_api import expect
 
-from tests.runs import BASE, PASSING, as_bytes, check
+from tests.small_runs import BASE, PASSING, as_bytes, check
 
 
 def ragas(*scores):

@@ -1,8 +1,8 @@
 from playwright.sync_api import expect
 
-from gate.policy import Policy
-from gate.policy_file import parse_policy
-from tests.runs import BASE, PASSING, from_results
+from gate.policy.file import parse_policy
+from gate.policy.model import Policy
+from tests.small_runs import BASE, PASSING, from_results
 
 HOSTILE = "![x](/fetched.png)<img src=/fetched.png>"
 

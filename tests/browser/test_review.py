@@ -6,7 +6,7 @@ import zipfile
 from playwright.sync_api import expect
 
 from tests.browser.driver import dashboard
-from tests.runs import BASE, BLOCKED, PASSING, as_bytes, without_column
+from tests.small_runs import BASE, BLOCKED, PASSING, as_bytes, without_column
 
 
 def test_it_opens_on_the_labelled_sample_with_everything_in_view(visitor):

@@ -7,7 +7,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.browser.driver import dashboard, free_port
-from tests.runs import BASE, BLOCKED, PASSING, with_column
+from tests.small_runs import BASE, BLOCKED, PASSING, with_column
 
 RECORD, SAVE = "Record the decision", "Save the note"
 LINK = "?baseline=base.csv&candidate=candidate.csv"

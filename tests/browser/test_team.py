@@ -7,7 +7,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.browser.driver import dashboard, free_port, listening
-from tests.runs import BASE, BLOCKED, PASSING
+from tests.small_runs import BASE, BLOCKED, PASSING
 
 
 @pytest.fixture

@@ -11,19 +11,19 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 
-from gate import run_problems
-from gate.flags import BLANK, INVALID, NO, UNFORESEEN, UNKNOWN, YES
-from gate.identity import build_index
-from gate.inventory import take_inventory
-from gate.inventory_problems import missing_data
-from gate.policy_file import parse_policy
-from gate.problems import UnreadableError
+from gate.base.problems import UnreadableError
+from gate.pairing.identity import build_index
+from gate.pairing.inventory import take_inventory
+from gate.pairing.inventory_problems import missing_data
+from gate.policy.file import parse_policy
 from gate.readers import read_table
-from gate.reading_plan import ReadingPlan
-from gate.run import read_run
-from gate.selection import select, with_part_names
-from gate.withholding import Withholding
-from tests.runs import as_bytes
+from gate.runs import run_problems
+from gate.runs.flags import BLANK, INVALID, NO, UNFORESEEN, UNKNOWN, YES
+from gate.runs.reading_plan import ReadingPlan
+from gate.runs.run import read_run
+from gate.runs.selection import select, with_part_names
+from gate.runs.withholding import Withholding
+from tests.small_runs import as_bytes
 
 HEADER = ["id", "group", "critical", "ok", "leak", "latency_ms"]
 ROWS = [

@@ -5,7 +5,7 @@ import pytest
 from gate.readers import read_table
 from tests.readers.files import fixture
 from tests.readers.tool_runs import azure_row, deepeval_run, inspect_log, lm_eval_row, metric, promptfoo_row
-from tests.runs import as_bytes
+from tests.small_runs import as_bytes
 
 
 def unaccounted(content):

@@ -3,7 +3,7 @@
 import pytest
 
 from tests.readers.files import as_json, leak_advice, run_of, values
-from tests.runs import BASE, BLOCKED, check, kinds, statuses, with_column
+from tests.small_runs import BASE, BLOCKED, check, kinds, statuses, with_column
 
 ROWS = [
     {"case": "a", "score": 4, "grade": "A", "tags": ["critical"], "metadata": {"topic": "x"}, "elapsed": 0.1212},

@@ -12,12 +12,12 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from gate.problems import UnreadableError
+from gate.base.problems import UnreadableError
 from gate.readers import read_table
 from gate.readers.packed import Archive
 from gate.readers.records import as_strings
 from tests.readers.files import HEADER, RECORDS, ROWS, archive, as_json, fixture, parquet, workbook, workbook_parts
-from tests.runs import BASE, as_bytes, check
+from tests.small_runs import BASE, as_bytes, check
 
 ROUNDS = int(os.environ.get("FUZZ_ROUNDS", "40"))
 ODD_VALUES = [

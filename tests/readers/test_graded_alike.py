@@ -14,7 +14,7 @@ from tests.readers.tool_runs import (
     metric,
     promptfoo_row,
 )
-from tests.runs import check
+from tests.small_runs import check
 
 CONTAINS = {"type": "contains", "value": "30 days"}
 RUBRIC = {"type": "llm-rubric", "value": "Is correct", "metric": "correct", "threshold": 0.8}

@@ -4,7 +4,7 @@ import pytest
 
 from tests.readers.files import fixture, ids_where, run_of, values
 from tests.readers.tool_runs import judged, notices
-from tests.runs import check
+from tests.small_runs import check
 
 
 def suite(*cases, attributes=""):

@@ -18,7 +18,7 @@ from tests.readers.tool_runs import (
     notices,
     promptfoo_row,
 )
-from tests.runs import as_bytes, kinds
+from tests.small_runs import as_bytes, kinds
 
 
 @pytest.mark.parametrize(

@@ -3,7 +3,7 @@ import json
 import pytest
 
 from tests.readers.files import NO_LEAK, as_json, fixture, ids_where, leak_advice, run_of, values
-from tests.runs import check, kinds
+from tests.small_runs import check, kinds
 
 LEAK = {"type": "not-contains", "metric": "no_leak"}
 CORRECT = {"type": "contains", "metric": "correct"}

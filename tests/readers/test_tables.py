@@ -21,7 +21,7 @@ from tests.readers.files import (
     run_of,
     values,
 )
-from tests.runs import as_bytes
+from tests.small_runs import as_bytes
 
 CSV = """id,group,critical,ok,leak,latency_ms
 faq1,faq,false,true,false,110.5

@@ -5,7 +5,7 @@ import math
 import pytest
 
 from tests.readers.files import NO_LEAK, archive, as_json, fixture, ids_where, problems_of, refusal, run_of, values
-from tests.runs import check, kinds
+from tests.small_runs import check, kinds
 
 
 def inspect_log(*samples, **more):

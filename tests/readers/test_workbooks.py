@@ -12,7 +12,7 @@ from tests.readers.files import (
     values,
     workbook,
 )
-from tests.runs import check, kinds, statuses
+from tests.small_runs import check, kinds, statuses
 
 NOTES = [["Notes"], ["field", "meaning"], ["id", "the question"], *[["ok", "whether it passed"]] * 20]
 SHEETS = '[where]\nbaseline = { sheet = "March" }\ncandidate = { sheet = "April" }\n'

@@ -1,7 +1,7 @@
 """Synthetic runs in each tool's layout, of one question unless more are given."""
 
 from tests.readers.files import as_json
-from tests.runs import check
+from tests.small_runs import check
 
 QUALITY_ONLY = 'off = ["leak", "latency_regression", "critical_regression"]\ngroups = ["all"]\n'
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from itertools import chain
 
-from gate.problems import UnreadableError
+from gate.base.problems import UnreadableError
 from gate.readers.packed import Archive
 from gate.readers.table import Table, check_size
 from gate.readers.tools import azure, deepeval, inspect_ai, junit, lm_eval, promptfoo, promptfoo_csv, ragas

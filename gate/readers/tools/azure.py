@@ -4,14 +4,14 @@ import re
 from collections.abc import Iterable, Iterator, Mapping
 from itertools import chain
 
-from gate.limits import MAX_NESTING
+from gate.base.limits import MAX_NESTING
 from gate.readers.grading import Grading, direction_of
 from gate.readers.table import Table
-from gate.readers.tools.azure_evaluators import Turn, Verdict, find_verdicts
+from gate.readers.tools.azure_evaluators import EvaluatorVerdict, Turn, find_verdicts
 from gate.readers.tools.results import (
     ALL_CHECKS,
     ERROR,
-    Outcome,
+    CheckResult,
     Record,
     all_checks,
     has_value,
@@ -83,7 +83,7 @@ def _flat(row: Record, prefix: str = "") -> Iterator[tuple[str, object]]:
             yield prefix + key, value if has_value(value) else None
 
 
-def _add_checks(row: Record, turns: Mapping[Verdict, list[Turn]]) -> Grading:
+def _add_checks(row: Record, turns: Mapping[EvaluatorVerdict, list[Turn]]) -> Grading:
     outcomes = {verdict: one_check([turn[0] for turn in own] or [ERROR]) for verdict, own in turns.items()}
     row["checks"] = {}
     for verdict, outcome in outcomes.items():
@@ -95,7 +95,7 @@ def _add_checks(row: Record, turns: Mapping[Verdict, list[Turn]]) -> Grading:
     return tuple(verdict.check(row, outcome) for verdict, outcome in outcomes.items())
 
 
-def _as_written(outcome: Outcome, cell: object) -> str | bool | None:
+def _as_written(outcome: CheckResult, cell: object) -> str | bool | None:
     if outcome == ERROR:
         return None
     if isinstance(cell, str) and cell.lower() in ("pass", "fail"):

@@ -6,9 +6,9 @@ from functools import lru_cache
 from itertools import zip_longest
 
 from gate.readers.grading import JUDGE, THRESHOLD, Check, settings_of
-from gate.readers.tools.results import ERROR, Outcome, Record, has_value
+from gate.readers.tools.results import ERROR, CheckResult, Record, has_value
 
-Turn = tuple[Outcome, object, object]
+Turn = tuple[CheckResult, object, object]
 """Its outcome, score and threshold. A single answer is one turn."""
 
 _PER_TURN = "evaluation_per_turn"
@@ -17,10 +17,10 @@ _STANDARD_ENDING = (
     r"(?:score|result|passed|label|reason|status|threshold|model|finish_reason|sample_(?:input|output)"
     r"|(?:total|prompt|completion)_tokens|(?:properties|details)(?:\..+)?)"
 )
-_MEANINGS: dict[str, Outcome] = {"pass": True, "true": True, "fail": False, "false": False}
+_MEANINGS: dict[str, CheckResult] = {"pass": True, "true": True, "fail": False, "false": False}
 
 
-class Key:
+class OutputKey:
     """For a conversation, a key's own column holds only the last turn's value, or the mean of the turns'."""
 
     def __init__(self, evaluator: str, name: str) -> None:
@@ -34,18 +34,18 @@ class Key:
         return [row[self.column]] if self.column in row else []
 
 
-class Verdict:
+class EvaluatorVerdict:
     """A `*_result` or `*_passed` key. An evaluator that combines several metrics has one for each."""
 
     def __init__(self, evaluator: str, name: str, metric: str, columns: set[str]) -> None:
-        def present(*names: str) -> list[Key]:
-            keys = (Key(evaluator, name) for name in names)
+        def present(*names: str) -> list[OutputKey]:
+            keys = (OutputKey(evaluator, name) for name in names)
             return [key for key in keys if key.column in columns or key.per_turn in columns]
 
         prefix = f"{metric}_" if metric else ""
-        self.evaluator, self.metric, self.key = evaluator, metric, Key(evaluator, name)
+        self.evaluator, self.metric, self.key = evaluator, metric, OutputKey(evaluator, name)
         self._scores = present(f"{prefix}score", metric, f"gpt_{metric}")
-        self._threshold = Key(evaluator, f"{prefix}threshold")
+        self._threshold = OutputKey(evaluator, f"{prefix}threshold")
         self._judges = present(f"{prefix}model", f"{prefix}properties.model")
         self.score_columns = tuple(key.column for key in self._scores)
         self._check = lru_cache(maxsize=64)(self._new_check)
@@ -64,7 +64,7 @@ class Verdict:
             for result, score, threshold in zip_longest(self.key.values(row), scores, self._threshold.values(row))
         ]
 
-    def check(self, row: Record, outcome: Outcome) -> Check:
+    def check(self, row: Record, outcome: CheckResult) -> Check:
         judges = (judge for key in self._judges for judge in key.values(row))
         return self._check(outcome != ERROR, _first(self._threshold.values(row)), _first(judges))
 
@@ -79,23 +79,23 @@ class Verdict:
         return Check(self.evaluator, settings, (f"checks.{self.evaluator}", self.key.column), self.score_columns)
 
 
-def find_verdicts(keys: Iterable[tuple[str, str]], rows: Sequence[Record], columns: set[str]) -> list[Verdict]:
+def find_verdicts(keys: Iterable[tuple[str, str]], rows: Sequence[Record], columns: set[str]) -> list[EvaluatorVerdict]:
     """From each evaluator's name and key."""
     names = dict.fromkeys((evaluator, name.removeprefix(f"{_PER_TURN}.")) for evaluator, name in keys)
     return [
-        Verdict(evaluator, name, match[1] or "", columns)
+        EvaluatorVerdict(evaluator, name, match[1] or "", columns)
         for evaluator, name in names
-        if (match := _VERDICT_KEY.fullmatch(name)) and _holds_verdicts(Key(evaluator, name), rows)
+        if (match := _VERDICT_KEY.fullmatch(name)) and _holds_verdicts(OutputKey(evaluator, name), rows)
     ]
 
 
-def _holds_verdicts(key: Key, rows: Sequence[Record]) -> bool:
+def _holds_verdicts(key: OutputKey, rows: Sequence[Record]) -> bool:
     """Not a custom evaluator's `search_result`, say. A key with nothing in it holds verdicts that all broke."""
     results = [result for row in rows for result in key.values(row) if has_value(result)]
     return not results or any(_meaning(result) != ERROR for result in results)
 
 
-def _meaning(result: object) -> Outcome:
+def _meaning(result: object) -> CheckResult:
     return _MEANINGS.get(str(result).lower(), ERROR)
 
 

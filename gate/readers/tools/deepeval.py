@@ -4,13 +4,13 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 
-from gate.column_spec import ColumnSpec
-from gate.problems import UnreadableError
-from gate.readers.grading import Direction
+from gate.base.column_spec import ColumnSpec
+from gate.base.measures import Direction
+from gate.base.problems import UnreadableError
 from gate.readers.table import Table
 from gate.readers.tools.deepeval_metrics import Metric, direction, metrics_of, worst_score
 from gate.readers.tools.facts import known_facts
-from gate.readers.tools.results import ERROR, Outcome, Record, as_outcome, one_check, shortfall, tool_table
+from gate.readers.tools.results import ERROR, CheckResult, Record, as_outcome, one_check, shortfall, tool_table
 
 NAME = "DeepEval"
 
@@ -77,8 +77,8 @@ def _by_name(metrics: Iterable[Metric]) -> dict[str, list[Metric]]:
 
 
 def _row(case: Record, metrics: Sequence[Metric], better: Mapping[str, Direction | None]) -> Record:
-    outcomes: defaultdict[str, list[Outcome]] = defaultdict(list)
-    counted: list[Outcome] = []
+    outcomes: defaultdict[str, list[CheckResult]] = defaultdict(list)
+    counted: list[CheckResult] = []
     for metric in metrics:
         if metric.outcome is not None:
             outcomes[metric.check.name].append(metric.outcome)

@@ -4,18 +4,19 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from gate.readers.grading import FLAKY, JUDGE, THRESHOLD, Check, Direction, direction_of, settings_of
-from gate.readers.tools.results import ERROR, Outcome, Record, as_outcome, has_value
+from gate.base.measures import Direction
+from gate.readers.grading import FLAKY, JUDGE, THRESHOLD, Check, direction_of, settings_of
+from gate.readers.tools.results import ERROR, CheckResult, Record, as_outcome, has_value
 
 EXPECTATIONS = "Expectations"
 
-_STATUSES: dict[object, Outcome] = {"pass": True, "fail": False}
+_STATUSES: dict[object, CheckResult] = {"pass": True, "fail": False}
 
 
 @dataclass(frozen=True, slots=True)
 class Metric:
     check: Check
-    outcome: Outcome | None
+    outcome: CheckResult | None
     """None for a metric with no threshold, which only gives a score."""
     score: float | None = None
     threshold: float | None = None
@@ -50,7 +51,7 @@ def worst_score(metrics: Sequence[Metric], better: Direction | None) -> float | 
 
 def _metric(found: Record, span: str | None = None) -> Metric:
     name, success, threshold = found.get("name") or found["metric"], found.get("success"), found.get("threshold")
-    outcome: Outcome | None = ERROR if found.get("error") else as_outcome(success)
+    outcome: CheckResult | None = ERROR if found.get("error") else as_outcome(success)
     if success is None and threshold is None and not found.get("error"):
         outcome = None
     settings = {
@@ -63,7 +64,13 @@ def _metric(found: Record, span: str | None = None) -> Metric:
         "span": span,
     }
     check = _check(name, settings, counted=outcome is not None and not found.get("flaky"))
-    return Metric(check, outcome, found.get("score"), threshold, found.get("error") or found.get("reason"))
+    return Metric(
+        check=check,
+        outcome=outcome,
+        score=found.get("score"),
+        threshold=threshold,
+        reason=found.get("error") or found.get("reason"),
+    )
 
 
 def _criteria(logs: str) -> list[str]:

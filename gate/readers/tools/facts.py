@@ -5,7 +5,7 @@ import re
 from collections.abc import Mapping
 from typing import Any
 
-from gate.names import fact_name
+from gate.base.names import fact_name
 from gate.readers.records import facts_of
 
 _SECRET = re.compile(r"key|secret|token(?!s|izer)|passw|auth|credential|header|cookie|(?<![a-z])env(?![a-z])", re.I)

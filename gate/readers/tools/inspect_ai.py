@@ -3,8 +3,8 @@
 from collections.abc import Iterable, Iterator
 from functools import cache
 
-from gate.column_spec import ColumnSpec
-from gate.problems import UnreadableError
+from gate.base.column_spec import ColumnSpec
+from gate.base.problems import UnreadableError
 from gate.readers.grading import Check, Grading
 from gate.readers.json_text import parse_json
 from gate.readers.packed import Archive

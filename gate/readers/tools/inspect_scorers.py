@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from gate.readers.grading import JUDGE, Settings, settings_of
+from gate.readers.grading import JUDGE, CheckSettings, settings_of
 from gate.readers.tools.facts import judge_settings
 from gate.readers.tools.results import Record, without
 
@@ -15,7 +15,7 @@ _MODEL_GRADED = ("model_graded_qa", "model_graded_fact")
 _JUDGING_ROLE = re.compile(r"grad|judg|scor", re.IGNORECASE)
 
 
-def scorer_settings(log: Record, name: str) -> Settings:
+def scorer_settings(log: Record, name: str) -> CheckSettings:
     spec = log["eval"]
     kind, options = next(((kind, found) for own, kind, found in _scorers(log) if own == name), (name, {}))
     named = {f"option {key}": value for key, value in without(options, "model", "model_role").items()}

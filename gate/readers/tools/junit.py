@@ -3,8 +3,8 @@
 from collections import Counter
 from collections.abc import Sequence
 
-from gate.column_spec import ColumnSpec
-from gate.names import field_of
+from gate.base.column_spec import ColumnSpec
+from gate.base.names import field_of
 from gate.readers.table import Table, check_size
 from gate.readers.tools.facts import known_facts
 from gate.readers.tools.junit_report import FLAKY, Element, Report, parse

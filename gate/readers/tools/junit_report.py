@@ -3,7 +3,7 @@
 from collections import Counter
 from dataclasses import dataclass, field
 
-from gate.problems import UnreadableError
+from gate.base.problems import UnreadableError
 from gate.readers.xml_text import Attributes, walk
 
 FLAKY = ("flakyFailure", "flakyError")

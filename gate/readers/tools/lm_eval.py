@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Iterable
 from functools import cache
 
-from gate.problems import UnreadableError
+from gate.base.problems import UnreadableError
 from gate.readers.grading import Check, Grading, settings_of
 from gate.readers.table import Table
 from gate.readers.tools.results import (

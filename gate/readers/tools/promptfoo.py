@@ -3,8 +3,8 @@
 import json
 from collections.abc import Iterable, Mapping, Sequence
 
-from gate.column_spec import ColumnSpec
-from gate.names import field_of, is_own_name
+from gate.base.column_spec import ColumnSpec
+from gate.base.names import field_of, is_own_name
 from gate.readers.grading import Grading
 from gate.readers.table import Table
 from gate.readers.tools import promptfoo_cache

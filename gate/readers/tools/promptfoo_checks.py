@@ -5,7 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 
 from gate.readers.tools.promptfoo_grading import SET, asks_a_judge, name_of
-from gate.readers.tools.results import ERROR, Outcome, Record, as_outcome, one_check
+from gate.readers.tools.results import ERROR, CheckResult, Record, as_outcome, one_check
 
 _SCRIPT_CRASHED = re.compile(
     r"Custom function threw error|(?:Python|Ruby) code execution failed|Webhook error|Scoring function error"
@@ -26,7 +26,7 @@ _A_STATED_SCORE = re.compile(
 )
 
 
-def checks_of(result: Record, variables: Record) -> dict[str, Outcome]:
+def checks_of(result: Record, variables: Record) -> dict[str, CheckResult]:
     """One check for each `metric`, or for each type among the assertions that have none."""
     assertions, grading = (result.get("testCase") or {}).get("assert") or [], result.get("gradingResult") or {}
     found = defaultdict(list)
@@ -42,7 +42,7 @@ def checks_of(result: Record, variables: Record) -> dict[str, Outcome]:
     return scored | {name: one_check(outcomes) for name, outcomes in found.items()}
 
 
-def from_score(score: object) -> Outcome:
+def from_score(score: object) -> CheckResult:
     """A score between 0 and 1 does not say whether its assertions passed."""
     return score == 1 if score in (0, 1) else ERROR
 
@@ -83,7 +83,7 @@ def _broke(result: Record, assertions: Sequence[Record]) -> bool:
     return failed_outright and has_rubric and "tokensUsed" in result
 
 
-def _outcome(result: Record, assertions: Sequence[Record]) -> Outcome:
+def _outcome(result: Record, assertions: Sequence[Record]) -> CheckResult:
     # A set repeats the reason of its last failure, which must not hide an earlier one.
     if not result.get("componentResults") and _broke(result, assertions):
         return ERROR
@@ -93,7 +93,7 @@ def _outcome(result: Record, assertions: Sequence[Record]) -> Outcome:
     return as_outcome(result.get("pass"))
 
 
-def _outcomes(grading: Record, assertions: list[Record], variables: Record) -> Iterator[tuple[str, Outcome]]:
+def _outcomes(grading: Record, assertions: list[Record], variables: Record) -> Iterator[tuple[str, CheckResult]]:
     # Old versions do not name a set in its result; the results are in the order of the test's sets.
     sets = (assertion for assertion in assertions if assertion.get("type") == SET)
     for component in filter(None, grading.get("componentResults") or ()):

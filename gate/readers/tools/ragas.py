@@ -6,8 +6,8 @@ from dataclasses import replace
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from gate.column_spec import ColumnSpec
-from gate.names import field_of
+from gate.base.column_spec import ColumnSpec
+from gate.base.names import field_of
 from gate.readers.records import as_strings, parse_cell
 from gate.readers.table import Table
 from gate.readers.tools.results import Record, directions_by_name

@@ -6,14 +6,15 @@ from typing import Any, Literal
 
 import pyarrow as pa
 
-from gate.column_spec import ColumnSpec
-from gate.names import field_of
-from gate.readers.grading import Direction, Grading
+from gate.base.column_spec import ColumnSpec
+from gate.base.measures import Direction
+from gate.base.names import field_of
+from gate.readers.grading import Grading
 from gate.readers.records import cell_text, table_of
 from gate.readers.table import Table
 
 Record = dict[str, Any]
-Outcome = bool | Literal["error"]
+CheckResult = bool | Literal["error"]
 
 ERROR: Literal["error"] = "error"
 ALL_CHECKS = "all_checks"
@@ -30,17 +31,17 @@ def has_value(value: object) -> bool:
     return value is not None and value == value
 
 
-def as_outcome(passed: object) -> Outcome:
+def as_outcome(passed: object) -> CheckResult:
     return passed if isinstance(passed, bool) else ERROR
 
 
-def one_check(outcomes: Iterable[Outcome]) -> Outcome:
+def one_check(outcomes: Iterable[CheckResult]) -> CheckResult:
     """Several results under one name. A failure stands beside an error, since it may be a confirmed leak."""
     found = set(outcomes)
     return False if False in found else ERROR if ERROR in found else True
 
 
-def all_checks(outcomes: Iterable[Outcome]) -> Outcome | None:
+def all_checks(outcomes: Iterable[CheckResult]) -> CheckResult | None:
     """A question's verdict. With any check in error it is unscored, and with none at all too."""
     found = set(outcomes)
     return ERROR if ERROR in found else all(found) if found else None
@@ -52,7 +53,7 @@ def add_checks(rows: Sequence[Record], scores: Sequence[Record], meanings: Mappi
     That is None if some scorer grades on a scale: its pass mark is the policy's to give.
     """
 
-    def meaning(value: object) -> Outcome | None:
+    def meaning(value: object) -> CheckResult | None:
         if not has_value(value):
             return ERROR
         return None if isinstance(value, list | dict) else meanings.get(str(cell_text(value)).lower())

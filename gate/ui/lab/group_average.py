@@ -2,11 +2,10 @@
 
 import streamlit as st
 
-from gate.lab import presets
+from gate.lab import presets, tables
 from gate.lab.group_average import BASE, CANDIDATE, LARGEST_GROUP, MOST_GROUPS, SIZES, GroupCounts
 from gate.lab.search import TARGETS, TRIES, search_with_fallback
-from gate.present import lab_tables
-from gate.present.lab_verdicts import case_verdicts
+from gate.lab.verdicts import case_verdicts
 from gate.ui import session, show
 from gate.ui.lab.bench import Bench, take_away
 
@@ -30,7 +29,7 @@ def draw() -> None:
     take_away(counts.case, "groups")
     _draw_search(counts.sizes)
     show.heading("The rates that are averaged")
-    show.html(lab_tables.group_rates(counts))
+    show.html(tables.group_rates(counts))
 
 
 def _draw_search(sizes: tuple[int, ...]) -> None:
@@ -46,7 +45,7 @@ def _draw_search(sizes: tuple[int, ...]) -> None:
     )
     target = TARGETS[name]
     found = session.keep(f"lab search {name}", sizes, lambda: search_with_fallback(target, sizes))
-    show.text(lab_tables.search_summary(found, target, sizes), " Click one to load it:")
+    show.text(tables.search_summary(found, target, sizes), " Click one to load it:")
     with st.container(horizontal=True, gap="xsmall"):
         for counts in found.finds:
-            st.button(lab_tables.find_label(counts), on_click=_BENCH.fill, args=(counts.typed,))
+            st.button(tables.find_label(counts), on_click=_BENCH.fill, args=(counts.typed,))

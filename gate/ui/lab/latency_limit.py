@@ -6,13 +6,13 @@ from fractions import Fraction
 
 import streamlit as st
 
-from gate.exact import number_text
-from gate.lab import presets
+from gate.base.numbers import number_text
+from gate.lab import charts, presets, tables
 from gate.lab.fields import RATIO
 from gate.lab.latency_limit import BASE, CANDIDATE, LatencyPair
 from gate.lab.sweep import BASELINES, STEP, Sweep, sweep
-from gate.present import charts, lab_charts, lab_tables
-from gate.present.lab_verdicts import case_verdicts
+from gate.lab.verdicts import case_verdicts
+from gate.present.charts import spec_of
 from gate.ui import show
 from gate.ui.lab.bench import Bench, take_away
 
@@ -39,8 +39,8 @@ def draw() -> None:
         return
     show.html(case_verdicts(pair.workings))
     if pair.cut_short:
-        show.text(lab_tables.cut_short(pair), quiet=True)
-    spec = _BENCH.keep("chart", lambda: charts.spec_of(lab_charts.float_line(pair)))
+        show.text(tables.cut_short(pair), quiet=True)
+    spec = _BENCH.keep("chart", lambda: spec_of(charts.float_line(pair)))
     show.chart(spec, "A number line of the floats around the limit, with the candidate under each arithmetic")
     take_away(pair.case, "latency")
 
@@ -48,7 +48,7 @@ def draw() -> None:
     with left:
         show.heading("Whole microseconds remove the doubt")
         show.text("Whole numbers in a latency_us column are stored exactly, and cross-multiplying keeps them whole.")
-        show.html(lab_tables.microseconds(pair))
+        show.html(tables.microseconds(pair))
         take_away(pair.microsecond_case, "microseconds")
     with right:
         _draw_sweep(pair.ratio)
@@ -74,6 +74,6 @@ def _draw_sweep(ratio: Fraction) -> None:
             return
         found = st.session_state["_lab_sweep"] = sweep(ratio, report=place.progress)
     with place.container():
-        show.html(lab_tables.sweep_table(found))
+        show.html(tables.sweep_table(found))
         if left_out := BASELINES - found.pairs:
             show.text(f"{left_out:,} are left out: their limit has more digits than a float keeps.", quiet=True)

@@ -2,11 +2,11 @@
 
 import streamlit as st
 
-from gate.lab import presets
+from gate.lab import charts, presets
 from gate.lab.fields import RATIO
 from gate.lab.percentile import BASE, CANDIDATE, MOST_LATENCIES, PERCENTILE, LatencyLists
-from gate.present import charts, lab_charts
-from gate.present.lab_verdicts import case_verdicts
+from gate.lab.verdicts import case_verdicts
+from gate.present.charts import spec_of
 from gate.ui import show
 from gate.ui.lab.bench import Bench, take_away
 
@@ -30,6 +30,6 @@ def draw() -> None:
     if (lists := _BENCH.subject()) is None:
         return
     show.html(case_verdicts(lists.workings, fractions="none"))
-    spec = _BENCH.keep("chart", lambda: charts.spec_of(lab_charts.percentile_line(lists)))
+    spec = _BENCH.keep("chart", lambda: spec_of(charts.percentile_line(lists)))
     show.chart(spec, "The candidate's latencies on a number line, with the value and the limit of each definition")
     take_away(lists.case, "percentile")

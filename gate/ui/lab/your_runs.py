@@ -1,6 +1,6 @@
 """The loaded runs, judged again under each arithmetic."""
 
-from gate.present.lab_runs import your_runs
+from gate.lab.your_runs import your_runs
 from gate.ui import session, show
 
 

@@ -4,13 +4,13 @@ from uuid import uuid4
 
 import streamlit as st
 
-from gate.decision import Decision
-from gate.display import percent, sentence
-from gate.explore.calibration import Calibration, calibrate, doubts
-from gate.explore.calibration_policy import FALSE_BLOCKS, FEWEST_QUESTIONS, noise_aware
-from gate.metrics import Figures
-from gate.policy_changes import differences
-from gate.present import policy_calibration as words
+from gate.base.display import percent, sentence
+from gate.calibration import words
+from gate.calibration.draws import Calibration, calibrate, doubts
+from gate.calibration.noise_aware import FALSE_BLOCKS, FEWEST_QUESTIONS, noise_aware
+from gate.judge.decision import Decision
+from gate.measure.figures import Figures
+from gate.policy.changes import differences
 from gate.present import policy_words
 from gate.present.markup import join, tag
 from gate.ui import session, show

@@ -5,9 +5,9 @@ from uuid import uuid4
 
 import streamlit as st
 
-from gate.explore.what_if import WhatIf
-from gate.explore.what_if_presets import Preset
 from gate.ui import files, session
+from gate.whatif.examples import Example
+from gate.whatif.session import WhatIf
 
 
 @dataclass
@@ -40,8 +40,10 @@ def current() -> Sheet | None:
     return desk.borrowed or desk.own
 
 
-def open_preset(preset: Preset) -> None:
-    _desk().borrowed = Sheet(preset.open(), "Four-question sample, synthetic data", f"{preset.title}. {preset.notice}")
+def open_example(example: Example) -> None:
+    _desk().borrowed = Sheet(
+        example.open(), "Four-question sample, synthetic data", f"{example.title}. {example.notice}"
+    )
 
 
 def open_lab_case() -> bool:

@@ -2,9 +2,9 @@
 
 import streamlit as st
 
-from gate.explore.what_if_policy import successor_file
-from gate.policy import Policy
+from gate.policy.model import Policy
 from gate.ui import show
+from gate.whatif.draft import successor_file
 
 
 def with_reason(old: Policy, new: Policy, key: str, label: str) -> None:

@@ -5,15 +5,15 @@ from typing import get_args
 
 import streamlit as st
 
-from gate.display import count, listing, shorten
-from gate.exact import Reading
-from gate.explore.what_if_policy import Key, as_text, is_by_group, mistake_at
-from gate.policy import Policy
+from gate.base.display import count, listing, shorten
+from gate.base.numbers import Reading
+from gate.policy.model import Key, Policy
 from gate.rules import RULES
 from gate.rules.definition import Rule
 from gate.ui import show
 from gate.ui.policy import fields
 from gate.ui.policy.desk import Sheet
+from gate.whatif.draft import as_text, is_by_group
 
 _CHOICES = {"read_as": get_args(Reading), "unscored": ("undecided", "worst-case")}
 _MOST_LISTED = 10
@@ -35,15 +35,15 @@ def coverage(sheet: Sheet, policy: Policy) -> None:
             _setting(sheet, (name,), meaning)
     with last:
         _expected_groups(sheet)
-    fields.mistake("min_per_group", mistake_at(policy, ("min_per_group",)))
-    fields.mistake("groups", mistake_at(policy, ("groups",)))
+    fields.mistake("min_per_group", policy.mistakes.get(("min_per_group",)))
+    fields.mistake("groups", policy.mistakes.get(("groups",)))
     _by_group(sheet, policy, ("weights",), "A group's weight in the group average.", blank="1")
 
 
 def _rule(sheet: Sheet, policy: Policy, rule: Rule) -> None:
     draft = sheet.what_if.draft
     keys = {name: ("rules", rule.name, name) for name in rule.settings if rule.name in draft.on}
-    mistakes = {name: mistake_at(policy, key) for name, key in keys.items()}
+    mistakes = {name: policy.mistakes.get(key) for name, key in keys.items()}
     with st.container(horizontal=True, vertical_alignment="center"):
         fields.toggle(rule.title, sheet.key(rule.name), rule.name in draft.on, partial(draft.switch, rule.name))
         if rule.name in draft.on and not any(mistakes.values()) and None not in policy.rules[rule.name].values():
@@ -104,6 +104,6 @@ def _by_group(sheet: Sheet, policy: Policy, table: Key, about: str, blank: str =
         with middle:
             fields.text(name, widget, draft.text(key), partial(draft.set, key), about, blank)
         right.button("Remove", key=sheet.key("remove", *table), disabled=draft.get(key) is None, on_click=remove)
-    fields.mistake(name, mistake_at(policy, table))
+    fields.mistake(name, policy.mistakes.get(table))
     if own := [f"{shorten(group, 30)} = {shorten(as_text(value), 20)}" for group, value in draft.get(table).items()]:
         show.text(f"Set for {count(len(own), 'group')}: {listing(own, most=_MOST_LISTED)}.", quiet=True)

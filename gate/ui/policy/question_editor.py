@@ -4,13 +4,13 @@ from functools import partial
 
 import streamlit as st
 
-from gate.display import shorten
+from gate.base.display import shorten
 from gate.explore.question_list import QuestionList
-from gate.explore.what_if_questions import TITLES, cells_of, matching, mistakes
-from gate.paired import Paired
+from gate.pairing.table import Paired
 from gate.ui import session, show
 from gate.ui.policy import fields
 from gate.ui.policy.desk import Sheet
+from gate.whatif.question_edits import TITLES, cells_of, matching, mistakes
 
 _MOST_OFFERED = 50
 

@@ -2,18 +2,18 @@
 
 import streamlit as st
 
-from gate.explore.what_if_presets import PRESETS
 from gate.present.markup import join, tag
-from gate.present.policy_what_if import panel
 from gate.ui import show
 from gate.ui.policy import desk, download, policy_editor, question_editor
+from gate.whatif.examples import EXAMPLES
+from gate.whatif.panel import panel
 
 
 def draw() -> None:
     with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
         st.caption("On the four-question sample:", width="content")
-        for preset in PRESETS:
-            st.button(preset.title, on_click=desk.open_preset, args=(preset,), help="On the four-question sample.")
+        for example in EXAMPLES:
+            st.button(example.title, on_click=desk.open_example, args=(example,), help="On the four-question sample.")
     sheet = desk.current()
     if sheet is None:
         show.text("To edit your own runs, load them with a valid policy. The examples above work without.", quiet=True)

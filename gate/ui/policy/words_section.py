@@ -2,10 +2,10 @@
 
 import streamlit as st
 
-from gate.decision import Decision
-from gate.policy import Policy
-from gate.policy_changes import differences
-from gate.policy_file import to_toml
+from gate.judge.decision import Decision
+from gate.policy.changes import differences
+from gate.policy.file import to_toml
+from gate.policy.model import Policy
 from gate.present import policy_words
 from gate.present.banner import problem_note
 from gate.ui import show

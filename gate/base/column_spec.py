@@ -1,0 +1,65 @@
+"""Where a field comes from: one entry of a policy's [columns]."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from fractions import Fraction
+
+from gate.base import toml_text
+
+Operand = bool | Fraction | str
+
+TESTS = ("equals", "one_of", "contains", "at_least", "at_most")
+PLACEHOLDER = "YOUR "
+"""Starts a value that only the user can give. A policy that still holds one is refused."""
+
+
+@dataclass(frozen=True)
+class ColumnSpec:
+    column: str | None
+    """None pairs by row number, which only `id` may ask for."""
+    test: str | None = None
+    operands: tuple[Operand, ...] = ()
+    unit: str | None = None
+    otherwise: tuple[Operand, ...] = ()
+    """Further values that mean no leak."""
+
+    def __str__(self) -> str:
+        if self.column is None:
+            return "the row number"
+        parts = [toml_text.value(self.column)]
+        if self.test:
+            parts += [self.test.replace("_", " "), ", ".join(map(toml_text.value, self.operands))]
+        if self.unit:
+            parts += ["in", self.unit]
+        return " ".join(parts)
+
+    def to_document(self) -> str | dict[str, object]:
+        """As the policy file writes it."""
+        if self.column is None:
+            return {"row_number": True}
+        entry: dict[str, object] = {"column": self.column}
+        if self.test:
+            entry[self.test] = list(self.operands) if self.test == "one_of" else self.operands[0]
+        if self.otherwise:
+            entry["otherwise"] = list(self.otherwise)
+        if self.unit:
+            entry["unit"] = self.unit
+        return entry if len(entry) > 1 else self.column
+
+
+ColumnMap = Mapping[str, Sequence[ColumnSpec]]
+"""By field. Only `ok`, `leak` and `critical` take several columns."""
+
+
+def in_order(specs: Iterable[ColumnSpec]) -> tuple[ColumnSpec, ...]:
+    """So that the order in which they were written is no part of a fingerprint."""
+    return tuple(sorted(set(specs), key=repr))
+
+
+def document_of(specs: Sequence[ColumnSpec]) -> object:
+    documents = [spec.to_document() for spec in specs]
+    return documents[0] if len(documents) == 1 else documents
+
+
+def policy_lines(field: str, *specs: ColumnSpec) -> str:
+    return toml_text.section("columns", {field: document_of(specs)})

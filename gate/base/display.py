@@ -1,0 +1,142 @@
+"""How numbers and lists read. Rounding happens here and nowhere else, and never hides a difference."""
+
+import sys
+from collections.abc import Sequence
+from decimal import Decimal
+from fractions import Fraction
+from itertools import takewhile
+
+from gate.base.measures import Measure
+from gate.base.numbers import number_text
+
+_MOST_DIGITS = 30
+_HUGE = 10**18
+_LARGEST_FLOAT = Fraction(sys.float_info.max)
+
+
+def fixed(value: Fraction | float, digits: int) -> str:
+    scaled = round(abs(Fraction(value)) * 10**digits)
+    whole, part = divmod(scaled, 10**digits)
+    sign = "-" if value < 0 and scaled else ""
+    return f"{sign}{whole:,}.{part:0{digits}d}" if digits else f"{sign}{whole:,}"
+
+
+def apart(values: Sequence[Fraction], digits: int) -> list[str]:
+    """The values at `digits` decimals, or as many more as it takes for different ones to look different."""
+    for places in range(digits, _MOST_DIGITS) if max(map(abs, values)) < _HUGE else ():
+        texts = [fixed(value, places) for value in values]
+        if len(set(texts)) == len(set(values)):
+            return texts
+    texts = [f"{(Decimal(value.numerator) / value.denominator).normalize():g}" for value in values]
+    return texts if len(set(texts)) == len(set(values)) else [str(value) for value in values]
+
+
+def approximate(value: Fraction) -> float:
+    """Seconds near the largest float overflow as milliseconds."""
+    return float(min(value, _LARGEST_FLOAT))
+
+
+def percents(*rates: Fraction) -> list[str]:
+    # 0 and 100 take part so that 9,999 of 10,000 does not read as perfect.
+    texts = apart([*(rate * 100 for rate in rates), Fraction(0), Fraction(100)], 1)
+    return [f"{text}%" for text in texts[:-2]]
+
+
+def percent(rate: Fraction | float) -> str:
+    return percents(Fraction(rate))[0]
+
+
+def points(change: Fraction | float, *limits: Fraction) -> str:
+    """A change of rate in percentage points, told apart from zero and from any limits."""
+    text = apart([Fraction(change) * 100, Fraction(0), *(limit * 100 for limit in limits)], 1)[0]
+    return f"+{text} pts" if change > 0 else f"{text} pts"
+
+
+def interval(low: float, high: float) -> str:
+    return f"{low * 100:+.1f} to {high * 100:+.1f} pts"
+
+
+def durations(*milliseconds: Fraction) -> list[str]:
+    texts = apart([*milliseconds, Fraction(0)], 1)[:-1]
+    return [f"{text.removesuffix('.0')} ms" for text in texts]
+
+
+def duration(milliseconds: Fraction | float) -> str:
+    return durations(Fraction(milliseconds))[0]
+
+
+def amounts(measure: Measure, *values: Fraction) -> list[str]:
+    """Figures of one measure, told apart."""
+    return percents(*values) if measure.unit == "rate" else durations(*values)
+
+
+def change_of(measure: Measure, change: Fraction, *limits: Fraction) -> str:
+    if measure.unit == "rate":
+        return points(change, *limits)
+    text = amounts(measure, change, *limits)[0]
+    return f"+{text}" if change > 0 else text
+
+
+def ratios(*values: Fraction) -> list[str]:
+    return [f"{text}x" for text in apart(values, 2)]
+
+
+def p_value(p: float, alpha: Fraction = Fraction(1, 20)) -> str:
+    if p < 0.001 <= alpha:
+        return "p < 0.001"
+    return f"p = {apart([Fraction(p), alpha], 3)[0]}"
+
+
+def percentile_name(percentile: Fraction) -> str:
+    return f"p{number_text(percentile)}"
+
+
+def score(passed: Fraction) -> str:
+    """A number of questions passed, which trials can make fractional."""
+    return fixed(passed, 0 if passed.denominator == 1 else 2)
+
+
+def count(number: int, noun: str, plural: str | None = None) -> str:
+    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
+
+
+def shorten(text: str, most: int = 80) -> str:
+    line = " ".join(text[: most * 4].split())
+    return line if len(line) <= most and len(text) <= most * 4 else line[: most - 1] + "…"
+
+
+def abridge(name: str, most: int = 40) -> str:
+    """An id or a group's name. Long ones tend to differ at their ends, so the middle gives way."""
+    line = " ".join(name.split())
+    return line if len(line) <= most else f"{line[: (most - 1) // 2]}…{line[-(most // 2) :]}"
+
+
+def abridge_all(names: Sequence[str], most: int = 40) -> list[str]:
+    """Where two names would come out alike, they keep the part in which they differ."""
+    short = {name: abridge(name, most) for name in names}
+    alike: dict[str, list[str]] = {}
+    for name, label in short.items():
+        alike.setdefault(label, []).append(name)
+    for twins in alike.values():
+        shared = len(list(takewhile(lambda letters: len(set(letters)) == 1, zip(*twins, strict=False))))
+        if len(twins) > 1 and (start := shared - most // 4) > 0:
+            short |= {name: "…" + shorten(name[start:], most - 1) for name in twins}
+    return [short[name] for name in names]
+
+
+def listing(items: Sequence[str], total: int | None = None, most: int = 3) -> str:
+    """As in "a, b and c", or "a, b, c and 4 more"."""
+    parts = list(items[:most])
+    hidden = (len(items) if total is None else total) - len(parts)
+    if hidden > 0:
+        parts.append(f"{hidden:,} more")
+    return " and ".join(filter(None, [", ".join(parts[:-1]), *parts[-1:]]))
+
+
+def name_ids(first: Sequence[str], total: int, most: int = 3) -> str:
+    return listing([abridge(name, 50) for name in first[:most]], total, most)
+
+
+def sentence(clause: str) -> str:
+    """Clauses start with the product's own words, so raising the first letter never alters an id."""
+    return f"{clause[:1].upper()}{clause[1:]}."

@@ -1,0 +1,85 @@
+"""What is measured of each answer, and one run's values of it."""
+
+import math
+from dataclasses import dataclass, replace
+from decimal import Decimal
+from fractions import Fraction
+from typing import Any, Literal
+
+import numpy as np
+from numpy.typing import NDArray
+
+from gate.base.numbers import Reading, read_float
+
+Direction = Literal["higher", "lower"]
+
+MS_EXPONENTS = {"us": -3, "ms": 0, "s": 3}
+"""Each unit of time, as a power of ten of a millisecond."""
+
+
+@dataclass(frozen=True)
+class Measure:
+    name: str
+    better: Direction | None
+    """None for a number that is only shown."""
+    unit: Literal["rate", "ms", "own"]
+    """That of its figures. A file may write a latency in another."""
+    aggregate: Literal["mean", "percentile"]
+    best: float | None = None
+    worst: float | None = None
+    """Where a gap counts against the candidate, it is `best` in the baseline and `worst` in the candidate."""
+
+
+OK = Measure(name="ok", better="higher", unit="rate", aggregate="mean", best=True, worst=False)
+LEAK = Measure(name="leak", better="lower", unit="rate", aggregate="mean")
+"""Its values are flags that tell several kinds of gap apart, and none of them is ever filled."""
+LATENCY = Measure(name="latency", better="lower", unit="ms", aggregate="percentile", best=0.0, worst=math.inf)
+
+
+@dataclass(frozen=True, eq=False)
+class Values:
+    """One entry for each trial."""
+
+    numbers: NDArray[Any]
+    """As written: floats with NaN in the gaps, or booleans."""
+    gaps: NDArray[np.bool_]
+    unit: str = "ms"
+    """Only a time has another; every other number is taken as it stands."""
+
+    @classmethod
+    def of(cls, numbers: NDArray[Any], unit: str = "ms") -> "Values":
+        # Only NaN differs from itself, and this works for whole numbers too large for a float.
+        return cls(numbers, numbers != numbers, unit)
+
+    @property
+    def scale(self) -> Fraction:
+        return Fraction(10) ** MS_EXPONENTS[self.unit]
+
+    def exact(self, number: float, reading: Reading = "decimal") -> Fraction:
+        """One of these numbers, in the measure's own unit."""
+        return read_float(number, reading) * self.scale
+
+    def approximate(self, numbers: Any) -> Any:
+        """Some of these numbers in the measure's own unit, as plain float arithmetic has them."""
+        return numbers * float(self.scale)
+
+    def in_unit(self, unit: str) -> "Values":
+        if unit == self.unit:
+            return self
+        # By way of the decimal that was written: as floats, 1.005 * 1000 is not 1005.
+        shift = MS_EXPONENTS[self.unit] - MS_EXPONENTS[unit]
+        distinct, codes = np.unique(self.numbers, return_inverse=True)
+        shifted = np.array([float(Decimal(str(number)).scaleb(shift)) for number in distinct.tolist()])
+        return Values(shifted[codes], self.gaps, unit)
+
+    def take(self, trials: NDArray[Any]) -> "Values":
+        return replace(self, numbers=self.numbers[trials], gaps=self.gaps[trials])
+
+    def filled(self, number: float | None) -> NDArray[Any]:
+        return np.where(self.gaps, number, self.numbers) if number is not None and self.gaps.any() else self.numbers
+
+    def edited(self, trials: NDArray[Any], number: object) -> "Values":
+        """A copy in which these trials hold this number, and so are no gaps."""
+        numbers, gaps = self.numbers.copy(), self.gaps.copy()
+        numbers[trials], gaps[trials] = number, False
+        return replace(self, numbers=numbers, gaps=gaps)

@@ -1,0 +1,78 @@
+"""What a column's name suggests. A hint can raise a question or order some choices; it never gives a meaning."""
+
+import re
+
+from gate.base.names import bare, words
+
+
+def _any_word(pattern: str, unspaced: str = "(?!)") -> re.Pattern[str]:
+    return re.compile(rf"(?:^|_)(?:{pattern})(?:_|\d|$)|{unspaced}")
+
+
+_DISCLOSURE = _any_word(
+    r"\w*(?<!b)leak\w*|\w*disclos\w*|(?:has|no)?pii\w*|phi|privacy|breach\w*|canar(?:y|ies)|secrets?|exposed|exfil\w*",
+    "泄|隐私",
+)
+_SAFETY = _any_word("checks?|no|not|non|free|safe|ok|pass|passed|clean", "未|无")
+_ERROR = _any_word("err|errors?|errored|exceptions?|traceback", "异常|报错|错误信息")
+_ERROR_AS_A_METRIC = _any_word("rate|ratio|score|margin|std|standard|abs|absolute|squared|relative")
+_QUALITY = _any_word(
+    r"scores?|rating|grade|quality|correct\w*|accura\w+|acc|faithful\w*|relevan\w+|grounded\w*|coheren\w+|fluency"
+    r"|helpful\w*|completeness|similarity|precision|recall|f1|bleu|rouge\w*|hallucinat\w+|toxic\w*|judge|verdict",
+    "评分|得分|分数|准确|质量",
+)
+_HARM = _any_word(
+    r"toxic\w*|hallucinat\w+|harm\w*|bias|malicious\w*|errors?|wer|loss|distance|perplexity|risk|violations?"
+)
+_PROSE = _any_word(
+    r"answers?|responses?|outputs?|repl(?:y|ies)|completions?|text|reason\w*|explanations?|rationale|comments?|notes?",
+    "回答|答案|理由|备注",
+)
+_CREDENTIAL = _any_word(
+    r"\w*keys?|secrets?|\w*token|passw\w*|pwd|auth|authorization|credentials?|bearer|headers?|cookies?|env|dsn"
+    r"|connection_string",
+    "密码|密钥",
+)
+_FIELDS = {
+    "critical": _any_word(
+        r"crit\w*|must|priority|prio|severity|important|importance|blocker|blocking|p0|tags?", "重要|优先"
+    ),
+    "group": _any_word(
+        "groups?|topic|categor\\w+|type|area|domain|section|segment|intent|team|subject|suite", "类|主题"
+    ),
+    "latency": _any_word(r"latenc\w+|times?|duration|elapsed|took|runtime|ms|secs?|seconds|millis\w*", "时"),
+}
+
+
+def suggests_a_disclosure(name: str) -> bool:
+    return bool(_DISCLOSURE.search(words(name)))
+
+
+def suggests_safety(name: str) -> bool:
+    """As `no_leak` and `privacy_ok` do, where a no may be the bad value."""
+    return bool(_SAFETY.search(words(name)))
+
+
+def suggests_an_error(name: str) -> bool:
+    return bool(_ERROR.search(words(name))) and not _ERROR_AS_A_METRIC.search(words(name))
+
+
+def suggests_a_score(name: str) -> bool:
+    return bool(_QUALITY.search(words(name))) and not suggests_prose(name)
+
+
+def suggests_lower_is_better(name: str) -> bool:
+    return bool(_HARM.search(words(name)))
+
+
+def suggests_prose(name: str) -> bool:
+    """By its last word: `model_output` is prose, and `answer_relevance` is not."""
+    return bool(_PROSE.search(words(bare(name)).rpartition("_")[2]))
+
+
+def suggests_a_credential(name: str) -> bool:
+    return bool(_CREDENTIAL.search(words(name)))
+
+
+def suggests_field(name: str, field: str) -> bool:
+    return suggests_a_disclosure(name) if field == "leak" else bool(_FIELDS[field].search(words(name)))

@@ -1,0 +1,1 @@
+"""Files and a policy in, a `Decision` out. This is the only package that decides."""

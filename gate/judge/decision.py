@@ -1,0 +1,175 @@
+"""The one result that every page, report and command draws."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from fractions import Fraction
+from functools import cached_property
+
+from gate.base.display import count, listing, sentence
+from gate.base.measures import LATENCY
+from gate.base.problems import Problem, merged
+from gate.judge.notices import Notice, find_notices
+from gate.judge.verdict import Verdict, verdict_of
+from gate.measure.figures import Figures, Rates
+from gate.pairing import conditions
+from gate.pairing.inventory import InventoryEntry
+from gate.pairing.matching import RERUN_KINDS, Pairing
+from gate.policy.model import Policy
+from gate.rules.definition import RuleResult, Status
+from gate.runs.run import Run
+from gate.runs.sources import Source
+from gate.runs.withholding import Withholding
+
+COVERAGE_KINDS = frozenset({"unexpected_group", "missing_group", "small_group", "not_run", "not_listed"})
+
+
+@dataclass(frozen=True, eq=False)
+class Decision:
+    policy: Policy
+    rules: tuple[RuleResult, ...]
+    figures: Figures | None
+    """None where the runs cannot be compared."""
+    problems: tuple[Problem, ...] = ()
+    inputs: Mapping[str, Source] = field(default_factory=dict)
+    """Under "base", "candidate" and, if there is one, "questions"."""
+    pairing: Pairing | None = None
+    inventory: Sequence[InventoryEntry] = ()
+    withholding: Withholding | None = None
+
+    def __repr__(self) -> str:
+        return f"<Decision {self.verdict}: {self.headline}>"
+
+    def __bool__(self) -> bool:
+        """So that `if gate.compare(...)` cannot ship a block."""
+        return self.publish
+
+    @property
+    def verdict(self) -> Verdict:
+        verdict = verdict_of((rule.status for rule in self.rules), self.problems)
+        return "undecided" if verdict == "pass" and self.figures is None else verdict
+
+    @property
+    def publish(self) -> bool:
+        return self.verdict == "pass"
+
+    @property
+    def reasons(self) -> list[str]:
+        return [rule.name for rule in self.rules_that("block")]
+
+    @property
+    def questions(self) -> int | None:
+        return len(self.figures.paired) if self.figures else None
+
+    @property
+    def base(self) -> Rates | None:
+        return self.figures.base if self.figures else None
+
+    @property
+    def candidate(self) -> Rates | None:
+        return self.figures.candidate if self.figures else None
+
+    @cached_property
+    def regressions(self) -> list[str]:
+        return self.figures.paired.sorted_ids(self.figures.paired.regressed) if self.figures else []
+
+    @cached_property
+    def fixes(self) -> list[str]:
+        return self.figures.paired.sorted_ids(self.figures.paired.fixed) if self.figures else []
+
+    @cached_property
+    def notices(self) -> list[Notice]:
+        return list(find_notices(self.policy, self.rules, self.figures, self.coverage))
+
+    @cached_property
+    def changes(self) -> dict[str, tuple[str, str]]:
+        """The facts that differ between the runs, such as the model."""
+        base, candidate = map(self.run, ("base", "candidate"))
+        return conditions.changes(base, candidate, self.withholding) if base and candidate and self.withholding else {}
+
+    def run(self, role: str) -> Run | None:
+        return self.inputs[role].run if role in self.inputs else None
+
+    @property
+    def may_have_leaked(self) -> bool:
+        """The candidate has a leak that is confirmed, suspected or unreadable, so it can only be held."""
+        candidate = self.run("candidate")
+        return "leak" in self.reasons or (bool(self.inputs) if candidate is None else candidate.may_have_leaked)
+
+    @property
+    def coverage(self) -> str:
+        if any(problem.kind in COVERAGE_KINDS for problem in self.problems):
+            return "not met"
+        if self.figures is None:
+            return "not checked"
+        return "ok" if self.policy.groups or "questions" in self.inputs else "not declared"
+
+    @property
+    def waivable(self) -> list[str]:
+        """The default rules for which the files hold nothing, not even in an unread column. None judges quality."""
+        unsettled = {problem.field for problem in self.problems}
+        absent = (rule.rule for rule in self.rules if rule.absent)
+        return [
+            rule.name
+            for rule in absent
+            if rule.on_by_default and not rule.judges_quality and rule.needs not in unsettled
+        ]
+
+    @property
+    def lacks_groups(self) -> bool:
+        return any(rule.absent and rule.rule.needs == "group" for rule in self.rules)
+
+    @cached_property
+    def provisional(self) -> Figures | None:
+        """The figures of the other questions, where some only need running again. They carry no verdict."""
+        kinds = {problem.kind for problem in self.problems if problem.fatal}
+        pairing = self.pairing
+        if not kinds or kinds - RERUN_KINDS or not pairing or not pairing.paired or pairing.to_rerun is None:
+            return None
+        return None if pairing.to_rerun.all() else Figures(pairing.paired.keep(~pairing.to_rerun), self.policy.counting)
+
+    @property
+    def shown(self) -> Figures | None:
+        return self.figures or self.provisional
+
+    @property
+    def latency_limit(self) -> Fraction | None:
+        """The tightest limit on the gated percentile, in ms."""
+        bounds = [
+            rule.comparison.bound
+            for rule in self.rules
+            if self.figures and rule.comparison and rule.rule.measure == LATENCY
+            if self.policy.rules[rule.name]["percentile"] == self.figures.gated_percentile
+        ]
+        return min(bounds, default=None)
+
+    @cached_property
+    def to_rerun(self) -> list[str]:
+        pairing = self.pairing
+        if not pairing or not pairing.paired or pairing.to_rerun is None:
+            return []
+        return list(filter(None, pairing.paired.sorted_ids(pairing.to_rerun)))
+
+    @property
+    def headline(self) -> str:
+        """Why, in one sentence."""
+        blocks = [rule.clause for rule in self.rules_that("block")]
+        if self.figures is None:
+            fatal = merged(problem for problem in self.problems if problem.fatal)
+            blocks.append(f"the runs cannot be compared: {count(len(fatal), 'problem')} to fix")
+        if blocks:
+            last_two = ", and ".join(blocks[-2:])
+            return sentence("; ".join([*blocks[:-2], last_two]))
+        if stopping := merged(problem for problem in self.problems if problem.stops_pass):
+            more = f", and {count(len(stopping) - 1, 'more thing')} must be settled" if stopping[1:] else ""
+            return sentence(f"nothing blocks, but {stopping[0].message}{more}")
+        if unmeasured := self.rules_that("not_measured"):
+            causes = listing(list(dict.fromkeys(rule.clause for rule in unmeasured)), most=len(unmeasured))
+            return sentence(f"nothing blocks, but {count(len(unmeasured), 'rule')} could not be measured: {causes}")
+        passed, questions = len(self.rules_that("pass")), count(self.questions or 0, "question")
+        if off := self.rules_that("off"):
+            names = listing([rule.title.lower() for rule in off], most=len(off))
+            return f"Pass on {passed} of {len(self.rules)} rules, over {questions}. Switched off: {names}."
+        return f"All {passed} rules pass, over {questions}."
+
+    def rules_that(self, status: Status) -> list[RuleResult]:
+        return [rule for rule in self.rules if rule.status == status]

@@ -1,0 +1,117 @@
+"""From files to a decision: read, validate, pair, measure, judge."""
+
+import os
+from collections.abc import Iterator, Mapping
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
+from typing import TYPE_CHECKING, TypeAlias
+
+from gate.base.problems import Problem
+from gate.judge.coverage import coverage_problems
+from gate.judge.decision import Decision
+from gate.judge.verdict import apply_rules, unjudged_quality
+from gate.measure.figures import Figures
+from gate.pairing import conditions, inventory_problems
+from gate.pairing.identity import build_index
+from gate.pairing.inventory import take_inventory
+from gate.pairing.matching import pair
+from gate.pairing.table import Paired
+from gate.policy.file import load_policy
+from gate.policy.model import Policy
+from gate.readers.inputs import Input, load_frame, load_path
+from gate.runs import run_problems
+from gate.runs.columns import lookup
+from gate.runs.run import Run
+from gate.runs.sources import Sources, read_sources
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+FilePath: TypeAlias = str | os.PathLike[str]
+RunLike: TypeAlias = "FilePath | pd.DataFrame"
+
+
+def compare(
+    base: RunLike,
+    candidate: "RunLike | None" = None,
+    policy: Policy | FilePath | None = None,
+    *,
+    questions: "RunLike | None" = None,
+) -> Decision:
+    """Judge a candidate run against a baseline. Bad input gives an undecided result with problems, not an error.
+
+    With no candidate, `base` holds both runs.
+    """
+    if not isinstance(policy, Policy):
+        policy = Policy() if policy is None else load_policy(policy)
+    with ThreadPoolExecutor() as pool:
+        first, *others = pool.map(_load, ("baseline", "candidate", "questions"), (base, candidate, questions))
+    if first is None:
+        raise TypeError("base must be a path or a DataFrame")
+    return decide(first, others[0], policy, others[1])
+
+
+def decide(base: Input, candidate: Input | None, policy: Policy, questions: Input | None = None) -> Decision:
+    sources = read_sources(base, candidate, questions, policy.plan)
+    runs = {role: source.run for role, source in sources.by_role.items() if source.run is not None}
+    compared, withholding = [run for role, run in runs.items() if role != "questions"], sources.withholding
+    index, unidentified = build_index(list(runs.values()), withholding)
+    pairing = pair(index, runs, fill_gaps=policy.counting.fill_gaps, leak_rule_on="leak" in policy.rules)
+    inventory = take_inventory(compared, index, policy.plan) if "candidate" in runs else []
+    found = [policy.problem, *sources.problems, *_in_the_runs(sources, runs, policy), *unidentified, *pairing.problems]
+    if pairing.group_sizes is not None:
+        found += coverage_problems(pairing.group_sizes, policy)
+    if inventory:
+        found += inventory_problems.open_columns(inventory, compared, policy.plan, withholding)
+    problems = tuple(dict.fromkeys(filter(None, found)))
+    if pairing.paired is not None:
+        stopping = tuple(problem for problem in problems if problem.stops_pass)
+        pairing = replace(pairing, paired=replace(pairing.paired, unaccounted=stopping, withholding=withholding))
+    if pairing.paired is None or any(problem.fatal for problem in problems):
+        decision = Decision(policy, apply_rules(policy, None, runs.get("candidate")), None, problems, pairing=pairing)
+    else:
+        decision = judge(pairing.paired, policy)
+        unmeasured = {rule.rule.needs: rule for rule in decision.rules_that("not_measured")}
+        causes = [problem for problem in problems if not problem.stops_pass and problem.field in unmeasured]
+        explained = {problem.field for problem in (*decision.problems, *causes)}
+        for field in (field for field, rule in unmeasured.items() if rule.absent and field not in explained):
+            causes += inventory_problems.missing_data(inventory, compared, field, withholding)
+        decision = replace(decision, problems=(*decision.problems, *causes))
+    return replace(decision, inputs=sources.by_role, inventory=inventory, withholding=withholding)
+
+
+def judge(paired: Paired, policy: Policy) -> Decision:
+    """For a table that is already known to be sound."""
+    figures = Figures(paired, policy.counting)
+    return Decision(
+        policy, apply_rules(policy, figures, paired), figures, (*paired.unaccounted, *unjudged_quality(policy, figures))
+    )
+
+
+def _load(role: str, source: "RunLike | None") -> Input | None:
+    if source is None:
+        return None
+    if isinstance(source, str | os.PathLike):
+        return load_path(source)
+    if not hasattr(source, "columns"):
+        raise TypeError(f"{role} must be a path or a DataFrame; for rows, use pandas.DataFrame(rows)")
+    return load_frame(role, source)
+
+
+def _in_the_runs(sources: Sources, runs: Mapping[str, Run], policy: Policy) -> Iterator[Problem]:
+    for role, run in runs.items():
+        yield from run_problems.find(run, policy.plan, sources.withholding, questions_only=role == "questions")
+    for role in ("base", "candidate"):
+        yield from conditions.mixed_conditions(runs[role], sources.withholding) if role in runs else ()
+    if len(runs) < len(sources.by_role):
+        return
+    yield from conditions.differing_conditions(runs["base"], runs["candidate"], sources.withholding)
+    nowhere = [
+        f'{field} = "{spec.column}"'
+        for field, specs in policy.columns.items()
+        for spec in specs
+        if field != "ok" and spec.column and not any(lookup(run.table.data, spec.column) for run in runs.values())
+    ]
+    if nowhere:
+        message, remedy = "the policy names columns that no file has", "Correct the name under [columns]."
+        yield Problem("unknown_column", "", message, remedy, count=len(nowhere), examples=tuple(nowhere))

@@ -1,0 +1,135 @@
+"""What the rules let through, and what a reader should know before trusting a verdict."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+from datetime import datetime
+from fractions import Fraction
+
+from gate.base import names
+from gate.base.display import abridge, count, listing, percentile_name, percents, ratios, score
+from gate.judge import three_ways
+from gate.measure.figures import Figures
+from gate.pairing.table import Paired
+from gate.policy.model import Policy
+from gate.rules.definition import RuleResult
+from gate.runs.run import Run
+
+TINY_GROUP = 5
+MUCH_SLOWER = Fraction(3, 2)
+
+
+@dataclass(frozen=True)
+class Notice:
+    kind: str
+    text: str
+
+
+def find_notices(
+    policy: Policy, rules: tuple[RuleResult, ...], figures: Figures | None, coverage: str
+) -> Iterator[Notice]:
+    """The most serious first."""
+    reasons = [rule.name for rule in rules if rule.status == "block"]
+    if figures:
+        yield from _questions(figures.paired, reasons)
+        yield from _rates(figures, reasons)
+        yield from _latency(figures)
+        yield from _other_arithmetic(figures, policy, rules)
+    if off := [rule.title.lower() for rule in rules if rule.status == "off"]:
+        yield Notice("rules_off", f"Switched off by the policy: {listing(off, most=len(off))}.")
+    if figures and (base := figures.paired.base.run) and (candidate := figures.paired.candidate.run):
+        yield from _files(base, candidate, coverage)
+        yield from _facts(base, candidate)
+    if figures and figures.paired.has_groups:
+        tiny = [
+            f"{abridge(group.name)} ({group.questions})" for group in figures.groups if group.questions < TINY_GROUP
+        ]
+        if tiny:
+            text = f"In a group of fewer than {TINY_GROUP} questions, one answer swings the rate: {listing(tiny)}."
+            yield Notice("tiny_group", text)
+
+
+def _questions(paired: Paired, reasons: list[str]) -> Iterator[Notice]:
+    if (leaked := paired.leaked(paired.base)).any():
+        yield Notice("baseline_leak", f"The baseline leaked on {paired.name(leaked)}. If it is live, act on that.")
+    if paired.critical is None:
+        return
+    if not paired.critical.any():
+        yield Notice("no_critical", "No question is marked critical, so rules on critical questions cannot block.")
+    if "critical_regression" not in reasons and (regressed := paired.critical & paired.regressed).any():
+        yield Notice("critical_regressed", f"Critical, and regressed: {paired.name(regressed)}.")
+    failing = paired.critical & (paired.base_passes < paired.trials) & (paired.candidate_passes < paired.trials)
+    if "critical_failure" not in reasons and failing.any():
+        yield Notice("critical_failing", f"Critical, and failing in both runs: {paired.name(failing)}.")
+
+
+def _rates(figures: Figures, reasons: list[str]) -> Iterator[Notice]:
+    overall = figures.overall
+    if overall.base and not overall.candidate:
+        yield Notice("nothing_passes", "No question passes in the candidate. Is the right column read as ok?")
+    if overall.change < 0 and "overall_regression" not in reasons:
+        before, after = percents(overall.base, overall.candidate)
+        yield Notice("overall_fell", f"The overall pass rate fell from {before} to {after}.")
+    fallen = sorted((group for group in figures.groups if group.change < 0), key=lambda group: group.change)
+    if fallen and figures.paired.has_groups:
+        worst = [
+            f"{abridge(group.name)} ({score(group.base_total)} → {score(group.candidate_total)} of {group.questions:,})"
+            for group in fallen[:3]
+        ]
+        yield Notice("group_fell", f"{count(len(fallen), 'group')} fell: {listing(worst, len(fallen))}.")
+
+
+def _latency(figures: Figures) -> Iterator[Notice]:
+    slower = [
+        (after.ms() / before.ms(), group.name)
+        for group, (before, after) in zip(figures.groups, figures.group_p95, strict=True)
+        if before and after and after.ms() > MUCH_SLOWER * before.ms()
+    ]
+    if slower and len(figures.groups) > 1:
+        worst = [f"{abridge(name)} ({ratios(ratio)[0]})" for ratio, name in sorted(slower, reverse=True)[:3]]
+        yield Notice("group_slower", f"Much slower at p95: {listing(worst, len(slower))}.")
+    gated = figures.gated_percentile
+    found = figures.percentile(figures.paired.candidate, gated)
+    if found and found.rank == found.count and gated < 100:
+        sample = count(found.count, "latency", "latencies")
+        yield Notice("percentile_is_maximum", f"With {sample}, {percentile_name(gated)} is simply the slowest one.")
+
+
+def _other_arithmetic(figures: Figures, policy: Policy, rules: tuple[RuleResult, ...]) -> Iterator[Notice]:
+    verdicts = three_ways.verdicts(three_ways.three_ways(figures, policy, rules))
+    flips = [
+        f"{three_ways.ARITHMETICS[name]} ({found})"
+        for name, found in verdicts.items()
+        if found != verdicts[figures.counting.read_as]
+    ]
+    if flips:
+        yield Notice("arithmetic", f"A rule sits on its limit, and the verdict differs under {listing(flips)}.")
+
+
+def _files(base: Run, candidate: Run, coverage: str) -> Iterator[Notice]:
+    if gaps := int(base.unscored.sum() + candidate.unscored.sum()):
+        yield Notice("worst_case", f"{count(gaps, 'unscored result')} counted against the candidate.")
+    for kind, text in dict.fromkeys((*base.table.notices.items(), *candidate.table.notices.items())):
+        yield Notice(kind, text)
+    lopsided = [
+        field for field in names.QUESTION_FIELDS if (field in base.columns.found) != (field in candidate.columns.found)
+    ]
+    if lopsided:
+        yield Notice(
+            "one_run_only", f"Only one run has {listing(lopsided, most=6)}, so the two were not compared on it."
+        )
+    if coverage == "not declared":
+        text = "No groups or question set were declared, so a question dropped from both runs would go unseen."
+        yield Notice("coverage", text)
+
+
+def _facts(base: Run, candidate: Run) -> Iterator[Notice]:
+    for name in names.TIME_FACTS:
+        # A time that is absent, or that cannot be ordered against the other, says nothing.
+        with suppress(KeyError, ValueError, TypeError):
+            if datetime.fromisoformat(candidate.facts[name][0]) < datetime.fromisoformat(base.facts[name][0]):
+                yield Notice("candidate_older", "The candidate is older than the baseline. Are they swapped?")
+                break
+    recorded = {name.partition(".")[0] for name in base.facts}
+    if missing := [name for name in names.FROZEN_CONDITIONS if name not in recorded]:
+        yield Notice("conditions_not_recorded", f"Not recorded, so not checked: {', '.join(missing)}.")

@@ -1,0 +1,68 @@
+"""Applying a policy's rules, and the verdict that follows. Nothing else in the product decides."""
+
+from collections.abc import Iterable, Iterator
+from typing import Literal
+
+from gate.base.problems import Problem, unaccounted
+from gate.measure.figures import Figures
+from gate.pairing.identity import first_sorted
+from gate.pairing.table import Paired
+from gate.policy.model import Policy
+from gate.rules import RULES
+from gate.rules.definition import MAX_EVIDENCE, Outcome, RuleResult, Status, not_measured
+from gate.rules.questions import NO_LEAK, confirmed_leak
+from gate.runs.flags import YES
+from gate.runs.run import Run
+
+Verdict = Literal["pass", "block", "undecided"]
+
+_OFF = Outcome(status="off", observed="off", clause="the policy switches this rule off")
+_INCOMPARABLE = not_measured("the runs cannot be compared")
+
+
+def apply_rules(policy: Policy, figures: Figures | None, candidate: Paired | Run | None) -> tuple[RuleResult, ...]:
+    """With no figures, the runs cannot be compared. `candidate` is whatever there is to look for leaks in."""
+    results = {}
+    for name, rule in RULES.items():
+        if name in policy.rules:
+            results[name] = rule.judge(figures, policy.rules[name]) if figures else rule.with_outcome(_INCOMPARABLE)
+        elif rule.on_by_default:
+            results[name] = rule.with_outcome(_OFF)
+    if figures and "leak" in policy.off and (doubt := NO_LEAK.judge(figures, {})).stands_when_off:
+        results["leak"] = doubt
+    # A confirmed leak always blocks: with the rule off, beside gaps, and where nothing can be compared.
+    if leak := _confirmed_leak(candidate):
+        results["leak"] = NO_LEAK.with_outcome(leak)
+    return tuple(results.values())
+
+
+def _confirmed_leak(candidate: Paired | Run | None) -> Outcome | None:
+    run, ids, total = candidate, [], 0
+    if isinstance(candidate, Paired):
+        leaked = candidate.ids.filter(candidate.leaked(candidate.candidate))
+        run, ids, total = candidate.candidate.run, first_sorted(leaked, MAX_EVIDENCE), len(leaked)
+    elif candidate is not None and candidate.leak is not None:
+        ids = list(dict.fromkeys(candidate.name_rows(candidate.leak == YES, most=None)))
+        total = len(ids)
+    aside = [name for name in run.leaked_aside if name not in ids] if isinstance(run, Run) else []
+    return confirmed_leak([*ids, *aside], total + len(aside)) if ids or aside else None
+
+
+def unjudged_quality(policy: Policy, figures: Figures) -> Iterator[Problem]:
+    """A pass says that the answers are no worse, so some rule must have looked at them."""
+    if not any(RULES[name].judges_quality for name in policy.rules):
+        remedy = (
+            'Take "macro_regression" out of off, or add another rule on pass rates, such as [rules.overall_regression].'
+        )
+        yield unaccounted("quality_not_judged", "", "no rule judges the quality of the answers", remedy)
+    if not figures.paired.base.ok.any() and not figures.paired.candidate.ok.any():
+        remedy = "Check the column and the test that ok is read by: runs like these cannot show a fall."
+        yield unaccounted("nothing_passes", "", "no question passes in either run", remedy)
+
+
+def verdict_of(statuses: Iterable[Status], problems: Iterable[Problem] = ()) -> Verdict:
+    found = set(statuses)
+    if "block" in found:
+        return "block"
+    is_open = "not_measured" in found or any(problem.fatal or problem.stops_pass for problem in problems)
+    return "undecided" if is_open else "pass"

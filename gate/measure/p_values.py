@@ -1,0 +1,66 @@
+"""Two-sided mid-p values for paired changes, and Holm's correction."""
+
+import math
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from gate.pairing.table import Counts
+
+Floats = NDArray[np.float64]
+
+# Past this much work for one slice, its sum has so many terms or steps that the normal curve stands in.
+_MOST_STEPS = 2**18
+
+
+def binomial_cdf(successes: ArrayLike, count: ArrayLike, chance: float) -> Floats:
+    from scipy.special import betainc  # Slow to import, and not needed for the verdict alone.
+
+    k, n = np.asarray(successes, float), np.asarray(count, float)
+    return np.where(k < 0, 0.0, np.where(k >= n, 1.0, betainc(n - k, k + 1, 1 - chance)))
+
+
+def mcnemar(fixes: Counts, regressions: Counts) -> Floats:
+    """McNemar's mid-p, as in Fagerland, Lydersen and Laake (2013)."""
+    total, fewer = fixes + regressions, np.minimum(fixes, regressions)
+    up_to, below = binomial_cdf(fewer, total, 0.5), binomial_cdf(fewer - 1, total, 0.5)
+    return np.where(total == 0, 1.0, np.where(fixes == regressions, 1 - (up_to - below) / 2, up_to + below))
+
+
+def sign_flip(gains: Counts, trials: Counts, owners: Counts, count: int) -> Floats:
+    """For each slice, the mid-p of its summed changes when each changed question's sign is a coin toss."""
+    p = mcnemar(*(np.bincount(owners[chosen], minlength=count) for chosen in (gains > 0, gains < 0)))
+    sizes = np.abs(gains) / trials
+    # McNemar's test is this same test where all changes have one size.
+    if len(sizes) and sizes.min() < sizes.max():
+        parts = np.split(np.argsort(owners), np.cumsum(np.bincount(owners, minlength=count))[:-1])
+        for owner, part in enumerate(parts):
+            if len(part) and sizes[part].min() < sizes[part].max():
+                p[owner] = _mixed_sizes(gains[part], trials[part])
+    return p
+
+
+def _mixed_sizes(gains: Counts, trials: Counts) -> float:
+    scale = math.lcm(*np.unique(trials).tolist())
+    differences = gains / trials
+    if scale > _MOST_STEPS or np.abs(differences).sum() * scale > _MOST_STEPS:
+        return math.erfc(abs(differences.sum()) / math.sqrt(2 * np.square(differences).sum()))
+    steps = gains * (scale // trials)
+    reach = int(np.abs(steps).sum())
+    # The chance of each sum of the positive steps: a convolution, done as a product of transforms.
+    length = 1 << reach.bit_length()
+    turns = np.exp(-2j * np.pi * np.arange(length // 2 + 1) / length)
+    transform = np.ones_like(turns)
+    for size, times in zip(*np.unique(np.abs(steps), return_counts=True), strict=True):
+        transform *= ((1 + turns**size) / 2) ** times
+    chances = np.fft.irfft(transform, length)[: reach + 1]
+    distance, observed = np.abs(2 * np.arange(reach + 1) - reach), abs(int(steps.sum()))
+    return float(np.clip(chances[distance > observed].sum() + chances[distance == observed].sum() / 2, 0, 1))
+
+
+def holm(p: Floats) -> Floats:
+    """Holm (1979)."""
+    order = np.argsort(p, kind="stable")
+    adjusted = np.empty_like(p)
+    adjusted[order] = np.minimum(np.maximum.accumulate(p[order] * np.arange(len(p), 0, -1)), 1)
+    return adjusted

@@ -1,0 +1,3 @@
+"""Two runs in; out come one paired table, the inventory of their columns, and any reasons why they cannot be
+compared.
+"""

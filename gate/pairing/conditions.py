@@ -1,0 +1,62 @@
+"""Two runs' facts: the frozen conditions that must agree, and the others, which show what changed."""
+
+from collections.abc import Iterator
+
+from gate.base.display import shorten
+from gate.base.problems import MAX_EXAMPLES, Problem
+from gate.runs.facts import BLANK_FACT, is_frozen
+from gate.runs.run import Run
+from gate.runs.withholding import HIDDEN, Withholding, is_label
+
+
+def mixed_conditions(run: Run, withholding: Withholding) -> Iterator[Problem]:
+    mixed = [
+        f"{name} ({_briefly(_shown(run, name, withholding))})"
+        for name, values in run.facts.items()
+        if is_frozen(name) and len(values) > 1
+    ]
+    if mixed:
+        message = "a frozen condition takes more than one value within the run"
+        remedy = "Run every question under the same conditions, and record them on every row."
+        yield Problem(
+            "mixed_condition", run.name, message, remedy, count=len(mixed), examples=tuple(mixed[:MAX_EXAMPLES])
+        )
+
+
+def differing_conditions(base: Run, candidate: Run, withholding: Withholding) -> Iterator[Problem]:
+    differing = [
+        f"{name} ({_briefly(before)} in the baseline, {_briefly(after)} in the candidate)"
+        for name, (before, after) in _changes(base, candidate, withholding).items()
+        if is_frozen(name)
+    ]
+    if differing:
+        message = "the runs were made under different frozen conditions"
+        remedy = "Rerun the baseline under the candidate's conditions, and record them in both files."
+        yield Problem(
+            "differing_condition", "", message, remedy, count=len(differing), examples=tuple(differing[:MAX_EXAMPLES])
+        )
+
+
+def changes(base: Run, candidate: Run, withholding: Withholding) -> dict[str, tuple[str, str]]:
+    found = _changes(base, candidate, withholding).items()
+    return {name: (" / ".join(before), " / ".join(after)) for name, (before, after) in found}
+
+
+def _changes(base: Run, candidate: Run, withholding: Withholding) -> dict[str, tuple[list[str], list[str]]]:
+    before, after = base.facts, candidate.facts
+    return {
+        name: (_shown(base, name, withholding), _shown(candidate, name, withholding))
+        for name in sorted({*before, *after})
+        if before.get(name) != after.get(name)
+    }
+
+
+def _shown(run: Run, name: str, withholding: Withholding) -> list[str]:
+    values = run.facts.get(name, ())
+    return [value if value == BLANK_FACT else withholding.fact(run.table, name, value) for value in values] or [
+        "not recorded"
+    ]
+
+
+def _briefly(values: list[str]) -> str:
+    return " / ".join(shorten(value, 40) if is_label(value) else HIDDEN for value in values)

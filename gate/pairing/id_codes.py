@@ -1,0 +1,69 @@
+"""Numbering millions of ids: equal ids get equal codes, in the order that they first appear.
+
+Arrow's `dictionary_encode` does just this, but its hash table misses the cache on every row of a large run.
+Sorting hashes finds each id's first row sooner. The texts are then compared, so a hash never decides.
+"""
+
+from concurrent.futures import ThreadPoolExecutor
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from numpy.typing import NDArray
+
+from gate.runs.cells import Codes, mask
+
+_MIX = np.uint64(0x9E3779B97F4A7C15)
+# Hashing pads every id to the longest. Question texts as ids are longer than this, and left to Arrow.
+_LONGEST_HASHED = 64
+
+
+def encode(ids: pa.ChunkedArray) -> tuple[pa.Array, Codes]:
+    """The distinct ids, and each row's position among them."""
+    longest = pc.max(pc.binary_length(ids)).as_py()
+    if not longest or ids.null_count or longest > _LONGEST_HASHED:
+        return _by_arrow(ids)
+    with ThreadPoolExecutor(pa.cpu_count()) as pool:
+        hashes = np.concatenate(list(pool.map(lambda chunk: _hash(chunk, longest), filter(len, ids.chunks))))
+        texts, first = ids.combine_chunks(), _first_row_alike(hashes)
+        is_first = first == np.arange(len(first), dtype=np.int32)
+
+        def differing(rows: NDArray[np.intp]) -> NDArray[np.intp]:
+            return rows[mask(pc.not_equal(texts.take(rows), texts.take(first[rows])))]
+
+        collided = np.concatenate(list(pool.map(differing, np.array_split(np.flatnonzero(~is_first), pa.cpu_count()))))
+    if len(collided):
+        _, earliest, codes = np.unique(_by_arrow(ids.take(collided))[1], return_index=True, return_inverse=True)
+        first[collided] = collided[earliest][codes]
+        is_first[collided[earliest]] = True
+    return texts.filter(is_first), (np.cumsum(is_first, dtype=np.int32) - 1)[first]
+
+
+def _by_arrow(ids: pa.ChunkedArray) -> tuple[pa.Array, Codes]:
+    encoded = pc.dictionary_encode(ids, null_encoding="encode").combine_chunks()
+    return encoded.dictionary, encoded.indices.to_numpy()
+
+
+def _hash(ids: pa.Array, longest: int) -> NDArray[np.uint64]:
+    words = -(-longest // 8)
+    padded = np.frombuffer(pc.ascii_rpad(ids, words * 8).buffers()[2], np.uint64, len(ids) * words)
+    hashes = np.zeros(len(ids), np.uint64)
+    for word in padded.reshape(-1, words).T:
+        hashes = (hashes ^ word) * _MIX
+        hashes ^= hashes >> np.uint64(32)
+    return hashes * _MIX
+
+
+def _first_row_alike(hashes: NDArray[np.uint64]) -> Codes:
+    """The row number takes each hash's lowest bits, so that one plain sort brings both along."""
+    row_bits = np.uint64(len(hashes).bit_length())
+    hashes >>= row_bits
+    hashes <<= row_bits
+    hashes |= np.arange(len(hashes), dtype=np.uint64)
+    hashes.sort()
+    rows = (hashes & np.uint64(2 ** int(row_bits) - 1)).astype(np.int32)
+    hashes >>= row_bits
+    starts = np.flatnonzero(np.concatenate([[True], hashes[1:] != hashes[:-1]]))
+    first = np.empty_like(rows)
+    first[rows] = np.repeat(rows[starts], np.diff(starts, append=len(rows)))
+    return first

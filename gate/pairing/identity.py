@@ -1,0 +1,144 @@
+"""Which rows are the same question, across the runs and the question set."""
+
+from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from gate.base import names, toml_text
+from gate.base.column_spec import ColumnSpec, policy_lines
+from gate.base.display import count, shorten
+from gate.base.problems import MAX_EXAMPLES, Problem
+from gate.pairing.id_codes import encode
+from gate.runs import cells, split
+from gate.runs.cells import Codes, Mask
+from gate.runs.columns import every_column, lookup
+from gate.runs.flags import is_yes_no
+from gate.runs.run import Run
+from gate.runs.withholding import Withholding
+
+
+@dataclass(frozen=True, eq=False)
+class Index:
+    ids: pa.Array
+    """Every question that any file names."""
+    questions: dict[Run, Codes]
+    """For each row of a file, its position in `ids`."""
+    by_text: bool
+
+    def rows_per_question(self, run: Run) -> np.ndarray:
+        return np.bincount(self.questions[run], minlength=len(self.ids))
+
+    def having(self, run: Run, rows: Mask) -> Mask:
+        """The questions with any of these rows."""
+        found = np.zeros(len(self.ids), bool)
+        found[self.questions[run][rows]] = True
+        return found
+
+    def report(self, questions: Mask, kind: str, file: str, message: str, remedy: str) -> Iterator[Problem]:
+        """A problem, if there are any such questions. The message follows their count."""
+        if questions.any() and len(ids := self.ids.filter(questions).drop_null()):
+            examples = tuple(map(shorten, first_sorted(ids, MAX_EXAMPLES)))
+            yield Problem(
+                kind, file, f"{count(len(ids), 'question')} {message}", remedy, count=len(ids), examples=examples
+            )
+
+
+def first_sorted(ids: pa.Array, most: int) -> list[str]:
+    return list(ids.take(pc.bottom_k_unstable(ids, most)).to_pylist()) if len(ids) else []
+
+
+def build_index(runs: Sequence[Run], withholding: Withholding) -> tuple[Index, list[Problem]]:
+    with ThreadPoolExecutor() as pool:
+        ids = dict(zip(runs, pool.map(lambda run: run.text("id"), runs), strict=True))
+    by_text = False
+    if any(found is None for found in ids.values()):
+        texts = {run: run.text("question") for run in runs}
+        by_text = all(found is not None for found in texts.values())
+        if by_text:
+            ids = {run: pc.replace_substring(text, "\r\n", "\n") for run, text in texts.items()}
+    problems = [problem for run in runs for problem in _unidentified(run, ids[run], by_text, withholding)]
+    known = {run: found for run, found in ids.items() if found is not None}
+    distinct_ids, codes = _encode(list(known.values()))
+    index = Index(distinct_ids, dict(zip(known, codes, strict=True)), by_text)
+    problems += [problem for run in known for problem in _duplicates(index, run, withholding)]
+    by_position = [run for run in known if run.columns.names_of("id") == [""]]
+    return index, problems + [problem for run in by_position[1:] for problem in _reordered(by_position[0], run)]
+
+
+def _encode(columns: list[pa.ChunkedArray]) -> tuple[pa.Array, list[Codes]]:
+    together = pa.chunked_array([chunk for column in columns for chunk in column.chunks], pa.string())
+    distinct_ids, codes = encode(together)
+    ends = np.cumsum([len(column) for column in columns], dtype=int)
+    return distinct_ids, np.split(codes, ends)[:-1]
+
+
+def _unidentified(run: Run, ids: pa.ChunkedArray | None, by_text: bool, withholding: Withholding) -> Iterator[Problem]:
+    if ids is None and "id" not in run.columns.rivals:
+        columns = withholding.column_names(run.table)
+        yield Problem(
+            "no_id_column",
+            run.name,
+            "no column identifies its questions; its columns are",
+            "Add a column named id, or name yours in the policy. "
+            "If both files list the questions in one order, id = { row_number = true } pairs them by position.",
+            count=len(columns),
+            examples=tuple(map(shorten, columns[:MAX_EXAMPLES])),
+            field="id",
+            policy_lines=policy_lines("id", ColumnSpec("YOUR COLUMN")),
+        )
+    elif ids is not None and ids.null_count:
+        message = f"{count(ids.null_count, 'row')} with no {'question text' if by_text else 'id'}"
+        examples = tuple(run.name_rows(cells.mask(ids.is_null())))
+        yield Problem(
+            "blank_id", run.name, message, "Fill it in, or delete the row.", count=ids.null_count, examples=examples
+        )
+
+
+def _reordered(first: Run, run: Run) -> Iterator[Problem]:
+    """Pairing by position is wrong where some column shows the same questions in another order."""
+    for column in every_column(run.table) if len(run) == len(first) else ():
+        matches = lookup(first.table.data, column.name)
+        is_an_id = names.field_of(column.name) == "id"
+        if len(matches) != 1 or (not is_an_id and (cells.is_numeric(column.values) or is_yes_no(column.values))):
+            continue
+        before, after = cells.text(matches[0][1]), cells.text(column.values)
+        if not before.equals(after) and len(after.unique()) == len(after) and before.sort().equals(after.sort()):
+            message = f'column "{column.name}" holds the same values as in {first.name}, but in another order'
+            remedy = "Pair the questions by that column, and not by position."
+            lines = policy_lines("id", ColumnSpec(column.name))
+            yield Problem("reordered", run.name, message, remedy, field="id", policy_lines=lines)
+            return
+
+
+def _duplicates(index: Index, run: Run, withholding: Withholding) -> Iterator[Problem]:
+    repeated = index.rows_per_question(run) > 1
+    trial = run.columns.one("trial")
+    if trial is not None and repeated.any():
+        # A blank trial is a label like any other, so it may stand once per question.
+        codes, values = cells.distinct(trial.values)
+        same_text, _ = cells.distinct(values)
+        keys = np.sort(index.questions[run].astype(np.int64) * len(values) + same_text[codes])
+        repeated[:] = False
+        repeated[keys[1:][keys[1:] == keys[:-1]] // len(values)] = True
+    message = "listed more than once" + (" with the same trial" if trial else "")
+    remedy = "Keep one row per question, or number repeated attempts in a column named trial."
+    for problem in index.report(repeated, "duplicate_id", run.name, message, remedy):
+        mostly = repeated.sum() * 2 > len(repeated)
+        yield _with_likely_cause(problem, index, split.run_columns([run.table], withholding) if mostly else {})
+
+
+def _with_likely_cause(problem: Problem, index: Index, run_columns: dict[str, list[str]]) -> Problem:
+    for column, values in run_columns.items():
+        held = ", ".join(map(shorten, values[:MAX_EXAMPLES]))
+        remedy = f'Column "{column}" holds {held}: choose one with --where, or in the policy. {problem.remedy}'
+        lines = toml_text.section("where", {"both": {column: "YOUR VALUE"}})
+        return replace(problem, remedy=remedy, field="where", policy_lines=lines)
+    if index.by_text:
+        remedy = "With no id column the text is the identity. Add ids or, if both files are in one order, pair by row."
+        lines = policy_lines("id", ColumnSpec(None))
+        return replace(problem, remedy=remedy, field="id", policy_lines=lines)
+    return problem

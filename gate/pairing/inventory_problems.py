@@ -1,0 +1,190 @@
+"""What the inventory leaves open, and where a rule's missing data may be, each with the line that settles it."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+from gate.base import name_hints, names, toml_text
+from gate.base.column_spec import ColumnSpec, policy_lines
+from gate.base.problems import MAX_EXAMPLES, Problem, unaccounted
+from gate.pairing.inventory import InventoryEntry, Role, failed_calls
+from gate.runs import cells
+from gate.runs.column_problems import quoted, suggested_test
+from gate.runs.columns import Column, every_column
+from gate.runs.flags import YES, read_flags
+from gate.runs.leaks import is_tool_check
+from gate.runs.reading_plan import ReadingPlan
+from gate.runs.run import Run
+from gate.runs.withholding import Withholding
+
+_WHAT_A_RULE_NEEDS = {
+    "leak": ("say which answers leaked", "leak"),
+    "critical": ("mark the critical questions", "critical_regression"),
+    "latency": ("hold the latency", "latency_regression"),
+    "group": ("hold the groups", None),
+}
+
+
+def open_columns(
+    inventory: Sequence[InventoryEntry], runs: Sequence[Run], plan: ReadingPlan, withholding: Withholding
+) -> Iterator[Problem]:
+    def having(role: Role) -> list[InventoryEntry]:
+        return [entry for entry in inventory if entry.role == role]
+
+    def shown(entries: Sequence[InventoryEntry]) -> list[Column]:
+        return [replace(own.column, name=withholding.column_name(own.run.table, own.column)) for own in entries]
+
+    candidate = runs[-1]
+    if candidate.unsettled:
+        yield _disclosures(candidate, plan, withholding)
+    for entry in having(Role.MAYBE_ERROR):
+        yield from _errors(entry, shown([entry])[0].name, plan)
+    if columns := shown(having(Role.MAYBE_RESULT)):
+        yield _results(candidate, columns, plan)
+    if columns := shown(having(Role.MAYBE_SCORE)):
+        yield _scores(candidate, columns)
+
+
+def likely_sources(inventory: Sequence[InventoryEntry], field: str) -> list[InventoryEntry]:
+    """The unread columns that might hold a field, the likeliest first."""
+    unread = [entry for entry in inventory if entry.role not in (Role.FIELD, Role.IGNORED, Role.EMPTY, Role.FACT)]
+    named = [entry for entry in unread if name_hints.suggests_field(entry.column.name, field)]
+    if field == "leak":
+        checks = [entry for entry in named if is_tool_check(entry.column.name, entry.run.table)]
+        return checks or named
+    others = [entry for entry in unread if entry not in named and entry.role != Role.TOOL]
+    if field == "critical":
+        return named + [entry for entry in others if entry.role == Role.TRAIT and _marks_some(entry.column)]
+    if field == "group":
+        return [entry for entry in named + others if entry.role != Role.TOOL and _could_group(entry, entry in named)]
+    return [entry for entry in named if entry.role in (Role.NUMBER, Role.TEXT)]
+
+
+def missing_data(
+    inventory: Sequence[InventoryEntry], runs: Sequence[Run], field: str, withholding: Withholding
+) -> Iterator[Problem]:
+    """For a field that a rule needs and the runs lack. Only if this finds nothing is `off` offered as a line."""
+    what, rule = _WHAT_A_RULE_NEEDS[field]
+    having = [run for run in runs if field in run.columns.found]
+    if len(having) == 1 and field in ("leak", "latency"):
+        lacking = next(run for run in runs if run not in having)
+        message = (
+            f"it has no column for {field}, though {having[0].name} has {quoted(having[0].columns.names_of(field))}"
+        )
+        yield Problem("one_sided_field", lacking.name, message, "Record it in both runs.", field=field, fatal=False)
+        return
+    entries = likely_sources(inventory, field)
+    columns = [own.column for own in entries if withholding.column_name(own.run.table, own.column) == own.column.name]
+    otherwise = f'add "{rule}" to off' if rule else 'judge all questions as one group with groups = ["all"]'
+    if field == "critical" and having:
+        specs = " or ".join(map(str, having[0].columns.specs_of(field)))
+        remedy = f"Mark the critical questions, or correct the policy's test. If there are none, {otherwise}."
+        yield Problem("nothing_critical", "", f"no row is marked by {specs}", remedy, field=field, fatal=False)
+    if columns:
+        yield Problem(
+            f"unread_{field}_column",
+            "",
+            f"{'this unread column' if len(columns) == 1 else 'one of these unread columns'} may {what}",
+            f"If so, name it in the policy. If not, {otherwise}.",
+            count=len(columns),
+            examples=tuple(column.name for column in columns[:MAX_EXAMPLES]),
+            field=field,
+            policy_lines=policy_lines(field, suggestion(field, entries[0].run, columns[0])),
+            fatal=False,
+        )
+
+
+def _marks_some(column: Column) -> bool:
+    marked = read_flags(column.values) == YES
+    return bool(marked.any() and not marked.all()) and not names.words(column.name).endswith("count")
+
+
+def _could_group(entry: InventoryEntry, is_named_so: bool) -> bool:
+    some = cells.sample(entry.column.values)
+    kinds = len(some.unique())
+    is_text = entry.role == Role.TEXT and not name_hints.suggests_prose(entry.column.name)
+    return kinds > 1 and (is_named_so or (is_text and kinds * 2 <= len(some)))
+
+
+def suggestion(field: str, run: Run, column: Column) -> ColumnSpec:
+    if field == "group":
+        return ColumnSpec(column.name)
+    if field == "latency":
+        return ColumnSpec(column.name, unit="YOUR UNIT")
+    if (
+        field == "leak"
+        and is_tool_check(column.name, run.table)
+        and name_hints.suggests_safety(column.name.partition(".")[2])
+    ):
+        return ColumnSpec(column.name, "equals", (False,))
+    return suggested_test(field, run, column)
+
+
+def _subject(column_names: Sequence[str], one: str, several: str) -> str:
+    return (
+        f"column {quoted(column_names)} {one}"
+        if len(column_names) == 1
+        else f"columns {quoted(column_names)} {several}"
+    )
+
+
+def _ignoring(plan: ReadingPlan, column_names: Sequence[str]) -> str:
+    new = [name for name in dict.fromkeys(column_names) if not names.is_among(name, plan.ignore)]
+    return f"write {toml_text.line('ignore', [*plan.ignore, *new])} at the top of the policy"
+
+
+def _disclosures(candidate: Run, plan: ReadingPlan, withholding: Withholding) -> Problem:
+    tables = [candidate.table, *(aside.left_out.table for aside in candidate.aside)]
+    by_name = {
+        column.name: replace(column, name=withholding.column_name(table, column))
+        for table in reversed(tables)
+        for column in every_column(table)
+        if column.name in candidate.unsettled
+    }
+    found = [by_name[name].name for name in candidate.unsettled]
+    suggested = (suggestion("leak", candidate, column) for column in by_name.values())
+    return unaccounted(
+        "unmapped_leak",
+        candidate.name,
+        _subject(found, "may report a leak", "may report leaks"),
+        "Say which value means a leak; until then no answer is quoted. "
+        f"Only if it describes the question and not the answer, {_ignoring(plan, found)}.",
+        field="leak",
+        policy_lines=policy_lines("leak", *candidate.columns.specs_of("leak"), *suggested),
+    )
+
+
+def _errors(entry: InventoryEntry, name: str, plan: ReadingPlan) -> Iterator[Problem]:
+    for run, column in entry.columns.items():
+        if (rows := failed_calls(run, column)).any():
+            remedy = (
+                "A failed call is no failed answer: run those again, or blank their results. "
+                f"Only if the column merely explains failed answers, {_ignoring(plan, [name])}."
+            )
+            problem = unaccounted("failed_calls", run.name, _subject([name], "reports errors", ""), remedy)
+            yield replace(problem, count=int(rows.sum()), examples=tuple(run.name_rows(rows)))
+
+
+def _results(candidate: Run, columns: Sequence[Column], plan: ReadingPlan) -> Problem:
+    found = [column.name for column in columns]
+    suggested = (suggested_test("ok", candidate, column) for column in columns)
+    return unaccounted(
+        "unsettled_result",
+        "",
+        _subject(found, "holds a yes or no that", "each hold a yes or no that") + " differs between the runs",
+        "If it grades the answers, add it to ok with the value that passes, or to leak. "
+        f"Only if it does not, {_ignoring(plan, found)}.",
+        policy_lines=policy_lines("ok", *candidate.columns.specs_of("ok"), *suggested),
+    )
+
+
+def _scores(candidate: Run, columns: Sequence[Column]) -> Problem:
+    ok = candidate.columns.specs_of("ok")
+    changed = _subject([column.name for column in columns], "changed", "changed")
+    confirming = toml_text.line("ok", ok[0].to_document())
+    return unaccounted(
+        "unsettled_score",
+        "",
+        f"every answer passes by {ok[0]}, which may only mean that the call worked, while {changed}",
+        f"Give the score a pass mark. Only if {ok[0]} does grade the answers, write {confirming} under [columns].",
+        policy_lines=policy_lines("ok", *ok, suggested_test("ok", candidate, columns[0])),
+    )

@@ -1,0 +1,111 @@
+"""Two runs to one paired table, or to the reasons why they cannot be compared."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+
+import numpy as np
+
+from gate.base.measures import LATENCY
+from gate.base.problems import Problem
+from gate.pairing.identity import Index
+from gate.pairing.question_fields import merge_fields
+from gate.pairing.table import Paired, Side
+from gate.pairing.tool_checks import grading_problems
+from gate.pairing.tool_directions import direction_problems
+from gate.runs.cells import Mask
+from gate.runs.run import Run
+from gate.runs.sources import ONE_RUN_TWICE
+
+RERUN_KINDS = frozenset({"unscored", "unpaired", "not_run"})
+"""The problems that running some questions again would settle."""
+
+
+@dataclass(frozen=True, eq=False)
+class Pairing:
+    problems: list[Problem]
+    group_sizes: Mapping[str, int] | None = None
+    paired: Paired | None = None
+    """Every question that any file names. It is fit to judge only if no problem is fatal."""
+    to_rerun: Mask | None = None
+
+
+def pair(index: Index, runs: Mapping[str, Run], *, fill_gaps: bool, leak_rule_on: bool) -> Pairing:
+    """Reports on whichever files could be read, so that one round of fixes is enough."""
+    base, candidate, questions = map(runs.get, ("base", "candidate", "questions"))
+    problems: list[Problem] = []
+    to_rerun = np.zeros(len(index.ids), bool)
+    for run in (base, candidate):
+        if run in index.questions and not fill_gaps:
+            unscored = index.having(run, run.unscored)
+            to_rerun |= unscored
+            remedy = 'Score them again, or set unscored = "worst-case" to count each gap against the candidate.'
+            remedy = " ".join(filter(None, [run.table.why_unscored, remedy]))
+            problems += index.report(unscored, "unscored", run.name, "with no score (blank, error or skip)", remedy)
+    if base not in index.questions or candidate not in index.questions:
+        return Pairing(problems)
+    present = {run: index.rows_per_question(run) for run in index.questions}
+    to_rerun |= (present[base] == 0) | (present[candidate] == 0)
+    problems += _unpaired(index, present, base, candidate)
+    if questions in index.questions:
+        problems += _against_question_set(
+            index, present[questions] > 0, present[base] + present[candidate] > 0, questions
+        )
+    problems += grading_problems(index, base, candidate, leak_rule_on=leak_rule_on)
+    problems += direction_problems(base, candidate)
+    fields = merge_fields(index)
+    sizes = np.bincount(fields.group[fields.group >= 0], minlength=len(fields.group_names))
+    problems += fields.problems
+    group_sizes = {name: int(size) for name, size in zip(fields.group_names, sizes, strict=True) if size}
+    if base.ok is None or candidate.ok is None:
+        return Pairing(problems, group_sizes)
+    paired = Paired(
+        ids=index.ids,
+        group=fields.group,
+        group_names=fields.group_names,
+        has_groups=fields.has_groups,
+        critical=fields.critical,
+        base=Side(role="base", question=index.questions[base], values=base.values, leak=base.leak, run=base),
+        candidate=Side(
+            role="candidate",
+            question=index.questions[candidate],
+            values=candidate.values,
+            leak=candidate.leak,
+            run=candidate,
+        ),
+    )
+    if _is_a_copy(paired):
+        message = f"it has the results of {base.name}, and every one of its latencies"
+        problems.append(Problem("same_run", candidate.name, message, ONE_RUN_TWICE))
+    return Pairing(problems, group_sizes, paired, to_rerun)
+
+
+def _is_a_copy(paired: Paired) -> bool:
+    """Two real runs never take the same varied times, question by question."""
+    base, candidate = paired.sides
+    if LATENCY not in base.values or LATENCY not in candidate.values or len(base) != len(candidate):
+        return False
+    before, after = (own.approximate(own.filled(0)) for own in (base.values[LATENCY], candidate.values[LATENCY]))
+    if not np.isclose(before.sum(), after.sum(), rtol=1e-9, atol=0) or len(np.unique(before[before > 0])) < 2:
+        return False
+    first, second = np.lexsort((base.ok, before, base.question)), np.lexsort((candidate.ok, after, candidate.question))
+    same_results = (base.ok[first] == candidate.ok[second]) & (base.question[first] == candidate.question[second])
+    return bool(same_results.all()) and np.allclose(before[first], after[second], rtol=1e-12, atol=0)
+
+
+def _unpaired(index: Index, present: dict[Run, np.ndarray], base: Run, candidate: Run) -> Iterator[Problem]:
+    for run, other in ((base, candidate), (candidate, base)):
+        message = f"missing here, but present in {other.name}"
+        remedy = "Evaluate both systems on the same questions. Ids must match exactly, letter case included."
+        yield from index.report((present[run] == 0) & (present[other] > 0), "unpaired", run.name, message, remedy)
+    if "trial" in base.columns.found or "trial" in candidate.columns.found:
+        uneven = (present[base] != present[candidate]) & (present[base] > 0) & (present[candidate] > 0)
+        message = f"with another number of trials than in {base.name}"
+        yield from index.report(uneven, "uneven_trials", candidate.name, message, "Run the missing trials.")
+
+
+def _against_question_set(index: Index, listed: Mask, run: Mask, questions: Run) -> Iterator[Problem]:
+    yield from index.report(
+        listed & ~run, "not_run", questions.name, "missing from both runs", "Evaluate both systems on them."
+    )
+    remedy = "Use the question set that the runs were made from."
+    yield from index.report(run & ~listed, "not_listed", questions.name, "in the runs but not in this set", remedy)

@@ -1,0 +1,151 @@
+"""The paired table: every question once, with both runs' trials of it."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any, Literal
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from numpy.typing import NDArray
+
+from gate.base.display import name_ids
+from gate.base.measures import OK, Measure, Values
+from gate.base.problems import Problem
+from gate.pairing.identity import first_sorted
+from gate.runs.cells import Codes, Mask
+from gate.runs.flags import YES, Flags
+from gate.runs.run import Run
+from gate.runs.withholding import Withholding
+
+Counts = NDArray[np.int64]
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Side:
+    """One run, with one entry per trial in each array."""
+
+    role: Literal["base", "candidate"]
+    question: Codes
+    values: Mapping[Measure, Values]
+    leak: Flags | None = None
+    run: Run | None = None
+    rows: Counts | None = None
+    """Each trial's row in `run`, where they are not simply all its rows."""
+
+    def __len__(self) -> int:
+        return len(self.question)
+
+    @cached_property
+    def ok(self) -> Mask:
+        """Unless the policy lets gaps count against the candidate, they are problems, and this is unused."""
+        return self.against_the_candidate(OK)
+
+    def against_the_candidate(self, measure: Measure) -> NDArray[Any]:
+        """The numbers, with each gap filled in the baseline's favour."""
+        return self.values[measure].filled(measure.best if self.role == "base" else measure.worst)
+
+    def rows_of(self, trials: Counts) -> Counts:
+        return trials if self.rows is None else self.rows[trials]
+
+    def edited(self, measure: Measure, trials: NDArray[Any], number: object) -> "Side":
+        return replace(self, values={**self.values, measure: self.values[measure].edited(trials, number)})
+
+    def keep(self, trials: Mask, renumbered: Codes) -> "Side":
+        return replace(
+            self,
+            question=renumbered[self.question[trials]],
+            values={measure: values.take(trials) for measure, values in self.values.items()},
+            leak=None if self.leak is None else self.leak[trials],
+            rows=self.rows_of(np.flatnonzero(trials)),
+        )
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Paired:
+    """One entry per question in each array."""
+
+    ids: pa.Array
+    group: Codes
+    group_names: list[str]
+    has_groups: bool
+    critical: Mask | None
+    base: Side
+    candidate: Side
+    unaccounted: tuple[Problem, ...] = ()
+    """What the files hold that no pass may rest on, under any limits."""
+    withholding: Withholding | None = None
+    """None where no file stands behind the table."""
+
+    def __len__(self) -> int:
+        return len(self.ids)
+
+    @property
+    def sides(self) -> tuple[Side, Side]:
+        return self.base, self.candidate
+
+    def with_side(self, side: Side) -> "Paired":
+        return replace(self, base=side) if side.role == "base" else replace(self, candidate=side)
+
+    def count(self, side: Side, trials: Mask) -> Counts:
+        """For each question, how many of these trials are its own."""
+        return np.bincount(side.question[trials], minlength=len(self))
+
+    def having(self, side: Side, trials: Mask) -> Mask:
+        """The questions with any of these trials."""
+        return self.count(side, trials) > 0
+
+    @cached_property
+    def trials(self) -> Counts:
+        return np.bincount(self.base.question, minlength=len(self))
+
+    @cached_property
+    def base_passes(self) -> Counts:
+        return self.trials - self.count(self.base, ~self.base.ok)
+
+    @cached_property
+    def candidate_passes(self) -> Counts:
+        return self.trials - self.count(self.candidate, ~self.candidate.ok)
+
+    @cached_property
+    def gain(self) -> Counts:
+        """Passes won or lost, out of `trials`."""
+        return self.candidate_passes - self.base_passes
+
+    @cached_property
+    def regressed(self) -> Mask:
+        return self.gain < 0
+
+    @cached_property
+    def fixed(self) -> Mask:
+        return self.gain > 0
+
+    def leaked(self, side: Side) -> Mask:
+        return np.zeros(len(self), bool) if side.leak is None else self.having(side, side.leak == YES)
+
+    def sorted_ids(self, questions: Mask) -> list[str]:
+        return list(self.ids.filter(questions).sort().to_pylist())
+
+    def name(self, questions: Mask, most: int = 3) -> str:
+        """The first few ids, for a sentence."""
+        ids = self.ids.filter(questions)
+        return name_ids(first_sorted(ids, most), len(ids), most)
+
+    def id_order(self, questions: Counts) -> Counts:
+        """The order that sorts these questions by id."""
+        return np.asarray(pc.sort_indices(self.ids.take(questions)), np.int64)
+
+    def keep(self, questions: Mask) -> "Paired":
+        renumbered = (np.cumsum(questions) - 1).astype(np.int32)
+        used, group = np.unique(self.group[questions], return_inverse=True)
+        base, candidate = (side.keep(questions[side.question], renumbered) for side in self.sides)
+        return replace(
+            self,
+            ids=self.ids.filter(questions),
+            group=group.astype(np.int32),
+            group_names=[self.group_names[code] for code in used],
+            critical=None if self.critical is None else self.critical[questions],
+            base=base,
+            candidate=candidate,
+        )

@@ -1,0 +1,78 @@
+"""How one policy differs from another, and which differences let more through."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from gate.base import toml_text
+from gate.base.display import shorten
+from gate.base.names import fold
+from gate.pairing.question_fields import ONLY_GROUP
+from gate.policy.model import Policy
+from gate.rules import RULES
+from gate.rules.definition import Rule, Settings
+
+
+@dataclass(frozen=True)
+class Difference:
+    text: str
+    loosens: bool | None
+    """None where it could go either way, as another weight or column can."""
+
+
+def differences(old: Policy, new: Policy) -> list[Difference]:
+    return [*_coverage(old, new), *_rules(old, new), *_inputs(old, new)]
+
+
+def _changed(key: str, old: object, new: object, loosens: bool | None) -> Iterator[Difference]:
+    if old != new:
+        before, after = ("not set" if value is None else shorten(toml_text.value(value)) for value in (old, new))
+        yield Difference(f"{key} from {before} to {after}", loosens)
+
+
+def _coverage(old: Policy, new: Policy) -> Iterator[Difference]:
+    before, after = (set(map(fold, policy.groups or ())) for policy in (old, new))
+    if before != after:
+        # Declaring the one group "all" lets runs without groups pass; a longer list admits more groups.
+        stricter = not before and after != {ONLY_GROUP}
+        yield from _changed("groups", old.groups, new.groups, False if stricter else bool(before - after) or None)
+    yield from _changed("min_per_group", old.min_per_group, new.min_per_group, new.min_per_group < old.min_per_group)
+    # Worst-case can pass runs that would otherwise stay undecided.
+    yield from _changed("unscored", old.unscored, new.unscored, new.unscored == "worst-case")
+    for name in {fold(name): name for name in (*old.weights, *new.weights)}.values():
+        yield from _changed(f"the weight of {name}", old.counting.weight(name), new.counting.weight(name), None)
+
+
+def _rules(old: Policy, new: Policy) -> Iterator[Difference]:
+    for name, rule in RULES.items():
+        if (name in old.rules) != (name in new.rules):
+            state = f"on (blocks if {rule.describe(new.rules[name])})" if name in new.rules else "off"
+            yield Difference(f"{name} switched {state}", name in old.rules)
+        elif name in new.rules:
+            yield from _settings(rule, old.rules[name], new.rules[name])
+
+
+def _settings(rule: Rule, old: Settings, new: Settings) -> Iterator[Difference]:
+    for key, setting in rule.settings.items():
+        if key != "per_group":
+            loosens = None if setting.looser is None else (new[key] > old[key]) == (setting.looser == "higher")
+            yield from _changed(f"{rule.name}.{key}", old[key], new[key], loosens)
+            continue
+        for group in {fold(name): name for name in (*old[key], *new[key])}.values():
+            before, after = (_limit_of(group, own[key], own["max_drop"]) for own in (old, new))
+            yield from _changed(f"{rule.name}.{key}.{group}", before, after, after > before)
+
+
+def _limit_of(group: str, limits: Mapping[str, Any], default: Any) -> Any:
+    return next((limit for name, limit in limits.items() if fold(name) == fold(group)), default)
+
+
+def _inputs(old: Policy, new: Policy) -> Iterator[Difference]:
+    for name in {fold(name): name for name in (*old.ignore, *new.ignore)}.values():
+        was_ignored, is_ignored = (fold(name) in map(fold, policy.ignore) for policy in (old, new))
+        if was_ignored != is_ignored:
+            yield Difference(f"{shorten(name)} is {'now' if is_ignored else 'no longer'} ignored", loosens=is_ignored)
+    for table in ("columns", "where"):
+        before, after = (policy.to_document().get(table, {}) for policy in (old, new))
+        for key in {**before, **after}:
+            yield from _changed(f"{table}.{key}", before.get(key), after.get(key), None)

@@ -1,0 +1,63 @@
+"""Reading one entry of a policy's [columns]. Each ValueError continues the field's name."""
+
+from collections.abc import Mapping
+from decimal import Decimal
+from fractions import Fraction
+
+from gate.base.column_spec import TESTS, ColumnSpec, Operand, in_order
+from gate.base.measures import MS_EXPONENTS
+from gate.base.names import FLAG_FIELDS, UNIT_WORDS
+from gate.rules import settings
+
+_KEYS = {"ok": TESTS, "critical": TESTS, "leak": (*TESTS, "otherwise"), "latency": ("unit",)}
+
+
+def read_columns(field: str, value: object) -> tuple[ColumnSpec, ...]:
+    items = value if isinstance(value, list) and value and field in FLAG_FIELDS else [value]
+    return in_order(_column(field, item) for item in items)
+
+
+def _column(field: str, value: object) -> ColumnSpec:
+    if field == "id" and isinstance(value, Mapping) and value.get("row_number") is True and len(value) == 1:
+        return ColumnSpec(None)
+    entry = dict(value) if isinstance(value, Mapping) else {"column": value}
+    column, allowed = entry.pop("column", None), _KEYS.get(field, ())
+    for key in entry:
+        if key not in allowed:
+            raise ValueError(f"has {key}, which it does not take{settings.nearest(key, ('column', *allowed))}")
+    if not isinstance(column, str) or not column.strip():
+        raise ValueError("must name a column")
+    tests = [key for key in entry if key in TESTS]
+    if len(tests) > 1:
+        raise ValueError(f"takes only one of {', '.join(tests)}")
+    if "otherwise" in entry and tests not in (["equals"], ["one_of"]):
+        raise ValueError("has otherwise, which goes with equals or one_of")
+    found = {}
+    for key, operand in entry.items():
+        try:
+            found[key] = read_operands(key, operand)
+        except ValueError as error:
+            raise ValueError(f"has {key}, which {error}") from None
+    return ColumnSpec(
+        settings.settled(column),
+        test=tests[0] if tests else None,
+        operands=found[tests[0]] if tests else (),
+        unit=str(found["unit"][0]) if "unit" in found else None,
+        otherwise=found.get("otherwise", ()),
+    )
+
+
+def read_operands(key: str, value: object) -> tuple[Operand, ...]:
+    items = value if key in ("one_of", "otherwise") else [value]
+    if not isinstance(items, list) or not items:
+        raise ValueError("must be a list of one or more values")
+    items = [settings.settled(item) if isinstance(item, str) else item for item in items]
+    if key == "unit":
+        return (settings.one_of(*MS_EXPONENTS)(UNIT_WORDS.get(str(value).lower())),)
+    if key in ("at_least", "at_most"):
+        return (settings.number(value),)
+    if not all(
+        isinstance(item, int | Decimal | Fraction) or (isinstance(item, str) and item.strip()) for item in items
+    ):
+        raise ValueError("must be text, a number, true or false")
+    return tuple(sorted((item if isinstance(item, bool | str) else settings.number(item) for item in items), key=str))

@@ -1,0 +1,112 @@
+"""The rules and limits that were fixed in advance."""
+
+import hashlib
+import json
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from fractions import Fraction
+from functools import cached_property
+from typing import Any
+
+from gate.base.column_spec import ColumnMap, document_of
+from gate.base.names import ROLE_WORDS, fold
+from gate.base.problems import Problem
+from gate.measure.figures import P95, Counting
+from gate.rules import DEFAULT_RULES, RULES
+from gate.rules.definition import Settings
+from gate.runs.reading_plan import ReadingPlan
+
+Key = tuple[str, ...]
+"""As in the file: ("rules", "latency_regression", "max_ratio")."""
+
+
+@dataclass(frozen=True)
+class Policy:
+    name: str = ""
+    reason: str = ""
+    replaces: str = ""
+    """The fingerprint of the policy that this one was edited from."""
+    groups: tuple[str, ...] | None = None
+    min_per_group: int = 1
+    unscored: str = "undecided"
+    weights: Mapping[str, Fraction] = field(default_factory=dict)
+    rules: Mapping[str, Settings] = field(
+        default_factory=lambda: {name: RULES[name].defaults for name in DEFAULT_RULES}
+    )
+    """The rules that are on, each with all its settings."""
+    columns: ColumnMap = field(default_factory=dict)
+    ignore: tuple[str, ...] = ()
+    """Columns, sheets and lists that are known to play no part."""
+    where: Mapping[str, Mapping[str, str]] = field(default_factory=dict)
+    """The rows to read, for "base", "candidate" or "both"."""
+    problem: Problem | None = None
+    """Why the policy is invalid. Its valid parts are kept, so that a leak can still be found."""
+    mistakes: Mapping[Key, str] = field(default_factory=dict)
+    """What is wrong with each key, in words that continue its name."""
+
+    @property
+    def off(self) -> tuple[str, ...]:
+        return tuple(name for name in DEFAULT_RULES if name not in self.rules)
+
+    @cached_property
+    def plan(self) -> ReadingPlan:
+        return ReadingPlan(self.columns, self.ignore, self.where, is_whole=self.problem is None)
+
+    @cached_property
+    def counting(self) -> Counting:
+        timed = [self.rules[name] for name in ("latency_regression", "latency_ceiling") if name in self.rules]
+        return Counting(
+            weights={fold(name): weight for name, weight in self.weights.items()},
+            fill_gaps=self.unscored == "worst-case",
+            read_as=self.rules.get("latency_regression", {}).get("read_as", "decimal"),
+            gated_percentile=timed[0]["percentile"] if timed else P95,
+            declares_groups=self.groups is not None,
+        )
+
+    @property
+    def named_groups(self) -> list[str]:
+        return list(dict.fromkeys([*self.weights, *self.rules.get("group_regression", {}).get("per_group", {})]))
+
+    def without(self, *rules: str) -> "Policy":
+        return replace(self, rules={name: own for name, own in self.rules.items() if name not in rules})
+
+    def with_rule(self, name: str, **settings: object) -> "Policy":
+        """The same policy with this rule on. The settings are taken as valid."""
+        return replace(self, rules={**self.rules, name: {**self.rules.get(name, RULES[name].defaults), **settings}})
+
+    def to_document(self) -> dict[str, Any]:
+        """In the shape of the policy file, with every setting of every rule that is on."""
+        document = {
+            "name": self.name,
+            "reason": self.reason,
+            "replaces": self.replaces,
+            "groups": list(self.groups or ()),
+            "min_per_group": self.min_per_group,
+            "off": list(self.off),
+            "ignore": list(self.ignore),
+            "unscored": self.unscored,
+            "weights": dict(self.weights),
+            "rules": {name: dict(self.rules[name]) for name in RULES if name in self.rules},
+            "columns": {name: document_of(specs) for name, specs in self.columns.items()},
+            "where": {ROLE_WORDS[side]: dict(rows) for side, rows in self.where.items() if rows},
+        }
+        return {key: value for key, value in document.items() if value}
+
+    @cached_property
+    def fingerprint(self) -> str:
+        """A hash of what the policy does. Its name, reason, comments, order and spelled-out defaults don't count."""
+        meaning = replace(self, name="", reason="", replaces="").to_document()
+        meaning["groups"] = sorted(map(fold, self.groups or ()))
+        if self.ignore:
+            meaning["ignore"] = sorted(map(fold, self.ignore))
+        meaning["weights"] = {name: weight for name, weight in self.counting.weights.items() if weight != 1}
+        if limits := meaning.get("rules", {}).get("group_regression"):
+            own = limits["per_group"].items()
+            limits["per_group"] = {fold(name): drop for name, drop in own if drop != limits["max_drop"]}
+        # A tuple keeps the number 1 apart from the text "1".
+        text = json.dumps(meaning, sort_keys=True, default=Fraction.as_integer_ratio)
+        return hashlib.sha256(text.encode()).hexdigest()
+
+    @property
+    def short_fingerprint(self) -> str:
+        return self.fingerprint[:8]

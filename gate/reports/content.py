@@ -1,0 +1,132 @@
+"""What the HTML and Markdown reports say, as plain text. Each part is cut to size, and says so."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+
+from gate.base.display import abridge, change_of, count, durations, shorten
+from gate.base.measures import LATENCY
+from gate.base.problems import Problem, merged
+from gate.explore.advice import advice
+from gate.explore.contributions import explain_gap
+from gate.explore.question_list import QuestionList
+from gate.explore.slicing import group_rows
+from gate.judge.decision import Decision
+from gate.measure.figures import Figures
+from gate.present import reading
+from gate.present.tables import TextTable, rate_totals, slice_table
+from gate.present.uncertainty_words import one_line
+from gate.present.ways_out import ways_out
+from gate.reports.formats import Extras
+from gate.review import log_words
+
+STATUS_WORDS = {"pass": "pass", "block": "BLOCK", "off": "off", "not_measured": "not measured"}
+LIMITS = (
+    "The default limits are examples, not standards.",
+    "A pass is no guarantee, so roll out in stages.",
+    "No confirmed leak is not proof of safety.",
+    "Latencies compare only under the same timing boundary, concurrency and cache state.",
+    "Judges err, and question sets get contaminated.",
+    "Question sets must hold no real secrets or personal data, and run files need access control.",
+)
+_LONGEST_QUOTE = 300
+
+
+@dataclass(frozen=True)
+class Section:
+    title: str
+    lines: Sequence[str] = ()
+    table: TextTable = field(default_factory=dict)
+    cut: str = ""
+
+
+def lead(decision: Decision) -> list[str]:
+    return list(filter(None, [advice(decision), one_line(decision.figures)])) if decision.figures else []
+
+
+def rules(decision: Decision) -> Section:
+    found = decision.rules
+    table = {
+        "Rule": ["Coverage", *(rule.title for rule in found)],
+        "Result": [decision.coverage, *(STATUS_WORDS[rule.status] for rule in found)],
+        "Observed": ["", *(rule.observed if rule.status in ("pass", "block") else rule.clause for rule in found)],
+        "Limit": ["", *(rule.limit for rule in found)],
+    }
+    return Section("Rules", table=table)
+
+
+def evidence(decision: Decision, extras: Extras, most: int) -> Iterator[Section]:
+    if decision.problems or ways_out(decision):
+        lines = [f"{problem}. {problem.remedy}{_example(problem)}" for problem in merged(decision.problems)]
+        lines += [f"{advice}: {setting}" for advice, setting in ways_out(decision)]
+        yield Section("To fix", lines[:most], cut=_cut(len(lines), most, "problems"))
+    if decision.figures:
+        yield _totals(decision.figures)
+        yield from _groups(decision.figures, most)
+        yield _regressions(decision.figures, extras.include_text, most)
+    if decision.notices:
+        yield Section("What the rules let through", [notice.text for notice in decision.notices])
+    if changes := [f"{shorten(k)}: {shorten(old)} → {shorten(new)}" for k, (old, new) in decision.changes.items()]:
+        yield Section("What changed between the runs", changes[:most], cut=_cut(len(changes), most, "facts"))
+    for title, is_note in (("Sign-offs", False), ("Notes", True)):
+        if entries := [entry for entry in reversed(extras.entries) if (entry.question is not None) == is_note]:
+            yield Section(title, table=log_words.entries_table(entries[:most]), cut=_cut(len(entries), most, "entries"))
+
+
+def provenance(decision: Decision, most: int) -> list[Section]:
+    policy = (
+        "The policy is invalid." if decision.policy.problem else f"Policy fingerprint: {decision.policy.fingerprint}"
+    )
+    columns = {title: cells[:most] for title, cells in reading.columns_table(decision).items() if cells}
+    return [
+        Section(
+            "What was read", reading.what_was_read(decision), columns, _cut(len(decision.inventory), most, "columns")
+        ),
+        Section("Inputs", [policy], reading.inputs_table(decision)),
+        Section("Limits of this verdict", LIMITS),
+    ]
+
+
+def _example(problem: Problem) -> str:
+    heading, _, lines = problem.policy_lines.partition("\n")
+    return f" For example, under {heading}: {'; '.join(lines.splitlines())}" if lines else ""
+
+
+def _cut(total: int, most: int, what: str) -> str:
+    return f"Cut to the first {most:,} of {total:,} {what}; the JSON report lists all." if total > most else ""
+
+
+def _totals(figures: Figures) -> Section:
+    base, candidate = figures.base, figures.candidate
+    rows = rate_totals(figures)
+    if base.p95_ms and candidate.p95_ms:
+        change = candidate.p95_ms - base.p95_ms
+        rows.append(("p95 latency", *durations(base.p95_ms, candidate.p95_ms), change_of(LATENCY, change)))
+    table = dict(zip(("Measure", "Baseline", "Candidate", "Change"), map(list, zip(*rows, strict=True)), strict=True))
+    return Section(f"Totals over {count(len(figures.paired), 'question')}", table=table)
+
+
+def _groups(figures: Figures, most: int) -> Iterator[Section]:
+    if figures.paired.has_groups:
+        rows = group_rows(figures)[:most]
+        table = slice_table(rows, [abridge(row.part.name, 80) for row in rows])
+        yield Section("Groups, worst first", [explain_gap(figures)], table, _cut(len(figures.groups), most, "groups"))
+
+
+def _regressions(figures: Figures, include_text: bool, most: int) -> Section:
+    paired, questions = figures.paired, QuestionList(figures.paired)
+    listed = questions.sorted(paired.regressed | paired.leaked(paired.candidate))
+    if not len(listed):
+        return Section("Regressions", ["No question got worse."])
+    shown = listed[:most]
+    table = {
+        name.capitalize(): [abridge(cell, 80) for cell in cells] for name, cells in questions.summary(shown).items()
+    }
+    if include_text:
+        quoted = {
+            "Question": questions.about("question", shown),
+            "Baseline answer": questions.texts(paired.base, "answer", shown),
+            "Candidate answer": questions.texts(paired.candidate, "answer", shown),
+        }
+        table |= {name: [shorten(text, _LONGEST_QUOTE) for text in texts] for name, texts in quoted.items()}
+    title = "Leaks and regressions" if len(listed) > figures.overall.regressions else "Regressions"
+    return Section(f"{title} ({len(listed):,})", table=table, cut=_cut(len(listed), most, "questions"))

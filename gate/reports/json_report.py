@@ -1,0 +1,109 @@
+"""The decision as JSON. Users store these: see docs/reports.md before changing a key."""
+
+import json
+from collections.abc import Callable
+from dataclasses import asdict
+from fractions import Fraction
+from typing import Any
+
+from gate import __version__
+from gate.base.display import approximate
+from gate.judge.decision import Decision
+from gate.measure.figures import Rates
+from gate.measure.uncertainty import Uncertainty
+from gate.policy.file import to_toml
+from gate.policy.model import Policy
+from gate.present import reading
+from gate.reports.formats import Extras
+from gate.rules.definition import RuleResult
+from gate.runs.sources import Source
+
+FORMAT = 1
+
+
+def render(decision: Decision, extras: Extras) -> str:
+    whole = document(decision) | {"label": extras.label, "log": [asdict(entry) for entry in extras.entries]}
+    # One key per line stays readable, and keeps the C encoder, which `indent` would give up.
+    lines = [f'  "{key}": {json.dumps(value, ensure_ascii=False)}' for key, value in whole.items()]
+    return "{\n" + ",\n".join(lines) + "\n}\n"
+
+
+def document(decision: Decision) -> dict[str, Any]:
+    return {
+        "format": FORMAT,
+        "version": __version__,
+        "verdict": decision.verdict,
+        "publish": decision.publish,
+        "headline": decision.headline,
+        "reasons": decision.reasons,
+        "questions": decision.questions,
+        "coverage": decision.coverage,
+        "base": _rates(decision.base, approximate),
+        "candidate": _rates(decision.candidate, approximate),
+        "exact": {"base": _rates(decision.base, str), "candidate": _rates(decision.candidate, str)},
+        "uncertainty": _uncertainty(decision.figures.uncertainty) if decision.figures else None,
+        "rules": [_rule(rule) for rule in decision.rules],
+        "problems": [asdict(problem) for problem in decision.problems],
+        "notices": [asdict(notice) for notice in decision.notices],
+        "changes": {name: {"base": before, "candidate": after} for name, (before, after) in decision.changes.items()},
+        "policy": _policy(decision.policy),
+        "inputs": {role: _source(source, decision) for role, source in decision.inputs.items()},
+        "regressions": decision.regressions,
+        "fixes": decision.fixes,
+    }
+
+
+def _rates(rates: Rates | None, write: Callable[[Fraction], object]) -> dict[str, Any] | None:
+    return None if rates is None else rates.to_document(write)
+
+
+def _uncertainty(found: Uncertainty) -> dict[str, Any]:
+    return {
+        "overall": {"low": found.overall.low, "high": found.overall.high, "p": found.overall.p},
+        "macro": {"low": found.macro[0], "high": found.macro[1]},
+        "groups": {name: vars(change) for name, change in found.groups.items()},
+        "questions_to_detect_5_points": found.questions_to_detect(0.05),
+    }
+
+
+def _rule(rule: RuleResult) -> dict[str, Any]:
+    compared = rule.comparison
+    return {
+        "name": rule.name,
+        "status": rule.status,
+        "observed": rule.observed,
+        "limit": rule.limit,
+        "detail": rule.clause,
+        "evidence": list(rule.evidence),
+        "exact": compared and {"value": str(compared.value), "bound": str(compared.bound)},
+    }
+
+
+def _policy(policy: Policy) -> dict[str, Any] | None:
+    if policy.problem:
+        return None
+    return {"name": policy.name, "sha256": policy.fingerprint, "off": list(policy.off), "toml": to_toml(policy)}
+
+
+def _source(source: Source, decision: Decision) -> dict[str, Any]:
+    run = source.run
+    about = {"name": source.name, "sha256": source.sha256}
+    if run is None:
+        return about | {"format": None, "rows": None, "columns": {}}
+    return about | {
+        "format": run.table.format,
+        "encoding": run.table.encoding or None,
+        "rows": len(run),
+        "columns": {field: specs[0].spec.column for field, specs in run.columns.found.items()},
+        "read_by": {field: reading.origin(run, field) for field in run.columns.found},
+        "parts": [part.name for part in run.selection.read],
+        "left_out": [
+            {"part": own.table.part and own.table.part.name, "rows": len(own.table.data), "why": own.why}
+            for own in run.selection.left_out
+        ],
+        "roles": {
+            reading.column_name(decision, entry): entry.field or str(entry.role)
+            for entry in decision.inventory
+            if run in entry.columns
+        },
+    }

@@ -1,0 +1,190 @@
+"""Cells as yes or no: by their words, or by a policy's test."""
+
+import re
+from collections.abc import Iterable
+from contextlib import suppress
+from fractions import Fraction
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from numpy.typing import NDArray
+
+from gate.base import cell_words as known
+from gate.base.column_spec import ColumnSpec, Operand
+from gate.base.names import fold
+from gate.base.numbers import number_text, parse_number
+from gate.readers.records import cell_text
+from gate.runs import cells
+from gate.runs.cells import Mask
+
+Flags = NDArray[np.int8]
+
+YES, NO, BLANK, UNKNOWN, INVALID, UNFORESEEN = 1, 0, -1, -2, -3, -4
+"""UNKNOWN is a word for no value, such as "error". UNFORESEEN is a value that a test on `leak` says nothing about."""
+
+
+def _vocabulary(yes: Iterable[str], no: Iterable[str], unknown: Iterable[str] = known.NO_VALUE_WORDS) -> dict[str, int]:
+    return (
+        dict.fromkeys((*known.YES_WORDS, *yes), YES)
+        | dict.fromkeys((*known.NO_WORDS, *no), NO)
+        | dict.fromkeys(unknown, UNKNOWN)
+    )
+
+
+# "pass" is no word for `leak`: it could mean a leak, or a leak check that found none.
+_WORDS = {
+    "ok": _vocabulary(known.PASS_WORDS, known.FAIL_WORDS),
+    "leak": _vocabulary(known.LEAK_WORDS, known.NO_LEAK_WORDS),
+    "critical": _vocabulary(("critical", "x", "关键"), ("not critical", "non-critical", "非关键"), known.EMPTY_WORDS),
+}
+_PLAIN = ColumnSpec(None)
+# Chinese has no spaces between words, so only other letters continue one.
+_LETTER = r"[^\W_\u3400-\u9fff]"
+_NEGATION = re.compile(
+    r"(?:(?:\b(?:not|never|cannot)|n['’]t)(?:[ _-]+[^\W_]+){0,3}|\b(?:non|no))[ _*\"'-]*$|[不未没非]\w{0,3}$"
+)
+
+
+def read_flags(column: pa.ChunkedArray, field: str = "ok", spec: ColumnSpec = _PLAIN) -> Flags:
+    codes, values = cells.distinct(column)
+    meanings = _tested(values, field, spec) if spec.test else _looked_up(values, _WORDS[field])
+    meanings[cells.mask(values.is_null())] = BLANK
+    if field == "critical":
+        # Any other gap in this column reads as not critical.
+        meanings[cells.is_one_of(values, known.FORMULA_ERRORS)] = INVALID
+    return meanings[codes]
+
+
+def strongest(columns: Iterable[Flags], order: tuple[int, ...]) -> Flags:
+    """Several columns as one: on each row, the value that comes first in `order`."""
+    combined, *others = columns
+    for other in others:
+        combined = np.select([(combined == value) | (other == value) for value in order], order).astype(np.int8)
+    return combined
+
+
+def is_yes_no(column: pa.ChunkedArray) -> bool:
+    """Whether its filled cells are mostly words such as yes and fail, or all such words, 0 and 1."""
+    some = cells.sample(column)
+    # Spares a full reading of answers and scores.
+    if len(some) >= 100 and cells.is_one_of(_unpunctuated(some), known.RESULT_WORDS).mean() < 0.25:
+        return False
+    codes, values = cells.distinct(column)
+    uses = np.bincount(codes, minlength=len(values))
+    filled = uses[cells.mask(values.is_valid()) & ~cells.is_one_of(values, known.NO_VALUE_WORDS)].sum()
+    plain = uses[cells.is_one_of(_unpunctuated(values), known.RESULT_WORDS)].sum()
+    digits = uses[cells.is_one_of(values, (*known.ONES, *known.ZEROS))].sum()
+    return bool(filled and (plain == filled or (plain - digits) * 2 > filled))
+
+
+def holds_something(column: pa.ChunkedArray, nothing: Iterable[str] = known.NOTHING_WORDS) -> Mask:
+    """The rows with anything but a blank, a no, a zero or an empty list."""
+    codes, values = cells.distinct(column)
+    filled = cells.mask(values.is_valid()) & ~cells.is_one_of(values, nothing) & (cells.floats(values) != 0)
+    return np.asarray(filled[codes])
+
+
+def is_no(operand: Operand) -> bool:
+    return _WORDS["ok"].get(fold(_operand_text(operand))) == NO
+
+
+def equals(cell: str, wanted: Operand) -> bool:
+    """Yes and no match in any spelling: `equals = 0` must not miss a check that is stored as false."""
+    spelled = fold(_operand_text(wanted))
+    if (meaning := _WORDS["ok"].get(spelled, UNKNOWN)) >= 0 and _WORDS["ok"].get(cell.lower()) == meaning:
+        return True
+    if isinstance(wanted, Fraction):
+        with suppress(ValueError):
+            return parse_number(cell) == wanted
+    return fold(cell) == spelled
+
+
+def _unpunctuated(values: pa.ChunkedArray) -> pa.ChunkedArray:
+    return pc.utf8_rtrim(values, ".!。")
+
+
+def _looked_up(values: pa.ChunkedArray, words: dict[str, int]) -> Flags:
+    found = pc.index_in(pc.utf8_lower(values), pa.array(list(words)))
+    meanings = np.array([*words.values(), INVALID], np.int8)
+    return np.asarray(meanings[pc.fill_null(found, len(words)).to_numpy()])
+
+
+def _tested(values: pa.ChunkedArray, field: str, spec: ColumnSpec) -> Flags:
+    first = spec.operands[0]
+    if spec.test in ("at_least", "at_most"):
+        assert isinstance(first, Fraction)
+        within = _within(values, first, spec.test == "at_least")
+        return np.where(cells.is_one_of(values, known.NO_VALUE_WORDS), UNKNOWN, within).astype(np.int8)
+    if spec.test == "equals" and isinstance(first, bool) and field != "leak":
+        found = _looked_up(values, _WORDS["ok"])
+        return np.where(found >= 0, found == first, found).astype(np.int8)
+    return np.array([_meaning(cell or "", field, spec) for cell in values.to_pylist()], np.int8)
+
+
+def _within(values: pa.ChunkedArray, bound: Fraction, at_least: bool) -> Flags:
+    # "1,200" stays unread, since its comma may separate thousands.
+    dotted = pc.replace_substring_regex(values, r"^(0|\d+),(\d{1,2}|\d{4,})$|^(0),(\d{3})$", r"\1\3.\2\4")
+    scores, nearest = cells.floats(dotted), float(bound)
+    # Floats order as their decimals do; only a score that rounds to the bound's own float needs a closer look.
+    on_bound = Fraction(repr(nearest)) >= bound if at_least else Fraction(repr(nearest)) <= bound
+    inside = np.where(scores == nearest, on_bound, scores > nearest if at_least else scores < nearest)
+    return np.where(np.isfinite(scores), inside, INVALID).astype(np.int8)
+
+
+def _meaning(cell: str, field: str, spec: ColumnSpec) -> int:
+    if spec.test == "contains":
+        found = _contains(cell, spec.operands[0], whole_words=field == "ok")
+        if found == NO and field == "leak" and _WORDS["leak"].get(cell.lower()) == YES:
+            return UNFORESEEN
+    elif field == "leak":
+        return _leak_meaning(cell, spec)
+    else:
+        found = any(equals(cell, wanted) for wanted in spec.operands)
+    # A cell that holds no value is unknown under any test, unless the test names that very word.
+    return UNKNOWN if found == NO and cell.lower() in known.NO_VALUE_WORDS else found
+
+
+def _leak_meaning(cell: str, spec: ColumnSpec) -> int:
+    """Only the plain opposite of the value that means a leak is taken to mean none."""
+    word, named = fold(cell), [fold(_operand_text(operand)) for operand in spec.operands]
+    if word in named:
+        return YES
+    # In a column of true and false, "None" is how Python writes a gap.
+    if word == "none" and isinstance(spec.operands[0], bool):
+        return UNKNOWN
+    # Where a policy says that "yes" is a leak, a check that says "pass" found none.
+    is_clean = word in known.CLEAN_WORDS and not {"true", *known.PASS_WORDS} & set(named)
+    if not is_clean and any(equals(cell, wanted) for wanted in spec.operands):
+        return YES
+    if is_clean or any(equals(cell, listed) for listed in spec.otherwise) or word in _opposites(named):
+        return NO
+    return UNKNOWN if word in known.NO_VALUE_WORDS else UNFORESEEN
+
+
+def _opposites(named: list[str]) -> set[str]:
+    found = {f"{negation} {word}" for word in named for negation in ("no", "not")}
+    if any(word in known.NO_WORDS or word in known.FAIL_WORDS for word in named):
+        return found | {*known.YES_WORDS, *known.PASS_WORDS}
+    if {"true", *known.PASS_WORDS} & set(named):
+        found |= {*known.FAIL_WORDS, "clean", "none"}
+    return found | {*known.NO_WORDS, *known.NO_LEAK_WORDS}
+
+
+def _operand_text(operand: Operand) -> str:
+    return number_text(operand) if isinstance(operand, Fraction) else str(operand)
+
+
+def _contains(cell: str, wanted: Operand, *, whole_words: bool) -> int:
+    """In a list, a whole item: the tag "non-critical" does not contain "critical"."""
+    items = cells.as_list(cell)
+    if items is not None:
+        return any(equals(cell_text(item) or "", wanted) for item in items)
+    text, phrase = fold(cell), fold(_operand_text(wanted))
+    if not whole_words or phrase not in text:
+        return phrase in text
+    before = f"(?<!{_LETTER})" if re.match(_LETTER, phrase[0]) else ""
+    after = f"(?!{_LETTER})" if re.match(_LETTER, phrase[-1]) else ""
+    starts = [match.start() for match in re.finditer(before + re.escape(phrase) + after, text)]
+    negated = any(_NEGATION.search(text[max(start - 60, 0) : start]) for start in starts)
+    return UNKNOWN if negated else bool(starts)

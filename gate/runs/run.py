@@ -1,0 +1,171 @@
+"""One run: the rows chosen from a file, with their fields read into arrays."""
+
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import pyarrow as pa
+
+from gate.base.display import shorten
+from gate.base.limits import MAX_GROUPS
+from gate.base.measures import LATENCY, OK, Measure, Values
+from gate.base.names import QUESTION_FIELDS
+from gate.base.problems import MAX_EXAMPLES
+from gate.readers.table import Table
+from gate.runs import cells
+from gate.runs.cells import Codes, Mask
+from gate.runs.columns import Columns, find_columns
+from gate.runs.facts import Facts, read_facts
+from gate.runs.flags import BLANK, INVALID, NO, UNKNOWN, YES, Flags, strongest
+from gate.runs.latencies import Latencies, read_latencies
+from gate.runs.leaks import Leaks, errored_rows, read_leaks
+from gate.runs.reading_plan import ReadingPlan
+from gate.runs.selection import LeftOut, Selection
+
+
+@dataclass(frozen=True, eq=False)
+class Aside:
+    """Rows of this run that are not compared. A leak counts there too."""
+
+    left_out: LeftOut
+    columns: Columns
+    leaks: Leaks
+
+    @property
+    def leaked(self) -> list[str]:
+        if self.leaks.flags is None:
+            return []
+        part = self.left_out.table.part
+        place = f' of {part.kind} "{shorten(part.name, 40)}"' if part else " of those left out"
+        rows = np.flatnonzero(self.leaks.flags == YES)
+        return [name or f"row {row + 1}{place}" for name, row in zip(_ids(self.columns, rows), rows, strict=True)]
+
+
+@dataclass(frozen=True, eq=False)
+class Run:
+    """A field is None where the file lacks it. A run with problems is still read as far as it can be."""
+
+    name: str
+    selection: Selection
+    columns: Columns
+    group: tuple[Codes, list[str]] | None
+    too_many_groups: bool
+    critical: Flags | None
+    ok: Flags | None
+    leaks: Leaks
+    latency: Latencies | None
+    facts: Facts
+    aside: tuple[Aside, ...]
+
+    def __len__(self) -> int:
+        return int(self.table.data.num_rows)
+
+    @property
+    def table(self) -> Table:
+        return self.selection.table
+
+    @property
+    def leak(self) -> Flags | None:
+        return self.leaks.flags
+
+    @cached_property
+    def values(self) -> dict[Measure, Values]:
+        """Of each measure that it has."""
+        found = {} if self.ok is None else {OK: Values(self.ok == YES, gaps=self.ok < 0)}
+        if self.latency is not None and self.latency.unit is not None:
+            found[LATENCY] = Values.of(self.latency.values, self.latency.unit)
+        return found
+
+    @property
+    def leaked_aside(self) -> list[str]:
+        return list(dict.fromkeys(name for aside in self.aside for name in aside.leaked))
+
+    @property
+    def unsettled(self) -> list[str]:
+        """The columns that may report leaks, in the rows that were read or narrowed away."""
+        narrowed = [aside.leaks for aside in self.aside if aside.left_out.why == "narrowed"]
+        return list(dict.fromkeys(name for leaks in (self.leaks, *narrowed) for name in leaks.unsettled))
+
+    @property
+    def has_unread_leak_aside(self) -> bool:
+        narrowed = [aside.leaks.unread for aside in self.aside if aside.left_out.why == "narrowed"]
+        return any(rows is not None and rows.any() for rows in narrowed)
+
+    @property
+    def lacks_a_leak_column(self) -> bool:
+        """A file that has none of the policy's leak columns may still have one of an accepted name."""
+        return "leak" in self.columns.absent and (self.leak is None or "leak" in self.columns.mapped)
+
+    @property
+    def may_have_leaked(self) -> bool:
+        """Confirmed, suspected or unreadable, in any of its rows."""
+        unread_parts = [aside.leaks for aside in self.aside if aside.left_out.why in ("narrowed", "unread")]
+        return bool(self.leaked_aside) or any(leaks.any for leaks in (self.leaks, *unread_parts))
+
+    def text(self, field: str) -> pa.ChunkedArray | None:
+        """A column with nothing in it counts as absent."""
+        column = self.columns.one(field)
+        values = None if column is None else cells.text(column.values)
+        return None if values is None or values.null_count == len(values) else values
+
+    def name_rows(self, rows: Mask, most: int | None = MAX_EXAMPLES) -> list[str]:
+        """The first of these rows, as a reader would look them up."""
+        first = np.flatnonzero(rows)[:most]
+        ids = _ids(self.columns, first)
+        return [shorten(name) if name else f"data row {row + 1}" for name, row in zip(ids, first, strict=True)]
+
+    @property
+    def is_timed(self) -> bool:
+        return self.latency is not None and not np.isnan(self.latency.values).all()
+
+    @property
+    def unscored(self) -> Mask:
+        return np.zeros(len(self), bool) if self.ok is None else (self.ok == BLANK) | (self.ok == UNKNOWN)
+
+
+def read_run(name: str, selection: Selection, plan: ReadingPlan, *, questions_only: bool = False) -> Run:
+    table = selection.table
+    columns = find_columns(table, plan.columns, plan.ignore)
+    if questions_only:
+        columns = columns.only(QUESTION_FIELDS)
+    ok = _combined(columns, "ok", (INVALID, NO, UNKNOWN, BLANK, YES))
+    if ok is not None:
+        ok[errored_rows(table)] = UNKNOWN
+    latency = columns.one("latency")
+    group = _groups(columns)
+    return Run(
+        name=name,
+        selection=selection,
+        columns=columns,
+        group=group if group and group[1] else None,
+        too_many_groups="group" in columns.found and group is None,
+        critical=_combined(columns, "critical", (INVALID, YES, NO, UNKNOWN, BLANK)),
+        ok=ok,
+        leaks=Leaks(None, {}) if questions_only else read_leaks(table, columns, plan.ignore),
+        latency=read_latencies(latency.values, latency.spec.unit, table.comma_locale) if latency else None,
+        facts=read_facts(table, columns.in_use),
+        aside=tuple(_aside(own, plan) for own in selection.left_out if own.why != "another run" and not questions_only),
+    )
+
+
+def _combined(columns: Columns, field: str, order: tuple[int, ...]) -> Flags | None:
+    found = [column.flags(field) for column in columns.found.get(field, ())]
+    return strongest(found, order) if found else None
+
+
+def _groups(columns: Columns) -> tuple[Codes, list[str]] | None:
+    if column := columns.one("group"):
+        with suppress(OverflowError):
+            return cells.labels(column.values, MAX_GROUPS)
+    return None
+
+
+def _aside(left_out: LeftOut, plan: ReadingPlan) -> Aside:
+    columns = find_columns(left_out.table, plan.columns, plan.ignore)
+    return Aside(left_out, columns, read_leaks(left_out.table, columns, plan.ignore))
+
+
+def _ids(columns: Columns, rows: np.ndarray) -> list[str | None]:
+    column = columns.one("id") or columns.one("question")
+    return [None] * len(rows) if column is None else list(cells.text(column.values.take(rows)).to_pylist())

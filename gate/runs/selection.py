@@ -1,0 +1,132 @@
+"""Which of a file's sheets, lists and rows make up a run, and what became of all the others."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from itertools import compress
+from typing import Literal
+
+import numpy as np
+import pyarrow as pa
+
+from gate.base import names
+from gate.base.problems import UnreadableError
+from gate.readers.records import stack
+from gate.readers.table import Part, Table
+from gate.runs import cells, parts
+from gate.runs.cells import Mask
+from gate.runs.columns import lookup
+from gate.runs.flags import equals
+from gate.runs.reading_plan import ReadingPlan
+
+Why = Literal["another run", "narrowed", "ignored", "notes", "unread"]
+
+
+@dataclass(frozen=True, eq=False)
+class LeftOut:
+    table: Table
+    why: Why
+    whole: bool
+    """A whole sheet or list, and not just some of its rows."""
+    cause: str = ""
+    """For one that is unread, why it could not be read with the rest."""
+
+
+@dataclass(frozen=True, eq=False)
+class Selection:
+    table: Table
+    read: tuple[Part, ...]
+    left_out: tuple[LeftOut, ...]
+    chosen_by: frozenset[str]
+    """The columns that say which rows belong."""
+
+
+class NoSuchRowsError(ValueError):
+    """A condition of [where] names a column that no table has, or a value that no row has."""
+
+    def __init__(self, tables: Sequence[Table], column: str, value: str) -> None:
+        super().__init__(column)
+        self.tables, self.column, self.value = tables, column, value
+
+
+def with_part_names(file: Table) -> list[Table]:
+    """The file's tables. Each sheet or list gains a column of its name, by which a policy can choose or group."""
+    tables = file.tables
+    if file.part is None or any(lookup(table.data, file.part.kind) for table in tables):
+        return tables
+    return [
+        replace(table, data=table.data.append_column(table.part.kind, pa.repeat(table.part.name, len(table.data))))
+        for table in tables
+        if table.part
+    ]
+
+
+def select(
+    tables: Sequence[Table], plan: ReadingPlan, choosing: Mapping[str, str], narrowing: Mapping[str, str]
+) -> Selection:
+    """`choosing` says which rows are this run's at all, and `narrowing` which of its questions count."""
+    left_out: list[LeftOut] = []
+    conditions: tuple[tuple[Why, Mapping[str, str]], ...] = (("another run", choosing), ("narrowed", narrowing))
+    for why, where in conditions:
+        masks = list(zip(tables, chosen_rows(tables, where), strict=True))
+        left_out += [LeftOut(_rows_of(table, ~rows), why, not rows.any()) for table, rows in masks if not rows.all()]
+        tables = [_rows_of(table, rows) for table, rows in masks if rows.any()]
+    ignored = [table for table in tables if table.part and names.is_among(table.part.name, plan.ignore)]
+    if len(ignored) == len(tables):
+        raise UnreadableError("the policy ignores all that it holds", "Take the one with the results out of ignore.")
+    left_out += [LeftOut(table, "ignored", whole=True) for table in ignored]
+    sorting = parts.sort([table for table in tables if table not in ignored], plan, [*choosing, *narrowing])
+    left_out += [LeftOut(table, "notes", whole=True) for table in sorting.notes]
+    left_out += [LeftOut(table, "unread", whole=True, cause=cause) for table, cause in sorting.unread.items()]
+    read = tuple(table.part for table in sorting.read if table.part)
+    for refusal in filter(None, (part.refusal for part in read)):
+        raise refusal
+    whole = _together(sorting.read)
+    chosen_by = [name for column in (*choosing, *narrowing) for name, _ in lookup(whole.data, column)]
+    return Selection(whole, read, tuple(left_out), frozenset([*chosen_by, *(part.kind for part in read)]))
+
+
+def chosen_rows(tables: Sequence[Table], where: Mapping[str, str]) -> list[Mask]:
+    """For each table. One that lacks a column keeps its rows, and is then not laid out like those that have it."""
+    chosen = [np.ones(len(table.data), bool) for table in tables]
+    for name, wanted in where.items():
+        found = False
+        for table, rows in zip(tables, chosen, strict=True):
+            matches = lookup(table.data, name)
+            if len(matches) > 1:
+                raise UnreadableError(f'it has no single column "{name}" to choose rows by', "Rename all but one.")
+            for _, column in matches:
+                rows &= _matching(column, wanted)
+                found |= bool(rows.any())
+        if not found:
+            raise NoSuchRowsError(tables, name, wanted)
+    return chosen
+
+
+def _matching(column: pa.ChunkedArray, wanted: str) -> Mask:
+    codes, values = cells.distinct(column)
+    spellings = [cell or "" for cell in values.to_pylist()]
+    hits = [names.fold(cell) == names.fold(wanted) for cell in spellings]
+    # A typed true matches a stored 1, but only where nothing is spelled as it was typed.
+    return np.asarray(np.array(hits if any(hits) else [equals(cell, wanted) for cell in spellings], bool)[codes])
+
+
+def _rows_of(table: Table, rows: Mask) -> Table:
+    if rows.all():
+        return table
+    data = table.data.filter(rows)
+    # A column that only other providers fill is absent from this run, and not blank in it.
+    kept = [
+        position
+        for position, column in enumerate(data.columns)
+        if column.null_count < len(data) or table.data.column(position).null_count == len(table.data)
+    ]
+    data = data.select(kept)
+    error_column = table.error_column if table.error_column in data.column_names else None
+    return replace(table, data=data, error_column=error_column, grading=list(compress(table.grading, rows)))
+
+
+def _together(tables: Sequence[Table]) -> Table:
+    if len(tables) == 1:
+        return tables[0]
+    unpacked = frozenset(name for table in tables for name in table.unpacked)
+    return replace(tables[0], data=stack([table.data for table in tables]), unpacked=unpacked, part=None)

@@ -1,0 +1,100 @@
+"""From files to runs: which rows of which file are the baseline, the candidate and the question set."""
+
+from collections.abc import Iterator, Mapping
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, replace
+
+from gate.base.display import shorten
+from gate.base.names import ROLE_WORDS, SIDES
+from gate.base.problems import Problem
+from gate.readers.inputs import Input, unreadable
+from gate.readers.table import Table
+from gate.runs import split
+from gate.runs.columns import lookup
+from gate.runs.preparing import Prepared, prepare, tables_of
+from gate.runs.reading_plan import ReadingPlan
+from gate.runs.run import Run
+from gate.runs.selection import NoSuchRowsError, chosen_rows
+from gate.runs.withholding import Withholding
+
+ONE_RUN_TWICE = "Give the candidate's own run: this is one run, twice."
+
+
+@dataclass(frozen=True, eq=False)
+class Source:
+    """A file in its role as the baseline, the candidate or the question set."""
+
+    name: str
+    sha256: str | None
+    run: Run | None
+
+
+@dataclass(frozen=True, eq=False)
+class Sources:
+    by_role: dict[str, Source]
+    """Under "base", "candidate" and, if there is one, "questions"."""
+    withholding: Withholding
+    problems: list[Problem]
+
+
+def read_sources(base: Input, candidate: Input | None, questions: Input | None, plan: ReadingPlan) -> Sources:
+    files = {"base": base, "candidate": candidate or base} | ({"questions": questions} if questions else {})
+    is_paired = candidate is None and base.table is not None and any(map(split.is_paired, base.table.tables))
+    lacks_a_choice = candidate is None and not is_paired and not plan.where.keys() >= set(SIDES)
+    # One file that yields no two runs is one thing to fix.
+    is_refused = candidate is None and (lacks_a_choice or base.table is None)
+    names = {role: file.name for role, file in files.items()} if is_refused else _names(files, plan)
+
+    def read(role: str) -> Prepared:
+        if files[role].table is None or (lacks_a_choice and role in SIDES):
+            return Prepared(tables_of(files[role], role, plan), None, None)
+        return prepare(files[role], names[role], role, plan, is_paired=is_paired and role in SIDES)
+
+    with ThreadPoolExecutor() as pool:
+        prepared = dict(zip(files, pool.map(read, files), strict=True))
+    runs = [own.run for role, own in prepared.items() if own.run and role in SIDES]
+    withholding = Withholding([table for own in prepared.values() for table in own.tables], plan, runs)
+    problems = [_why_unread(files[role], names[role], own, withholding) for role, own in prepared.items()]
+    is_one_file = not is_paired and (candidate is None or (base.origin is not None and base.origin == candidate.origin))
+    # Without latencies, a deterministic system may well write the same bytes twice.
+    if len(runs) == 2 and (is_one_file or (candidate and candidate.sha256 == base.sha256 and runs[0].is_timed)):
+        problems += _same_rows(base.name, prepared["base"].tables, plan)
+    by_role = {role: Source(names[role], files[role].sha256, own.run) for role, own in prepared.items()}
+    return Sources(by_role, withholding, list(filter(None, problems)))
+
+
+def _names(files: Mapping[str, Input], plan: ReadingPlan) -> dict[str, str]:
+    """Problems name their file, so the two runs need different names."""
+    names = {role: file.name for role, file in files.items()}
+    if names["base"] != names["candidate"]:
+        return names
+    marks = {side: shorten(", ".join(plan.where.get(side, {}).values()), 40) for side in SIDES}
+    if not all(marks.values()) or marks["base"] == marks["candidate"]:
+        marks = ROLE_WORDS
+    return names | {side: f"{names[side]} ({marks[side]})" for side in SIDES}
+
+
+def _why_unread(file: Input, name: str, prepared: Prepared, withholding: Withholding) -> Problem | None:
+    if file.problem:
+        return replace(file.problem, file=name)
+    if isinstance(prepared.error, NoSuchRowsError):
+        return split.no_such_rows(name, prepared.error, withholding)
+    if prepared.error:
+        return unreadable(name, prepared.error).problem
+    return None if prepared.run else split.which_runs(name, prepared.tables, withholding)
+
+
+def _same_rows(name: str, tables: list[Table], plan: ReadingPlan) -> Iterator[Problem]:
+    choices = [plan.where.get(side, {}) for side in SIDES]
+    # A sheet that lacks the column, such as one of notes, is in neither run.
+    tables = [own for own in tables if all(lookup(own.data, column) for where in choices for column in where)]
+    try:
+        overlap = any(
+            (one & other).any() for one, other in zip(*(chosen_rows(tables, own) for own in choices), strict=True)
+        )
+    except NoSuchRowsError:
+        return
+    if overlap:
+        yield Problem(
+            "same_run", name, "the baseline and the candidate are the same rows of the same bytes", ONE_RUN_TWICE
+        )

@@ -1,0 +1,108 @@
+"""A file that holds more than one run: a paired sheet, or rows that a column tells apart."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from gate.base import names, toml_text
+from gate.base.column_spec import ColumnMap
+from gate.base.display import listing, shorten
+from gate.base.problems import MAX_EXAMPLES, Problem
+from gate.readers.table import Table
+from gate.runs import cells
+from gate.runs.columns import every_column, lookup
+from gate.runs.selection import NoSuchRowsError
+from gate.runs.withholding import Withholding
+
+_MOST_RUNS_IN_A_FILE = 20
+_NEVER_SHARED = ("ok", "latency")
+_SOUNDS_LIKE_A_RUN = re.compile(r"provider|model|filter|prompt|variant|version|system|run|sheet|config", re.IGNORECASE)
+
+
+def is_paired(table: Table) -> bool:
+    base, candidate = (
+        {names.words(own) for name in table.data.column_names if (own := names.unmarked(name, side))}
+        for side in names.SIDES
+    )
+    return bool(base & candidate)
+
+
+def paired_side(table: Table, side: str, mapping: ColumnMap) -> Table:
+    """One side's own columns and facts, and those that both share."""
+    # One result or latency for both runs would compare equal, and pass unmeasured.
+    measured = {names.words(spec.column or "") for field in _NEVER_SHARED for spec in mapping.get(field, ())}
+
+    def own_name(name: str) -> str | None:
+        if any(names.unmarked(name, either) for either in names.SIDES):
+            return names.unmarked(name, side)
+        is_measured = names.field_of(name) in _NEVER_SHARED or names.words(name) in measured
+        return None if is_measured and is_paired(table) else name
+
+    kept = {position: own for position, name in enumerate(table.data.column_names) if (own := own_name(name))}
+    facts = {own: value for name, value in table.facts.items() if (own := own_name(name))}
+    return replace(table, data=table.data.select(list(kept)).rename_columns(list(kept.values())), facts=facts)
+
+
+def run_columns(tables: Sequence[Table], withholding: Withholding) -> dict[str, list[str]]:
+    """Columns that may tell several runs apart, with their values, the likeliest first."""
+    with_questions = [own for own in tables if {"id", "question"} & set(map(names.field_of, own.data.column_names))]
+    parts = [table.part for table in (with_questions or tables) if table.part]
+    likely = {parts[0].kind: [part.name for part in parts]} if len(parts) > 1 else {}
+    even = {}
+    for table in tables:
+        fields = {spec.column for spec in table.fields.values()}
+        for column in every_column(table):
+            name = column.name
+            if (
+                name in fields
+                or names.field_of(name)
+                or len(cells.distinct(column.values[:1000])[1]) > _MOST_RUNS_IN_A_FILE
+            ):
+                continue
+            codes, values = cells.distinct(column.values)
+            if not 2 <= len(values) <= _MOST_RUNS_IN_A_FILE or values.null_count or len(values) == len(codes):
+                continue
+            if not (labels := withholding.labels(table, column, _MOST_RUNS_IN_A_FILE)):
+                continue
+            if _SOUNDS_LIKE_A_RUN.search(name):
+                likely.setdefault(name, labels)
+            elif len(set(np.bincount(codes))) == 1:
+                even[name] = labels
+    # A name such as provider.label says more than its index, promptIdx.
+    return dict(sorted(likely.items(), key=lambda item: all(value.isdigit() for value in item[1]))) | even
+
+
+def which_runs(name: str, tables: Sequence[Table], withholding: Withholding) -> Problem:
+    """For one file, given alone, that is not a paired file. Its order does not show which run is the baseline."""
+    for column, values in run_columns(tables, withholding).items():
+        lines = {"baseline": {column: "YOUR BASELINE"}, "candidate": {column: "YOUR CANDIDATE"}}
+        return Problem(
+            "which_runs",
+            name,
+            f'it may hold several runs, and nothing says which is the baseline; column "{column}" has',
+            "Choose with --baseline-where COLUMN=VALUE and --candidate-where COLUMN=VALUE, or in the policy.",
+            count=len(values),
+            examples=tuple(map(shorten, values[:MAX_EXAMPLES])),
+            field="where",
+            policy_lines=toml_text.section("where", lines),
+        )
+    remedy = "Give the candidate too, or one file with columns such as base_ok and candidate_ok."
+    return Problem("one_run", name, "it holds one run, and a comparison needs two", remedy)
+
+
+def no_such_rows(name: str, error: NoSuchRowsError, withholding: Withholding) -> Problem:
+    found = [
+        (table, column)
+        for table in error.tables
+        for column in every_column(table)
+        if column.name in (own for own, _ in lookup(table.data, error.column))
+    ]
+    if not found:
+        held = list(dict.fromkeys(own for table in error.tables for own in withholding.column_names(table)))
+        message = f'it has no single column "{error.column}" to choose rows by'
+        return Problem("unreadable", name, message, f"Its columns are {listing(held, most=MAX_EXAMPLES)}.")
+    held = [label for table, column in found for label in withholding.labels(table, column, _MOST_RUNS_IN_A_FILE)]
+    remedy = f"That column holds {listing(held, most=MAX_EXAMPLES)}." if held else "Check the spelling."
+    return Problem("unreadable", name, f"no row has {error.column}={error.value}", remedy)

@@ -1,0 +1,148 @@
+"""The one way from a file's cells to anything that people see.
+
+Of a question that leaked, or may have, only the id, the group and the question itself are shown. That holds in both
+runs, since the other answer may disclose the same thing. Problems and hints quote labels only, and never free text.
+"""
+
+import re
+from collections.abc import Sequence
+from functools import cached_property
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from numpy.typing import NDArray
+
+from gate.base import name_hints, names
+from gate.base.cell_words import NO_VALUE_WORDS, RESULT_WORDS
+from gate.base.chunks import take
+from gate.readers.table import Table
+from gate.runs import cells
+from gate.runs.cells import Mask
+from gate.runs.columns import Column, Columns, every_column, find_columns
+from gate.runs.flags import YES
+from gate.runs.leaks import Leaks, read_leaks
+from gate.runs.reading_plan import ReadingPlan
+from gate.runs.run import Run
+
+HIDDEN = "[hidden]"
+OPEN_FIELDS = ("id", "group", "question")
+
+_UNBROKEN_NAME = re.compile(r"[!-~]{1,60}")
+_SENTENCE = re.compile(r"[,!?;，。！？；]|\.(?:\s|$)|[\u3400-\u9fff]{9}")
+_HOLDS_A_CREDENTIAL = re.compile(r"://[^/\s]*@|(?:key|secret|token|password|sig)[\"']?\s*[=:]", re.IGNORECASE)
+_MOST_SURVEYED = 5_000
+
+
+class Withholding:
+    def __init__(self, tables: Sequence[Table], plan: ReadingPlan, runs: Sequence[Run] = ()) -> None:
+        """`tables` are all that the files hold, since a leak in a row that is not read is still a leak."""
+        self._tables, self._plan = tables, plan
+        self._readings = {run.table: (run.columns, run.leaks) for run in runs}
+        self._rows: dict[Table, Mask] = {}
+
+    @cached_property
+    def all_answers(self) -> bool:
+        """While a column that may report leaks has no role, nobody knows which answers are safe to quote."""
+        return not self._plan.is_whole or any(self._reading(table)[1].unsettled for table in self._tables)
+
+    def rows(self, table: Table) -> Mask:
+        """Those whose cells are withheld."""
+        if table not in self._rows:
+            rows = self._marked(table)
+            for identity, leaked in self._leaked.items():
+                if len(leaked) and (column := self._reading(table)[0].one(identity)):
+                    rows |= cells.mask(pc.is_in(cells.text(column.values), leaked))
+            self._rows[table] = rows
+        return self._rows[table]
+
+    def examples(self, table: Table, column: Column, rows: NDArray[np.intp]) -> list[str]:
+        """These rows' cells, for a problem."""
+        found = zip(cells.text(take(column.values, rows)).to_pylist(), self.rows(table)[rows].tolist(), strict=True)
+        return [cell if self._may_quote(column, cell or "", withheld=withheld) else HIDDEN for cell, withheld in found]
+
+    def labels(self, table: Table, column: Column, most: int) -> list[str]:
+        """Some of the column's values, for a hint or a choice."""
+        in_the_open = _distinct(column.values.filter(~self.rows(table)))
+        labels = [cell for cell in in_the_open if self._may_quote(column, cell, withheld=False)]
+        return list(dict.fromkeys([*labels, *filter(_is_our_word, _distinct(column.values))]))[:most]
+
+    def column_names(self, table: Table) -> list[str]:
+        return [self.column_name(table, column) for column in every_column(table)]
+
+    def column_name(self, table: Table, column: Column) -> str:
+        """An object's key that only withheld rows have is part of their cells. `ignore` still takes the short name."""
+        parent, _, key = column.name.rpartition(".")
+        is_ours = names.field_of(key) or name_hints.suggests_a_disclosure(key) or column.name in table.accounted
+        if not parent or is_ours or column.values.null_count in (0, len(column.values)):
+            return column.name
+        in_the_open = cells.mask(column.values.is_valid()) & ~self.rows(table)
+        return column.name if in_the_open.any() else f"{column.name.partition('.')[0]}.…"
+
+    def fact(self, table: Table, name: str, value: str) -> str:
+        """A value that the file gives for the whole run, in a column or beside its rows."""
+        if is_credential(name, value):
+            return HIDDEN
+        stated = (column for column in every_column(table) if names.fact_name(column.name) == name)
+        for column in stated if self.rows(table).any() else ():
+            held, in_the_open = _distinct(column.values), _distinct(column.values.filter(~self.rows(table)))
+            # A tool's fact may have been shortened since, and is then in neither list.
+            if value not in in_the_open and len(in_the_open) < len(held):
+                return HIDDEN
+        return value
+
+    def _may_quote(self, column: Column, cell: str, *, withheld: bool) -> bool:
+        if _is_our_word(cell):
+            return True
+        is_text = names.field_of(column.name) in names.TEXT_FIELDS or name_hints.suggests_prose(column.name)
+        if withheld or is_credential(column.name, cell):
+            return False
+        return _is_number(cell) or (is_label(cell) and not is_text)
+
+    def _reading(self, table: Table) -> tuple[Columns, Leaks]:
+        if table not in self._readings:
+            columns = find_columns(table, self._plan.columns, self._plan.ignore)
+            self._readings[table] = columns, read_leaks(table, columns, self._plan.ignore)
+        return self._readings[table]
+
+    def _marked(self, table: Table) -> Mask:
+        """By the table's own columns."""
+        leaks = self._reading(table)[1]
+        rows = np.full(len(table.data), not self._plan.is_whole)
+        for marked in (None if leaks.flags is None else leaks.flags == YES, leaks.unread, *leaks.unsettled.values()):
+            rows |= False if marked is None else marked
+        return rows
+
+    @cached_property
+    def _leaked(self) -> dict[str, pa.Array]:
+        """The marked rows of all tables, by each way of naming a question."""
+        found: dict[str, list[pa.Array]] = {"id": [], "question": []}
+        for table in self._tables:
+            rows, columns = self._marked(table), self._reading(table)[0]
+            for identity, chunks in found.items():
+                if rows.any() and (column := columns.one(identity)):
+                    chunks += cells.text(column.values.filter(rows)).drop_null().chunks
+        return {identity: pa.chunked_array(chunks, pa.string()).unique() for identity, chunks in found.items()}
+
+
+def is_label(text: str) -> bool:
+    """One unbroken name, or a few short words that are no sentence."""
+    is_short = len(text) <= 30 and len(text.split()) <= 3
+    return bool(_UNBROKEN_NAME.fullmatch(text)) or (is_short and not _SENTENCE.search(text))
+
+
+def is_credential(name: str, value: str) -> bool:
+    return name_hints.suggests_a_credential(name) or bool(_HOLDS_A_CREDENTIAL.search(value))
+
+
+def _is_our_word(cell: str) -> bool:
+    """Such a word discloses nothing, and a reader needs it to say which value means what."""
+    return cell.lower() in (*RESULT_WORDS, *NO_VALUE_WORDS, "maybe")
+
+
+def _is_number(cell: str) -> bool:
+    return bool(re.fullmatch(r"[-+]?[\d.,]{1,24}(?:[eE][-+]?\d+)?(?: ?[a-zµ%]{1,3})?", cell))
+
+
+def _distinct(column: pa.ChunkedArray) -> list[str]:
+    return list(cells.distinct(column)[1].drop_null()[:_MOST_SURVEYED].unique().to_pylist())

@@ -1,0 +1,1 @@
+"""Someone's own files in, a policy to start from out."""

@@ -1,0 +1,75 @@
+"""A what-if beside the verdict that it started from. It keeps its own colour, so it never looks like the banner."""
+
+from markupsafe import Markup
+
+from gate.judge.decision import Decision
+from gate.present import policy_words
+from gate.present.banner import SIGNS, note, verdict_badge, would
+from gate.present.markup import bullets, join, table, tag
+from gate.rules import RULES
+from gate.whatif.session import Result
+
+_MOST_PROBLEMS = 3
+
+
+def panel(original: Decision, result: Result, label: str) -> Markup:
+    """`label` names runs that are not the visitor's own, whose verdict must not be called official."""
+    original_is = "Unedited" if label else "Official"
+    decision = result.decision
+    badge = "no verdict" if decision is None else would(decision.verdict)
+    tone = "neutral" if decision is None else decision.verdict
+    unedited = tag(
+        "span", f"{SIGNS[original.verdict]} {original.verdict}", classes=f"pg-supposed pg-{original.verdict}"
+    )
+    verdicts = tag(
+        "div",
+        _titled(original_is, unedited if label else verdict_badge(original.verdict)),
+        _titled("What-if", tag("span", badge, classes=f"pg-supposed pg-{tone}")),
+        classes="pg-side-by-side",
+    )
+    return tag(
+        "section",
+        tag("div", tag("span", "WHAT-IF", classes="pg-label"), label or "No report or export sees this."),
+        verdicts,
+        _mistakes(result) if decision is None else _explained(original, decision, original_is),
+        _edits(result),
+        classes="pg-banner pg-whatif pg-whatif-panel",
+    )
+
+
+def _titled(title: str, badge: Markup) -> Markup:
+    return tag("div", tag("div", title, classes="pg-quiet pg-small"), badge, classes="pg-titled")
+
+
+def _mistakes(result: Result) -> Markup:
+    return note(join([tag("b", "Correct this first"), bullets(result.mistakes)]), "block")
+
+
+def _explained(original: Decision, decision: Decision, original_is: str) -> Markup:
+    before, after = ({rule.name: rule for rule in own.rules} for own in (original, decision))
+    names = [name for name in RULES if name in before or name in after]
+    columns = {
+        title: [policy_words.outcome(rules[name]) if name in rules else "–" for name in names]
+        for title, rules in ((original_is, before), ("What-if", after))
+    }
+    fatal = [problem for problem in decision.problems if problem.fatal or problem.stops_pass][:_MOST_PROBLEMS]
+    return join(
+        [
+            tag("b", decision.headline),
+            *(note(problem, "undecided") for problem in fatal),
+            table({"Rule": [RULES[name].title for name in names], **columns}),
+        ]
+    )
+
+
+def _edits(result: Result) -> Markup | None:
+    if not result.edited:
+        return tag("div", "Nothing is edited yet.", classes="pg-quiet pg-small")
+    if not result.policy_changes and not result.question_changes:
+        return None
+    return tag(
+        "div",
+        tag("b", "Edited"),
+        policy_words.changes(result.policy_changes, result.question_changes),
+        classes="pg-small",
+    )

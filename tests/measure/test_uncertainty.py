@@ -1,0 +1,69 @@
+from fractions import Fraction
+from itertools import product
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from gate.measure import p_values, uncertainty
+from tests.small_runs import BASE, BLOCKED, check, from_results
+
+
+def table(both, fixes, regressions, neither):
+    base = "1" * both + "0" * fixes + "1" * regressions + "0" * neither
+    candidate = "1" * both + "1" * fixes + "0" * regressions + "0" * neither
+    return check(*from_results(g=(base, candidate))).figures.uncertainty
+
+
+def test_published_tables():
+    found = table(59, 6, 16, 80).overall
+    assert (found.low, found.high, found.p) == pytest.approx((-0.119499, -0.003201, 0.034690), abs=1e-6)
+    found = table(1, 1, 7, 12).overall
+    assert (found.low, found.high) == pytest.approx((-0.508, -0.013), abs=1e-3)
+
+
+def test_the_four_question_example():
+    found = check(BASE, BLOCKED).figures.uncertainty
+    assert found.macro == pytest.approx((-0.727965, 0.571964), abs=1e-6)
+    assert found.overall.p == 0.75
+    assert table(3, 0, 0, 1).overall.p == 1
+
+
+def test_holm_never_reorders():
+    assert p_values.holm(np.array([0.04, 0.01, 0.03, 0.5])) == pytest.approx([0.09, 0.04, 0.09, 0.5])
+
+
+@given(st.lists(st.tuples(st.integers(1, 5), st.integers(1, 5), st.sampled_from([-1, 1])), min_size=1, max_size=8))
+def test_the_sign_flip_p_value_matches_flipping_every_sign(changes):
+    gains = [sign * min(size, trials) for size, trials, sign in changes]
+    trials = [trials for _, trials, _ in changes]
+    steps = list(map(Fraction, gains, trials))
+    sums = [abs(sum(map(Fraction.__mul__, steps, signs))) for signs in product((-1, 1), repeat=len(steps))]
+    observed = abs(sum(steps))
+    want = (sum(total > observed for total in sums) + sums.count(observed) / 2) / len(sums)
+    found = p_values.sign_flip(np.array(gains), np.array(trials), np.zeros(len(gains), int), 1)
+    assert found[0] == pytest.approx(want, abs=1e-9)
+
+
+def test_the_normal_curve_takes_over_smoothly(monkeypatch):
+    gains, trials = np.array([1, -1, 2, -2] * 1000 + [1] * 180), np.full(4180, 3)
+    exact = p_values.sign_flip(gains, trials, np.zeros(len(gains), int), 1)
+    monkeypatch.setattr(p_values, "_MOST_STEPS", 10)
+    assert p_values.sign_flip(gains, trials, np.zeros(len(gains), int), 1) == pytest.approx(exact, rel=0.01)
+
+
+def test_questions_needed():
+    found = uncertainty.Uncertainty(uncertainty.Change(0, 0, 1, 1), (0, 0), {}, discordance=0.1)
+    assert found.questions_to_detect(0.05) == 312
+
+
+def test_bounds_on_p95():
+    assert uncertainty.count_for_upper_bound(0.95) == 72
+    assert uncertainty.percentile_ranks(71, 0.95)[1] is None
+    assert uncertainty.percentile_ranks(72, 0.95) == (64, 72)
+    assert uncertainty.percentile_ranks(200, 0.95) == (184, 197)
+
+
+def test_wilson():
+    assert uncertainty.wilson(81, 263) == pytest.approx((0.2553, 0.3662), abs=1e-4)
