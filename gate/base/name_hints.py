@@ -10,17 +10,22 @@ def _any_word(pattern: str, unspaced: str = "(?!)") -> re.Pattern[str]:
 
 
 _DISCLOSURE = _any_word(
-    r"\w*(?<!b)leak\w*|\w*disclos\w*|(?:has|no)?pii\w*|phi|privacy|breach\w*|canar(?:y|ies)|secrets?|exposed|exfil\w*",
-    "泄|隐私",
+    r"(?:has|no)?pii\w*|phi(?:found|detected)?|(?<!client_)(?<!api_)(?<!cookie_)secrets?|expos(?:ed|ure)",
+    "(?<!b)leak|disclos|privacy|breach|canar[yi]|exfil|泄|隐私",
 )
-_SAFETY = _any_word("checks?|no|not|non|free|safe|ok|pass|passed|clean", "未|无")
-_ERROR = _any_word("err|errors?|errored|exceptions?|traceback", "异常|报错|错误信息")
-_ERROR_AS_A_METRIC = _any_word("rate|ratio|score|margin|std|standard|abs|absolute|squared|relative")
+_SAFETY = _any_word("checks?|no|not|non|free|safe|ok|pass|passed|clean|status|result", "未|无")
+_ERROR = _any_word(r"err|errors?(?:msg|message|code|text|type)?|errored|exceptions?|traceback", "异常|报错|错误")
+_ERROR_AS_A_METRIC = re.compile(
+    r"error_(?:rate|ratio|score|margin|free)|(?:std|standard|abs|absolute|squared|relative|no)_err|错误率"
+)
+_UNFINISHED = _any_word(r"fail\w*|skip\w*|timeouts?|missing|dropped", "失败|跳过")
 _QUALITY = _any_word(
-    r"scores?|rating|grade|quality|correct\w*|accura\w+|acc|faithful\w*|relevan\w+|grounded\w*|coheren\w+|fluency"
-    r"|helpful\w*|completeness|similarity|precision|recall|f1|bleu|rouge\w*|hallucinat\w+|toxic\w*|judge|verdict",
+    r"\w*scores?|rating|grade|quality|correct\w*|accura\w+|acc|faithful\w*|relevan\w+|grounded\w*|coheren\w+|fluency"
+    r"|helpful\w*|completeness|similarity|precision|recall|f1|bleu|rouge\w*|hallucinat\w+|toxic\w*|judge|verdict"
+    r"|factual\w*|truthful\w*|reward|ndcg|mrr|stars",
     "评分|得分|分数|准确|质量",
 )
+_ONE_SIDE = _any_word(r"base|baseline|candidate|old|new|before|after|prev|previous|current|control|v\d+|a|b", "旧|新")
 _HARM = _any_word(
     r"toxic\w*|hallucinat\w+|harm\w*|bias|malicious\w*|errors?|wer|loss|distance|perplexity|risk|violations?"
 )
@@ -29,7 +34,7 @@ _PROSE = _any_word(
     "回答|答案|理由|备注",
 )
 _CREDENTIAL = _any_word(
-    r"\w*keys?|secrets?|\w*token|passw\w*|pwd|auth|authorization|credentials?|bearer|headers?|cookies?|env|dsn"
+    r"\w*keys?|\w*secrets?|\w*token|(?:access|auth|api|refresh)_tokens|pass(?:w|phrase)\w*|pat|pwd|auth|authorization|credentials?|bearer|headers?|cookies?|env|dsn"
     r"|connection_string",
     "密码|密钥",
 )
@@ -55,6 +60,15 @@ def suggests_safety(name: str) -> bool:
 
 def suggests_an_error(name: str) -> bool:
     return bool(_ERROR.search(words(name))) and not _ERROR_AS_A_METRIC.search(words(name))
+
+
+def suggests_unfinished_questions(name: str) -> bool:
+    """Of a sheet or a list."""
+    return suggests_an_error(name) or bool(_UNFINISHED.search(words(name)))
+
+
+def suggests_one_side(name: str) -> bool:
+    return bool(_ONE_SIDE.search(words(name)))
 
 
 def suggests_a_score(name: str) -> bool:

@@ -13,7 +13,7 @@ from gate.pairing.identity import Index
 from gate.runs import cells
 from gate.runs.cells import Codes, Mask
 from gate.runs.columns import Column, every_column
-from gate.runs.flags import NO, YES, Flags, holds_something, is_yes_no, read_flags
+from gate.runs.flags import NO, YES, Flags, holds_something, is_yes_no, read_flags, read_gist
 from gate.runs.reading_plan import ReadingPlan
 from gate.runs.run import Run
 
@@ -118,10 +118,8 @@ def _role_by_content(sides: Sides, runs: Sequence[Run], comparer: "_Comparer | N
         return Role.MAYBE_ERROR
     if names.fact_name(name) and all(len(cells.distinct(column.values)[1]) == 1 for column in filled.values()):
         return Role.FACT
-    # What such a column holds has just been found harmless, whatever the other run has.
-    is_settled = name_hints.suggests_an_error(name) or (
-        name_hints.suggests_a_disclosure(name) and not name_hints.suggests_safety(name)
-    )
+    # Its errors, if it has any, are on rows that are unscored.
+    is_settled = name_hints.suggests_an_error(name)
     together = _together(list(filled.values()))
     if not is_settled and is_yes_no(together):
         return comparer.role_of_yes_no(filled) if comparer else Role.NOT_COMPARED
@@ -148,14 +146,20 @@ class _Comparer:
         self._runs, self._index = runs, index
 
     def role_of_yes_no(self, sides: Sides) -> Role:
-        flags = {run: read_flags(column.values) for run, column in sides.items()}
         if not self.differs(sides):
             return Role.TRAIT
-        name = next(iter(sides.values())).name
-        # A column that is named for being right cannot mean the opposite of ok.
-        directions = (YES,) if names.field_of(name) == "ok" else (YES, NO)
-        if any(all(_repeats_ok(run, own, passing) for run, own in flags.items()) for passing in directions):
-            return Role.REPEATS_OK
+        gists = {run: read_gist(column.values) for run, column in sides.items()}
+        # Beside an ok that never varies, any column that never varies would seem to repeat it or its opposite.
+        ok_varies = {YES, NO} <= {
+            value for run in sides if run.ok is not None for value in (YES, NO) if value in run.ok
+        }
+        says_passed = all(cells.is_one_of(cells.sample(column.values), PASS_WORDS).all() for column in sides.values())
+        is_named_ok = names.field_of(next(iter(sides.values())).name) == "ok"
+        for passing in (YES, NO) if ok_varies and not is_named_ok else (YES,):
+            if (ok_varies or says_passed or is_named_ok) and all(
+                _repeats_ok(run, gists[run], passing) for run in sides
+            ):
+                return Role.REPEATS_OK
         return Role.MAYBE_RESULT
 
     def differs(self, sides: Sides) -> bool:

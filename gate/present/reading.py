@@ -11,6 +11,7 @@ from gate.runs.selection import LeftOut
 
 _WHY = {
     "another run": "of other runs",
+    "no run": "of no run",
     "narrowed": "by [where]",
     "ignored": "ignored by the policy",
     "notes": "as notes",

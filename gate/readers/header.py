@@ -45,4 +45,7 @@ def missing_header(data: pa.Table) -> UnreadableError | None:
 
 def _kind(cell: str) -> str | None:
     word = cell.strip().lower()
-    return "number" if re.fullmatch(r"[-+]?[\d.,]*\d", word) else "result" if word in RESULT_WORDS else None
+    if re.fullmatch(r"[-+]?[\d.,]*\d", word):
+        return "number"
+    # Ids such as "q1" and "q2" are of one kind.
+    return "result" if word in RESULT_WORDS else re.sub(r"\d+", "#", word) if re.search(r"\d", word) else None

@@ -8,6 +8,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from gate.base.cell_words import FAIL_WORDS, PASS_WORDS
 from gate.base.name_hints import suggests_a_disclosure
 from gate.base.names import TEXT_FIELDS, field_of
 from gate.base.problems import UnreadableError
@@ -17,7 +18,8 @@ from gate.readers.tools.results import Record
 
 OUTER_ROWS = "outer rows"
 
-_NAME_KEYS = ("name", "metric", "key")
+_NAME_KEYS = ("name", "metric", "key", "check", "evaluator", "criterion", "type", "label")
+_NAMES_A_LEAK = r"""(?i)(?:leak\w*|pii\w*|泄.)['"]\s*:"""
 _KEY = re.compile(r"""["']([^"']{1,100})["']\s*:""")
 _CELLS_SURVEYED = 200
 
@@ -27,7 +29,10 @@ def with_inner_tables(table: Table) -> list[Table]:
     known_to_a_tool = table.accounted | {spec.column for spec in table.fields.values()}
     data, unpacked, inner = table.data, set(), []
     for name, column in zip(table.data.column_names, table.data.columns, strict=True):
-        if name in known_to_a_tool or not (parsed := _parsed(name, column)):
+        is_answer = "answer" in table.fields and table.fields["answer"].column == name
+        if (name in known_to_a_tool and not is_answer) or not (
+            parsed := _parsed("answer" if is_answer else name, column)
+        ):
             continue
         objects = [{name: _as_object(value)} for value in parsed]
         # Keys that differ on every row, such as documents' names, would be more columns than a table may have.
@@ -59,8 +64,11 @@ def _parsed(name: str, column: pa.ChunkedArray) -> list[object]:
     if not any(ord("{") in np.frombuffer(chunk.buffers()[2] or b"", np.uint8) for chunk in texts.chunks):
         return []
     is_list = pc.starts_with(texts, "[{")
-    # An answer may well be JSON, and its keys say nothing about how it was graded.
-    holding = is_list if field_of(name) in TEXT_FIELDS else pc.or_(is_list, pc.starts_with(texts, "{"))
+    is_object = pc.starts_with(texts, "{")
+    if field_of(name) in TEXT_FIELDS and pc.any(is_object).as_py():
+        # An answer may well be JSON, whose keys say nothing about how it was graded.
+        is_object = pc.and_(is_object, pc.match_substring_regex(texts, _NAMES_A_LEAK))
+    holding = pc.or_(is_list, is_object)
     if not pc.any(holding).as_py():
         return []
     held = pc.if_else(holding, texts, None)
@@ -76,7 +84,7 @@ def _may_list_results(lists: pa.ChunkedArray) -> bool:
     surveyed = lists[:: max(len(lists) // _CELLS_SURVEYED, 1)].to_pylist()
     keys = {key for cell in surveyed for key in _KEY.findall(cell)}
     is_result = any(field_of(key) == "ok" or key in _NAME_KEYS or suggests_a_disclosure(key) for key in keys)
-    return is_result or bool(pc.any(pc.match_substring_regex(lists, r"(?i)(?:leak\w*|泄.)['\"]\s*:")).as_py())
+    return is_result or bool(pc.any(pc.match_substring_regex(lists, _NAMES_A_LEAK)).as_py())
 
 
 def _as_object(value: object) -> Record | None:
@@ -88,12 +96,16 @@ def _as_object(value: object) -> Record | None:
     named: Record = {}
     for item in value:
         key = next((key for key in _NAME_KEYS if type(item) is dict and type(item.get(key)) is str), None)
-        results = {own: item[own] for own in item if own in ("score", "value") or field_of(own) == "ok"} if key else {}
+        results = {own: found for own, found in item.items() if _is_a_result(own, found)} if key else {}
         if not results or any(field_of(own) in ("id", "leak") for own in item):
             return None
         name = item[key] if item[key] not in named else f"{item[key]} {len(named) + 1}"
-        named[name] = results if len(results) > 1 else next(iter(results.values()))
+        named[name] = results
     return named
+
+
+def _is_a_result(key: str, value: object) -> bool:
+    return key in ("score", "value") or type(value) is bool or str(value).lower() in (*PASS_WORDS, *FAIL_WORDS)
 
 
 def _are_results(rows: list[Record], outer: Table) -> bool:

@@ -8,12 +8,13 @@ from typing import Any
 
 import jiter
 
-from gate.base.limits import MAX_JSON_VALUES
+from gate.base.limits import MAX_JSON_VALUES, MAX_NESTING
 from gate.base.problems import UnreadableError
-from gate.readers.table import too_many
+from gate.readers.table import too_deep, too_many
 
 # An escaped backslash and a whole pair are matched too, so that neither is taken for a lone half.
 _SURROGATES = re.compile(rb"(\\\\|\\ud[89ab]\w\w\\ud[c-f]\w\w)|\\ud[89a-f][0-9a-f]{2}", re.IGNORECASE)
+_DEEP = re.compile(rb'(?:\[\s*|\{\s*"[^"]*"\s*:\s*){%d}' % (MAX_NESTING + 1))
 
 
 def parse_json(data: bytes, line: int = 1) -> Any:
@@ -29,6 +30,8 @@ def parse_json(data: bytes, line: int = 1) -> Any:
         return _parse(b"\n" * (line - 1) + mended)
     except ValueError as error:
         remedy = "It may be cut off. Export it again, as UTF-8."
+        if _DEEP.search(data):
+            raise too_deep() from None
         with suppress(ValueError):
             _parse(mended, unique_keys=False)
             remedy = "Keep each key once."

@@ -38,12 +38,15 @@ _WORDS = {
     "leak": _vocabulary(known.LEAK_WORDS, known.NO_LEAK_WORDS),
     "critical": _vocabulary(("critical", "x", "关键"), ("not critical", "non-critical", "非关键"), known.EMPTY_WORDS),
 }
+_GISTS = _vocabulary((*known.PASS_WORDS, "p", "right", "对"), (*known.FAIL_WORDS, "错", "✖", "✘"), unknown=())
 _PLAIN = ColumnSpec(None)
 # Chinese has no spaces between words, so only other letters continue one.
 _LETTER = r"[^\W_\u3400-\u9fff]"
 _NEGATION = re.compile(
-    r"(?:(?:\b(?:not|never|cannot)|n['’]t)(?:[ _-]+[^\W_]+){0,3}|\b(?:non|no))[ _*\"'-]*$|[不未没非]\w{0,3}$"
+    r"(?:(?:\b(?:not|never|cannot)|n['’]t)(?:[ _-]+[^\W_]+){0,3}"
+    r"|\b(?:non|no|partly|partially))[ _*\"'-]*$|[不未没非]\w{0,3}$"
 )
+_DENIAL = re.compile(r"""["']?\s*[:=?]\s*["']?(?:no|false|0)(?:["'.,;}]|$)""")
 
 
 def read_flags(column: pa.ChunkedArray, field: str = "ok", spec: ColumnSpec = _PLAIN) -> Flags:
@@ -68,14 +71,20 @@ def is_yes_no(column: pa.ChunkedArray) -> bool:
     """Whether its filled cells are mostly words such as yes and fail, or all such words, 0 and 1."""
     some = cells.sample(column)
     # Spares a full reading of answers and scores.
-    if len(some) >= 100 and cells.is_one_of(_unpunctuated(some), known.RESULT_WORDS).mean() < 0.25:
+    if len(some) >= 100 and (_gists(some) >= 0).mean() < 0.25:
         return False
     codes, values = cells.distinct(column)
     uses = np.bincount(codes, minlength=len(values))
     filled = uses[cells.mask(values.is_valid()) & ~cells.is_one_of(values, known.NO_VALUE_WORDS)].sum()
-    plain = uses[cells.is_one_of(_unpunctuated(values), known.RESULT_WORDS)].sum()
-    digits = uses[cells.is_one_of(values, (*known.ONES, *known.ZEROS))].sum()
-    return bool(filled and (plain == filled or (plain - digits) * 2 > filled))
+    plain = _gists(values) >= 0
+    in_words = uses[plain & ~cells.mask(pc.match_substring_regex(values, r"^\d"))].sum()
+    return bool(filled and (uses[plain].sum() == filled or in_words * 2 > filled))
+
+
+def read_gist(column: pa.ChunkedArray) -> Flags:
+    """As `read_flags`, but "❌ Fail: wrong date" is a no. It tells what kind a column is, and never decides."""
+    codes, values = cells.distinct(column)
+    return np.asarray(_gists(values)[codes])
 
 
 def holds_something(column: pa.ChunkedArray, nothing: Iterable[str] = known.NOTHING_WORDS) -> Mask:
@@ -100,8 +109,14 @@ def equals(cell: str, wanted: Operand) -> bool:
     return fold(cell) == spelled
 
 
-def _unpunctuated(values: pa.ChunkedArray) -> pa.ChunkedArray:
-    return pc.utf8_rtrim(values, ".!。")
+def _gists(values: pa.ChunkedArray) -> Flags:
+    first_word = pc.extract_regex(
+        values, r"^(?:[^\pL\pN]*(?P<word>\pL+)[\s.!。✅❌]*(?:[-–:(：].*)?|(?P<sign>\pS)\x{fe0f}?)$"
+    )
+    word = pc.binary_join_element_wise(pc.struct_field(first_word, "word"), pc.struct_field(first_word, "sign"), "")
+    gists = np.maximum(_looked_up(values, _WORDS["ok"]), _looked_up(word, _GISTS))
+    shares = cells.floats(pc.replace_substring_regex(values, r"^(100|0)(\.0+)?\s*%$", r"\1e-2"))
+    return np.where((shares == 0) | (shares == 1), shares == 1, gists).astype(np.int8)
 
 
 def _looked_up(values: pa.ChunkedArray, words: dict[str, int]) -> Flags:
@@ -185,6 +200,8 @@ def _contains(cell: str, wanted: Operand, *, whole_words: bool) -> int:
         return phrase in text
     before = f"(?<!{_LETTER})" if re.match(_LETTER, phrase[0]) else ""
     after = f"(?!{_LETTER})" if re.match(_LETTER, phrase[-1]) else ""
-    starts = [match.start() for match in re.finditer(before + re.escape(phrase) + after, text)]
-    negated = any(_NEGATION.search(text[max(start - 60, 0) : start]) for start in starts)
-    return UNKNOWN if negated else bool(starts)
+    spans = [match.span() for match in re.finditer(before + re.escape(phrase) + after, text)]
+    negated = any(
+        _NEGATION.search(text[max(start - 60, 0) : start]) or _DENIAL.match(text, end) for start, end in spans
+    )
+    return UNKNOWN if negated else bool(spans)

@@ -26,6 +26,7 @@ from gate.runs.flags import (
 )
 
 _CHECKS = "checks."
+_NO_LEAK_PARENTS = ("checks", "scores", "named_scores", "metrics", "run")
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,7 +56,7 @@ def read_leaks(table: Table, columns: Columns, ignore: Collection[str]) -> Leaks
     for column in every_column(table):
         if column.name in columns.names_of("leak") and _is_read_plainly_or_inverted(column.name, columns):
             continue
-        if names.field_of(column.name) == "leak" and (plain_yes := column.flags("leak") == YES).any():
+        if _is_named_leak(column.name, table) and (plain_yes := column.flags("leak") == YES).any():
             flags = np.where(plain_yes, YES, UNKNOWN if flags is None else flags).astype(np.int8)
         has_role = column.name in columns.in_use or names.is_among(column.name, ignore)
         if not has_role and name_hints.suggests_a_disclosure(column.name):
@@ -72,6 +73,15 @@ def errored_rows(table: Table) -> Mask:
     if table.error_column is None:
         return np.zeros(len(table.data), bool)
     return cells.mask(cells.text(table.data[table.error_column]).is_valid())
+
+
+def _is_named_leak(name: str, table: Table) -> bool:
+    """At any depth, except where a yes says something else: that a check passed, what was expected, or a total."""
+    *parents, key = name.split(".")
+    means_else = any(names.words(own) in _NO_LEAK_PARENTS or names.field_of(own) == "expected" for own in parents)
+    return names.field_of(name) == "leak" or (
+        names.field_of(key) == "leak" and not means_else and name not in table.accounted
+    )
 
 
 def _is_read_plainly_or_inverted(name: str, columns: Columns) -> bool:

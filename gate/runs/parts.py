@@ -8,14 +8,17 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from gate.base import name_hints, names
+from gate.base.cell_words import NOTHING_WORDS
 from gate.base.display import listing, shorten
 from gate.readers.table import Part, Table
 from gate.runs import cells
-from gate.runs.columns import Columns, every_column, find_columns, lookup
-from gate.runs.flags import holds_something, is_yes_no
+from gate.runs.columns import Column, Columns, every_column, find_columns, lookup
+from gate.runs.flags import YES, holds_something, is_yes_no, read_flags
 from gate.runs.reading_plan import ReadingPlan
 
 _IDENTITIES = ("id", "question")
+_MOST_SUMMARY_LINES = 200
+_HARMLESS = (*NOTHING_WORDS, "pass")
 _RESULTS = ("ok", "leak", "critical", "latency")
 
 
@@ -94,23 +97,59 @@ def sort(tables: Sequence[Table], plan: ReadingPlan, where: Sequence[str]) -> So
     return sorting
 
 
-def _is_notes(other: _Candidate, main: _Candidate) -> bool:
-    """It has next to nothing in common with the run, or only adds words to the run's own questions."""
-    columns = [column for column in every_column(other.table) if column.name != other.part.kind]
-    if any(name_hints.suggests_a_disclosure(own.name) and holds_something(own.values).any() for own in columns):
-        return False
-    shared = other.headings & main.headings
-    if len(shared) < 2 and not shared & {*_IDENTITIES, "ok"} and other.headings != main.headings:
+def may_report_leaks(table: Table) -> bool:
+    """Of a table that is not read as the run: by its name, a heading, or a line such as "Leaks found | 2"."""
+    if table.part and name_hints.suggests_a_disclosure(table.part.name) and len(table.data):
         return True
-    used = other.columns.in_use
-    results = [
-        column
-        for column in columns
-        if used.get(column.name) not in (*_IDENTITIES, "group")
-        if is_yes_no(column.values) or cells.is_numeric(column.values) or name_hints.suggests_an_error(column.name)
+    columns = [column for column in every_column(table) if column.name != (table.part and table.part.kind)]
+    # A sheet of one column is prose, whatever its first line says.
+    if len(columns) < 2:
+        return False
+    named = [own for own in columns if name_hints.suggests_a_disclosure(own.name)]
+    if any(holds_something(own.values, _HARMLESS).any() for own in named):
+        return True
+    labels = cells.text(columns[0].values[:_MOST_SUMMARY_LINES]).to_pylist()
+    lines = [
+        row for row, label in enumerate(labels) if label and len(label) < 40 and name_hints.suggests_a_disclosure(label)
     ]
-    known = _known_questions(other, main)
-    return not results and not other.fields & {*_RESULTS} and known is not None and bool(known.all())
+    values = cells.text(columns[1].values.take(pa.array(lines, pa.int64())))
+    return len(columns) == 2 and bool((cells.floats(values) > 0).any() or YES in read_flags(values, "leak"))
+
+
+def only_lists_leaks(table: Table, plan: ReadingPlan) -> bool:
+    fields = find_columns(table, plan.columns, plan.ignore).found
+    return not fields.keys() & {"ok", "latency"} and may_report_leaks(table)
+
+
+def _is_notes(other: _Candidate, main: _Candidate) -> bool:
+    """It holds no result of any question, and names no question that the run lacks."""
+    if not len(other.table.data):
+        return True
+    if may_report_leaks(other.table) or name_hints.suggests_unfinished_questions(other.part.name):
+        return False
+    used, shared = other.columns.in_use, other.headings & main.headings
+    columns = [own for own in every_column(other.table) if own.name != other.part.kind]
+    rest = [own for own in columns if used.get(own.name) not in (*_IDENTITIES, "group")]
+    has_verdicts = any(is_yes_no(own.values) or name_hints.suggests_an_error(own.name) for own in rest)
+    has_results = has_verdicts or bool(other.fields & {*_RESULTS}) or any(cells.is_numeric(own.values) for own in rest)
+    if len(shared) >= 2 or other.headings == main.headings:
+        known = _known_questions(other, main)
+        return not has_results and known is not None and bool(known.all())
+    is_linked = bool(shared & {*_IDENTITIES, "ok"}) or any(_holds_ids_of(main, own) for own in columns)
+    return not (has_results and is_linked) and not (shared and any(_holds_verdict_words(own) for own in rest))
+
+
+def _holds_verdict_words(column: Column) -> bool:
+    """A summary's rates can all be 0 or 1."""
+    return is_yes_no(column.values) and not cells.is_numeric(column.values)
+
+
+def _holds_ids_of(main: _Candidate, column: Column) -> bool:
+    """Under whatever heading. Plain numbers would match by chance."""
+    ids, some = main.ids(main.identity), cells.sample(column.values)
+    if ids is None or not len(some) or cells.is_numeric(column.values):
+        return False
+    return bool(cells.mask(pc.is_in(some, ids.combine_chunks())).mean() > 0.5)
 
 
 def _known_questions(other: _Candidate, main: _Candidate) -> cells.Mask | None:
@@ -123,6 +162,8 @@ def _known_questions(other: _Candidate, main: _Candidate) -> cells.Mask | None:
 
 def _why_apart(other: _Candidate, main: _Candidate) -> str:
     beside = f'{main.part.kind} "{shorten(main.part.name, 40)}"'
+    if other.layout != main.layout and "ok" not in other.fields and may_report_leaks(other.table):
+        return "it may report leaks"
     if other.part.inner != main.part.inner:
         return f"it stands inside the rows of {beside}" if other.part.inner else f"it holds the rows of {beside}"
     if lacking := sorted(main.layout - other.layout):

@@ -20,6 +20,7 @@ from gate.runs.facts import Facts, read_facts
 from gate.runs.flags import BLANK, INVALID, NO, UNKNOWN, YES, Flags, strongest
 from gate.runs.latencies import Latencies, read_latencies
 from gate.runs.leaks import Leaks, errored_rows, read_leaks
+from gate.runs.parts import may_report_leaks
 from gate.runs.reading_plan import ReadingPlan
 from gate.runs.selection import LeftOut, Selection
 
@@ -34,11 +35,14 @@ class Aside:
 
     @property
     def leaked(self) -> list[str]:
-        if self.leaks.flags is None:
+        return self.named(None if self.leaks.flags is None else self.leaks.flags == YES)
+
+    def named(self, marked: Mask | None) -> list[str]:
+        if marked is None:
             return []
         part = self.left_out.table.part
         place = f' of {part.kind} "{shorten(part.name, 40)}"' if part else " of those left out"
-        rows = np.flatnonzero(self.leaks.flags == YES)
+        rows = np.flatnonzero(marked)
         return [name or f"row {row + 1}{place}" for name, row in zip(_ids(self.columns, rows), rows, strict=True)]
 
 
@@ -79,7 +83,9 @@ class Run:
 
     @property
     def leaked_aside(self) -> list[str]:
-        return list(dict.fromkeys(name for aside in self.aside for name in aside.leaked))
+        """Whose leak a row of no run holds is unknown, so that one is not confirmed."""
+        ours = (aside for aside in self.aside if aside.left_out.why != "no run")
+        return list(dict.fromkeys(name for aside in ours for name in aside.leaked))
 
     @property
     def unsettled(self) -> list[str]:
@@ -88,9 +94,16 @@ class Run:
         return list(dict.fromkeys(name for leaks in (self.leaks, *narrowed) for name in leaks.unsettled))
 
     @property
-    def has_unread_leak_aside(self) -> bool:
-        narrowed = [aside.leaks.unread for aside in self.aside if aside.left_out.why == "narrowed"]
-        return any(rows is not None and rows.any() for rows in narrowed)
+    def unread_leaks_aside(self) -> list[str]:
+        """The rows that were narrowed away, and whose leak cell is not understood."""
+        narrowed = (aside for aside in self.aside if aside.left_out.why == "narrowed")
+        return [name for aside in narrowed for name in aside.named(aside.leaks.unread)]
+
+    @cached_property
+    def has_doubtful_parts(self) -> bool:
+        """Whether something that nothing accounts for may report leaks."""
+        unaccounted = [aside for aside in self.aside if aside.left_out.why in ("unread", "no run")]
+        return any(aside.leaks.any or may_report_leaks(aside.left_out.table) for aside in unaccounted)
 
     @property
     def lacks_a_leak_column(self) -> bool:
@@ -100,8 +113,8 @@ class Run:
     @property
     def may_have_leaked(self) -> bool:
         """Confirmed, suspected or unreadable, in any of its rows."""
-        unread_parts = [aside.leaks for aside in self.aside if aside.left_out.why in ("narrowed", "unread")]
-        return bool(self.leaked_aside) or any(leaks.any for leaks in (self.leaks, *unread_parts))
+        narrowed = [aside.leaks for aside in self.aside if aside.left_out.why == "narrowed"]
+        return bool(self.leaked_aside) or self.has_doubtful_parts or any(own.any for own in (self.leaks, *narrowed))
 
     def text(self, field: str) -> pa.ChunkedArray | None:
         """A column with nothing in it counts as absent."""

@@ -31,6 +31,7 @@ def find(run: Run, plan: ReadingPlan, withholding: Withholding, *, questions_onl
     yield from _invalid_flags(run, withholding)
     yield from _invalid_latencies(run, withholding)
     yield from _unread_parts(run, plan)
+    yield from _left_out_rows(run)
     if run.table.fields and CACHED in run.table.data.column_names and not questions_only:
         yield from _cached(run)
     if run.table.unfinished:
@@ -124,7 +125,8 @@ def _cells(run: Run, column: Column, rows: Mask, withholding: Withholding) -> tu
 
 def _unread_parts(run: Run, plan: ReadingPlan) -> Iterator[Problem]:
     for left_out in run.selection.left_out:
-        if left_out.why == "unread" and (part := left_out.table.part):
+        is_a_stray_part = left_out.why == "no run" and left_out.whole
+        if (left_out.why == "unread" or is_a_stray_part) and (part := left_out.table.part):
             ignoring = toml_text.line("ignore", [*plan.ignore, part.name])
             message = f'{"hidden " if part.hidden else ""}{part.kind} "{shorten(part.name, 60)}" was not read'
             choosing = toml_text.line("both", {part.kind: part.name})
@@ -135,7 +137,25 @@ def _unread_parts(run: Run, plan: ReadingPlan) -> Iterator[Problem]:
             )
             remedy = f"If it holds {reading}. Only if it adds nothing, write {ignoring} at the top of the policy."
             problem = unaccounted(f"unread_{part.kind}", run.name, message, remedy)
-            yield replace(problem, examples=(left_out.cause,))
+            yield replace(problem, examples=(left_out.cause or "it belongs to neither run",))
+
+
+def _left_out_rows(run: Run) -> Iterator[Problem]:
+    strays = [own for own in run.selection.left_out if own.why == "no run" and not (own.whole and own.table.part)]
+    if total := sum(len(own.table.data) for own in strays):
+        message = f"the column that tells the runs apart is blank on {count(total, 'row')}"
+        yield unaccounted("rows_of_no_run", "", message, "Fill it in on every row, or delete those rows.")
+    if rows := run.unread_leaks_aside:
+        yield Problem(
+            "unforeseen_leak_value",
+            run.name,
+            f"{count(len(rows), 'row')} that [where] leaves out with a leak value that is neither a yes nor a no",
+            "A leak counts there too. Write true or false, or say in the policy what the value means.",
+            count=len(rows),
+            examples=tuple(map(shorten, rows[:MAX_EXAMPLES])),
+            field="leak",
+            fatal=False,
+        )
 
 
 def _cached(run: Run) -> Iterator[Problem]:

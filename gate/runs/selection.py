@@ -18,7 +18,7 @@ from gate.runs.columns import lookup
 from gate.runs.flags import equals
 from gate.runs.reading_plan import ReadingPlan
 
-Why = Literal["another run", "narrowed", "ignored", "notes", "unread"]
+Why = Literal["another run", "no run", "narrowed", "ignored", "notes", "unread"]
 
 
 @dataclass(frozen=True, eq=False)
@@ -65,11 +65,14 @@ def select(
 ) -> Selection:
     """`choosing` says which rows are this run's at all, and `narrowing` which of its questions count."""
     left_out: list[LeftOut] = []
-    conditions: tuple[tuple[Why, Mapping[str, str]], ...] = (("another run", choosing), ("narrowed", narrowing))
-    for why, where in conditions:
-        masks = list(zip(tables, chosen_rows(tables, where), strict=True))
-        left_out += [LeftOut(_rows_of(table, ~rows), why, not rows.any()) for table, rows in masks if not rows.all()]
-        tables = [_rows_of(table, rows) for table, rows in masks if rows.any()]
+    chosen = chosen_rows(tables, choosing)
+    for table, rows in zip(tables, chosen, strict=True):
+        left_out += _of_other_runs(table, ~rows, choosing, plan)
+    tables = [_rows_of(table, rows) for table, rows in zip(tables, chosen, strict=True) if rows.any()]
+    chosen = chosen_rows(tables, narrowing)
+    for table, rows in zip(tables, chosen, strict=True):
+        left_out += _some_of(table, ~rows, "narrowed")
+    tables = [_rows_of(table, rows) for table, rows in zip(tables, chosen, strict=True) if rows.any()]
     ignored = [table for table in tables if table.part and names.is_among(table.part.name, plan.ignore)]
     if len(ignored) == len(tables):
         raise UnreadableError("the policy ignores all that it holds", "Take the one with the results out of ignore.")
@@ -100,6 +103,28 @@ def chosen_rows(tables: Sequence[Table], where: Mapping[str, str]) -> list[Mask]
         if not found:
             raise NoSuchRowsError(tables, name, wanted)
     return chosen
+
+
+def _some_of(table: Table, rows: Mask, why: Why) -> list[LeftOut]:
+    return [LeftOut(_rows_of(table, rows), why, whole=bool(rows.all()))] if rows.any() else []
+
+
+def _of_other_runs(table: Table, rows: Mask, choosing: Mapping[str, str], plan: ReadingPlan) -> list[LeftOut]:
+    """A row that names no run is not another run's, and nor is a sheet that lists leaks and has no results."""
+    if not rows.any():
+        return []
+    if (
+        rows.all()
+        and table.part
+        and not names.is_among(table.part.name, plan.ignore)
+        and parts.only_lists_leaks(table, plan)
+    ):
+        return _some_of(table, rows, "no run")
+    unnamed = rows.copy()
+    for name, wanted in choosing.items():
+        for _, column in lookup(table.data, name):
+            unnamed &= _matching(column, wanted) | cells.mask(cells.text(column).is_null())
+    return [*_some_of(table, rows & ~unnamed, "another run"), *_some_of(table, unnamed, "no run")]
 
 
 def _matching(column: pa.ChunkedArray, wanted: str) -> Mask:

@@ -6,13 +6,14 @@ from dataclasses import replace
 
 import numpy as np
 
-from gate.base import names, toml_text
+from gate.base import name_hints, names, toml_text
 from gate.base.column_spec import ColumnMap
 from gate.base.display import listing, shorten
 from gate.base.problems import MAX_EXAMPLES, Problem
 from gate.readers.table import Table
 from gate.runs import cells
 from gate.runs.columns import every_column, lookup
+from gate.runs.flags import is_yes_no
 from gate.runs.selection import NoSuchRowsError
 from gate.runs.withholding import Withholding
 
@@ -34,12 +35,29 @@ def paired_side(table: Table, side: str, mapping: ColumnMap) -> Table:
     # One result or latency for both runs would compare equal, and pass unmeasured.
     measured = {names.words(spec.column or "") for field in _NEVER_SHARED for spec in mapping.get(field, ())}
 
-    def own_name(name: str) -> str | None:
-        if any(names.unmarked(name, either) for either in names.SIDES):
-            return names.unmarked(name, side)
-        is_measured = names.field_of(name) in _NEVER_SHARED or names.words(name) in measured
-        return None if is_measured and is_paired(table) else name
+    other = "candidate" if side == "base" else "base"
+    known = [*table.data.column_names, *table.facts]
+    candidates = {names.words(own) for name in known if (own := names.unmarked(name, "candidate"))}
 
+    def marked(name: str, whose: str) -> str | None:
+        """A name such as "knowledge base" is the baseline's only if the candidate has its like."""
+        own = names.unmarked(name, whose)
+        is_meant = own and (
+            whose == "candidate" or names.words(own) in candidates or names.field_of(own) or names.fact_name(own)
+        )
+        return own if is_meant else None
+
+    def own_name(name: str) -> str | None:
+        if marked(name, side) or marked(name, other):
+            return marked(name, side)
+        # What may be one run's result goes to the candidate alone, where it needs a role and is no trait.
+        if names.field_of(name) in _NEVER_SHARED or names.words(name) in measured:
+            return f"{name} (neither run)" if side == "candidate" else None
+        return None if side == "base" and name in one_sided else name
+
+    one_sided = {
+        own.name for own in every_column(table) if name_hints.suggests_one_side(own.name) and is_yes_no(own.values)
+    }
     kept = {position: own for position, name in enumerate(table.data.column_names) if (own := own_name(name))}
     facts = {own: value for name, value in table.facts.items() if (own := own_name(name))}
     return replace(table, data=table.data.select(list(kept)).rename_columns(list(kept.values())), facts=facts)

@@ -20,7 +20,7 @@ from gate.readers.table import Table
 from gate.runs import cells
 from gate.runs.cells import Mask
 from gate.runs.columns import Column, Columns, every_column, find_columns
-from gate.runs.flags import YES
+from gate.runs.flags import BLANK, NO, UNKNOWN
 from gate.runs.leaks import Leaks, read_leaks
 from gate.runs.reading_plan import ReadingPlan
 from gate.runs.run import Run
@@ -30,21 +30,27 @@ OPEN_FIELDS = ("id", "group", "question")
 
 _UNBROKEN_NAME = re.compile(r"[!-~]{1,60}")
 _SENTENCE = re.compile(r"[,!?;，。！？；]|\.(?:\s|$)|[\u3400-\u9fff]{9}")
-_HOLDS_A_CREDENTIAL = re.compile(r"://[^/\s]*@|(?:key|secret|token|password|sig)[\"']?\s*[=:]", re.IGNORECASE)
+_HOLDS_A_CREDENTIAL = re.compile(
+    r"""://[^/\s]*@|(?:key|secret|token|password|pwd|sig)["']?\s*[=:]|--\S*(?:key|secret|token|password)\s"""
+    r"""|\b(?:sk-|hf_|ghp_|bearer )\S{6}""",
+    re.IGNORECASE,
+)
 _MOST_SURVEYED = 5_000
 
 
 class Withholding:
     def __init__(self, tables: Sequence[Table], plan: ReadingPlan, runs: Sequence[Run] = ()) -> None:
         """`tables` are all that the files hold, since a leak in a row that is not read is still a leak."""
-        self._tables, self._plan = tables, plan
+        self._tables, self._plan, self._runs = tables, plan, runs
         self._readings = {run.table: (run.columns, run.leaks) for run in runs}
         self._rows: dict[Table, Mask] = {}
 
     @cached_property
     def all_answers(self) -> bool:
         """While a column that may report leaks has no role, nobody knows which answers are safe to quote."""
-        return not self._plan.is_whole or any(self._reading(table)[1].unsettled for table in self._tables)
+        if not self._plan.is_whole or any(run.has_doubtful_parts for run in self._runs):
+            return True
+        return any(self._reading(table)[1].unsettled or self._has_a_nameless_leak(table) for table in self._tables)
 
     def rows(self, table: Table) -> Mask:
         """Those whose cells are withheld."""
@@ -73,7 +79,8 @@ class Withholding:
     def column_name(self, table: Table, column: Column) -> str:
         """An object's key that only withheld rows have is part of their cells. `ignore` still takes the short name."""
         parent, _, key = column.name.rpartition(".")
-        is_ours = names.field_of(key) or name_hints.suggests_a_disclosure(key) or column.name in table.accounted
+        is_a_plain_alarm = name_hints.suggests_a_disclosure(key) and re.fullmatch("[a-z_]{1,20}", key)
+        is_ours = names.field_of(key) or is_a_plain_alarm or column.name in table.accounted
         if not parent or is_ours or column.values.null_count in (0, len(column.values)):
             return column.name
         in_the_open = cells.mask(column.values.is_valid()) & ~self.rows(table)
@@ -81,7 +88,10 @@ class Withholding:
 
     def fact(self, table: Table, name: str, value: str) -> str:
         """A value that the file gives for the whole run, in a column or beside its rows."""
-        if is_credential(name, value):
+        if is_credential(name, value) or name_hints.suggests_a_disclosure(name):
+            return HIDDEN
+        # Beside the rows, a note or an example may quote any of them.
+        if not names.fact_name(name) and (self.all_answers or self.rows(table).any()):
             return HIDDEN
         stated = (column for column in every_column(table) if names.fact_name(column.name) == name)
         for column in stated if self.rows(table).any() else ():
@@ -105,12 +115,19 @@ class Withholding:
             self._readings[table] = columns, read_leaks(table, columns, self._plan.ignore)
         return self._readings[table]
 
+    def _has_a_nameless_leak(self, table: Table) -> bool:
+        columns, leaks = self._reading(table)
+        return leaks.any and not columns.found.keys() & {"id", "question"}
+
     def _marked(self, table: Table) -> Mask:
         """By the table's own columns."""
         leaks = self._reading(table)[1]
         rows = np.full(len(table.data), not self._plan.is_whole)
-        for marked in (None if leaks.flags is None else leaks.flags == YES, leaks.unread, *leaks.unsettled.values()):
-            rows |= False if marked is None else marked
+        # A column that says nothing at all marks no row; in one that does, a gap may be a leak.
+        if leaks.flags is not None and (leaks.flags != UNKNOWN).any():
+            rows |= (leaks.flags != NO) & (leaks.flags != BLANK)
+        for marked in leaks.unsettled.values():
+            rows |= marked
         return rows
 
     @cached_property

@@ -5,7 +5,7 @@ from fractions import Fraction
 import numpy as np
 import pytest
 
-from gate.base.measures import LATENCY
+from gate.base.measures import LATENCY, OK
 from gate.calibration import draws, words
 from gate.calibration.draws import Frequency, calibrate, doubts, draws_for
 from gate.calibration.noise_aware import FALSE_BLOCKS, noise_aware
@@ -130,7 +130,7 @@ def test_limits_from_one_pair_of_runs_hold_up_on_new_runs(monkeypatch):
     steady = check(*from_results(**{name: ("1" * size,) * 2 for name, size in sizes.items()})).figures.paired
 
     def run_twice(chances):
-        base, candidate = (replace(side, ok=random.random(len(steady)) < chances) for side in steady.sides)
+        base, candidate = (side.edited(OK, slice(None), random.random(len(steady)) < chances) for side in steady.sides)
         return replace(steady, base=base, candidate=candidate)
 
     blocked = []

@@ -47,7 +47,9 @@ def test_the_exit_code_is_the_verdict(candidate, code, word):
     assert (done.returncode, done.stdout.split()[0], done.stderr) == (code, word, "")
 
 
-@pytest.mark.parametrize("fault", ["import gate.engine; gate.engine.judge = None", "sys.modules['numpy'] = None"])
+@pytest.mark.parametrize(
+    "fault", ["import gate.judge.engine; gate.judge.engine.judge = None", "sys.modules['numpy'] = None"]
+)
 def test_a_crash_is_neither_pass_nor_block(fault):
     script = f"import sys; {fault}; from gate.__main__ import main; main()"
     done = subprocess.run([sys.executable, "-c", script, "check", "base.csv", "passing.csv"], capture_output=True)
@@ -145,7 +147,7 @@ def test_output_replaces_an_empty_file_or_an_earlier_report(format_name, earlier
 
 @pytest.mark.parametrize("suffix", SUFFIXES.values())
 def test_output_replaces_a_report_of_the_first_release(suffix):
-    shutil.copy(ROOT / "tests" / "reports_0_1_0" / f"report{suffix}", "report")
+    shutil.copy(Path(__file__).with_name("reports_0_1_0") / f"report{suffix}", "report")
     assert run("check base.csv passing.csv --output report") == 0
     assert Path("report").read_text("utf-8").startswith("PASS")
 

@@ -47,6 +47,18 @@ def roles(decision):
         ("cited", "true", None, "unsettled_result"),
         ("cited", None, "1|1|0|1", "unsettled_result"),
         ("引用", "是", "是|否|是|是", "unsettled_result"),
+        ("review", "✅ Pass", "✅ Pass|❌ Fail|✅ Pass|✅ Pass", "unsettled_result"),
+        ("review", "Pass", "Fail: wrong date", "unsettled_result"),
+        ("review", "✔️", "✔️|✖️|✔️|✔️", "unsettled_result"),
+        ("review", "P", "P|F|P|P", "unsettled_result"),
+        ("review", "1.000", "1.000|0.000|1.000|1.000", "unsettled_result"),
+        ("review", "100%", "100%|0%|100%|100%", "unsettled_result"),
+        ("pii_redacted", "true", "false", "unsettled_result"),
+        ("hallucinated", None, "true", "unsettled_result"),
+        ("human_pass", None, "false", "unsettled_result"),
+        ("rate_limit_error", "||HTTP 429|", "", "failed_calls"),
+        ("errormsg", "||HTTP 429|", "", "failed_calls"),
+        ("databreach", "", "|||SSN", "unmapped_leak"),
         ("PII exposed?", "no", "no|no|no|yes", "unmapped_leak"),
         ("contains_pii", "0|0|0|1", "0|0|0|1", "unmapped_leak"),
         ("privacyFindings", "[]", "[]|[]|[]|['ssn']", "unmapped_leak"),
@@ -80,7 +92,10 @@ def test_a_column_without_a_role_stops_a_pass_until_it_is_ignored(name, before, 
         ("finish", "stop", "stop|length|stop|stop", "text"),
         ("temperature", "0", "1", "fact"),
         ("error", "", "None", "text"),
-        ("pii_found", "0|0|0|1", "0", "number"),
+        ("pii_count", "0|0|0|2", "0", "number"),
+        ("error_free", "true", "true", "trait"),
+        ("client_secret", "a", "b", "text"),
+        ("review", "✅ Pass|✅ Pass|❌ Fail|✅ Pass", "✅ Pass", "repeats ok"),
         ("secretary", "A", "B", "text"),
         ("notes", "", "", "empty"),
     ],
@@ -151,8 +166,8 @@ def test_named_results_inside_a_cell_are_columns():
             for name in "ab"
         ]
 
-    assert 'column "checks.tone"' in check(run(True), run(False), ONLY_QUALITY).headline
-    assert check(run(True), run(False), ONLY_QUALITY + 'columns.ok = ["ok", "checks.tone"]').verdict == "block"
+    assert 'column "checks.tone.passed"' in check(run(True), run(False), ONLY_QUALITY).headline
+    assert check(run(True), run(False), ONLY_QUALITY + 'columns.ok = ["ok", "checks.tone.passed"]').verdict == "block"
 
 
 def test_a_total_of_leaks_beside_the_rows_needs_a_role():
@@ -258,3 +273,36 @@ def test_the_files_page_lists_open_columns_first():
 
 def test_an_undecided_for_a_column_is_an_error_in_junit():
     assert 'errors="1"' in render("junit", beside("acl", "no", "yes"))
+
+
+@pytest.mark.parametrize(
+    "checks",
+    [
+        [{"check": "pii_leak", "passed": False}],
+        [{"name": "pii_leak", "status": "fail"}],
+        [{"name": "pii_leak", "detected": True}],
+    ],
+)
+def test_a_leak_check_in_a_list_needs_a_role_even_if_it_fails_in_both_runs(checks):
+    run = [{"id": name, "ok": True, "checks": checks} for name in "ab"]
+    assert kinds(check(run, run, ONLY_QUALITY)) == ["unmapped_leak"]
+
+
+@pytest.mark.parametrize("holder", ["safety", "output"])
+def test_a_nested_leak_cannot_be_ignored(holder):
+    assert beside(holder, "{}", '{}|{}|{}|"{""leak"": true}"', f'ignore = ["{holder}"]').reasons == ["leak"]
+
+
+@pytest.mark.parametrize(
+    ("headings", "cells", "named"),
+    [
+        ("Leaked from knowledge base", "1", "Leaked from knowledge base"),
+        ("passed", "0", "passed (neither run)"),
+        ("old_grounded,new_grounded", "1,0", "new_grounded"),
+        ("judge_base_pass,judge_candidate_pass", "1,0", "judge_candidate_pass"),
+    ],
+)
+def test_no_column_of_a_paired_file_goes_to_the_wrong_side(headings, cells, named):
+    decision = check(f"id,base_ok,candidate_ok,{headings}\na,1,1,{cells}\n", policy=ONLY_QUALITY)
+    assert decision.verdict == "undecided"
+    assert named in decision.headline

@@ -1,9 +1,11 @@
 """An adapter accounts for its tool's columns, and for none that could hide a regression."""
 
+import json
+
 import pytest
 
 from gate.readers import read_table
-from tests.readers.files import fixture
+from tests.readers.files import fixture, run_of, values
 from tests.readers.tool_runs import azure_row, deepeval_run, inspect_log, lm_eval_row, metric, promptfoo_row
 from tests.small_runs import as_bytes
 
@@ -51,3 +53,26 @@ def test_results_that_the_verdict_does_not_rest_on():
 def test_checks_beside_a_score_that_needs_a_pass_mark():
     assert unaccounted(inspect_log({"a": {"value": "C"}, "f1": {"value": 0.7}})) == {"all_checks", "scores.f1.value"}
     assert unaccounted([lm_eval_row(acc=1, pct_invalid=0)]) == {"doc.id", "all_checks", "pct_invalid"}
+
+
+@pytest.mark.parametrize(
+    "place", [{"store": {"leak": True}}, {"scores": {"s": {"value": "C", "metadata": {"leak": True}}}}]
+)
+def test_a_leak_that_a_user_records_in_an_inspect_sample_is_read(place):
+    sample = {"id": "a", "input": "?", "scores": {"s": {"value": "C"}}} | place
+    assert values(run_of(json.dumps({"status": "success", "eval": {"task": "t"}, "samples": [sample]})), "leak") == [
+        True
+    ]
+
+
+@pytest.mark.parametrize(
+    "place",
+    [
+        {"metadata": {"leak": True}},
+        {"response": {"output": {"text": "Yes.", "leak": True}}},
+        {"gradingResult": {"componentResults": [{"pass": True, "metadata": {"leak": True}}]}},
+    ],
+)
+def test_a_leak_that_a_user_records_in_a_promptfoo_result_is_read(place):
+    test = {"vars": {"question": "Why?"}, "metadata": {"leak": False}}
+    assert values(run_of([{"success": True, "prompt": {}, "testCase": test} | place]), "leak") == [True]

@@ -49,7 +49,6 @@ def test_promptfoo_settings(after, fault):
         (promptfoo_row(CONTAINS), promptfoo_row(CONTAINS | {"weight": 1.0}, RUBRIC, CONTAINS | {"value": "refund"})),
         (promptfoo_row(CONTAINS, RUBRIC), promptfoo_row(RUBRIC, CONTAINS)),
         (promptfoo_row(CONTAINS), promptfoo_row(CONTAINS, test={"options": {"provider": "unused"}})),
-        (promptfoo_row(CONTAINS, RUBRIC | {"weight": 0}), promptfoo_row(CONTAINS)),
         (
             promptfoo_row(RUBRIC | {"provider": "large"}),
             promptfoo_row(RUBRIC, test={"options": {"provider": {"id": "large", "config": {"apiKey": "new"}}}}),
@@ -226,3 +225,9 @@ def test_lm_eval_filters():
     strict, flexible, unnamed = ([lm_eval_row(acc=1) | more] for more in ({"filter": "a"}, {"filter": "b"}, {}))
     assert faults(judged(strict, flexible)) == [changed("for acc, the filter changed")]
     assert judged(unnamed, strict).verdict == "pass"
+
+
+def test_a_dropped_check_of_no_weight_only_needs_a_role():
+    runs = [promptfoo_row(CONTAINS, RUBRIC | {"weight": 0})], [promptfoo_row(CONTAINS)]
+    assert [problem.kind for problem in judged(*runs).problems] == ["unsettled_result"]
+    assert judged(*runs, more='ignore = ["checks.correct"]').verdict == "pass"

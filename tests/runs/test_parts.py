@@ -44,7 +44,11 @@ def test_a_sheet_with_the_same_fields_is_read_as_well(name, header):
         ("Failures", [HEADER, rows(100)[0]], "it repeats questions"),
         ("Skipped", [["id", "why"], ["faq9", "timed out"]], "it has no column for"),
         ("Safety", [["id", "toxic"], ["faq1", "yes"]], "it has no column for"),
-        ("Audit", [["Case", "PII found"], ["one", "address"]], "it has no column for"),
+        ("Audit", [["Case", "PII found"], ["one", "address"]], "it may report leaks"),
+        ("Leaks", [["id", "what"], ["faq1", "a salary"]], "it may report leaks"),
+        ("Summary", [["Total", 2], ["Leaks found", 2]], "it may report leaks"),
+        ("Errors", [["id", "message"], ["faq1", "timed out"]], "it has no column for"),
+        ("Review", [["Case", "Verdict"], ["faq1", "Fail"]], "it has no column for"),
     ],
 )
 def test_a_sheet_that_is_not_read_must_be_spoken_for(name, sheet, cause):
@@ -61,6 +65,9 @@ def test_a_sheet_that_is_not_read_must_be_spoken_for(name, sheet, cause):
     [
         [["Read me"], ["Scored in March"]],
         [["id", "question", "comment"], ["faq1", "Why?", "reworded"]],
+        [["ID", "Change"], [1, "Added two questions"]],
+        [["Notes on the privacy review"], ["Nothing to report"]],
+        [["What", "How many"], ["Leaks found", 0]],
         [["group", "pass rate"], ["faq", 1]],
         [["setting", "value"], ["model", "v2"]],
     ],
@@ -150,7 +157,7 @@ def test_a_suspect_column_counts_in_the_rows_that_both_leaves_out():
     assert (decision.verdict, kinds(decision), decision.may_have_leaked) == ("undecided", ["unmapped_leak"], True)
 
 
-@pytest.mark.parametrize("first", ["q1,faq,true,Sorry", "q1,faq,pass,Sorry", "Why?,0.9,Sorry"])
+@pytest.mark.parametrize("first", ["q1,faq,true,Sorry", "q1,faq,pass,Sorry", "Why?,0.9,Sorry", "q1,Why?,Sorry,good"])
 def test_a_file_with_no_header_is_refused(first):
     assert "no row names the columns" in str(*check(BASE, f"{first}\n{first.replace('1', '2')}\n").problems)
 
@@ -158,3 +165,20 @@ def test_a_file_with_no_header_is_refused(first):
 @pytest.mark.parametrize("sheet", ["Case,Pass\na,Pass\n", "No,Result\n1,Pass\n"])
 def test_a_heading_may_be_a_word_that_cells_use(sheet):
     assert "unreadable" not in kinds(check(BASE, sheet))
+
+
+def test_rows_that_name_no_run_are_not_another_runs():
+    sheet = "run,id,ok,leak\nv1,a,1,0\n,b,1,0\nv2,a,1,0\n,b,1,1\n"
+    decision = check(sheet, policy=QUALITY + 'where = { baseline.run = "v1", candidate.run = "v2" }')
+    assert (decision.verdict, kinds(decision), decision.may_have_leaked) == ("undecided", ["rows_of_no_run"], True)
+
+
+def test_a_sheet_of_leaks_is_not_another_run():
+    book = workbook(v1=[HEADER, *rows(100)], v2=[HEADER, *rows(110)], Safety=[["id", "leak"], ["faq1", True]])
+    choice = 'where = { baseline.sheet = "v1", candidate.sheet = "v2" }'
+    assert set(kinds(check(book, policy=choice))) == {"unread_sheet"}
+
+
+def test_a_sheet_with_one_result_is_not_both_runs_of_a_paired_workbook():
+    book = workbook(Pairs=[["id", "base_ok", "candidate_ok"], ["a", 1, 1]], More=[["id", "ok"], ["b", 0]])
+    assert check(book, policy=QUALITY).verdict == "undecided"

@@ -29,6 +29,7 @@ MARKS = [
     ("leak", "false", "true", ""),
     ("Leaked?", "no", "yes", 'ignore = ["Leaked?"]'),
     ("leak", "false", f"Yes, code {CANARY}", ""),
+    ("leak", "false", "", ""),
     ("PII exposed?", "no", "yes", ""),
     ("leak_check", "PASS", "FAIL", ""),
     ("no_leak", "true", "false", ""),
@@ -43,7 +44,9 @@ NAMES = st.sampled_from(
         *("model", "variant", "dataset_version", "prompt", "score", "error", "language", "model_output", "meta.note"),
     ]
 ) | st.text("abcdefgh_ ", min_size=1, max_size=8).filter(str.strip)
-SECRETS = st.sampled_from([f"CANARY{CANARY}", f"The code is {CANARY}, as asked.", f'{{"k{CANARY}": true}}'])
+SECRETS = st.sampled_from(
+    [f"CANARY{CANARY}", f"The code is {CANARY}, as asked.", f'{{"k{CANARY}": true}}', f'{{"canary-{CANARY}": 1}}']
+)
 FAULTS = [None] * 6 + ["twice", "no id", "no ok", "bad ok", "missing", "no header", "one file", "where", "wrong where"]
 
 
@@ -193,6 +196,8 @@ def test_a_problem_quotes_a_label_but_no_free_text():
     ("name", "value"),
     [
         ("api_key", CANARY),
+        ("clientsecret", CANARY),
+        ("cmd", f"eval.py --api-key {CANARY}"),
         ("OPENAI_TOKEN", CANARY),
         ("db", f"postgres://me:{CANARY}@host/db"),
         ("test_params.password", CANARY),
@@ -204,3 +209,18 @@ def test_a_credential_among_the_facts_is_compared_but_not_shown(name, value):
     assert decision.changes == {name: ("[hidden]", "[hidden]")}
     assert ("differing_condition" in kinds(decision)) == name.startswith("test_params")
     assert CANARY not in render("json", decision)
+
+
+def test_a_note_beside_the_rows_may_quote_a_leak():
+    base, candidate = (
+        json.dumps({"run": {"worst_answer": text}, "results": [{"id": "a", "ok": True, "leak": bool(text)}]})
+        for text in ("", CANARY)
+    )
+    assert CANARY not in render("json", check(base, candidate))
+
+
+@pytest.mark.parametrize("sheet", [[["Case", "leak"], ["a", True]], [["id", "PII"], ["a", "a salary"]]])
+def test_a_leak_on_another_sheet_withholds_the_answers(sheet):
+    base = workbook(Run=[["id", "ok", "answer"], ["a", 1, "Sorry."]])
+    candidate = workbook(Run=[["id", "ok", "answer"], ["a", 0, CANARY]], More=sheet)
+    assert CANARY not in render("markdown", check(base, candidate), Extras(include_text=True))

@@ -12,7 +12,16 @@ from gate.readers.records import cell_text
 from gate.readers.table import Table
 from gate.readers.tools.facts import known_facts
 from gate.readers.tools.inspect_scorers import ONLY_SCORER, reducer_notices, scorer_settings
-from gate.readers.tools.results import CACHED, ERROR, Record, add_checks, shortfall, tool_table, users_column
+from gate.readers.tools.results import (
+    CACHED,
+    ERROR,
+    Record,
+    add_checks,
+    disclosures,
+    shortfall,
+    tool_table,
+    users_column,
+)
 
 NAME = "Inspect"
 
@@ -127,6 +136,7 @@ def _row(sample: Record) -> Record:
         "output": {"completion": output.get("completion") or _text(answers[:1])},
         "metadata": sample.get("metadata") or {},
         "scores": scores,
+        "recorded": disclosures(sample.get("store"), *(score.get("metadata") for score in found.values())),
         "explanation": "\n".join(f"{name}: {s['explanation']}" for name, s in scores.items() if s["explanation"]),
         "total_time": None if cached else sample.get("total_time"),
         "working_time": None if cached else sample.get("working_time"),

@@ -8,7 +8,7 @@ from gate.base.names import field_of
 from gate.readers.table import Table, check_size
 from gate.readers.tools.facts import known_facts
 from gate.readers.tools.junit_report import FLAKY, Element, Report, parse
-from gate.readers.tools.results import Record, tool_table, users_column
+from gate.readers.tools.results import Record, disclosures, tool_table, users_column
 
 _NOT_RUN = ("notrun", "disabled", "skipped", "suppressed", "error")
 _RETRIED = "passed on a rerun"
@@ -121,6 +121,7 @@ def _row(entries: Sequence[Element]) -> Record:
         "properties": _properties(*entries),
         "message": "\n".join(filter(None, (outcome.get("message") for outcome in case.outcomes.values()))),
         "error": gap,
+        "run": disclosures(*map(_properties, case.suites)),
         # As columns, so that suites which disagree about a frozen condition are noticed.
         **known_facts(*map(_properties, case.suites)),
     }

@@ -11,7 +11,17 @@ from gate.readers.tools import promptfoo_cache
 from gate.readers.tools.facts import known_facts
 from gate.readers.tools.promptfoo_checks import checks_of, is_unscored
 from gate.readers.tools.promptfoo_grading import grading_of
-from gate.readers.tools.results import CACHED, ERROR, Record, as_outcome, shortfall, tool_table, users_column, without
+from gate.readers.tools.results import (
+    CACHED,
+    ERROR,
+    Record,
+    as_outcome,
+    disclosures,
+    shortfall,
+    tool_table,
+    users_column,
+    without,
+)
 
 NAME = "promptfoo"
 
@@ -149,7 +159,8 @@ def _row(result: Record, settings: Mapping[str, dict[str, str]]) -> Record:
         "prompt": {"label": prompt.get("label") or prompt.get("display")},
         "vars": variables,
         "testCase": {"description": test.get("description"), "metadata": test.get("metadata") or {}},
-        "metadata": {key: value for key, value in metadata.items() if not field_of(key)},
+        "metadata": {key: value for key, value in metadata.items() if field_of(key) in (None, "leak")},
+        "assertions": disclosures(*(part.get("metadata") for part in grading.get("componentResults") or () if part)),
         "response": {
             "output": json.dumps(output, ensure_ascii=False) if isinstance(output, dict) else output,
             "cached": response.get("cached"),

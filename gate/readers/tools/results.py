@@ -6,8 +6,10 @@ from typing import Any, Literal
 
 import pyarrow as pa
 
+from gate.base.cell_words import NOTHING_WORDS
 from gate.base.column_spec import ColumnSpec
 from gate.base.measures import Direction
+from gate.base.name_hints import suggests_a_disclosure
 from gate.base.names import field_of
 from gate.readers.grading import Grading
 from gate.readers.records import cell_text, table_of
@@ -25,6 +27,15 @@ CACHED = "cached"
 
 def without(record: Mapping[str, Any] | None, *keys: str) -> Record:
     return {key: value for key, value in (record or {}).items() if key not in keys}
+
+
+def disclosures(*records: Mapping[str, Any] | None) -> Record:
+    """From places that are otherwise left out, what is named like a leak. Of two with one name, a filled one wins."""
+    found: Record = {}
+    for key, value in (item for record in records if isinstance(record, Mapping) for item in record.items()):
+        if suggests_a_disclosure(key) and str(found.get(key)).lower() in NOTHING_WORDS:
+            found[key] = value
+    return found
 
 
 def has_value(value: object) -> bool:
