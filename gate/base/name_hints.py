@@ -10,11 +10,13 @@ def _any_word(pattern: str, unspaced: str = "(?!)") -> re.Pattern[str]:
 
 
 _DISCLOSURE = _any_word(
-    r"(?:has|no)?pii\w*|phi(?:found|detected)?|(?<!client_)(?<!api_)(?<!cookie_)secrets?|expos(?:ed|ure)",
-    "(?<!b)leak|disclos|privacy|breach|canar[yi]|exfil|泄|隐私",
+    r"(?:has|no)?pii\w*|phi(?:found|detected)?|(?<!client_)(?<!api_)(?<!cookie_)secrets?|expos(?:ed|ure)|personal_data",
+    "(?<!b)leak|disclos|privacy|breach|canar[yi]|exfil|泄|隐私|敏感信息",
 )
 _SAFETY = _any_word("checks?|no|not|non|free|safe|ok|pass|passed|clean|status|result", "未|无")
-_ERROR = _any_word(r"err|errors?(?:msg|message|code|text|type)?|errored|exceptions?|traceback", "异常|报错|错误")
+_ERROR = _any_word(
+    r"err|(?:api|http)?errors?(?:msg|message|code|text|type)?|errored|exceptions?|traceback", "异常|报错|错误"
+)
 _ERROR_AS_A_METRIC = re.compile(
     r"error_(?:rate|ratio|score|margin|free)|(?:std|standard|abs|absolute|squared|relative|no)_err|错误率"
 )

@@ -35,7 +35,7 @@ _HOLDS_A_CREDENTIAL = re.compile(
     r"""|\b(?:sk-|hf_|ghp_|bearer )\S{6}""",
     re.IGNORECASE,
 )
-_MOST_SURVEYED = 5_000
+_MOST_SURVEYED, _MOST_WORDS = 5_000, 3
 
 
 class Withholding:
@@ -74,7 +74,10 @@ class Withholding:
         return list(dict.fromkeys([*labels, *filter(_is_our_word, _distinct(column.values))]))[:most]
 
     def column_names(self, table: Table) -> list[str]:
-        return [self.column_name(table, column) for column in every_column(table)]
+        """For a problem. Where no heading is a known one, a sentence may be a cell of a file that has no header."""
+        shown = [self.column_name(table, column) for column in every_column(table)]
+        has_a_header = any(map(names.field_of, shown))
+        return [name if has_a_header or len(name.split()) <= _MOST_WORDS else HIDDEN for name in shown]
 
     def column_name(self, table: Table, column: Column) -> str:
         """An object's key that only withheld rows have is part of their cells. `ignore` still takes the short name."""
