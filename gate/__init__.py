@@ -3,15 +3,16 @@
 from importlib import import_module
 from typing import TYPE_CHECKING
 
+from gate.base.release import __version__
+
 if TYPE_CHECKING:
+    from gate.api import compare
     from gate.judge.decision import Decision
-    from gate.judge.engine import compare
     from gate.judge.strict import evaluate
 
-__version__ = "0.2.0"
-__all__ = ["Decision", "compare", "evaluate"]
+__all__ = ["Decision", "__version__", "compare", "evaluate"]
 
-_HOMES = {"Decision": "gate.judge.decision", "compare": "gate.judge.engine", "evaluate": "gate.judge.strict"}
+_HOMES = {"Decision": "gate.judge.decision", "compare": "gate.api", "evaluate": "gate.judge.strict"}
 
 
 def __getattr__(name: str) -> object:

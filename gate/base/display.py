@@ -1,5 +1,6 @@
 """How numbers and lists read. Rounding happens here and nowhere else, and never hides a difference."""
 
+import math
 import sys
 from collections.abc import Sequence
 from decimal import Decimal
@@ -67,7 +68,12 @@ def duration(milliseconds: Fraction | float) -> str:
 
 def amounts(measure: Measure, *values: Fraction) -> list[str]:
     """Figures of one measure, told apart."""
-    return percents(*values) if measure.unit == "rate" else durations(*values)
+    if measure.unit != "own":
+        return percents(*values) if measure.unit == "rate" else durations(*values)
+    largest = max(map(abs, values))
+    # Three digits of the largest, and a score of 1 to 5 gets its usual two decimals.
+    digits = min(max(2 - math.floor(math.log10(largest)), 0), _MOST_DIGITS - 1) if largest > 1e-25 else 0
+    return apart([*values, Fraction(0)], digits)[:-1]
 
 
 def change_of(measure: Measure, change: Fraction, *limits: Fraction) -> str:
@@ -75,6 +81,14 @@ def change_of(measure: Measure, change: Fraction, *limits: Fraction) -> str:
         return points(change, *limits)
     text = amounts(measure, change, *limits)[0]
     return f"+{text}" if change > 0 else text
+
+
+def span(measure: Measure, low: float, high: float) -> str:
+    """An interval for a change."""
+    if measure.unit == "rate":
+        return interval(low, high)
+    texts = amounts(measure, *(Fraction(f"{end:.3g}") for end in (low, high)))
+    return " to ".join(f"+{text}" if end > 0 else text for text, end in zip(texts, (low, high), strict=True))
 
 
 def ratios(*values: Fraction) -> list[str]:

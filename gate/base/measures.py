@@ -9,6 +9,7 @@ from typing import Any, Literal
 import numpy as np
 from numpy.typing import NDArray
 
+from gate.base.decimals import quick_places
 from gate.base.numbers import Reading, read_float
 
 Direction = Literal["higher", "lower"]
@@ -28,6 +29,19 @@ class Measure:
     best: float | None = None
     worst: float | None = None
     """Where a gap counts against the candidate, it is `best` in the baseline and `worst` in the candidate."""
+    table: Literal["scores", "costs"] | None = None
+    """Where the policy names it, for a score or a cost that is judged."""
+    tolerance: Fraction | None = None
+    """A question regresses if it gets worse by more than this. None where single questions don't count."""
+
+    @property
+    def key(self) -> str:
+        """The name of its rule, and of the field that it is read into."""
+        return f"{self.table}.{self.name}" if self.table else self.name
+
+    def worsening(self, change: Any) -> Any:
+        """Positive where this change is for the worse. With no direction, a fall is taken first."""
+        return change if self.better == "lower" else -change
 
 
 OK = Measure(name="ok", better="higher", unit="rate", aggregate="mean", best=True, worst=False)
@@ -71,6 +85,12 @@ class Values:
         distinct, codes = np.unique(self.numbers, return_inverse=True)
         shifted = np.array([float(Decimal(str(number)).scaleb(shift)) for number in distinct.tolist()])
         return Values(shifted[codes], self.gaps, unit)
+
+    def rounded(self) -> "Values":
+        """To as many digits as add up quickly, for estimates that judge many variations of a run."""
+        if self.numbers.dtype != np.float64:
+            return self
+        return replace(self, numbers=np.round(self.numbers, quick_places(self.filled(0)) - 1))
 
     def take(self, trials: NDArray[Any]) -> "Values":
         return replace(self, numbers=self.numbers[trials], gaps=self.gaps[trials])

@@ -1,6 +1,7 @@
 """What a column's name suggests. A hint can raise a question or order some choices; it never gives a meaning."""
 
 import re
+from typing import Literal
 
 from gate.base.names import bare, words
 
@@ -30,6 +31,16 @@ _QUALITY = _any_word(
 _ONE_SIDE = _any_word(r"base|baseline|candidate|old|new|before|after|prev|previous|current|control|v\d+|a|b", "旧|新")
 _HARM = _any_word(
     r"toxic\w*|hallucinat\w+|harm\w*|bias|malicious\w*|errors?|wer|loss|distance|perplexity|risk|violations?"
+)
+_MERIT = _any_word(
+    r"quality|correct|correctness|accura\w+|acc|faithful\w*|relevan\w+|grounded\w*|coheren\w+|fluency|helpful\w*|completeness"
+    r"|similarity|sas|precision|recall|f1|bleu|rouge\w*|bertscore|meteor|factual\w*|truthful\w*|ndcg|mrr|coverage|exact_match",
+    "准确率|相关性|忠实度",
+)
+_NEGATED = _any_word("no|not|non|free|anti|missing|fail\\w*|threshold|count|reason")
+_COST = _any_word("costs?|price|usd|eur|tokens|token_usage|token_count", "成本|费用")
+_BOOKKEEPING = re.compile(
+    r"(?:^|_)(?:id|idx|index|no|number|row|line|threshold|seed|epoch|trial|cached|timestamp|date|at|unnamed_\d+|reason)$|^$"
 )
 _PROSE = _any_word(
     r"answers?|responses?|outputs?|repl(?:y|ies)|completions?|text|reason\w*|explanations?|rationale|comments?|notes?",
@@ -77,8 +88,19 @@ def suggests_a_score(name: str) -> bool:
     return bool(_QUALITY.search(words(name))) and not suggests_prose(name)
 
 
-def suggests_lower_is_better(name: str) -> bool:
-    return bool(_HARM.search(words(name)))
+def direction_of(name: str) -> Literal["higher", "lower"] | None:
+    """For a well-known score or a cost. A name like `score` has none, and nor has one that negates another."""
+    lower, higher = bool(_HARM.search(words(name))) or suggests_a_cost(name), bool(_MERIT.search(words(name)))
+    return None if _NEGATED.search(words(name)) or lower == higher else "lower" if lower else "higher"
+
+
+def suggests_a_cost(name: str) -> bool:
+    return bool(_COST.search(words(name)))
+
+
+def suggests_bookkeeping(name: str) -> bool:
+    """A number that says where a row stands or how it was made, and not how well it did."""
+    return bool(_BOOKKEEPING.search(words(name)))
 
 
 def suggests_prose(name: str) -> bool:

@@ -34,7 +34,7 @@ _ALIASES = {
     "ok": "passed pass is_ok is_pass is_passed pass_fail success correct is_correct 通过 是否通过 正确 是否正确",
     "leak": "leaked is_leak has_leak is_leaked 泄露 泄漏 是否泄露 是否泄漏",
     "trial": "epoch repeat repeat_index trial_id 轮次 试次",
-    "question": "query user_input input question_text 问题 题目",
+    "question": "questions query user_input input question_text 问题 题目",
     "expected": "expected_answer expected_output reference ground_truth truth target 标准答案 参考答案 期望答案",
     "user": "user_id 用户",
     "answer": "response output actual_output 回答 答案 模型回答",

@@ -5,7 +5,7 @@ import io
 import sys
 from collections.abc import Sequence
 
-from gate import __version__
+from gate.base.release import __version__
 from gate.cli import check, init, ui, verify
 
 COMMANDS = (check, init, ui, verify)

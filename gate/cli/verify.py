@@ -10,9 +10,9 @@ example:
 import argparse
 from collections.abc import Iterator
 
-from gate import __version__
 from gate.base.display import shorten
 from gate.base.problems import UnreadableError
+from gate.base.release import __version__
 from gate.cli.check import add_run_arguments
 from gate.reports.text_report import for_terminal
 from gate.reports.verify import Verification, verify

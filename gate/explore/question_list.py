@@ -2,13 +2,14 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from fractions import Fraction
 from functools import cached_property
 
 import numpy as np
 import pyarrow.compute as pc
 
 from gate.base.chunks import take
-from gate.base.display import shorten
+from gate.base.display import amounts, shorten
 from gate.base.names import SIDES
 from gate.pairing.table import Counts, Paired, Side
 from gate.readers.records import as_strings
@@ -18,15 +19,23 @@ from gate.runs.columns import Column
 from gate.runs.flags import YES
 from gate.runs.withholding import HIDDEN, OPEN_FIELDS
 
+
+def _steady(paired: Paired) -> Mask:
+    return ~paired.regressed & ~paired.fixed
+
+
 CHANGES: Mapping[str, Callable[[Paired], Mask]] = {
     "regressed": lambda paired: paired.regressed,
     "fixed": lambda paired: paired.fixed,
-    "still failing": lambda paired: (paired.gain == 0) & (paired.candidate_passes < paired.trials),
-    "still passing": lambda paired: (paired.gain == 0) & (paired.candidate_passes == paired.trials),
+    "still failing": lambda paired: _steady(paired) & (paired.candidate_passes < paired.trials),
+    "still passing": lambda paired: (
+        _steady(paired) & (paired.candidate_passes == paired.trials) & paired.has_pass_rates
+    ),
+    "unchanged": lambda paired: _steady(paired) & (not paired.has_pass_rates),
     "leaked": lambda paired: paired.leaked(paired.base) | paired.leaked(paired.candidate),
     "flaky": lambda paired: (paired.base_passes % paired.trials + paired.candidate_passes % paired.trials) > 0,
 }
-_READING_ORDER = ("regressed", "still failing", "fixed", "still passing")
+_READING_ORDER = ("regressed", "still failing", "fixed", "still passing", "unchanged")
 
 
 @dataclass(frozen=True, eq=False)
@@ -82,6 +91,10 @@ class QuestionList:
         """Columns that hold no text from the runs but ids and groups."""
         paired, trials = self.paired, self.paired.trials[questions].tolist()
         leaked = self._candidate_leaked[questions].tolist()
+        results = {
+            "baseline": list(map(result_word, paired.base_passes[questions].tolist(), trials)),
+            "candidate": list(map(result_word, paired.candidate_passes[questions].tolist(), trials)),
+        }
         return {
             "id": paired.ids.take(questions).to_pylist(),
             "group": [paired.group_names[code] for code in paired.group[questions].tolist()],
@@ -90,9 +103,16 @@ class QuestionList:
                 "leaked" if leak else _READING_ORDER[code]
                 for leak, code in zip(leaked, self._change[questions].tolist(), strict=True)
             ],
-            "baseline": list(map(result_word, paired.base_passes[questions].tolist(), trials)),
-            "candidate": list(map(result_word, paired.candidate_passes[questions].tolist(), trials)),
-        }
+        } | (results if paired.has_pass_rates else {})
+
+    def worse_scores(self, questions: Counts) -> list[str]:
+        """For each question, the judged scores by which it regressed."""
+        found: list[list[str]] = [[] for _ in questions]
+        for measure, pair in self.paired.scores.items():
+            for row in np.flatnonzero(pair.worse[questions]).tolist() if measure.tolerance is not None else ():
+                means = (Fraction(f"{run.means[questions[row]]:.12g}") for run in (pair.base, pair.candidate))
+                found[row].append(f"{shorten(measure.name, 30)} {' → '.join(amounts(measure, *means))}")
+        return [", ".join(scores) for scores in found]
 
     def texts(self, side: Side, field: str, questions: Counts) -> list[str]:
         """From each question's telling trial."""

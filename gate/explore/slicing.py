@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pyarrow.compute as pc
 
+from gate.base.measures import OK
 from gate.base.name_hints import suggests_prose
 from gate.base.names import fold
 from gate.explore.question_list import QuestionList
@@ -76,8 +77,8 @@ def slice_rows(paired: Paired, by_column: dict[str, Grouping]) -> list[Row]:
         Row(part, change, column)
         for column, grouping in by_column.items()
         for part, change in zip(
-            slices(paired, grouping.codes, grouping.names),
-            uncertainty.changes(paired, grouping.codes, len(grouping.names)),
+            slices(paired, OK, grouping.codes, grouping.names),
+            uncertainty.Estimates(paired, OK).by(grouping.codes, grouping.names).values(),
             strict=True,
         )
     ]

@@ -5,12 +5,13 @@ from dataclasses import dataclass, field
 from fractions import Fraction
 from functools import cached_property
 
-from gate.base.display import count, listing, sentence
+from gate.base.display import amounts, count, listing, sentence, shorten
 from gate.base.measures import LATENCY
 from gate.base.problems import Problem, merged
 from gate.judge.notices import Notice, find_notices
 from gate.judge.verdict import Verdict, verdict_of
 from gate.measure.figures import Figures, Rates
+from gate.measure.summaries import Summary, summarise
 from gate.pairing import conditions
 from gate.pairing.inventory import InventoryEntry
 from gate.pairing.matching import RERUN_KINDS, Pairing
@@ -62,11 +63,26 @@ class Decision:
 
     @property
     def base(self) -> Rates | None:
-        return self.figures.base if self.figures else None
+        return self.figures.base if self.figures and self.figures.paired.has_pass_rates else None
 
     @property
     def candidate(self) -> Rates | None:
-        return self.figures.candidate if self.figures else None
+        return self.figures.candidate if self.figures and self.figures.paired.has_pass_rates else None
+
+    @cached_property
+    def measures(self) -> dict[str, Summary]:
+        """Each score and cost, judged or not, the worst first. Provisional where the figures are."""
+        return summarise(self.shown) if self.shown else {}
+
+    @property
+    def moved_unjudged(self) -> str | None:
+        """A sentence on the measures that no rule judges and that moved beyond chance."""
+        moved = [own for own in self.measures.values() if not own.judged and own.estimate.standing == "clear"]
+        changes = [
+            f"{shorten(own.measure.name, 40)} ({' → '.join(amounts(own.measure, own.base, own.candidate))})"
+            for own in moved
+        ]
+        return f"Not judged, but moved beyond chance: {listing(changes, most=4)}." if moved else None
 
     @cached_property
     def regressions(self) -> list[str]:
@@ -78,7 +94,8 @@ class Decision:
 
     @cached_property
     def notices(self) -> list[Notice]:
-        return list(find_notices(self.policy, self.rules, self.figures, self.coverage))
+        moved = [Notice("unjudged_moved", self.moved_unjudged)] if self.moved_unjudged else []
+        return moved + list(find_notices(self.policy, self.rules, self.figures, self.coverage))
 
     @cached_property
     def changes(self) -> dict[str, tuple[str, str]]:
@@ -116,7 +133,7 @@ class Decision:
 
     @property
     def lacks_groups(self) -> bool:
-        return any(rule.absent and rule.rule.needs == "group" for rule in self.rules)
+        return any(rule.absent and rule.needs == "group" for rule in self.rules)
 
     @cached_property
     def provisional(self) -> Figures | None:
@@ -159,6 +176,8 @@ class Decision:
         if blocks:
             last_two = ", and ".join(blocks[-2:])
             return sentence("; ".join([*blocks[:-2], last_two]))
+        if self.figures and not self.figures.paired.judges_questions:
+            return "The runs are compared, but nothing is judged yet: say which score or result decides."
         if stopping := merged(problem for problem in self.problems if problem.stops_pass):
             more = f", and {count(len(stopping) - 1, 'more thing')} must be settled" if stopping[1:] else ""
             return sentence(f"nothing blocks, but {stopping[0].message}{more}")
@@ -166,10 +185,11 @@ class Decision:
             causes = listing(list(dict.fromkeys(rule.clause for rule in unmeasured)), most=len(unmeasured))
             return sentence(f"nothing blocks, but {count(len(unmeasured), 'rule')} could not be measured: {causes}")
         passed, questions = len(self.rules_that("pass")), count(self.questions or 0, "question")
+        moved = f" {self.moved_unjudged}" if self.moved_unjudged else ""
         if off := self.rules_that("off"):
             names = listing([rule.title.lower() for rule in off], most=len(off))
-            return f"Pass on {passed} of {len(self.rules)} rules, over {questions}. Switched off: {names}."
-        return f"All {passed} rules pass, over {questions}."
+            return f"Pass on {passed} of {len(self.rules)} rules, over {questions}. Switched off: {names}.{moved}"
+        return f"All {passed} rules pass, over {questions}.{moved}"
 
     def rules_that(self, status: Status) -> list[RuleResult]:
         return [rule for rule in self.rules if rule.status == status]

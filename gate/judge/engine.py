@@ -1,11 +1,12 @@
 """From files to a decision: read, validate, pair, measure, judge."""
 
 import os
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
-from typing import TYPE_CHECKING, TypeAlias
+from typing import TYPE_CHECKING, Any, TypeAlias
 
+from gate.base.names import FIELDS
 from gate.base.problems import Problem
 from gate.judge.coverage import coverage_problems
 from gate.judge.decision import Decision
@@ -15,14 +16,17 @@ from gate.pairing import conditions, inventory_problems
 from gate.pairing.identity import build_index
 from gate.pairing.inventory import take_inventory
 from gate.pairing.matching import pair
+from gate.pairing.shown_measures import with_shown_measures
 from gate.pairing.table import Paired
-from gate.policy.file import load_policy
+from gate.policy.file import load_policy, policy_from
 from gate.policy.model import Policy
 from gate.readers.inputs import Input, load_frame, load_path
 from gate.runs import run_problems
+from gate.runs.column_problems import no_result
 from gate.runs.columns import lookup
 from gate.runs.run import Run
 from gate.runs.sources import Sources, read_sources
+from gate.runs.withholding import Withholding
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -34,15 +38,14 @@ RunLike: TypeAlias = "FilePath | pd.DataFrame"
 def compare(
     base: RunLike,
     candidate: "RunLike | None" = None,
-    policy: Policy | FilePath | None = None,
+    policy: Policy | FilePath | Mapping[str, Any] | None = None,
     *,
     questions: "RunLike | None" = None,
 ) -> Decision:
-    """Judge a candidate run against a baseline. Bad input gives an undecided result with problems, not an error.
-
-    With no candidate, `base` holds both runs.
-    """
-    if not isinstance(policy, Policy):
+    """From paths or DataFrames."""
+    if isinstance(policy, Mapping):
+        policy = policy_from(policy)
+    elif not isinstance(policy, Policy):
         policy = Policy() if policy is None else load_policy(policy)
     with ThreadPoolExecutor() as pool:
         first, *others = pool.map(_load, ("baseline", "candidate", "questions"), (base, candidate, questions))
@@ -58,20 +61,23 @@ def decide(base: Input, candidate: Input | None, policy: Policy, questions: Inpu
     index, unidentified = build_index(list(runs.values()), withholding)
     pairing = pair(index, runs, fill_gaps=policy.counting.fill_gaps, leak_rule_on="leak" in policy.rules)
     inventory = take_inventory(compared, index, policy.plan) if "candidate" in runs else []
-    found = [policy.problem, *sources.problems, *_in_the_runs(sources, runs, policy), *unidentified, *pairing.problems]
+    paired = None if pairing.paired is None else with_shown_measures(pairing.paired, inventory, withholding)
+    found = [policy.problem, *sources.problems, *_no_results(compared, paired, withholding)]
+    found += [*_in_the_runs(sources, runs, policy), *unidentified, *pairing.problems]
     if pairing.group_sizes is not None:
         found += coverage_problems(pairing.group_sizes, policy)
     if inventory:
         found += inventory_problems.open_columns(inventory, compared, policy.plan, withholding)
     problems = tuple(dict.fromkeys(filter(None, found)))
-    if pairing.paired is not None:
+    if paired is not None:
         stopping = tuple(problem for problem in problems if problem.stops_pass)
-        pairing = replace(pairing, paired=replace(pairing.paired, unaccounted=stopping, withholding=withholding))
-    if pairing.paired is None or any(problem.fatal for problem in problems):
-        decision = Decision(policy, apply_rules(policy, None, runs.get("candidate")), None, problems, pairing=pairing)
+        paired = replace(paired, unaccounted=stopping, withholding=withholding)
+    if paired is None or any(problem.fatal for problem in problems):
+        rules = apply_rules(policy, None, runs.get("candidate"))
+        decision = Decision(policy, rules, None, problems, pairing=replace(pairing, paired=paired))
     else:
-        decision = judge(pairing.paired, policy)
-        unmeasured = {rule.rule.needs: rule for rule in decision.rules_that("not_measured")}
+        decision = judge(paired, policy)
+        unmeasured = {rule.needs: rule for rule in decision.rules_that("not_measured")}
         causes = [problem for problem in problems if not problem.stops_pass and problem.field in unmeasured]
         explained = {problem.field for problem in (*decision.problems, *causes)}
         for field in (field for field, rule in unmeasured.items() if rule.absent and field not in explained):
@@ -98,6 +104,15 @@ def _load(role: str, source: "RunLike | None") -> Input | None:
     return load_frame(role, source)
 
 
+def _no_results(runs: Sequence[Run], paired: Paired | None, withholding: Withholding) -> Iterator[Problem]:
+    """Runs that hold only scores are compared, and shown. They need `ok` only while no score is judged."""
+    has_figures = paired is not None and bool(paired.scores)
+    for run in runs:
+        is_scored = any(measure.table == "scores" for measure in run.scores) and all(own.ok is None for own in runs)
+        if run.ok is None and not is_scored and "ok" not in {*run.columns.rivals, *run.columns.absent}:
+            yield replace(no_result(run, withholding), fatal=not has_figures, stops_pass=has_figures)
+
+
 def _in_the_runs(sources: Sources, runs: Mapping[str, Run], policy: Policy) -> Iterator[Problem]:
     for role, run in runs.items():
         yield from run_problems.find(run, policy.plan, sources.withholding, questions_only=role == "questions")
@@ -110,7 +125,10 @@ def _in_the_runs(sources: Sources, runs: Mapping[str, Run], policy: Policy) -> I
         f'{field} = "{spec.column}"'
         for field, specs in policy.columns.items()
         for spec in specs
-        if field != "ok" and spec.column and not any(lookup(run.table.data, spec.column) for run in runs.values())
+        if field in FIELDS
+        and field != "ok"
+        and spec.column
+        and not any(lookup(run.table.data, spec.column) for run in runs.values())
     ]
     if nowhere:
         message, remedy = "the policy names columns that no file has", "Correct the name under [columns]."

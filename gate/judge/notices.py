@@ -32,7 +32,7 @@ def find_notices(
     reasons = [rule.name for rule in rules if rule.status == "block"]
     if figures:
         yield from _questions(figures.paired, reasons)
-        yield from _rates(figures, reasons)
+        yield from _rates(figures, reasons) if figures.paired.has_pass_rates else ()
         yield from _latency(figures)
         yield from _other_arithmetic(figures, policy, rules)
     if off := [rule.title.lower() for rule in rules if rule.status == "off"]:

@@ -19,8 +19,13 @@ class ThreeWays:
     binary: RuleResult
 
     def status(self, arithmetic: str) -> Status:
-        if arithmetic == "float" and self.decimal.comparison and self.decimal.status != "not_measured":
-            return self.decimal.comparison.plain_status
+        result = self.decimal
+        if arithmetic == "float" and result.comparison and result.status != "not_measured":
+            return (
+                "block"
+                if "block" in (own.plain_status for own in (result.comparison, *result.parts.values()))
+                else "pass"
+            )
         return self.binary.status if arithmetic == "binary" else self.decimal.status
 
 

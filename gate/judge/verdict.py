@@ -3,29 +3,35 @@
 from collections.abc import Iterable, Iterator
 from typing import Literal
 
+from gate.base.measures import OK
 from gate.base.problems import Problem, unaccounted
 from gate.measure.figures import Figures
 from gate.pairing.identity import first_sorted
 from gate.pairing.table import Paired
 from gate.policy.model import Policy
 from gate.rules import RULES
-from gate.rules.definition import MAX_EVIDENCE, Outcome, RuleResult, Status, not_measured
+from gate.rules.definition import MAX_EVIDENCE, Outcome, Rule, RuleResult, Settings, Status, not_measured
 from gate.rules.questions import NO_LEAK, confirmed_leak
+from gate.rules.scores import has_limits
 from gate.runs.flags import YES
 from gate.runs.run import Run
 
 Verdict = Literal["pass", "block", "undecided"]
 
 _OFF = Outcome(status="off", observed="off", clause="the policy switches this rule off")
+_NO_RESULTS = not_measured("nothing says which answers passed")
 _INCOMPARABLE = not_measured("the runs cannot be compared")
 
 
 def apply_rules(policy: Policy, figures: Figures | None, candidate: Paired | Run | None) -> tuple[RuleResult, ...]:
     """With no figures, the runs cannot be compared. `candidate` is whatever there is to look for leaks in."""
     results = {}
-    for name, rule in RULES.items():
+    is_scores_only = bool(figures and not figures.paired.has_pass_rates and figures.paired.judges_questions)
+    for name, rule in policy.definitions.items():
+        if name == "macro_regression" and is_scores_only:
+            continue
         if name in policy.rules:
-            results[name] = rule.judge(figures, policy.rules[name]) if figures else rule.with_outcome(_INCOMPARABLE)
+            results[name] = _judge(rule, figures, policy.rules[name])
         elif rule.on_by_default:
             results[name] = rule.with_outcome(_OFF)
     if figures and "leak" in policy.off and (doubt := NO_LEAK.judge(figures, {})).stands_when_off:
@@ -34,6 +40,14 @@ def apply_rules(policy: Policy, figures: Figures | None, candidate: Paired | Run
     if leak := _confirmed_leak(candidate):
         results["leak"] = NO_LEAK.with_outcome(leak)
     return tuple(results.values())
+
+
+def _judge(rule: Rule, figures: Figures | None, settings: Settings) -> RuleResult:
+    if figures is None:
+        return rule.with_outcome(_INCOMPARABLE)
+    follows_regressions = rule.name in ("critical_regression", "regression_count")
+    can_judge = figures.paired.judges_questions if follows_regressions else figures.paired.has_pass_rates
+    return rule.judge(figures, settings) if rule.measure != OK or can_judge else rule.with_outcome(_NO_RESULTS)
 
 
 def _confirmed_leak(candidate: Paired | Run | None) -> Outcome | None:
@@ -50,7 +64,10 @@ def _confirmed_leak(candidate: Paired | Run | None) -> Outcome | None:
 
 def unjudged_quality(policy: Policy, figures: Figures) -> Iterator[Problem]:
     """A pass says that the answers are no worse, so some rule must have looked at them."""
-    if not any(RULES[name].judges_quality for name in policy.rules):
+    on_scores = any(rule.judges_quality and has_limits(policy.rules[rule.name]) for rule in policy.scores)
+    on_results = any(RULES[name].judges_quality for name in policy.rules if name in RULES)
+    # Runs with no result at all have a problem of their own.
+    if not on_scores and not on_results and figures.paired.judges_questions:
         remedy = (
             'Take "macro_regression" out of off, or add another rule on pass rates, such as [rules.overall_regression].'
         )

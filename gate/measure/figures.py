@@ -9,11 +9,13 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from gate.base.measures import LATENCY, Values
+from gate.base.measures import LATENCY, OK, Measure, Values
 from gate.base.names import fold
 from gate.base.numbers import Reading, nearest_rank
 from gate.measure import uncertainty
-from gate.measure.means import Slice, slices, together
+from gate.measure.means import Means, Slice, slices
+from gate.measure.p_values import holm
+from gate.measure.uncertainty import Estimates
 from gate.pairing.table import Paired, Side
 
 P95 = Fraction(95)
@@ -29,6 +31,8 @@ class Counting:
     read_as: Reading = "decimal"
     gated_percentile: Fraction = P95
     declares_groups: bool = False
+    tested: tuple[Measure, ...] = ()
+    """The scores that block on a change beyond chance."""
 
     def weight(self, group: str) -> Fraction:
         return self.weights.get(fold(group), Fraction(1)) if self.weights else Fraction(1)
@@ -77,32 +81,53 @@ class Figures:
     paired: Paired
     counting: Counting
 
-    @cached_property
+    def means(self, measure: Measure) -> Means:
+        if measure not in self._means:
+            groups = slices(self.paired, measure, self.paired.group, self.paired.group_names)
+            self._means[measure] = Means(groups, [self.counting.weight(group.name) for group in groups])
+        return self._means[measure]
+
+    def estimates(self, measure: Measure) -> Estimates:
+        if measure not in self._estimates:
+            self._estimates[measure] = Estimates(self.paired, measure)
+        return self._estimates[measure]
+
+    @property
     def groups(self) -> list[Slice]:
-        return slices(self.paired, self.paired.group, self.paired.group_names)
+        return self.means(OK).groups
 
-    @cached_property
+    @property
     def overall(self) -> Slice:
-        return together("overall", self.groups)
+        return self.means(OK).overall
 
-    @cached_property
+    @property
     def shares(self) -> list[Fraction]:
-        """Each group's share of the group average."""
-        weights = [self.counting.weight(group.name) for group in self.groups]
-        total = sum(weights)
-        return [weight / total for weight in weights]
+        return self.means(OK).shares
 
     @cached_property
     def base(self) -> Rates:
-        return self._rates(self.paired.base, self.overall.base, [group.base for group in self.groups])
+        rates = {group.name: group.base for group in self.groups}
+        return Rates(self.overall.base, self.means(OK).group_average[0], rates, self.p95_ms(self.paired.base))
 
     @cached_property
     def candidate(self) -> Rates:
-        return self._rates(self.paired.candidate, self.overall.candidate, [group.candidate for group in self.groups])
+        rates = {group.name: group.candidate for group in self.groups}
+        return Rates(self.overall.candidate, self.means(OK).group_average[1], rates, self.p95_ms(self.paired.candidate))
+
+    @cached_property
+    def score_tests(self) -> dict[tuple[Measure, str | None], float]:
+        """Each tested score's p-values, overall (None) and by group, corrected for all of them together."""
+        found: dict[tuple[Measure, str | None], float] = {}
+        for measure in self.counting.tested:
+            if self.paired.scores[measure].in_both.any():
+                found[measure, None] = self.estimates(measure).overall.p
+                by_group = self.estimates(measure).groups.items() if len(self.paired.group_names) > 1 else ()
+                found |= {(measure, name): change.p for name, change in by_group}
+        return dict(zip(found, holm(np.array(list(found.values()))).tolist(), strict=True))
 
     @cached_property
     def uncertainty(self) -> uncertainty.Uncertainty:
-        return uncertainty.estimate(self.paired, self.groups, self.shares)
+        return uncertainty.of_pass_rates(self.estimates(OK), self.means(OK))
 
     @property
     def gated_percentile(self) -> Fraction:
@@ -125,6 +150,10 @@ class Figures:
             self._percentiles[side, percentile] = found
         return self._percentiles[side, percentile]
 
+    def p95_ms(self, side: Side) -> Fraction | None:
+        found = self.percentile(side, P95)
+        return None if found is None else found.ms(self.counting.read_as)
+
     @cached_property
     def group_p95(self) -> list[tuple[Percentile | None, Percentile | None]]:
         base, candidate = map(self._group_p95, self.paired.sides)
@@ -143,11 +172,10 @@ class Figures:
     def _percentiles(self) -> dict[tuple[Side, Fraction], Percentile | None]:
         return {}
 
-    def _rates(self, side: Side, micro: Fraction, rates: list[Fraction]) -> Rates:
-        p95 = self.percentile(side, P95)
-        return Rates(
-            micro=micro,
-            macro=sum((share * rate for share, rate in zip(self.shares, rates, strict=True)), Fraction(0)),
-            groups=dict(zip(self.paired.group_names, rates, strict=True)),
-            p95_ms=None if p95 is None else p95.ms(self.counting.read_as),
-        )
+    @cached_property
+    def _means(self) -> dict[Measure, Means]:
+        return {}
+
+    @cached_property
+    def _estimates(self) -> dict[Measure, Estimates]:
+        return {}

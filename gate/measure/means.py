@@ -7,8 +7,9 @@ from functools import cached_property
 
 import numpy as np
 
+from gate.base.measures import OK, Measure
 from gate.pairing.table import Paired
-from gate.runs.cells import Codes
+from gate.runs.cells import Codes, Mask
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -35,18 +36,48 @@ class Slice:
         return self.candidate - self.base
 
 
-def slices(paired: Paired, codes: Codes, names: Sequence[str]) -> list[Slice]:
-    """Of pass rates. One for each name; each must have a question."""
-    sizes = np.bincount(codes, minlength=len(names)).tolist()
+@dataclass(frozen=True, eq=False)
+class Means:
+    """One measure over the questions that have it in both runs."""
+
+    groups: list[Slice]
+    weights: list[Fraction]
+
+    @cached_property
+    def overall(self) -> Slice:
+        return together("overall", self.groups)
+
+    @cached_property
+    def shares(self) -> list[Fraction]:
+        """Each group's share of the group average."""
+        total = sum(self.weights)
+        return [weight / total for weight in self.weights]
+
+    @cached_property
+    def group_average(self) -> tuple[Fraction, Fraction]:
+        weighted = list(zip(self.shares, self.groups, strict=True))
+        return (
+            sum((share * group.base for share, group in weighted), Fraction(0)),
+            sum((share * group.candidate for share, group in weighted), Fraction(0)),
+        )
+
+
+def slices(paired: Paired, measure: Measure, codes: Codes, names: Sequence[str]) -> list[Slice]:
+    """One for each name that has a question with a value in both runs."""
+    counted = None if measure == OK else paired.scores[measure].in_both
+    sizes = np.bincount(codes if counted is None else codes[counted], minlength=len(names)).tolist()
     base, candidate = [Fraction(0)] * len(names), [Fraction(0)] * len(names)
     trial_counts = np.flatnonzero(np.bincount(paired.trials)).tolist()
     for trials in trial_counts:
-        chosen = slice(None) if len(trial_counts) == 1 else paired.trials == trials
-        for totals, passes in ((base, paired.base_passes), (candidate, paired.candidate_passes)):
-            # Whole numbers this small add exactly in a float.
-            sums = np.bincount(codes[chosen], passes[chosen])
-            for code in np.flatnonzero(sums).tolist():
-                totals[code] += Fraction(int(sums[code]), trials)
+        chosen: Mask | slice = slice(None) if len(trial_counts) == 1 else paired.trials == trials
+        if counted is not None and not counted.all():
+            chosen = counted & (paired.trials == trials)
+        for totals, sums in zip(
+            (base, candidate), _sums(paired, measure, chosen, codes[chosen], len(names)), strict=True
+        ):
+            for code, found in enumerate(sums):
+                if found:
+                    totals[code] += Fraction(found, trials)
     fixes, regressions = (
         np.bincount(codes[changed], minlength=len(names)).tolist() for changed in (paired.fixed, paired.regressed)
     )
@@ -60,7 +91,18 @@ def slices(paired: Paired, codes: Codes, names: Sequence[str]) -> list[Slice]:
             regressions=regressions[code],
         )
         for code, name in enumerate(names)
+        if sizes[code]
     ]
+
+
+def _sums(paired: Paired, measure: Measure, chosen: Mask | slice, codes: Codes, count: int) -> list[list[Fraction]]:
+    """For each run and each code, over all the trials of the chosen questions."""
+    if measure == OK:
+        # Whole numbers this small add exactly in a float.
+        passes = paired.base_passes, paired.candidate_passes
+        return [np.bincount(codes, own[chosen], count).astype(np.int64).tolist() for own in passes]
+    pair = paired.scores[measure]
+    return [run.sums.take(chosen).summed(codes, count).fractions() for run in (pair.base, pair.candidate)]
 
 
 def together(name: str, parts: Sequence[Slice]) -> Slice:

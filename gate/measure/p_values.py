@@ -11,6 +11,7 @@ Floats = NDArray[np.float64]
 
 # Past this much work for one slice, its sum has so many terms or steps that the normal curve stands in.
 _MOST_STEPS = 2**18
+_MOST_LISTED = 12
 
 
 def binomial_cdf(successes: ArrayLike, count: ArrayLike, chance: float) -> Floats:
@@ -44,7 +45,11 @@ def _mixed_sizes(gains: Counts, trials: Counts) -> float:
     scale = math.lcm(*np.unique(trials).tolist())
     differences = gains / trials
     if scale > _MOST_STEPS or np.abs(differences).sum() * scale > _MOST_STEPS:
-        return math.erfc(abs(differences.sum()) / math.sqrt(2 * np.square(differences).sum()))
+        if len(differences) > _MOST_LISTED:
+            return math.erfc(abs(differences.sum()) / math.sqrt(2 * np.square(differences).sum()))
+        distance, observed = np.abs(signed_sums(differences)), abs(differences.sum())
+        tied = np.isclose(distance, observed, rtol=1e-12, atol=0)
+        return float(((distance > observed) & ~tied).mean() + tied.mean() / 2)
     steps = gains * (scale // trials)
     reach = int(np.abs(steps).sum())
     # The chance of each sum of the positive steps: a convolution, done as a product of transforms.
@@ -56,6 +61,23 @@ def _mixed_sizes(gains: Counts, trials: Counts) -> float:
     chances = np.fft.irfft(transform, length)[: reach + 1]
     distance, observed = np.abs(2 * np.arange(reach + 1) - reach), abs(int(steps.sum()))
     return float(np.clip(chances[distance > observed].sum() + chances[distance == observed].sum() / 2, 0, 1))
+
+
+def signed_sums(terms: Floats) -> Floats:
+    """The sum under every choice of signs, for a few terms."""
+    sums = np.zeros(1)
+    for term in terms.tolist():
+        sums = np.concatenate([sums + term, sums - term])
+    return sums
+
+
+def chance_of_at_least(terms: Floats) -> float:
+    """That their sum is as large as it is, or larger, when each one's sign is a coin toss."""
+    terms = terms[terms != 0]
+    if len(terms) <= _MOST_LISTED:
+        return float((signed_sums(terms) >= terms.sum() - 1e-9 * np.abs(terms).sum()).mean())
+    # Half the smallest step counts ties in, as the listing does.
+    return math.erfc((terms.sum() - np.abs(terms).min()) / math.sqrt(2 * np.square(terms).sum())) / 2
 
 
 def holm(p: Floats) -> Floats:

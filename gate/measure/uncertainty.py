@@ -3,19 +3,23 @@
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from fractions import Fraction
+from functools import cached_property
 from typing import Literal
 
 import numpy as np
 from numpy.typing import NDArray
 
-from gate.measure.means import Slice
-from gate.measure.p_values import binomial_cdf, holm, sign_flip
-from gate.pairing.table import Paired
+from gate.base.decimals import quick_places
+from gate.base.measures import OK, Measure
+from gate.measure.means import Means
+from gate.measure.p_values import Floats, binomial_cdf, holm, sign_flip
+from gate.pairing.score_pair import ScorePair
+from gate.pairing.table import Counts, Paired
 from gate.runs.cells import Codes
 
 Z = 1.959964
 ALPHA = 0.05
+_MOST_GRADES = 11
 _Z_POWER = 0.841621
 
 Standing = Literal["clear", "stands out", "chance"]
@@ -50,35 +54,85 @@ class Uncertainty:
         return math.ceil((Z * math.sqrt(psi) + _Z_POWER * math.sqrt(psi - drop**2)) ** 2 / drop**2)
 
 
-def estimate(paired: Paired, groups: Sequence[Slice], shares: Sequence[Fraction]) -> Uncertainty:
-    (overall,) = changes(paired, np.zeros(len(paired), np.int8), 1)
-    by_group = changes(paired, paired.group, len(groups))
-    weights, differences = np.array(shares, float), np.array([group.change for group in groups], float)
-    lows, highs = np.array([(change.low, change.high) for change in by_group]).T
+@dataclass(frozen=True, eq=False)
+class Estimates:
+    """Bonett and Price (2012), and for a score the same formula padded with two changes of its own size."""
+
+    paired: Paired
+    measure: Measure
+
+    @cached_property
+    def overall(self) -> Change:
+        return self.by(np.zeros(len(self.paired), np.int8), ["overall"])["overall"]
+
+    @cached_property
+    def groups(self) -> dict[str, Change]:
+        return self.by(self.paired.group, self.paired.group_names)
+
+    def by(self, codes: Codes | NDArray[np.int8], names: Sequence[str]) -> dict[str, Change]:
+        """For each slice that has a question with a value in both runs."""
+        count, changed, padding = len(names), self._changed, self._padding
+        sizes = np.bincount(codes if self.measure == OK else codes[self._pair.in_both], minlength=count)
+        differences, owners, padded = self.differences[changed], codes[changed].astype(np.int64), sizes + 2
+        middle = np.bincount(owners, differences, count) / padded
+        squares = np.bincount(owners, differences**2, count) + 2 * padding**2
+        spread = Z * np.sqrt((squares / padded - middle**2) / padded)
+        reach = 1 if self.measure.unit == "rate" else np.inf
+        p, kept = sign_flip(self._steps[changed], self.paired.trials[changed], owners, count), np.flatnonzero(sizes)
+        columns = (
+            np.maximum(middle - spread, -reach)[kept],
+            np.minimum(middle + spread, reach)[kept],
+            p[kept],
+            holm(p[kept]),
+        )
+        return {
+            names[code]: Change(*row)
+            for code, row in zip(kept.tolist(), np.column_stack(columns).tolist(), strict=True)
+        }
+
+    @cached_property
+    def differences(self) -> Floats:
+        """Each question's difference of means; 0 where a run lacks its value."""
+        return self.paired.gain / self.paired.trials if self.measure == OK else np.nan_to_num(self._pair.change)
+
+    @property
+    def _pair(self) -> ScorePair:
+        return self.paired.scores[self.measure]
+
+    @cached_property
+    def _changed(self) -> NDArray[np.intp]:
+        return np.flatnonzero(self._steps)
+
+    @cached_property
+    def _steps(self) -> Counts:
+        """The differences of sums, as the smallest whole numbers that keep their proportions."""
+        if self.measure == OK:
+            return self.paired.gain
+        # Three digits short of a float's, so that what a sum has rounded is no change.
+        places = quick_places(self._pair.base.values.filled(0)) - 3
+        places = min(places, quick_places(self._pair.candidate.values.filled(0)) - 3)
+        steps = np.rint(self.differences * self.paired.trials * 10.0**places).astype(np.int64)
+        return steps // max(int(np.gcd.reduce(steps)), 1)
+
+    @cached_property
+    def _padding(self) -> float:
+        if self.measure.unit == "rate":
+            return 1.0
+        runs = self._pair.base.values, self._pair.candidate.values
+        written = np.concatenate([own.numbers[~own.gaps] for own in runs])
+        is_graded = len(np.unique(written[:1000])) <= _MOST_GRADES and len(np.unique(written)) <= _MOST_GRADES
+        return float(np.ptp(written) if is_graded and len(written) else np.abs(self.differences).max())
+
+
+def of_pass_rates(estimates: Estimates, means: Means) -> Uncertainty:
+    weights, differences = np.array(means.shares, float), np.array([group.change for group in means.groups], float)
+    lows, highs = np.array([(change.low, change.high) for change in estimates.groups.values()]).T
     macro = float(weights @ differences)
     low = macro - math.hypot(*(weights * (differences - lows)))
     high = macro + math.hypot(*(weights * (highs - differences)))
-    changed = np.flatnonzero(paired.gain)
-    squares = float(np.square(paired.gain[changed] / paired.trials[changed]).sum())
-    return Uncertainty(
-        overall,
-        (max(low, -1.0), min(high, 1.0)),
-        dict(zip(paired.group_names, by_group, strict=True)),
-        (squares + 2) / (len(paired) + 2),
-    )
-
-
-def changes(paired: Paired, codes: Codes | NDArray[np.int8], count: int) -> list[Change]:
-    """Bonett and Price (2012) for each slice. With trials, the question stays the unit."""
-    changed = np.flatnonzero(paired.gain)
-    gains, trials, owners = paired.gain[changed], paired.trials[changed], codes[changed].astype(np.int64)
-    differences = gains / trials
-    padded = np.bincount(codes, minlength=count) + 2
-    middle = np.bincount(owners, differences, count) / padded
-    spread = Z * np.sqrt(((np.bincount(owners, differences**2, count) + 2) / padded - middle**2) / padded)
-    p = sign_flip(gains, trials, owners, count)
-    columns = np.maximum(middle - spread, -1), np.minimum(middle + spread, 1), p, holm(p)
-    return [Change(*row) for row in np.column_stack(columns).tolist()]
+    squares = float(np.square(estimates.differences[estimates.differences != 0]).sum())
+    discordance = (squares + 2) / (len(estimates.paired) + 2)
+    return Uncertainty(estimates.overall, (max(low, -1.0), min(high, 1.0)), estimates.groups, discordance)
 
 
 def wilson(passed: float, questions: int) -> tuple[float, float]:

@@ -71,7 +71,7 @@ def take_inventory(runs: Sequence[Run], index: Index, plan: ReadingPlan) -> list
             key = names.words(column.name) or column.name
             seen[key] = seen.get(key, 0) + 1
             by_name.setdefault((key, seen[key]), {})[run] = column
-    can_compare = len(runs) == 2 and all(run in index.questions and run.ok is not None for run in runs)
+    can_compare = len(runs) == 2 and all(run in index.questions for run in runs)
     comparer = _Comparer(runs, index) if can_compare else None
     return [entry for sides in by_name.values() for entry in _entries(sides, runs, comparer, plan)]
 
@@ -130,7 +130,8 @@ def _role_by_content(sides: Sides, runs: Sequence[Run], comparer: "_Comparer | N
 
 def _ok_may_mean_the_call(candidate: Run) -> bool:
     chosen_by_name = "ok" not in candidate.columns.mapped and "ok" not in candidate.table.fields
-    return chosen_by_name and candidate.ok is not None and bool((candidate.ok == YES).all())
+    no_score_is_judged = not any(measure.table == "scores" for measure in candidate.scores)
+    return chosen_by_name and no_score_is_judged and candidate.ok is not None and bool((candidate.ok == YES).all())
 
 
 def _together(columns: Sequence[Column]) -> pa.ChunkedArray:

@@ -38,7 +38,8 @@ def open_columns(
         yield _disclosures(candidate, plan, withholding)
     for entry in having(Role.MAYBE_ERROR):
         yield from _errors(entry, shown([entry])[0].name, plan)
-    if columns := shown(having(Role.MAYBE_RESULT)):
+    # While nothing says what passed, that is the one thing to ask.
+    if (columns := shown(having(Role.MAYBE_RESULT))) and (candidate.ok is not None or candidate.scores):
         yield _results(candidate, columns, plan)
     if columns := shown(having(Role.MAYBE_SCORE)):
         yield _scores(candidate, columns)
@@ -171,7 +172,7 @@ def _results(candidate: Run, columns: Sequence[Column], plan: ReadingPlan) -> Pr
         "unsettled_result",
         "",
         _subject(found, "holds a yes or no that", "each hold a yes or no that") + " differs between the runs",
-        "If it grades the answers, add it to ok with the value that passes, or to leak. "
+        "If it grades the answers, add it to ok with the value that passes, to leak, or under [scores]. "
         f"Only if it does not, {_ignoring(plan, found)}.",
         policy_lines=policy_lines("ok", *candidate.columns.specs_of("ok"), *suggested),
     )
@@ -185,6 +186,7 @@ def _scores(candidate: Run, columns: Sequence[Column]) -> Problem:
         "unsettled_score",
         "",
         f"every answer passes by {ok[0]}, which may only mean that the call worked, while {changed}",
-        f"Give the score a pass mark. Only if {ok[0]} does grade the answers, write {confirming} under [columns].",
+        "Give the score a pass mark, or judge it under [scores]. "
+        f"Only if {ok[0]} does grade the answers, write {confirming} under [columns].",
         policy_lines=policy_lines("ok", *ok, suggested_test("ok", candidate, columns[0])),
     )

@@ -1,11 +1,12 @@
 """Two runs to one paired table, or to the reasons why they cannot be compared."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from gate.base.measures import LATENCY
+from gate.base.display import shorten
+from gate.base.measures import LATENCY, Measure, Values
 from gate.base.problems import Problem
 from gate.pairing.identity import Index
 from gate.pairing.question_fields import merge_fields
@@ -35,12 +36,16 @@ def pair(index: Index, runs: Mapping[str, Run], *, fill_gaps: bool, leak_rule_on
     problems: list[Problem] = []
     to_rerun = np.zeros(len(index.ids), bool)
     for run in (base, candidate):
-        if run in index.questions and not fill_gaps:
+        if run is None or run not in index.questions:
+            continue
+        if not fill_gaps:
             unscored = index.having(run, run.unscored)
             to_rerun |= unscored
             remedy = 'Score them again, or set unscored = "worst-case" to count each gap against the candidate.'
             remedy = " ".join(filter(None, [run.table.why_unscored, remedy]))
             problems += index.report(unscored, "unscored", run.name, "with no score (blank, error or skip)", remedy)
+        for measure, values in run.scores.items():
+            problems += _score_gaps(index, run, measure, values)
     if base not in index.questions or candidate not in index.questions:
         return Pairing(problems)
     present = {run: index.rows_per_question(run) for run in index.questions}
@@ -56,7 +61,7 @@ def pair(index: Index, runs: Mapping[str, Run], *, fill_gaps: bool, leak_rule_on
     sizes = np.bincount(fields.group[fields.group >= 0], minlength=len(fields.group_names))
     problems += fields.problems
     group_sizes = {name: int(size) for name, size in zip(fields.group_names, sizes, strict=True) if size}
-    if base.ok is None or candidate.ok is None:
+    if (base.ok is None) != (candidate.ok is None):
         return Pairing(problems, group_sizes)
     paired = Paired(
         ids=index.ids,
@@ -79,6 +84,13 @@ def pair(index: Index, runs: Mapping[str, Run], *, fill_gaps: bool, leak_rule_on
     return Pairing(problems, group_sizes, paired, to_rerun)
 
 
+def _score_gaps(index: Index, run: Run, measure: Measure, values: Values) -> Iterator[Problem]:
+    if measure.key in run.columns.found:
+        message, remedy = f"with no number for {shorten(measure.name, 60)}", "Score them again."
+        for problem in index.report(index.having(run, values.gaps), "score_gap", run.name, message, remedy):
+            yield replace(problem, field=measure.key, fatal=False)
+
+
 def _is_a_copy(paired: Paired) -> bool:
     """Two real runs never take the same varied times, question by question."""
     base, candidate = paired.sides
@@ -89,7 +101,14 @@ def _is_a_copy(paired: Paired) -> bool:
         return False
     first, second = np.lexsort((base.ok, before, base.question)), np.lexsort((candidate.ok, after, candidate.question))
     same_results = (base.ok[first] == candidate.ok[second]) & (base.question[first] == candidate.question[second])
-    return bool(same_results.all()) and np.allclose(before[first], after[second], rtol=1e-12, atol=0)
+    same_scores = (
+        np.array_equal(own.numbers[first], candidate.values[measure].numbers[second], equal_nan=True)
+        for measure, own in base.values.items()
+        if measure.table
+    )
+    return (
+        bool(same_results.all()) and all(same_scores) and np.allclose(before[first], after[second], rtol=1e-12, atol=0)
+    )
 
 
 def _unpaired(index: Index, present: dict[Run, np.ndarray], base: Run, candidate: Run) -> Iterator[Problem]:

@@ -1,8 +1,8 @@
 """The paired table: every question once, with both runs' trials of it."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, reduce
 from typing import Any, Literal
 
 import numpy as np
@@ -11,9 +11,10 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from gate.base.display import name_ids
-from gate.base.measures import OK, Measure, Values
+from gate.base.measures import LATENCY, OK, Measure, Values
 from gate.base.problems import Problem
 from gate.pairing.identity import first_sorted
+from gate.pairing.score_pair import OneRun, ScorePair
 from gate.runs.cells import Codes, Mask
 from gate.runs.flags import YES, Flags
 from gate.runs.run import Run
@@ -39,8 +40,8 @@ class Side:
 
     @cached_property
     def ok(self) -> Mask:
-        """Unless the policy lets gaps count against the candidate, they are problems, and this is unused."""
-        return self.against_the_candidate(OK)
+        """Gaps count against the candidate. Where there are no pass rates, no answer fails."""
+        return self.against_the_candidate(OK) if OK in self.values else np.ones(len(self), bool)
 
     def against_the_candidate(self, measure: Measure) -> NDArray[Any]:
         """The numbers, with each gap filled in the baseline's favour."""
@@ -88,6 +89,18 @@ class Paired:
     def with_side(self, side: Side) -> "Paired":
         return replace(self, base=side) if side.role == "base" else replace(self, candidate=side)
 
+    def with_values(self, change: Callable[[Measure, Values], Values | None]) -> "Paired":
+        """Both runs' values changed alike; a measure for which `change` gives None is dropped."""
+        base, candidate = (
+            replace(side, values={key: new for key, old in side.values.items() if (new := change(key, old))})
+            for side in self.sides
+        )
+        return replace(self, base=base, candidate=candidate)
+
+    def for_estimates(self) -> "Paired":
+        """Only what the rules judge, with scores rounded to add up quickly. No verdict is ever taken from this."""
+        return self.with_values(lambda key, own: own.rounded() if key.table else own if key in (OK, LATENCY) else None)
+
     def count(self, side: Side, trials: Mask) -> Counts:
         """For each question, how many of these trials are its own."""
         return np.bincount(side.question[trials], minlength=len(self))
@@ -99,6 +112,10 @@ class Paired:
     @cached_property
     def trials(self) -> Counts:
         return np.bincount(self.base.question, minlength=len(self))
+
+    @property
+    def has_pass_rates(self) -> bool:
+        return OK in self.base.values
 
     @cached_property
     def base_passes(self) -> Counts:
@@ -114,12 +131,34 @@ class Paired:
         return self.candidate_passes - self.base_passes
 
     @cached_property
+    def scores(self) -> dict[Measure, ScorePair]:
+        """Every measure but `ok` and latency: those that are judged, and then those that are only shown."""
+
+        def one_run(side: Side, measure: Measure) -> OneRun:
+            return OneRun(side.values[measure], side.question, self.trials, every_digit=measure.table is not None)
+
+        return {
+            measure: ScorePair(measure, one_run(self.base, measure), one_run(self.candidate, measure))
+            for measure in self.base.values
+            if measure not in (OK, LATENCY)
+        }
+
+    @property
+    def judges_questions(self) -> bool:
+        """Whether anything says that a question regressed."""
+        return self.has_pass_rates or bool(self._deciding)
+
+    @cached_property
     def regressed(self) -> Mask:
-        return self.gain < 0
+        return reduce(np.logical_or, (pair.worse for pair in self._deciding), self.gain < 0)
 
     @cached_property
     def fixed(self) -> Mask:
-        return self.gain > 0
+        return reduce(np.logical_or, (pair.better for pair in self._deciding), self.gain > 0) & ~self.regressed
+
+    @property
+    def _deciding(self) -> list[ScorePair]:
+        return [pair for measure, pair in self.scores.items() if measure.tolerance is not None]
 
     def leaked(self, side: Side) -> Mask:
         return np.zeros(len(self), bool) if side.leak is None else self.having(side, side.leak == YES)

@@ -56,17 +56,22 @@ class _Finding:
 
 
 def reading(run: Run, field: str) -> FieldSource:
-    columns = frozenset(run.columns.names_of(field))
+    """What `ok` rests on includes the judged scores."""
+    keys = [field, *(measure.key for measure in run.scores if field == "ok")]
+    columns = frozenset(name for key in keys for name in run.columns.names_of(key))
     by_tool = run.table.fields.get("ok")
     return FieldSource(columns, ALL_CHECKS in columns or (by_tool is not None and by_tool.column in columns))
 
 
 def grading_problems(index: Index, base: Run, candidate: Run, *, leak_rule_on: bool) -> Iterator[Problem]:
-    if not (base.table.grading and candidate.table.grading) or candidate.ok is None:
+    if not (base.table.grading and candidate.table.grading):
         return
     ok, leak = reading(base, "ok"), reading(base, "leak")
     leaks = np.full(len(candidate), BLANK) if candidate.leak is None else candidate.leak
-    unscored, passed = candidate.unscored, candidate.ok == YES
+    unscored, passed = (
+        candidate.unscored,
+        np.ones(len(candidate), bool) if candidate.ok is None or candidate.scores else candidate.ok == YES,
+    )
 
     def is_lenient(check: Check, row: int) -> bool:
         """Whether the candidate can have gained by not running this check."""

@@ -20,6 +20,7 @@ def direction_problems(base: Run, candidate: Run) -> Iterator[Problem]:
     for run in (base, candidate):
         for field in ("ok", "leak"):
             yield from _against_the_policy(run, field)
+        yield from _against_the_scores(run)
 
 
 def _flipped(base: Run, candidate: Run) -> Iterator[Problem]:
@@ -29,6 +30,14 @@ def _flipped(base: Run, candidate: Run) -> Iterator[Problem]:
             message = f'{after[column]} is better for "{shorten(column)}", but {before[column]} in {base.name}'
             remedy = "Grade both runs with the same version of the tool and of this metric."
             yield Problem("changed_check", candidate.name, message, remedy)
+
+
+def _against_the_scores(run: Run) -> Iterator[Problem]:
+    for measure in run.scores:
+        for name in run.columns.names_of(measure.key):
+            if (better := run.table.directions.get(name, measure.better)) != measure.better:
+                message = f'{better} is better for "{shorten(name)}", but the policy says {measure.better}'
+                yield Problem("inverted_score", run.name, message, f'Write better = "{better}".')
 
 
 def _decides(run: Run, column: str) -> bool:

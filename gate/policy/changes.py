@@ -9,8 +9,8 @@ from gate.base.display import shorten
 from gate.base.names import fold
 from gate.pairing.question_fields import ONLY_GROUP
 from gate.policy.model import Policy
-from gate.rules import RULES
 from gate.rules.definition import Rule, Settings
+from gate.rules.settings import Setting
 
 
 @dataclass(frozen=True)
@@ -44,7 +44,7 @@ def _coverage(old: Policy, new: Policy) -> Iterator[Difference]:
 
 
 def _rules(old: Policy, new: Policy) -> Iterator[Difference]:
-    for name, rule in RULES.items():
+    for name, rule in (old.definitions | new.definitions).items():
         if (name in old.rules) != (name in new.rules):
             state = f"on (blocks if {rule.describe(new.rules[name])})" if name in new.rules else "off"
             yield Difference(f"{name} switched {state}", name in old.rules)
@@ -55,12 +55,23 @@ def _rules(old: Policy, new: Policy) -> Iterator[Difference]:
 def _settings(rule: Rule, old: Settings, new: Settings) -> Iterator[Difference]:
     for key, setting in rule.settings.items():
         if key != "per_group":
-            loosens = None if setting.looser is None else (new[key] > old[key]) == (setting.looser == "higher")
-            yield from _changed(f"{rule.name}.{key}", old[key], new[key], loosens)
+            yield from _changed(f"{rule.name}.{key}", old[key], new[key], _loosens(key, setting, old, new))
             continue
         for group in {fold(name): name for name in (*old[key], *new[key])}.values():
             before, after = (_limit_of(group, own[key], own["max_drop"]) for own in (old, new))
             yield from _changed(f"{rule.name}.{key}.{group}", before, after, after > before)
+
+
+def _loosens(key: str, setting: Setting, old: Settings, new: Settings) -> bool | None:
+    if key == "better":
+        return True
+    looser = setting.looser
+    if key == "pass_mark" and old[key] is not None and new[key] is not None:
+        looser = "lower" if new["better"] == "higher" else "higher"
+    if looser is None:
+        return None
+    # A limit that is taken away lets everything through.
+    return new[key] is None if None in (old[key], new[key]) else (new[key] > old[key]) == (looser == "higher")
 
 
 def _limit_of(group: str, limits: Mapping[str, Any], default: Any) -> Any:
@@ -72,6 +83,9 @@ def _inputs(old: Policy, new: Policy) -> Iterator[Difference]:
         was_ignored, is_ignored = (fold(name) in map(fold, policy.ignore) for policy in (old, new))
         if was_ignored != is_ignored:
             yield Difference(f"{shorten(name)} is {'now' if is_ignored else 'no longer'} ignored", loosens=is_ignored)
+    for rule in (rule for rule in new.scores if rule.name in old.rules):
+        was, now = (policy.plan.columns[rule.name][0].to_document() for policy in (old, new))
+        yield from _changed(f"{rule.name}.column", was, now, None)
     for table in ("columns", "where"):
         before, after = (policy.to_document().get(table, {}) for policy in (old, new))
         for key in {**before, **after}:

@@ -17,6 +17,10 @@ def read_columns(field: str, value: object) -> tuple[ColumnSpec, ...]:
     return in_order(_column(field, item) for item in items)
 
 
+def read_score_column(value: object) -> ColumnSpec:
+    return _column("score", {"column": value})
+
+
 def _column(field: str, value: object) -> ColumnSpec:
     if field == "id" and isinstance(value, Mapping) and value.get("row_number") is True and len(value) == 1:
         return ColumnSpec(None)
@@ -57,7 +61,7 @@ def read_operands(key: str, value: object) -> tuple[Operand, ...]:
     if key in ("at_least", "at_most"):
         return (settings.number(value),)
     if not all(
-        isinstance(item, int | Decimal | Fraction) or (isinstance(item, str) and item.strip()) for item in items
+        isinstance(item, int | float | Decimal | Fraction) or (isinstance(item, str) and item.strip()) for item in items
     ):
         raise ValueError("must be text, a number, true or false")
     return tuple(sorted((item if isinstance(item, bool | str) else settings.number(item) for item in items), key=str))

@@ -9,15 +9,17 @@ from pathlib import Path
 from typing import Any
 
 from gate.base import toml_text
+from gate.base.column_spec import ColumnSpec
 from gate.base.display import listing, shorten
-from gate.base.limits import MAX_POLICY_BYTES
+from gate.base.limits import MAX_MEASURES, MAX_POLICY_BYTES
 from gate.base.names import FIELDS, ROLE_WORDS
 from gate.base.problems import Problem, UnreadableError
-from gate.policy.columns import read_columns
+from gate.policy.columns import read_columns, read_score_column
 from gate.policy.model import Key, Policy
 from gate.readers.inputs import check_bytes, read_file
 from gate.readers.text import to_utf8
 from gate.rules import DEFAULT_RULES, RULES, settings
+from gate.rules.scores import SETTINGS, ScoreTable, with_default_limit
 
 _ROLES = {word: role for role, word in ROLE_WORDS.items()}
 _MOST_ERRORS = 30
@@ -70,6 +72,7 @@ def policy_from(document: Mapping[str, Any], file: str = "policy") -> Policy:
         "unscored": settings.one_of("undecided", "worst-case"),
         "weights": settings.by_group(settings.positive),
         "rules": partial(read, ("rules",), rules),
+        **{table: partial(_read_scores, errors, table) for table in SETTINGS},
         "columns": partial(read, ("columns",), {field: partial(read_columns, field) for field in FIELDS}),
         "where": partial(read, ("where",), dict.fromkeys(("baseline", "candidate", "both"), _rows)),
     }
@@ -83,6 +86,7 @@ def policy_from(document: Mapping[str, Any], file: str = "policy") -> Policy:
         missing = [key for key, value in own.items() if value is None and key not in document["rules"][name]]
         if missing:
             errors["rules", name] = f"needs {listing(missing)}"
+    _add_scores(found, errors)
     problem = None
     if errors:
         remedy = "Correct the policy; no part of an invalid one is trusted."
@@ -91,14 +95,50 @@ def policy_from(document: Mapping[str, Any], file: str = "policy") -> Policy:
     return Policy(**found, problem=problem, mistakes=errors)
 
 
+def _read_scores(errors: dict[Key, str], table: ScoreTable, entries: object) -> dict[str, Any]:
+    """Only those with no mistake, since the rest could not even be read."""
+    if not isinstance(entries, Mapping) or len(entries) > MAX_MEASURES:
+        raise ValueError(f"must hold up to {MAX_MEASURES} tables, each under a heading such as [{table}.NAME]")
+    readers = {key: setting.read for key, setting in SETTINGS[table].items()} | {"column": read_score_column}
+    defaults, found = {key: setting.default for key, setting in SETTINGS[table].items()}, {}
+    for name, entry in entries.items():
+        known = len(errors)
+        if (
+            not isinstance(entry, Mapping)
+            or not str(name).strip()
+            or any(isinstance(entry[key], Mapping) for key in entry.keys() - {"column"})
+        ):
+            errors[table, name] = f'must be a table of limits; put a name with a dot in quotes, as in [{table}."a.b"]'
+            continue
+        own = defaults | _read_table(errors, (table, name), readers, entry)
+        if table == "scores" and "better" not in entry:
+            errors[table, name] = 'needs better = "higher" or better = "lower"'
+        if len(errors) == known:
+            found[name] = with_default_limit(table, own)
+    return found
+
+
+def _add_scores(found: dict[str, Any], errors: dict[Key, str]) -> None:
+    tables = {table: found.pop(table, {}) for table in SETTINGS}
+    errors |= {("costs", name): "is also the name of a score" for name in tables["costs"] if name in tables["scores"]}
+    for table, entries in tables.items():
+        for name, own in entries.items():
+            found["rules"][f"{table}.{name}"] = {key: value for key, value in own.items() if key != "column"}
+            if own.get("column", ColumnSpec(name)) != ColumnSpec(name):
+                found.setdefault("columns", {})[f"{table}.{name}"] = (own["column"],)
+
+
 def to_toml(policy: Policy) -> str:
     document = policy.to_document()
     rules = document.pop("rules", {})
+    scores = {
+        f"{table}.{toml_text.key(name)}": own for table in SETTINGS for name, own in document.pop(table, {}).items()
+    }
     tables = {name: document.pop(name) for name in ("weights", "columns", "where") if name in document}
     parts = [
         "\n".join(toml_text.line(key, value) for key, value in document.items()),
         *(toml_text.section(f"rules.{name}", own) for name, own in rules.items() if own or name not in DEFAULT_RULES),
-        *(toml_text.section(name, entries) for name, entries in tables.items()),
+        *(toml_text.section(name, entries) for name, entries in (scores | tables).items()),
     ]
     return "\n\n".join(parts) + "\n"
 

@@ -8,12 +8,13 @@ from fractions import Fraction
 from functools import cached_property
 from typing import Any
 
-from gate.base.column_spec import ColumnMap, document_of
-from gate.base.names import ROLE_WORDS, fold
+from gate.base.column_spec import ColumnMap, ColumnSpec, document_of
+from gate.base.names import FIELDS, ROLE_WORDS, fold
 from gate.base.problems import Problem
 from gate.measure.figures import P95, Counting
 from gate.rules import DEFAULT_RULES, RULES
-from gate.rules.definition import Settings
+from gate.rules.definition import Rule, Settings
+from gate.rules.scores import score_rule
 from gate.runs.reading_plan import ReadingPlan
 
 Key = tuple[str, ...]
@@ -33,8 +34,9 @@ class Policy:
     rules: Mapping[str, Settings] = field(
         default_factory=lambda: {name: RULES[name].defaults for name in DEFAULT_RULES}
     )
-    """The rules that are on, each with all its settings."""
+    """The rules that are on, each with all its settings. A score's or a cost's is named as "scores.NAME"."""
     columns: ColumnMap = field(default_factory=dict)
+    """By field, and for a score or a cost whose column is not its name, by its rule's name."""
     ignore: tuple[str, ...] = ()
     """Columns, sheets and lists that are known to play no part."""
     where: Mapping[str, Mapping[str, str]] = field(default_factory=dict)
@@ -49,8 +51,28 @@ class Policy:
         return tuple(name for name in DEFAULT_RULES if name not in self.rules)
 
     @cached_property
+    def definitions(self) -> dict[str, Rule]:
+        """Every rule that any policy can name, and then this one's scores and costs."""
+        own = {}
+        for name in sorted(self.rules.keys() - RULES.keys()):
+            table, _, measure = name.partition(".")
+            own[name] = score_rule("scores" if table == "scores" else "costs", measure, self.rules[name])
+        return RULES | own
+
+    @property
+    def scores(self) -> list[Rule]:
+        """Costs too."""
+        return [rule for rule in self.definitions.values() if rule.measure.table]
+
+    @cached_property
     def plan(self) -> ReadingPlan:
-        return ReadingPlan(self.columns, self.ignore, self.where, is_whole=self.problem is None)
+        return ReadingPlan(
+            columns={rule.name: (ColumnSpec(rule.measure.name),) for rule in self.scores} | dict(self.columns),
+            ignore=self.ignore,
+            where=self.where,
+            scores={rule.measure: self.rules[rule.name].get("pass_mark") for rule in self.scores},
+            is_whole=self.problem is None,
+        )
 
     @cached_property
     def counting(self) -> Counting:
@@ -61,6 +83,7 @@ class Policy:
             read_as=self.rules.get("latency_regression", {}).get("read_as", "decimal"),
             gated_percentile=timed[0]["percentile"] if timed else P95,
             declares_groups=self.groups is not None,
+            tested=tuple(rule.measure for rule in self.scores if self.rules[rule.name].get("alpha")),
         )
 
     @property
@@ -68,11 +91,20 @@ class Policy:
         return list(dict.fromkeys([*self.weights, *self.rules.get("group_regression", {}).get("per_group", {})]))
 
     def without(self, *rules: str) -> "Policy":
-        return replace(self, rules={name: own for name, own in self.rules.items() if name not in rules})
+        kept = {name: own for name, own in self.rules.items() if name not in rules}
+        return replace(
+            self, rules=kept, columns={key: own for key, own in self.columns.items() if key in FIELDS or key in kept}
+        )
 
     def with_rule(self, name: str, **settings: object) -> "Policy":
         """The same policy with this rule on. The settings are taken as valid."""
-        return replace(self, rules={**self.rules, name: {**self.rules.get(name, RULES[name].defaults), **settings}})
+        return replace(
+            self,
+            rules={
+                **self.rules,
+                name: {**(self.rules[name] if name in self.rules else RULES[name].defaults), **settings},
+            },
+        )
 
     def to_document(self) -> dict[str, Any]:
         """In the shape of the policy file, with every setting of every rule that is on."""
@@ -87,7 +119,13 @@ class Policy:
             "unscored": self.unscored,
             "weights": dict(self.weights),
             "rules": {name: dict(self.rules[name]) for name in RULES if name in self.rules},
-            "columns": {name: document_of(specs) for name, specs in self.columns.items()},
+            **{
+                table: {
+                    rule.measure.name: self._score_document(rule) for rule in self.scores if rule.measure.table == table
+                }
+                for table in ("scores", "costs")
+            },
+            "columns": {name: document_of(specs) for name, specs in self.columns.items() if name in FIELDS},
             "where": {ROLE_WORDS[side]: dict(rows) for side, rows in self.where.items() if rows},
         }
         return {key: value for key, value in document.items() if value}
@@ -110,3 +148,7 @@ class Policy:
     @property
     def short_fingerprint(self) -> str:
         return self.fingerprint[:8]
+
+    def _score_document(self, rule: Rule) -> dict[str, object]:
+        column = {"column": self.columns[rule.name][0].to_document()} if rule.name in self.columns else {}
+        return column | {key: own for key, own in self.rules[rule.name].items() if own != rule.settings[key].default}

@@ -36,7 +36,7 @@ def identity(policy: Policy) -> Markup:
 def rules_table(decision: Decision) -> Markup:
     rules = decision.policy.rules
     meanings = [
-        RULES[rule.name].describe(rules[rule.name]) if rule.name in rules else _switched_off(rule.name)
+        rule.rule.describe(rules[rule.name]) if rule.name in rules else _switched_off(rule.name)
         for rule in decision.rules
     ]
     return table(
@@ -82,8 +82,8 @@ def counting(policy: Policy) -> Iterator[str]:
         yield "No groups are listed, so a group that is missing from both runs would go unseen."
     if policy.unscored == "worst-case":
         yield "A missing score or latency counts against the candidate. An unknown leak is never filled in."
-    for field, specs in policy.columns.items():
-        yield f"The {field} field is read from {shorten(' and '.join(map(str, specs)), 200)}."
+    for field, specs in policy.plan.columns.items():
+        yield f"The field {field} is read from {shorten(' and '.join(map(str, specs)), 200)}."
     if policy.ignore:
         yield f"Ignored: {listing([shorten(name, 40) for name in policy.ignore], most=_MOST_NAMES)}."
     for side, rows in policy.where.items():

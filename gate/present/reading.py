@@ -24,7 +24,7 @@ ROLE_MEANINGS = {
     Role.FACT: "a fact about the run",
     Role.TRAIT: "describes the question: the same in both runs",
     Role.REPEATS_OK: "repeats the result",
-    Role.NUMBER: "numbers; not judged",
+    Role.NUMBER: "numbers; shown, and not judged",
     Role.TEXT: "text or labels; not judged",
     Role.EMPTY: "empty",
     Role.NOT_COMPARED: "yes or no; not compared until the runs pair",
@@ -51,7 +51,7 @@ def what_was_read(decision: Decision) -> list[str]:
 def footnotes(decision: Decision) -> Iterator[str]:
     """For the banner: the result, and only what is out of the ordinary beside it."""
     runs = [run for role in ("base", "candidate") if (run := decision.run(role))]
-    yield from dict.fromkeys(f"result: {shorten(origin(run, 'ok'))}" for run in runs if run.ok is not None)
+    yield from dict.fromkeys(f"result: {shorten(origin(run, 'ok'))}" for run in runs if "ok" in run.columns.found)
     yield from dict.fromkeys(f"read as {run.table.encoding}" for run in runs if run.table.encoding not in ("", "UTF-8"))
     if decision.policy.ignore:
         yield f"ignoring {shorten(listing(decision.policy.ignore))}"
@@ -109,7 +109,9 @@ def columns_table(decision: Decision) -> TextTable:
 
 def _results(run: Run) -> list[str]:
     return [
-        f"{field} from {shorten(origin(run, field), 200)}" for field in ("ok", "leak") if field in run.columns.found
+        f"{field} from {shorten(origin(run, field), 200)}"
+        for field in ("ok", "leak", *(measure.key for measure in run.scores))
+        if field in run.columns.found
     ]
 
 

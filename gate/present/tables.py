@@ -34,6 +34,8 @@ def slice_table(rows: Sequence[Row], names: Sequence[str], title: str = "Group")
 
 def rate_totals(figures: Figures) -> list[tuple[str, ...]]:
     """Rows of a name, both runs' rates and the change."""
+    if not figures.paired.has_pass_rates:
+        return []
     base, candidate = figures.base, figures.candidate
     pairs = {"Overall pass rate": (base.micro, candidate.micro), "Group average": (base.macro, candidate.macro)}
     return [(name, *percents(before, after), points(after - before)) for name, (before, after) in pairs.items()]

@@ -9,7 +9,7 @@ from typing import Any
 
 import pyarrow as pa
 
-from gate.base.name_hints import suggests_a_disclosure
+from gate.base.name_hints import suggests_a_disclosure, suggests_an_error
 from gate.base.names import SIDES, fact_name, field_of, unmarked
 from gate.base.problems import UnreadableError
 from gate.readers import json_blocks, tools
@@ -90,8 +90,12 @@ def _enveloped(document: dict[str, Any], already_read: dict[str, pa.Table]) -> T
     lists = {name: _table(rows) for name, rows in _lists(document)} | already_read
     beside = _beside(document)
     facts = _run_facts(document, beside)
-    # A total such as "leaks_found" needs a role as a column of that name would.
-    alarms = {f"run.{name.removeprefix('run.')}": text for name, text in beside.items() if suggests_a_disclosure(name)}
+    # A total such as "leaks_found" or "errors" needs a role as a column of that name would.
+    alarms = {
+        f"run.{name.removeprefix('run.')}": text
+        for name, text in beside.items()
+        if suggests_a_disclosure(name) or suggests_an_error(name)
+    }
     tables = []
     for name, data in sorted(lists.items(), key=lambda item: item[0] != "results"):
         for column, text in alarms.items() if data.num_columns else ():

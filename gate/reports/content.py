@@ -8,11 +8,13 @@ from gate.base.measures import LATENCY
 from gate.base.problems import Problem, merged
 from gate.explore.advice import advice
 from gate.explore.contributions import explain_gap
+from gate.explore.noise import CALIBRATE, noise_sentence
 from gate.explore.question_list import QuestionList
 from gate.explore.slicing import group_rows
 from gate.judge.decision import Decision
 from gate.measure.figures import Figures
 from gate.present import reading
+from gate.present.measure_words import measures_table, worse_in_groups, worse_table
 from gate.present.tables import TextTable, rate_totals, slice_table
 from gate.present.uncertainty_words import one_line
 from gate.present.ways_out import ways_out
@@ -40,7 +42,9 @@ class Section:
 
 
 def lead(decision: Decision) -> list[str]:
-    return list(filter(None, [advice(decision), one_line(decision.figures)])) if decision.figures else []
+    noise = noise_sentence(decision)
+    rates = one_line(decision.figures) if decision.figures and decision.base else None
+    return list(filter(None, [noise and f"{noise} {CALIBRATE}", advice(decision), rates]))
 
 
 def rules(decision: Decision) -> Section:
@@ -60,9 +64,15 @@ def evidence(decision: Decision, extras: Extras, most: int) -> Iterator[Section]
         lines += [f"{advice}: {setting}" for advice, setting in ways_out(decision)]
         yield Section("To fix", lines[:most], cut=_cut(len(lines), most, "problems"))
     if decision.figures:
-        yield _totals(decision.figures)
+        yield from _totals(decision.figures)
+        if decision.measures:
+            table = measures_table(list(decision.measures.values())[:most], in_full=True)
+            yield Section(
+                "Scores and costs, worst first", table=table, cut=_cut(len(decision.measures), most, "measures")
+            )
         yield from _groups(decision.figures, most)
-        yield _regressions(decision.figures, extras.include_text, most)
+        if decision.figures.paired.judges_questions or "leak" in decision.reasons:
+            yield _regressions(decision.figures, extras.include_text, most)
     if decision.notices:
         yield Section("What the rules let through", [notice.text for notice in decision.notices])
     if changes := [f"{shorten(k)}: {shorten(old)} → {shorten(new)}" for k, (old, new) in decision.changes.items()]:
@@ -95,21 +105,27 @@ def _cut(total: int, most: int, what: str) -> str:
     return f"Cut to the first {most:,} of {total:,} {what}; the JSON report lists all." if total > most else ""
 
 
-def _totals(figures: Figures) -> Section:
-    base, candidate = figures.base, figures.candidate
+def _totals(figures: Figures) -> Iterator[Section]:
     rows = rate_totals(figures)
-    if base.p95_ms and candidate.p95_ms:
-        change = candidate.p95_ms - base.p95_ms
-        rows.append(("p95 latency", *durations(base.p95_ms, candidate.p95_ms), change_of(LATENCY, change)))
-    table = dict(zip(("Measure", "Baseline", "Candidate", "Change"), map(list, zip(*rows, strict=True)), strict=True))
-    return Section(f"Totals over {count(len(figures.paired), 'question')}", table=table)
+    before, after = map(figures.p95_ms, figures.paired.sides)
+    if before and after:
+        rows.append(("p95 latency", *durations(before, after), change_of(LATENCY, after - before)))
+    if rows:
+        columns = map(list, zip(*rows, strict=True))
+        table = dict(zip(("Measure", "Baseline", "Candidate", "Change"), columns, strict=True))
+        yield Section(f"Totals over {count(len(figures.paired), 'question')}", table=table)
 
 
 def _groups(figures: Figures, most: int) -> Iterator[Section]:
-    if figures.paired.has_groups:
+    if not figures.paired.has_groups:
+        return
+    if figures.paired.has_pass_rates:
         rows = group_rows(figures)[:most]
         table = slice_table(rows, [abridge(row.part.name, 80) for row in rows])
         yield Section("Groups, worst first", [explain_gap(figures)], table, _cut(len(figures.groups), most, "groups"))
+    if worse := worse_in_groups(figures):
+        table = worse_table(worse[:most])
+        yield Section("Where judged scores got worse", table=table, cut=_cut(len(worse), most, "changes"))
 
 
 def _regressions(figures: Figures, include_text: bool, most: int) -> Section:
@@ -121,6 +137,8 @@ def _regressions(figures: Figures, include_text: bool, most: int) -> Section:
     table = {
         name.capitalize(): [abridge(cell, 80) for cell in cells] for name, cells in questions.summary(shown).items()
     }
+    if any(measure.tolerance is not None for measure in paired.scores):
+        table["Worse in"] = questions.worse_scores(shown)
     if include_text:
         quoted = {
             "Question": questions.about("question", shown),

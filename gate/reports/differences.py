@@ -14,6 +14,7 @@ _NEVER_COMPARED = {("version",), ("label",), ("log",), ("problems", "*", "file")
 _WORDING = {
     ("headline",),
     ("notices",),
+    ("noise",),
     ("policy", "toml"),
     ("inputs", "*", "format"),
     ("inputs", "*", "read_by"),
@@ -22,6 +23,7 @@ _WORDING = {
 }
 _RECAST_KINDS = ("unmapped_leak", "disputed_leak", "ambiguous_leak_column")
 """Problems that 0.1.0 raised for other causes. The leak rule's status still has to agree."""
+_ESTIMATES = {("measures", key) for key in ("low", "high", "p")}
 _ABSENT = object()
 
 
@@ -79,7 +81,11 @@ def _keyed_by_data(path: Keys) -> bool:
 
 
 def _same(path: Keys, claimed: object, found: object) -> bool:
-    if path[0] == "uncertainty" and isinstance(claimed, float) and isinstance(found, float):
+    if (
+        (path[0] == "uncertainty" or path[::2] in _ESTIMATES)
+        and isinstance(claimed, float)
+        and isinstance(found, float)
+    ):
         # The last digits of an interval depend on the order of the rows and on the machine.
         return math.isclose(claimed, found, abs_tol=1e-9)
     return claimed == found and isinstance(claimed, bool) == isinstance(found, bool)

@@ -65,7 +65,7 @@ def _policy(text: str) -> Markup:
 
 def _charts(decision: Decision, figures: Figures) -> Markup:
     title = f"Pass rate, with the {_MOST_CHARTED} worst groups" if len(figures.groups) > _MOST_CHARTED else "Pass rate"
-    drawn = [_figure(title, charts.pass_rates(figures, _MOST_CHARTED), 340)]
+    drawn = [_figure(title, charts.pass_rates(figures, _MOST_CHARTED), 340)] if figures.paired.has_pass_rates else []
     before, after = (figures.percentile(side, figures.gated_percentile) for side in figures.paired.sides)
     if before and after:
         latency = charts.latency_bars(

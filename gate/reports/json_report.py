@@ -6,10 +6,12 @@ from dataclasses import asdict
 from fractions import Fraction
 from typing import Any
 
-from gate import __version__
 from gate.base.display import approximate
+from gate.base.release import __version__
+from gate.explore.noise import noise_sentence
 from gate.judge.decision import Decision
 from gate.measure.figures import Rates
+from gate.measure.summaries import Summary
 from gate.measure.uncertainty import Uncertainty
 from gate.policy.file import to_toml
 from gate.policy.model import Policy
@@ -41,7 +43,9 @@ def document(decision: Decision) -> dict[str, Any]:
         "base": _rates(decision.base, approximate),
         "candidate": _rates(decision.candidate, approximate),
         "exact": {"base": _rates(decision.base, str), "candidate": _rates(decision.candidate, str)},
-        "uncertainty": _uncertainty(decision.figures.uncertainty) if decision.figures else None,
+        "uncertainty": _uncertainty(decision.figures.uncertainty) if decision.figures and decision.base else None,
+        "measures": {name: _measure(summary) for name, summary in decision.measures.items()},
+        "noise": noise_sentence(decision),
         "rules": [_rule(rule) for rule in decision.rules],
         "problems": [asdict(problem) for problem in decision.problems],
         "notices": [asdict(notice) for notice in decision.notices],
@@ -63,6 +67,22 @@ def _uncertainty(found: Uncertainty) -> dict[str, Any]:
         "macro": {"low": found.macro[0], "high": found.macro[1]},
         "groups": {name: vars(change) for name, change in found.groups.items()},
         "questions_to_detect_5_points": found.questions_to_detect(0.05),
+    }
+
+
+def _measure(summary: Summary) -> dict[str, Any]:
+    return {
+        "base": float(summary.base),
+        "candidate": float(summary.candidate),
+        "low": summary.low,
+        "high": summary.high,
+        "p": summary.p,
+        "questions": summary.questions,
+        "judged": summary.judged,
+        "better": summary.measure.better,
+        "groups": {
+            name: {"base": float(own.base), "candidate": float(own.candidate)} for name, own in summary.groups.items()
+        },
     }
 
 

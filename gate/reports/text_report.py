@@ -3,12 +3,15 @@
 import re
 import textwrap
 from collections.abc import Iterator
+from itertools import chain, repeat
 
 from gate.base.display import abridge, duration, points, score, shorten
 from gate.base.problems import merged
+from gate.explore.noise import CALIBRATE, noise_sentence
 from gate.judge.decision import Decision
 from gate.measure.figures import Figures
 from gate.present import reading
+from gate.present.measure_words import measures_table
 from gate.present.tables import rate_totals
 from gate.present.uncertainty_words import one_line
 from gate.present.ways_out import ways_out
@@ -42,14 +45,20 @@ def _record(decision: Decision, extras: Extras) -> Iterator[str]:
 def _lines(decision: Decision) -> Iterator[str]:
     """No line starts with text from a file, which a CI runner might take for a command."""
     yield f"{decision.verdict.upper()}  {decision.headline}"
+    if noise := noise_sentence(decision):
+        yield from ("", noise, CALIBRATE)
     if decision.figures:
         yield ""
-        yield f"  {'':6}{'Coverage':20}{decision.coverage}"
+        width = max(20, *(len(rule.title) + 2 for rule in decision.rules))
+        yield f"  {'':6}{'Coverage':{width}}{decision.coverage}"
         for rule in decision.rules:
             detail = rule.clause if rule.status == "not_measured" else rule.limit
-            yield f"  {_MARKS[rule.status]:6}{rule.title:20}{rule.observed}" + (f" ({detail})" if detail else "")
+            yield f"  {_MARKS[rule.status]:6}{rule.title:{width}}{rule.observed}" + (f" ({detail})" if detail else "")
         yield from _figures(decision.figures)
+        yield from _measures(decision)
         paired = decision.figures.paired
+        if decision.measures and (paired.regressed | paired.fixed).any():
+            yield ""
         for title, changed in (("Regressions", paired.regressed), ("Fixes", paired.fixed)):
             if changed.any():
                 yield f"{title} ({int(changed.sum()):,}): {paired.name(changed, _MOST_IDS)}"
@@ -68,20 +77,40 @@ def _lines(decision: Decision) -> Iterator[str]:
 
 
 def _figures(figures: Figures) -> Iterator[str]:
-    base, candidate = figures.base, figures.candidate
     rows = rate_totals(figures)
-    for group in sorted(figures.groups, key=lambda group: group.change)[:_MOST_GROUPS]:
+    groups = sorted(figures.groups, key=lambda group: group.change) if rows else []
+    for group in groups[:_MOST_GROUPS]:
         counts = (f"{score(passed)}/{group.questions:,}" for passed in (group.base_total, group.candidate_total))
         rows.append((f"- {abridge(group.name)}", *counts, points(group.change)))
-    if base.p95_ms and candidate.p95_ms:
-        rows.append(("p95 latency", duration(base.p95_ms), duration(candidate.p95_ms), ""))
+    before, after = map(figures.p95_ms, figures.paired.sides)
+    if before and after:
+        rows.append(("p95 latency", duration(before), duration(after), ""))
+    if not rows:
+        return
     width = max(len(row[0]) for row in rows)
     yield ""
     for name, *values in [("", "baseline", "candidate", "change"), *rows]:
         yield f"  {name:{width}}{''.join(f'  {value:>15}' for value in values)}".rstrip()
-    if len(figures.groups) > _MOST_GROUPS:
+    if len(groups) > _MOST_GROUPS:
         yield f"  (the worst {_MOST_GROUPS} of {len(figures.groups):,} groups; --format json has all)"
-    yield from ("", one_line(figures))
+    if groups:
+        yield from ("", one_line(figures))
+
+
+def _measures(decision: Decision) -> Iterator[str]:
+    table = measures_table(list(decision.measures.values())[:_MOST_GROUPS])
+    if not decision.measures:
+        return
+    widths = [max(map(len, [title, *cells])) for title, cells in table.items()]
+    yield ""
+    for mark, (name, *cells) in zip(
+        chain(" ", repeat("-")), [list(map(str.lower, table)), *zip(*table.values(), strict=True)], strict=False
+    ):
+        yield f"  {mark} {name:{widths[0]}}" + "".join(
+            f"  {cell:>{width}}" for cell, width in zip(cells, widths[1:], strict=True)
+        )
+    if len(decision.measures) > _MOST_GROUPS:
+        yield f"  (the worst {_MOST_GROUPS} of {len(decision.measures):,} measures; --format json has all)"
 
 
 def _problems(decision: Decision) -> Iterator[str]:

@@ -7,10 +7,10 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from typing import Any
 
-from gate import __version__
 from gate.base.display import shorten
 from gate.base.limits import MAX_FILE_BYTES
 from gate.base.problems import UnreadableError
+from gate.base.release import __version__
 from gate.judge.decision import Decision
 from gate.judge.engine import FilePath, decide
 from gate.policy.file import parse_policy

@@ -1,4 +1,7 @@
-"""Figures and a rule's settings in, an outcome out. `RULES` is in the order that reasons are given."""
+"""Figures and a rule's settings in, an outcome out.
+
+`RULES` holds those that any policy can name, in the order that reasons are given. Those on its own scores follow.
+"""
 
 from gate.rules import latency, questions, rates
 
@@ -15,6 +18,7 @@ RULES = {
         rates.OVERALL_FLOOR,
         latency.LATENCY_CEILING,
         rates.SIGNIFICANT_REGRESSION,
+        questions.REGRESSION_COUNT,
     )
 }
 DEFAULT_RULES = tuple(name for name, rule in RULES.items() if rule.on_by_default)

@@ -64,8 +64,12 @@ class Outcome:
     evidence: tuple[str, ...] = ()
     """The first ids or groups behind a block."""
     comparison: Comparison | None = None
+    parts: Mapping[str, Comparison] = field(default_factory=dict)
+    """For a rule with several limits, each one's comparison, by its setting."""
     absent: bool = False
     """The runs don't measure this at all, as opposed to having gaps."""
+    lacks: str | None = None
+    """The field that is absent, where it is not the one that the rule needs most."""
     stands_when_off: bool = False
 
 
@@ -88,14 +92,19 @@ class Rule:
     on_by_default: bool = False
 
     @property
+    def key(self) -> tuple[str, str]:
+        """Its table in the policy file."""
+        return (self.measure.table, self.measure.name) if self.measure.table else ("rules", self.name)
+
+    @property
     def needs(self) -> str:
         """The field that it cannot do without."""
         by_scope = {Scope.GROUP_AVERAGE: "group", Scope.EACH_GROUP: "group", Scope.CRITICAL_QUESTIONS: "critical"}
-        return by_scope.get(self.scope, self.measure.name)
+        return by_scope.get(self.scope, self.measure.key)
 
     @property
     def judges_quality(self) -> bool:
-        return self.needs in ("ok", "group")
+        return self.needs in ("ok", "group") or self.measure.table == "scores"
 
     @property
     def defaults(self) -> dict[str, object]:
@@ -115,6 +124,10 @@ class RuleResult(Outcome):
     @property
     def name(self) -> str:
         return self.rule.name
+
+    @property
+    def needs(self) -> str:
+        return self.lacks or self.rule.needs
 
     @property
     def title(self) -> str:

@@ -65,12 +65,12 @@ def ratio(measure: Measure, figure: Figure, allowed: Fraction) -> Outcome:
         bound=allowed * before,
         plain=(figure.candidate.plain, float(allowed) * figure.base.plain),
     )
-    ratio_text, allowed_text = ratios(after / before, allowed)
+    ratio_text, allowed_text = ratios(after / before if before > 0 else allowed, allowed)
     before_text, after_text, bound_text = amounts(measure, before, after, comparison.bound)
     relation = "over" if comparison.status == "block" else "within"
     return Outcome(
         status=comparison.status,
-        observed=f"{figure.label} {ratio_text}".strip(),
+        observed=f"{figure.label} {ratio_text}".strip() if before > 0 else f"{before_text} → {after_text}",
         limit=f"limit {allowed_text}",
         clause=f"{figure.subject} went from {before_text} to {after_text}, {relation} the limit of {bound_text}",
         comparison=comparison,

@@ -8,7 +8,9 @@ from gate.base.measures import LEAK, OK
 from gate.measure.figures import Figures
 from gate.pairing.identity import first_sorted
 from gate.pairing.table import Paired
+from gate.rules import settings as kinds
 from gate.rules.definition import MAX_EVIDENCE, Outcome, Rule, Scope, Settings, Status, not_measured
+from gate.rules.settings import Setting
 from gate.runs.cells import Mask
 from gate.runs.flags import BLANK, UNFORESEEN, UNKNOWN
 
@@ -88,12 +90,27 @@ def _critical(paired: Paired, offending: Mask, state: str, verbs: tuple[str, str
 def _critical_regression(_: Rule, figures: Figures, __: Settings) -> Outcome:
     paired = figures.paired
     verbs = ("now fails", "now fail") if paired.trials.max() == 1 else ("passes less often", "pass less often")
+    if paired.critical is not None and (paired.critical & paired.regressed & (paired.gain >= 0)).any():
+        verbs = ("got worse", "got worse")
     return _critical(paired, paired.regressed, "regressed", verbs)
 
 
 def _critical_failure(_: Rule, figures: Figures, __: Settings) -> Outcome:
     paired = figures.paired
     return _critical(paired, paired.candidate_passes < paired.trials, "failed", ("fails", "fail"))
+
+
+def _few_regressions(_: Rule, figures: Figures, settings: Settings) -> Outcome:
+    ids, total = _evidence(figures.paired, figures.paired.regressed)
+    is_over = total > settings["max"]
+    standing = "over" if is_over else "within"
+    return Outcome(
+        status="block" if is_over else "pass",
+        observed=f"{total:,} regressed",
+        limit=f"limit {settings['max']:,}",
+        clause=f"{count(total, 'question')} regressed, {standing} the limit of {settings['max']:,}",
+        evidence=tuple(ids) if is_over else (),
+    )
 
 
 NO_LEAK = Rule(
@@ -121,4 +138,13 @@ CRITICAL_FAILURE = Rule(
     measure=OK,
     scope=Scope.CRITICAL_QUESTIONS,
     describe=lambda _: "a critical question fails any trial, whatever it did before",
+)
+REGRESSION_COUNT = Rule(
+    name="regression_count",
+    title="Regressions",
+    limit=_few_regressions,
+    measure=OK,
+    scope=Scope.ALL_QUESTIONS,
+    describe=lambda settings: f"more than {count(settings['max'], 'question')} regress, however many are fixed",
+    settings={"max": Setting(kinds.count, None, "The most regressions allowed.", looser="higher")},
 )

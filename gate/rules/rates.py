@@ -10,10 +10,9 @@ from gate.base.numbers import number_text
 from gate.measure.figures import Figures
 from gate.rules import limits, scopes
 from gate.rules import settings as kinds
-from gate.rules.definition import MAX_EVIDENCE, Outcome, Rule, Scope, Settings, not_measured
+from gate.rules.definition import MAX_EVIDENCE, Outcome, Rule, Scope, Settings
 from gate.rules.settings import Setting
 
-_NO_GROUP_COLUMN = not_measured("no column gives the questions' groups", absent=True)
 _OVERALL = "the overall pass rate"
 _MAX_DROP = Setting(
     kinds.share, Fraction(0), "The largest fall allowed, as a share of 1: 0.05 is 5 points.", looser="higher"
@@ -24,15 +23,13 @@ def _by_more_than(drop: Fraction) -> str:
     return f"by more than {number_text(drop * 100)} points" if drop else "at all"
 
 
-def _by_groups(figures: Figures, outcome: Outcome) -> Outcome:
-    """With no groups, all questions are one. A fall in it blocks, but a fall in some real group would go unseen."""
-    return outcome if figures.measures_groups or outcome.status == "block" else _NO_GROUP_COLUMN
-
-
 def _drop(rule: Rule, figures: Figures, settings: Settings) -> Outcome:
     if rule.scope == Scope.OVERALL:
         return limits.worsening(rule.measure, scopes.mean_of(figures.overall, _OVERALL), settings["max_drop"])
-    return _by_groups(figures, limits.worsening(rule.measure, scopes.group_average(figures), settings["max_drop"]))
+    figure = scopes.group_average(
+        figures.means(OK), "the group average" if figures.measures_groups else "the pass rate"
+    )
+    return scopes.if_grouped(figures, limits.worsening(rule.measure, figure, settings["max_drop"]))
 
 
 def _drop_in_any_group(rule: Rule, figures: Figures, settings: Settings) -> Outcome:
@@ -46,7 +43,9 @@ def _drop_in_any_group(rule: Rule, figures: Figures, settings: Settings) -> Outc
     if len(over) > 1:
         clause += f" ({count(len(over) - 1, 'other group')} also fell too far)"
     observed = f"{abridge(ranked[0].name, 20)} {worst.observed}"
-    return _by_groups(figures, replace(worst, observed=observed, clause=clause, evidence=tuple(over[:MAX_EVIDENCE])))
+    return scopes.if_grouped(
+        figures, replace(worst, observed=observed, clause=clause, evidence=tuple(over[:MAX_EVIDENCE]))
+    )
 
 
 def _floor(rule: Rule, figures: Figures, settings: Settings) -> Outcome:
@@ -62,12 +61,12 @@ def _beyond_chance(_: Rule, figures: Figures, settings: Settings) -> Outcome:
     limit = f"blocks below {number_text(alpha)}"
     if not falls:
         clause = "neither the overall pass rate nor any group fell"
-        return _by_groups(figures, Outcome(status="pass", observed="nothing fell", limit=limit, clause=clause))
+        return scopes.if_grouped(figures, Outcome(status="pass", observed="nothing fell", limit=limit, clause=clause))
     falls.sort()
     clear, smallest = [fall for fall in falls if fall[0] < alpha], p_value(falls[0][0], alpha)
     if not clear:
         clause = f"{falls[0][1]} fell, but chance could explain it ({smallest})"
-        return _by_groups(figures, Outcome(status="pass", observed=smallest, limit=limit, clause=clause))
+        return scopes.if_grouped(figures, Outcome(status="pass", observed=smallest, limit=limit, clause=clause))
     clause = f"{listing([subject for _, subject, _ in clear])} fell by more than chance explains ({smallest})"
     evidence = tuple(name for *_, name in clear[:MAX_EVIDENCE])
     return Outcome(status="block", observed=smallest, limit=limit, clause=clause, evidence=evidence)

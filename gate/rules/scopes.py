@@ -1,12 +1,14 @@
 """The figure that a rule holds against its limit: a measure, aggregated over a scope."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fractions import Fraction
 
+import numpy as np
+
 from gate.base.display import count, percentile_name
-from gate.base.measures import LATENCY
+from gate.base.measures import LATENCY, Measure
 from gate.measure.figures import Figures, Percentile
-from gate.measure.means import Slice
+from gate.measure.means import Means, Slice
 from gate.pairing.table import Side
 from gate.rules.definition import Outcome, not_measured
 
@@ -33,19 +35,31 @@ def mean_of(part: Slice, subject: str) -> Figure:
     return Figure(subject=subject, base=base, candidate=candidate)
 
 
-def group_average(figures: Figures) -> Figure:
+def group_average(means: Means, subject: str) -> Figure:
     # Added one by one: from Python 3.12, sum() compensates for the rounding that this is meant to show.
     before = after = total = 0.0
-    for group in figures.groups:
-        weight = float(figures.counting.weight(group.name))
+    for weight, group in zip(map(float, means.weights), means.groups, strict=True):
         before += weight * float(group.base)
         after += weight * float(group.candidate)
         total += weight
-    return Figure(
-        subject="the group average" if figures.measures_groups else "the pass rate",
-        base=Number(figures.base.macro, before / total),
-        candidate=Number(figures.candidate.macro, after / total),
+    base, candidate = means.group_average
+    return Figure(subject=subject, base=Number(base, before / total), candidate=Number(candidate, after / total))
+
+
+def mean_score(figures: Figures, measure: Measure, subject: str) -> Figure:
+    """With the floats that a plain sum of the questions' scores gives."""
+    pair, exact = figures.paired.scores[measure], figures.means(measure).overall
+    before, after = (
+        float(np.cumsum(run.means[pair.in_both])[-1]) / exact.questions for run in (pair.base, pair.candidate)
     )
+    return Figure(subject=subject, base=Number(exact.base, before), candidate=Number(exact.candidate, after))
+
+
+def if_grouped(figures: Figures, outcome: Outcome) -> Outcome:
+    """With no groups, all questions are one. A fall in it blocks, but a fall in some real group would go unseen."""
+    if figures.measures_groups or outcome.status == "block":
+        return outcome
+    return replace(not_measured("no column gives the questions' groups", absent=True), lacks="group")
 
 
 def percentile_of(figures: Figures, percentile: Fraction) -> Figure | Outcome:

@@ -19,10 +19,12 @@ T = TypeVar("T")
 class Setting:
     read: Callable[[object], Any]
     default: object
-    """None where the policy must give it."""
+    """None where it has none."""
     help: str
     looser: Literal["higher", "lower"] | None = None
     """Which way a change lets more through, where that is certain."""
+    optional: bool = False
+    """Whether one with no default may be left out."""
 
 
 def number(value: object) -> Fraction:
@@ -47,6 +49,20 @@ def positive(value: object) -> Fraction:
     if found <= 0:
         raise ValueError("must be above zero")
     return found
+
+
+def not_negative(value: object) -> Fraction:
+    found = number(value)
+    if found < 0:
+        raise ValueError("must be zero or more")
+    return found
+
+
+def count(value: object) -> int:
+    found = not_negative(value)
+    if found.denominator != 1:
+        raise ValueError("must be a whole number")
+    return int(found)
 
 
 def percentile(value: object) -> Fraction:

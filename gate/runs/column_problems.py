@@ -3,13 +3,14 @@
 A suggestion never supplies a pass mark, a unit or a direction: pasted unread, its placeholder is refused.
 """
 
-import re
+import difflib
 from collections.abc import Iterator, Sequence
 
 from gate.base import name_hints, names
 from gate.base.cell_words import FAIL_WORDS, PASS_WORDS
 from gate.base.column_spec import ColumnSpec, policy_lines
 from gate.base.display import listing, shorten
+from gate.base.measures import Measure
 from gate.base.problems import MAX_EXAMPLES, Problem
 from gate.readers.tools.results import ALL_CHECKS
 from gate.runs import cells
@@ -20,7 +21,6 @@ from gate.runs.run import Run
 from gate.runs.withholding import Withholding
 
 _NEEDED_TO_PAIR = ("id", "ok", "trial")
-_BOOKKEEPING = re.compile(r"(?:^|_)(?:id|idx|index|time|threshold|cost|tokens|cached|unnamed_\d+)$")
 _VALUES = {"ok": "YOUR PASSING VALUE", "leak": "YOUR LEAK VALUE", "critical": "YOUR MARK"}
 
 
@@ -28,8 +28,10 @@ def find(run: Run, withholding: Withholding, *, needs_ok: bool) -> Iterator[Prob
     columns = run.columns
     for field, rivals in columns.rivals.items():
         yield _ambiguous(run, field, rivals)
-    if needs_ok and "ok" not in columns.found and "ok" not in columns.rivals:
-        yield _no_result(run, withholding)
+    if needs_ok and "ok" in columns.absent:
+        yield no_result(run, withholding)
+    for measure in run.scores if needs_ok else ():
+        yield from _no_score_column(run, measure)
     if run.latency is not None and run.latency.unit is None:
         column = columns.found["latency"][0]
         held = withholding.labels(run.table, column, 4)
@@ -67,7 +69,7 @@ def suggested_test(field: str, run: Run, column: Column) -> ColumnSpec:
     if column.name in run.table.directions or (not yes_no and cells.is_numeric(column.values)):
         if field != "ok":
             return ColumnSpec(column.name, "at_least", ("YOUR THRESHOLD",))
-        lower = run.table.directions.get(column.name) == "lower" or name_hints.suggests_lower_is_better(column.name)
+        lower = run.table.directions.get(column.name) == "lower" or name_hints.direction_of(column.name) == "lower"
         return ColumnSpec(column.name, "at_most" if lower else "at_least", ("YOUR PASS MARK",))
     return ColumnSpec(column.name, "equals" if yes_no else "one_of", (_VALUES[field],))
 
@@ -84,7 +86,8 @@ def result_columns(run: Run) -> list[Column]:
         column
         for column in every_column(run.table)
         if column.name and column.name not in run.columns.in_use and column.name not in run.table.facts
-        if names.field_of(column.name) in (None, "ok") and not _BOOKKEEPING.search(names.words(column.name))
+        if names.field_of(column.name) in (None, "ok") and not name_hints.suggests_bookkeeping(column.name)
+        if not name_hints.suggests_a_cost(column.name)
     ]
     verdicts = [column for column in unclaimed if is_yes_no(column.values)]
     return verdicts + [column for column in unclaimed if column not in verdicts and cells.is_numeric(column.values)]
@@ -117,11 +120,19 @@ def _ambiguous(run: Run, field: str, rivals: Sequence[Column]) -> Problem:
         examples=tuple(found[:MAX_EXAMPLES]),
         field=field,
         policy_lines=lines,
-        fatal=field in _NEEDED_TO_PAIR,
+        fatal=field in _NEEDED_TO_PAIR or field not in names.FIELDS,
     )
 
 
-def _no_result(run: Run, withholding: Withholding) -> Problem:
+def _no_score_column(run: Run, measure: Measure) -> Iterator[Problem]:
+    for name in run.columns.absent.get(measure.key, ()):
+        close = difflib.get_close_matches(name[:100], run.table.data.column_names, 1)
+        message = f'it has no column "{shorten(name)}", which the policy names under [{measure.table}]'
+        remedy = f'Did you mean "{close[0]}"?' if close else "Record it in both runs, or correct its name."
+        yield Problem("no_score_column", run.name, message, remedy, field=measure.key, fatal=False)
+
+
+def no_result(run: Run, withholding: Withholding) -> Problem:
     def unlikely(column: Column) -> tuple[bool, bool, bool]:
         name = column.name
         is_an_input = names.bare(name) != name and not name.startswith("outputs.")
@@ -147,8 +158,8 @@ def _no_result(run: Run, withholding: Withholding) -> Problem:
         "no_ok_column",
         run.name,
         f"{lack}; {'these columns hold scores or verdicts' if likely else 'its columns are'}",
-        "Add a column named ok, or name the column in the policy, with a pass mark if it holds scores "
-        "(at_least where higher is better, else at_most).",
+        "Name the column that says what passed, with a pass mark if it holds scores (at_least where higher is better, "
+        'else at_most). Or judge a score\'s mean: [scores.NAME] with better = "higher" or "lower".',
         count=len(shown),
         examples=tuple(map(shorten, shown[:MAX_EXAMPLES])),
         field="ok",

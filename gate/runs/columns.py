@@ -64,7 +64,10 @@ class Columns:
 def find_columns(table: Table, mapping: ColumnMap, ignore: Collection[str] = ()) -> Columns:
     found: dict[str, list[Column]] = {}
     rivals, absent, mapped = {}, {}, set()
-    for field in names.FIELDS:
+    scores = [field for field in mapping if field not in names.FIELDS]
+    # A column that is judged as a score is not also taken for ok because of its name.
+    taken = [spec.column or "" for field in scores for spec in mapping[field]]
+    for field in (*names.FIELDS, *scores):
         named = {spec: _mapped(table, spec) for spec in mapping.get(field, ())}
         if lacking := [spec.column or "" for spec, matches in named.items() if not matches]:
             absent[field] = lacking
@@ -74,7 +77,11 @@ def find_columns(table: Table, mapping: ColumnMap, ignore: Collection[str] = ())
         if sources := [matches for matches in named.values() if matches]:
             mapped.add(field)
         else:
-            sources = [_mapped(table, table.fields[field]) if field in table.fields else _obvious(table, field, ignore)]
+            sources = [
+                _mapped(table, table.fields[field])
+                if field in table.fields
+                else _obvious(table, field, [*ignore, *taken] if field == "ok" else ignore)
+            ]
         # Among texts the first will do, unless the question has to serve as the identity.
         any_will_do = field in names.TEXT_FIELDS and (field != "question" or "id" in found)
         for first, *others in filter(None, sources):

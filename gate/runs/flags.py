@@ -17,6 +17,7 @@ from gate.base.numbers import number_text, parse_number
 from gate.readers.records import cell_text
 from gate.runs import cells
 from gate.runs.cells import Mask
+from gate.runs.numbers import meets
 
 Flags = NDArray[np.int8]
 
@@ -140,11 +141,8 @@ def _tested(values: pa.ChunkedArray, field: str, spec: ColumnSpec) -> Flags:
 def _within(values: pa.ChunkedArray, bound: Fraction, at_least: bool) -> Flags:
     # "1,200" stays unread, since its comma may separate thousands.
     dotted = pc.replace_substring_regex(values, r"^(0|\d+),(\d{1,2}|\d{4,})$|^(0),(\d{3})$", r"\1\3.\2\4")
-    scores, nearest = cells.floats(dotted), float(bound)
-    # Floats order as their decimals do; only a score that rounds to the bound's own float needs a closer look.
-    on_bound = Fraction(repr(nearest)) >= bound if at_least else Fraction(repr(nearest)) <= bound
-    inside = np.where(scores == nearest, on_bound, scores > nearest if at_least else scores < nearest)
-    return np.where(np.isfinite(scores), inside, INVALID).astype(np.int8)
+    scores = cells.floats(dotted)
+    return np.where(np.isfinite(scores), meets(scores, bound, at_least=at_least), INVALID).astype(np.int8)
 
 
 def _meaning(cell: str, field: str, spec: ColumnSpec) -> int:

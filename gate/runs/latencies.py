@@ -1,6 +1,5 @@
 """Latencies as people and programs write them."""
 
-from contextlib import suppress
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -13,6 +12,7 @@ from gate.base.measures import MS_EXPONENTS
 from gate.base.names import UNIT_WORDS
 from gate.runs import cells
 from gate.runs.cells import Mask
+from gate.runs.numbers import plain_floats, with_decimal_points
 
 _WHOLE_OVER_DOTTED = 50
 
@@ -29,7 +29,7 @@ class Latencies:
 def read_latencies(column: pa.ChunkedArray, unit: str | None, comma_locale: bool) -> Latencies:
     # A thousand seconds is no plausible reading of "1.200".
     dots_may_group = comma_locale and unit != "s"
-    values = None if dots_may_group else _plain(column)
+    values = None if dots_may_group else plain_floats(column)
     if values is None:
         found = _typed_by_hand(column, unit, dots_may_group)
     else:
@@ -52,17 +52,6 @@ def _look_like_thousands(column: pa.ChunkedArray, values: NDArray[np.float64]) -
     return dotted if pc.all(three_decimals).as_py() else None
 
 
-def _plain(column: pa.ChunkedArray) -> NDArray[np.float64] | None:
-    if pa.types.is_boolean(column.type):
-        return None
-    if column.type != pa.float64() and not pa.types.is_integer(column.type) and not pa.types.is_nested(column.type):
-        # By way of text, a float32 or a decimal keeps the digits that were written.
-        column = column.cast(pa.string())
-    with suppress(pa.ArrowInvalid, pa.ArrowNotImplementedError):
-        return np.asarray(column.cast(pa.float64()).to_numpy())
-    return None
-
-
 def _checked(values: NDArray[np.float64], unit: str | None, invalid: Mask, ambiguous: Mask) -> Latencies:
     invalid = invalid | (values < 0) | np.isinf(values)
     return Latencies(np.where(invalid | (values == 0), np.nan, values), unit, invalid, ambiguous)
@@ -74,7 +63,7 @@ def _typed_by_hand(column: pa.ChunkedArray, unit: str | None, dots_may_group: bo
     missing = cells.mask(written.is_null()) | cells.is_one_of(written, NO_VALUE_WORDS)
     parts = pc.extract_regex(written, rf"^(?P<number>.*?\d\.?)[\s\x{{a0}}]*(?P<unit>{'|'.join(UNIT_WORDS)}|)$")
     digits = pc.replace_substring_regex(pc.struct_field(parts, "number"), r"[ '\x{a0}\x{202f}](\d{3})", r"\1")
-    numbers, ambiguous = _with_decimal_points(digits, dots_may_group)
+    numbers, ambiguous = with_decimal_points(digits, dots_may_group)
     own_unit = pc.index_in(pc.struct_field(parts, "unit"), pa.array(list(UNIT_WORDS)))
     has_unit = cells.mask(own_unit.is_valid())
     if unit is None and has_unit.any() and (has_unit | missing).all():
@@ -87,47 +76,3 @@ def _typed_by_hand(column: pa.ChunkedArray, unit: str | None, dots_may_group: bo
     values = cells.floats(numbers)
     invalid = np.isnan(values) & ~missing & ~ambiguous
     return _checked(np.where(ambiguous, np.nan, values)[codes], unit, invalid[codes], ambiguous[codes])
-
-
-def _with_decimal_points(numbers: pa.ChunkedArray, dots_may_group: bool) -> tuple[pa.ChunkedArray, Mask]:
-    """The column as a whole shows what its commas and dots mean. "1,200" by itself does not."""
-    comma, dot = _sign(numbers, ",", other="."), _sign(numbers, ".", other=",")
-    has_decimal_commas = bool(comma.surely_decimal.any() or dot.surely_groups.any())
-    has_decimal_dots = bool(dot.surely_decimal.any() or comma.surely_groups.any())
-    ambiguous = np.zeros(len(numbers), bool)
-    if has_decimal_commas == has_decimal_dots:
-        dots_are_in_doubt = dots_may_group or has_decimal_commas
-        ambiguous = comma.either_way | dot.either_way if dots_are_in_doubt else comma.either_way
-    dots_group = dot.may_group if has_decimal_commas else dot.surely_groups
-    commas_group = comma.may_group if has_decimal_dots else comma.surely_groups
-    numbers = pc.if_else(dots_group, pc.replace_substring(numbers, ".", ""), numbers)
-    numbers = pc.if_else(commas_group, pc.replace_substring(numbers, ",", ""), numbers)
-    return pc.replace_substring(numbers, ",", "."), ambiguous
-
-
-@dataclass(frozen=True, eq=False)
-class _Sign:
-    """For each number, what a comma, or a dot, can mean in it."""
-
-    may_group: Mask
-    may_be_decimal: Mask
-
-    @property
-    def either_way(self) -> Mask:
-        return self.may_group & self.may_be_decimal
-
-    @property
-    def surely_groups(self) -> Mask:
-        return self.may_group & ~self.may_be_decimal
-
-    @property
-    def surely_decimal(self) -> Mask:
-        return self.may_be_decimal & ~self.may_group
-
-
-def _sign(numbers: pa.ChunkedArray, sign: str, other: str) -> _Sign:
-    grouping = rf"^[1-9]\d{{0,2}}(?:\{sign}\d{{3}})+(?:\{other}\d+)?$"
-    return _Sign(
-        may_group=cells.mask(pc.match_substring_regex(numbers, grouping)),
-        may_be_decimal=cells.mask(pc.match_substring_regex(numbers, rf"^\d*\{sign}\d+$")),
-    )

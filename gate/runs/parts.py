@@ -61,7 +61,7 @@ class _Candidate:
 
     @property
     def likelihood(self) -> tuple[object, ...]:
-        holds_a_run = self.identity is not None and "ok" in self.fields
+        holds_a_run = self.identity is not None and bool(self.fields - {*names.FIELDS} or "ok" in self.fields)
         in_plain_view = not self.part.hidden and not self.part.inner
         size = len(self.table.data) * self.table.data.num_columns
         return len(self.chosen_by), holds_a_run, in_plain_view, self.part.name == "results", len(self.fields) > 1, size
@@ -118,7 +118,7 @@ def may_report_leaks(table: Table) -> bool:
 
 def only_lists_leaks(table: Table, plan: ReadingPlan) -> bool:
     fields = find_columns(table, plan.columns, plan.ignore).found
-    return not fields.keys() & {"ok", "latency"} and may_report_leaks(table)
+    return not (fields.keys() & {"ok", "latency"} or fields.keys() - {*names.FIELDS}) and may_report_leaks(table)
 
 
 def _is_notes(other: _Candidate, main: _Candidate) -> bool:

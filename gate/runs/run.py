@@ -1,7 +1,9 @@
 """One run: the rows chosen from a file, with their fields read into arrays."""
 
+from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass
+from fractions import Fraction
 from functools import cached_property
 
 import numpy as np
@@ -15,11 +17,12 @@ from gate.base.problems import MAX_EXAMPLES
 from gate.readers.table import Table
 from gate.runs import cells
 from gate.runs.cells import Codes, Mask
-from gate.runs.columns import Columns, find_columns
+from gate.runs.columns import Column, Columns, find_columns
 from gate.runs.facts import Facts, read_facts
 from gate.runs.flags import BLANK, INVALID, NO, UNKNOWN, YES, Flags, strongest
 from gate.runs.latencies import Latencies, read_latencies
 from gate.runs.leaks import Leaks, errored_rows, read_leaks
+from gate.runs.numbers import meets, read_scores
 from gate.runs.parts import may_report_leaks
 from gate.runs.reading_plan import ReadingPlan
 from gate.runs.selection import LeftOut, Selection
@@ -59,6 +62,8 @@ class Run:
     ok: Flags | None
     leaks: Leaks
     latency: Latencies | None
+    scores: Mapping[Measure, Values]
+    """Those that the policy judges, costs too. One whose column is missing is all gaps."""
     facts: Facts
     aside: tuple[Aside, ...]
 
@@ -79,7 +84,17 @@ class Run:
         found = {} if self.ok is None else {OK: Values(self.ok == YES, gaps=self.ok < 0)}
         if self.latency is not None and self.latency.unit is not None:
             found[LATENCY] = Values.of(self.latency.values, self.latency.unit)
-        return found
+        return found | dict(self.scores)
+
+    def numbers_in(self, column: Column) -> Values:
+        """Any column as a measure. They are kept, since one baseline serves many comparisons."""
+        if column.name not in self._numbers:
+            self._numbers[column.name] = _numbers(self.table, column)
+        return self._numbers[column.name]
+
+    @cached_property
+    def _numbers(self) -> dict[str, Values]:
+        return {}
 
     @property
     def leaked_aside(self) -> list[str]:
@@ -142,9 +157,17 @@ def read_run(name: str, selection: Selection, plan: ReadingPlan, *, questions_on
     columns = find_columns(table, plan.columns, plan.ignore)
     if questions_only:
         columns = columns.only(QUESTION_FIELDS)
-    ok = _combined(columns, "ok", (INVALID, NO, UNKNOWN, BLANK, YES))
+    scores = {measure: _numbers(table, columns.one(measure.key)) for measure in plan.scores if not questions_only}
+    results = [column.flags("ok") for column in columns.found.get("ok", ())]
+    results += [
+        _against(mark, measure, scores[measure])
+        for measure, mark in plan.scores.items()
+        if measure in scores and mark is not None
+    ]
+    ok = strongest(results, (INVALID, NO, UNKNOWN, BLANK, YES)) if results else None
     if ok is not None:
         ok[errored_rows(table)] = UNKNOWN
+    marks = [column.flags("critical") for column in columns.found.get("critical", ())]
     latency = columns.one("latency")
     group = _groups(columns)
     return Run(
@@ -153,18 +176,25 @@ def read_run(name: str, selection: Selection, plan: ReadingPlan, *, questions_on
         columns=columns,
         group=group if group and group[1] else None,
         too_many_groups="group" in columns.found and group is None,
-        critical=_combined(columns, "critical", (INVALID, YES, NO, UNKNOWN, BLANK)),
+        critical=strongest(marks, (INVALID, YES, NO, UNKNOWN, BLANK)) if marks else None,
         ok=ok,
         leaks=Leaks(None, {}) if questions_only else read_leaks(table, columns, plan.ignore),
         latency=read_latencies(latency.values, latency.spec.unit, table.comma_locale) if latency else None,
+        scores=scores,
         facts=read_facts(table, columns.in_use),
         aside=tuple(_aside(own, plan) for own in selection.left_out if own.why != "another run" and not questions_only),
     )
 
 
-def _combined(columns: Columns, field: str, order: tuple[int, ...]) -> Flags | None:
-    found = [column.flags(field) for column in columns.found.get(field, ())]
-    return strongest(found, order) if found else None
+def _numbers(table: Table, column: Column | None) -> Values:
+    numbers = np.full(len(table.data), np.nan) if column is None else read_scores(column.values, table.comma_locale)
+    numbers[errored_rows(table)] = np.nan
+    return Values.of(numbers)
+
+
+def _against(pass_mark: Fraction, measure: Measure, values: Values) -> Flags:
+    passed = meets(values.numbers, pass_mark, at_least=measure.better == "higher")
+    return np.where(values.gaps, UNKNOWN, passed).astype(np.int8)
 
 
 def _groups(columns: Columns) -> tuple[Codes, list[str]] | None:

@@ -33,7 +33,12 @@ def is_paired(table: Table) -> bool:
 def paired_side(table: Table, side: str, mapping: ColumnMap) -> Table:
     """One side's own columns and facts, and those that both share."""
     # One result or latency for both runs would compare equal, and pass unmeasured.
-    measured = {names.words(spec.column or "") for field in _NEVER_SHARED for spec in mapping.get(field, ())}
+    measured = {
+        names.words(spec.column or "")
+        for field, specs in mapping.items()
+        for spec in specs
+        if field in _NEVER_SHARED or field not in names.FIELDS
+    }
 
     other = "candidate" if side == "base" else "base"
     known = [*table.data.column_names, *table.facts]

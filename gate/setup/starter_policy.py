@@ -11,6 +11,7 @@ from gate.readers.table import Table
 from gate.rules import DEFAULT_RULES, RULES
 from gate.rules.definition import Rule
 from gate.runs import run_problems, split
+from gate.runs.column_problems import no_result
 from gate.runs.reading_plan import ReadingPlan
 from gate.runs.run import Run, read_run
 from gate.runs.selection import select, with_part_names
@@ -118,7 +119,8 @@ def _columns(run: Run, withholding: Withholding) -> Iterator[str]:
         yield from _comment("To settle: no column identifies the questions.")
         yield "# " + toml_text.line("id", "YOUR COLUMN")
     plan = ReadingPlan()
-    for problem in (*run_problems.find(run, plan, withholding), *open_columns([], [run], plan, withholding)):
+    lacking = [no_result(run, withholding)] if run.ok is None else []
+    for problem in (*lacking, *run_problems.find(run, plan, withholding), *open_columns([], [run], plan, withholding)):
         yield from _comment(f"To settle: {problem}. {problem.remedy}")
         yield from (f"# {line}" for line in problem.policy_lines.split("\n")[1:])
 

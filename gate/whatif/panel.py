@@ -6,7 +6,6 @@ from gate.judge.decision import Decision
 from gate.present import policy_words
 from gate.present.banner import SIGNS, note, verdict_badge, would
 from gate.present.markup import bullets, join, table, tag
-from gate.rules import RULES
 from gate.whatif.session import Result
 
 _MOST_PROBLEMS = 3
@@ -47,7 +46,11 @@ def _mistakes(result: Result) -> Markup:
 
 def _explained(original: Decision, decision: Decision, original_is: str) -> Markup:
     before, after = ({rule.name: rule for rule in own.rules} for own in (original, decision))
-    names = [name for name in RULES if name in before or name in after]
+    names = [
+        name
+        for name in {**original.policy.definitions, **decision.policy.definitions}
+        if name in before or name in after
+    ]
     columns = {
         title: [policy_words.outcome(rules[name]) if name in rules else "–" for name in names]
         for title, rules in ((original_is, before), ("What-if", after))
@@ -57,7 +60,7 @@ def _explained(original: Decision, decision: Decision, original_is: str) -> Mark
         [
             tag("b", decision.headline),
             *(note(problem, "undecided") for problem in fatal),
-            table({"Rule": [RULES[name].title for name in names], **columns}),
+            table({"Rule": [(before | after)[name].title for name in names], **columns}),
         ]
     )
 

@@ -89,6 +89,7 @@ def test_changes_and_the_trial_that_shows_them():
         "fixed": ["b"],
         "still failing": ["c"],
         "still passing": ["d"],
+        "unchanged": [],
         "leaked": [],
         "flaky": ["a", "b", "c"],
     }

@@ -18,6 +18,7 @@ from gate.pairing.inventory_problems import missing_data
 from gate.policy.file import parse_policy
 from gate.readers import read_table
 from gate.runs import run_problems
+from gate.runs.column_problems import no_result
 from gate.runs.flags import BLANK, INVALID, NO, UNFORESEEN, UNKNOWN, YES
 from gate.runs.reading_plan import ReadingPlan
 from gate.runs.run import read_run
@@ -58,7 +59,9 @@ def run_of(content, policy=""):
 
 
 def problems_of(run):
-    return list(run_problems.find(run, ReadingPlan(), Withholding([run.table], ReadingPlan())))
+    withholding = Withholding([run.table], ReadingPlan())
+    lacking = [no_result(run, withholding)] if run.ok is None else []
+    return [*lacking, *run_problems.find(run, ReadingPlan(), withholding)]
 
 
 def leak_advice(content):

@@ -22,8 +22,11 @@ def under(place, names):
 @pytest.mark.parametrize(
     ("name", "users"),
     [
-        ("promptfoo-threshold.json", {"vars.question"} | under("testCase.metadata", "id group critical")),
-        ("inspect-scorers.eval", under("metadata", "group critical")),
+        (
+            "promptfoo-threshold.json",
+            {"vars.question", "total_tokens"} | under("testCase.metadata", "id group critical"),
+        ),
+        ("inspect-scorers.eval", {"total_tokens"} | under("metadata", "group critical")),
         ("deepeval-error.json", under("metadata", "group critical")),
         ("lm-eval-filters.jsonl", under("doc", "id group critical question answer")),
         ("pytest-outcomes.xml", under("properties", "group critical leak")),
@@ -47,7 +50,7 @@ def test_results_that_the_verdict_does_not_rest_on():
     run = deepeval_run(metric(), metric("Flaky", flaky=True), metric("Unmarked", threshold=None, success=None))
     assert unaccounted(run) == {"checks.Flaky", "scores.Unmarked"}
     row = promptfoo_row({"type": "contains"}, {"type": "equals", "weight": 0}, namedScores={"from_a_script": 1})
-    assert unaccounted([row]) == {"vars.question", "checks.equals", "checks.from_a_script"}
+    assert unaccounted([row]) == {"vars.question", "total_tokens", "checks.equals", "checks.from_a_script"}
 
 
 def test_checks_beside_a_score_that_needs_a_pass_mark():

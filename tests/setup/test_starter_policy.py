@@ -42,7 +42,7 @@ def test_it_is_the_default_policy_with_the_runs_groups():
 
 def test_every_commented_setting_works_once_its_limit_is_filled_in():
     text = switched_on(starter(BASE), "")
-    assert parse_policy(text.encode()).problem.count == text.count("YOUR LIMIT") == 2
+    assert parse_policy(text.encode()).problem.count == text.count("YOUR LIMIT") == 3
     policy = parse_policy(text.replace('"YOUR LIMIT"', "1").encode())
     assert (policy.problem, list(policy.rules)) == (None, list(RULES))
 

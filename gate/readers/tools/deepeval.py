@@ -16,7 +16,17 @@ NAME = "DeepEval"
 
 # Unnamed cases are numbered by DeepEval, or by pytest's parametrize.
 _POSITION = re.compile(r"(?:conversational_)?test_case_\d+|.*\[(?:test_case|golden)\d+\]")
-_KEPT = ("name", "input", "actualOutput", "expectedOutput", "context", "retrievalContext", "completionTime", "tags")
+_KEPT = (
+    "name",
+    "input",
+    "actualOutput",
+    "expectedOutput",
+    "context",
+    "retrievalContext",
+    "completionTime",
+    "tokenCost",
+    "tags",
+)
 _OWN_COLUMNS = "|".join((*_KEPT, "success", "reason"))
 _FULL_RUN = "Give .deepeval/.latest_run_full.json, or the file in the results folder."
 _MAY_BE_STALE = f"DeepEval's .latest_test_run.json can be left from an earlier run. {_FULL_RUN}"

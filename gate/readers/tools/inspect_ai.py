@@ -140,9 +140,19 @@ def _row(sample: Record) -> Record:
         "explanation": "\n".join(f"{name}: {s['explanation']}" for name, s in scores.items() if s["explanation"]),
         "total_time": None if cached else sample.get("total_time"),
         "working_time": None if cached else sample.get("working_time"),
+        **_usage(sample),
         CACHED: cached,
         "error": "invalidated" if sample.get("invalidation") else failure,
     }
+
+
+def _usage(sample: Record) -> Record:
+    """Over every model that the sample called, its graders too."""
+    models = (sample.get("model_usage") or {}).values()
+    found = {
+        key: [usage[key] for usage in models if usage.get(key) is not None] for key in ("total_tokens", "total_cost")
+    }
+    return {key: sum(amounts) for key, amounts in found.items() if amounts}
 
 
 def _score(score: Record) -> Record:

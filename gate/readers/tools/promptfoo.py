@@ -166,6 +166,7 @@ def _row(result: Record, settings: Mapping[str, dict[str, str]]) -> Record:
             "cached": response.get("cached"),
             "metadata": without(response.get("metadata"), *_HTTP_DETAILS),
         },
+        "total_tokens": (response.get("tokenUsage") or {}).get("total"),
         "success": ERROR if unscored else success,
         "checks": checks,
         "gradingResult": {"reason": grading.get("reason")},

@@ -1,0 +1,73 @@
+"""Scores and costs in words, as pages and reports give them."""
+
+from collections.abc import Iterable, Sequence
+
+from gate.base.display import abridge, amounts, change_of, p_value, shorten, span
+from gate.base.measures import Measure
+from gate.measure.figures import Figures
+from gate.measure.means import Slice
+from gate.measure.summaries import Summary
+from gate.present.tables import TextTable
+
+_READINGS = {"clear": "clearly {}", "stands out": "{}, may be chance", "chance": "could be chance"}
+
+
+def reading(summary: Summary) -> str:
+    """Whether its change could be noise."""
+    if not summary.change:
+        return "no net change"
+    if summary.measure.better is None:
+        moved = "higher" if summary.change > 0 else "lower"
+    else:
+        moved = "worse" if summary.got_worse else "better"
+    return _READINGS[summary.estimate.standing].format(moved)
+
+
+def change(summary: Summary) -> str:
+    """A cost's also as a multiple."""
+    text = change_of(summary.measure, summary.change)
+    is_far = summary.measure.better == "lower" and summary.base > 0 and summary.candidate >= 2 * summary.base
+    return f"{text} ({float(summary.candidate / summary.base):.3g}x)" if is_far else text
+
+
+def measures_table(summaries: Iterable[Summary], *, in_full: bool = False) -> TextTable:
+    rows = list(summaries)
+    means = [amounts(row.measure, row.base, row.candidate) for row in rows]
+    table = {
+        "Measure": [shorten(row.measure.name, 60) for row in rows],
+        "Baseline": [before for before, _ in means],
+        "Candidate": [after for _, after in means],
+        "Change": list(map(change, rows)),
+        "Is it noise?": list(map(reading, rows)),
+        "Judged": ["yes" if row.judged else "no" for row in rows],
+    }
+    if not in_full:
+        return table
+    return table | {
+        "Likely range": [f"{span(row.measure, row.low, row.high)} ({p_value(row.p)})" for row in rows],
+        "Questions": [f"{row.questions:,}" for row in rows],
+    }
+
+
+def worse_in_groups(figures: Figures) -> list[tuple[Measure, Slice]]:
+    """Each judged measure's groups that got worse, by the share of their baseline that they lost."""
+    found = [
+        (measure, group)
+        for measure in figures.paired.scores
+        if measure.table
+        for group in figures.means(measure).groups
+        if measure.worsening(group.change) > 0
+    ]
+    return sorted(found, key=lambda item: -abs(item[1].change) / max(abs(item[1].base), abs(item[1].candidate)))
+
+
+def worse_table(found: Sequence[tuple[Measure, Slice]]) -> TextTable:
+    means = [amounts(measure, group.base, group.candidate) for measure, group in found]
+    return {
+        "Measure": [shorten(measure.name, 60) for measure, _ in found],
+        "Group": [abridge(group.name, 80) for _, group in found],
+        "Questions": [f"{group.questions:,}" for _, group in found],
+        "Baseline": [before for before, _ in means],
+        "Candidate": [after for _, after in means],
+        "Change": [change_of(measure, group.change) for measure, group in found],
+    }

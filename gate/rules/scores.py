@@ -1,0 +1,196 @@
+"""The rules on a graded score and on a cost. Each is several limits on one mean, any of which blocks."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+from fractions import Fraction
+from typing import Literal
+
+from gate.base.display import abridge, change_of, count, listing, p_value, shorten
+from gate.base.measures import Measure
+from gate.base.numbers import number_text
+from gate.measure.figures import Figures
+from gate.rules import limits, scopes
+from gate.rules import settings as kinds
+from gate.rules.definition import MAX_EVIDENCE, Outcome, Rule, Scope, Settings, not_measured
+from gate.rules.settings import Setting
+
+ScoreTable = Literal["scores", "costs"]
+
+LIMITS = ("max_worse", "group_max_worse", "floor", "ceiling", "alpha", "max_ratio")
+_DEFAULT_COST_RATIO = Fraction(6, 5)
+
+_WORSENING = {
+    "max_worse": Setting(
+        kinds.not_negative, None, "How far the mean, or the group average, may worsen.", looser="higher", optional=True
+    ),
+    "group_max_worse": Setting(
+        kinds.not_negative, None, "How far any group's mean may worsen.", looser="higher", optional=True
+    ),
+}
+_CEILING = Setting(kinds.number, None, "The highest mean allowed.", looser="higher", optional=True)
+SETTINGS: Mapping[ScoreTable, Mapping[str, Setting]] = {
+    "scores": {
+        "better": Setting(kinds.one_of("higher", "lower"), None, "Which end of the scale is the better one."),
+        **_WORSENING,
+        "floor": Setting(kinds.number, None, "The lowest mean allowed.", looser="lower", optional=True),
+        "ceiling": _CEILING,
+        "alpha": Setting(
+            kinds.significance,
+            None,
+            "The p-value below which a change for the worse blocks.",
+            looser="lower",
+            optional=True,
+        ),
+        "pass_mark": Setting(kinds.number, None, "The score that an answer needs to pass.", optional=True),
+        "question_tolerance": Setting(
+            kinds.not_negative, Fraction(0), "How far one question may worsen and not regress.", looser="higher"
+        ),
+    },
+    "costs": {
+        "max_ratio": Setting(
+            kinds.positive, None, "The largest candidate-to-baseline ratio allowed.", looser="higher", optional=True
+        ),
+        "ceiling": _CEILING,
+        **_WORSENING,
+    },
+}
+
+
+def has_limits(settings: Settings) -> bool:
+    return any(settings.get(key) is not None for key in LIMITS)
+
+
+def with_default_limit(table: ScoreTable, settings: Settings) -> Settings:
+    """So that naming a score or a cost always limits it."""
+    if table == "costs":
+        has_a_limit = settings["max_ratio"] is not None or settings["ceiling"] is not None
+        return settings if has_a_limit else {**settings, "max_ratio": _DEFAULT_COST_RATIO}
+    has_a_limit = has_limits(settings) or settings["pass_mark"] is not None
+    return settings if has_a_limit else {**settings, "max_worse": Fraction(0)}
+
+
+def score_rule(table: ScoreTable, name: str, settings: Settings) -> Rule:
+    counts_by_question = table == "scores" and settings.get("pass_mark") is None
+    measure = Measure(
+        name=name,
+        better=settings.get("better", "lower"),
+        unit="own",
+        aggregate="mean",
+        table=table,
+        tolerance=settings.get("question_tolerance") if counts_by_question else None,
+    )
+    return Rule(
+        name=measure.key,
+        title=shorten(name, 40),
+        limit=_all_limits,
+        measure=measure,
+        scope=Scope.OVERALL,
+        describe=lambda own: _describe(measure, own),
+        settings=SETTINGS[table],
+    )
+
+
+def _all_limits(rule: Rule, figures: Figures, settings: Settings) -> Outcome:
+    measure, pair = rule.measure, figures.paired.scores[rule.measure]
+    if not pair.in_both.any():
+        return not_measured(f"no question has {rule.title} in both runs")
+    found = list(_limits(rule, figures, settings))
+    if not found:
+        change = change_of(measure, figures.means(measure).overall.change)
+        clause = f"the mean {rule.title} counts by its pass mark only"
+        return Outcome(
+            status="pass", observed=change, limit=f"pass mark {number_text(settings['pass_mark'])}", clause=clause
+        )
+    found.sort(key=lambda item: _urgency(item[1]))
+    parts = {key: outcome.comparison for key, outcome in reversed(found) if outcome.comparison}
+    outcome = replace(found[0][1], parts=parts)
+    if outcome.status != "block" and (gaps := int((~pair.in_both).sum())):
+        return not_measured(f"the {rule.title} of {count(gaps, 'question')} is missing")
+    return scopes.if_grouped(figures, outcome) if measure.table == "scores" else outcome
+
+
+def _urgency(outcome: Outcome) -> tuple[bool, bool, Fraction]:
+    """A block comes first, and otherwise the limit that is nearest."""
+    return (
+        outcome.status != "block",
+        outcome.comparison is None,
+        outcome.comparison.room if outcome.comparison else Fraction(0),
+    )
+
+
+def _limits(rule: Rule, figures: Figures, settings: Settings) -> Iterator[tuple[str, Outcome]]:
+    measure, means = rule.measure, figures.means(rule.measure)
+    mean = scopes.mean_score(figures, measure, f"the mean {rule.title}")
+    given = {key: settings[key] for key in LIMITS if settings.get(key) is not None}
+    if "max_worse" in given:
+        yield "max_worse", limits.worsening(measure, mean, given["max_worse"])
+        if len(means.groups) > 1:
+            average = scopes.group_average(means, f"the group average of {rule.title}")
+            outcome = limits.worsening(measure, average, given["max_worse"])
+            yield "max_worse", replace(outcome, observed=f"group average {outcome.observed}")
+    if "group_max_worse" in given:
+        yield "group_max_worse", _worst_group(rule, figures, given["group_max_worse"])
+    if "floor" in given:
+        yield "floor", limits.bound(measure, mean, "at least", given["floor"])
+    if "ceiling" in given:
+        yield "ceiling", limits.bound(measure, mean, "at most", given["ceiling"])
+    if "max_ratio" in given:
+        yield "max_ratio", limits.ratio(measure, mean, given["max_ratio"])
+    if "alpha" in given:
+        yield "alpha", _beyond_chance(rule, figures, given["alpha"])
+
+
+def _worst_group(rule: Rule, figures: Figures, allowed: Fraction) -> Outcome:
+    measure = rule.measure
+    ranked = sorted(figures.means(measure).groups, key=lambda group: -measure.worsening(group.change))
+    figure = scopes.mean_of(ranked[0], f"the mean {rule.title} of group {abridge(ranked[0].name, 50)}")
+    worst = limits.worsening(measure, figure, allowed)
+    over = [group.name for group in ranked if measure.worsening(group.change) > allowed]
+    return replace(
+        worst, observed=f"{abridge(ranked[0].name, 20)} {worst.observed}", evidence=tuple(over[:MAX_EVIDENCE])
+    )
+
+
+def _beyond_chance(rule: Rule, figures: Figures, alpha: Fraction) -> Outcome:
+    measure, means = rule.measure, figures.means(rule.measure)
+    changes = {None: means.overall.change} | {group.name: group.change for group in means.groups}
+    worse = sorted(
+        (p, group or "")
+        for (tested, group), p in figures.score_tests.items()
+        if tested == measure and measure.worsening(changes[group]) > 0
+    )
+    change, limit = change_of(measure, means.overall.change), "must not worsen beyond chance"
+    if not worse or worse[0][0] >= alpha:
+        return Outcome(
+            status="pass", observed=change, limit=limit, clause=f"the mean {rule.title} did not worsen beyond chance"
+        )
+    clear = [group for p, group in worse if p < alpha]
+    where = "" if "" in clear else f" in {listing([f'group {abridge(name, 50)}' for name in clear])}"
+    clause = f"the mean {rule.title} got worse{where} by more than chance explains ({p_value(worse[0][0], alpha)})"
+    observed = change if "" in clear else f"{abridge(clear[0], 20)} {change_of(measure, changes[clear[0]])}"
+    return Outcome(
+        status="block",
+        observed=observed,
+        limit=limit,
+        clause=clause,
+        evidence=tuple(filter(None, clear))[:MAX_EVIDENCE],
+    )
+
+
+def _describe(measure: Measure, settings: Settings) -> str:
+    moves = "falls" if measure.better == "higher" else "rises"
+    given = {key: number_text(settings[key]) for key in (*LIMITS, "pass_mark") if settings.get(key) is not None}
+    by = {key: "at all" if text == "0" else f"by more than {text}" for key, text in given.items()}
+    phrases = {
+        "max_worse": f"{moves} {by.get('max_worse')}, overall or in the group average",
+        "group_max_worse": f"{moves} {by.get('group_max_worse')} in any group",
+        "floor": f"is below {given.get('floor')}",
+        "ceiling": f"is above {given.get('ceiling')}",
+        "alpha": f"{moves} by more than chance explains, overall or in a group (p < {given.get('alpha')}, corrected)",
+        "max_ratio": f"is more than {given.get('max_ratio')} times the baseline's",
+    }
+    limited = "; or ".join(phrase for key, phrase in phrases.items() if key in given)
+    mark = f"an answer passes with {given.get('pass_mark')} or {'more' if measure.better == 'higher' else 'less'}"
+    if not limited:
+        return f"a rule on pass rates does: {mark}"
+    return f"the mean {shorten(measure.name, 40)} {limited}" + (f" ({mark})" if "pass_mark" in given else "")
