@@ -58,12 +58,13 @@ def ratio(measure: Measure, figure: Figure, allowed: Fraction) -> Outcome:
     """The candidate may be `allowed` times the baseline."""
     assert figure.base is not None
     before, after = figure.base.exact, figure.candidate.exact
+    plain_before, plain_after = figure.as_written or (figure.base.plain, figure.candidate.plain)
     comparison = Comparison(
         measure=measure,
         value=after,
         must_be="at most",
         bound=allowed * before,
-        plain=(figure.candidate.plain, float(allowed) * figure.base.plain),
+        plain=(plain_after, float(allowed) * plain_before),
     )
     ratio_text, allowed_text = ratios(after / before if before > 0 else allowed, allowed)
     before_text, after_text, bound_text = amounts(measure, before, after, comparison.bound)

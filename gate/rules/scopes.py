@@ -28,6 +28,8 @@ class Figure:
     """Goes before the value on a chip, as "p95" does."""
     base: Number | None
     candidate: Number
+    as_written: tuple[float, float] | None = None
+    """The baseline's and the candidate's floats, where both files use one unit and a script would not convert."""
 
 
 def mean_of(part: Slice, subject: str) -> Figure:
@@ -73,7 +75,11 @@ def percentile_of(figures: Figures, percentile: Fraction) -> Figure | Outcome:
         return why_no_latency(figures, figures.paired.candidate)
     name = percentile_name(percentile)
     return Figure(
-        subject=f"the {name} latency", label=name, base=number(base) if base else None, candidate=number(candidate)
+        subject=f"the {name} latency",
+        label=name,
+        base=number(base) if base else None,
+        candidate=number(candidate),
+        as_written=(base.written, candidate.written) if base and base.values.unit == candidate.values.unit else None,
     )
 
 
