@@ -3,13 +3,11 @@
 import streamlit as st
 
 from gate.ui import session
-from gate.ui.policy import calibration_section, desk, styles, what_if_section, words_section
+from gate.ui.policy import calibration_section, styles, what_if_section, words_section
 
 WORDS, WHAT_IF, CALIBRATION = "In plain words", "What-if", "Calibration"
 
 styles.draw()
-if desk.open_lab_case():
-    st.session_state["section"] = WHAT_IF
 words, what_if, calibration = st.tabs([WORDS, WHAT_IF, CALIBRATION], key="section", bind="query-params")
 
 if words.open:

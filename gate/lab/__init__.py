@@ -1,1 +1,9 @@
-"""The Exactness lab: small made-up cases, judged by the gate, that show where arithmetic decides a verdict."""
+"""The Exactness lab: where the arithmetic decides a verdict.
+
+In come the numbers typed into an experiment, or the decision on the loaded runs. Out go workings (one comparison,
+worked out in several ways) as HTML, and an experiment's case as files for `gate check`. No decision is changed.
+"""
+
+from gate.lab import group_average, latency_limit, percentile
+
+EXPERIMENTS = (latency_limit.EXPERIMENT, group_average.EXPERIMENT, percentile.EXPERIMENT)

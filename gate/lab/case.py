@@ -2,68 +2,25 @@
 
 import io
 import zipfile
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
-from string import ascii_uppercase
 
-import numpy as np
-import pyarrow as pa
-from numpy.typing import ArrayLike
-
-from gate.base.measures import LATENCY, OK, Values
 from gate.judge.decision import Decision
 from gate.judge.engine import decide
-from gate.judge.three_ways import ThreeWays, three_ways
-from gate.measure.figures import Figures
-from gate.pairing.table import Paired, Side
 from gate.policy.file import parse_policy, to_toml
 from gate.policy.model import Policy
 from gate.readers.inputs import load_bytes
-from gate.rules import RULES
-from gate.rules.definition import Comparison, Outcome
 
-GROUP_NAMES = ascii_uppercase
-"""The gate adds groups up in the order of their names, so these keep the order that was typed."""
+Rows = Sequence[Mapping[str, object]]
+"""One row for each question, with only the columns that the case is about."""
+
+_OTHER_COLUMNS = {"group": "A", "critical": False, "ok": True, "leak": False, "latency_ms": 100}
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, kw_only=True)
 class Case:
-    title: str
-    paired: Paired
-    policy: Policy
-    rule: str
-    """The rule that the case is about. All the others pass."""
-
-    @cached_property
-    def files(self) -> dict[str, bytes]:
-        policy = replace(self.policy, name=f"Synthetic: {self.title}", reason="Made up in the Exactness lab.")
-        return {
-            "baseline.csv": self._sheet(self.paired.base, "baseline"),
-            "candidate.csv": self._sheet(self.paired.candidate, "candidate"),
-            "policy.toml": to_toml(policy).encode(),
-        }
-
-    @cached_property
-    def decision(self) -> Decision:
-        """From the very bytes that download, so that `gate check` cannot say otherwise."""
-        base, candidate = (
-            load_bytes(f"synthetic-{name}", self.files[name]) for name in ("baseline.csv", "candidate.csv")
-        )
-        return decide(base, candidate, parse_policy(self.files["policy.toml"]))
-
-    @property
-    def figures(self) -> Figures:
-        assert self.decision.figures is not None, self.decision.problems
-        return self.decision.figures
-
-    @cached_property
-    def ways(self) -> ThreeWays:
-        return next(
-            way
-            for way in three_ways(self.figures, self.decision.policy, self.decision.rules)
-            if way.decimal.name == self.rule
-        )
+    files: Mapping[str, bytes]
+    decision: Decision
 
     def zipped(self) -> bytes:
         buffer = io.BytesIO()
@@ -72,54 +29,23 @@ class Case:
                 archive.writestr(f"synthetic-lab-case/{name}", content)
         return buffer.getvalue()
 
-    def _sheet(self, side: Side, role: str) -> bytes:
-        latencies = side.values[LATENCY]
-        rows = zip(
-            self.paired.ids.to_pylist(), self.paired.group.tolist(), side.ok, latencies.numbers.tolist(), strict=True
-        )
-        # The model column also keeps two equal runs from being refused as one file given twice.
-        lines = (
-            f"{name},{GROUP_NAMES[group]},false,{'true' if ok else 'false'},false,{written(latency)},synthetic {role}"
-            for name, group, ok, latency in rows
-        )
-        return "\n".join([f"id,group,critical,ok,leak,latency_{latencies.unit},model", *lines, ""]).encode()
+
+def judged(base: Rows, candidate: Rows, policy: Policy) -> Case:
+    """The gate reads the very bytes that download, so that `gate check` cannot say otherwise."""
+    files = {
+        "baseline.csv": _sheet(base, "synthetic baseline"),
+        "candidate.csv": _sheet(candidate, "synthetic candidate"),
+        "policy.toml": to_toml(replace(policy, name="Synthetic case from the Exactness lab")).encode(),
+    }
+    before, after = (load_bytes(name, files[name]) for name in ("baseline.csv", "candidate.csv"))
+    decision = decide(before, after, parse_policy(files["policy.toml"]))
+    if decision.figures is None:
+        raise ValueError(f"The gate would not compare these runs. {decision.headline}")
+    return Case(files=files, decision=decision)
 
 
-def written(value: float) -> str:
-    """The shortest decimal that is stored as this float."""
-    return repr(value).removesuffix(".0")
-
-
-def side_of(ok: ArrayLike, latencies: ArrayLike, unit: str = "ms") -> Side:
-    passed = np.asarray(ok, bool)
-    return Side(
-        role="base",
-        question=np.arange(len(passed), dtype=np.int32),
-        values={OK: Values.of(passed), LATENCY: Values.of(np.asarray(latencies, np.float64), unit)},
-    )
-
-
-def paired_of(sizes: Sequence[int], base: Side, candidate: Side) -> Paired:
-    """The questions are numbered from 1, and fill one group after another."""
-    group = np.repeat(np.arange(len(sizes), dtype=np.int32), sizes)
-    ids = pa.arange(1, len(group) + 1).cast(pa.string())
-    return Paired(
-        ids=ids,
-        group=group,
-        group_names=list(GROUP_NAMES[: len(sizes)]),
-        has_groups=True,
-        critical=None,
-        base=base,
-        candidate=replace(candidate, role="candidate"),
-    )
-
-
-def quick_comparison(rule: str, paired: Paired, policy: Policy) -> Comparison:
-    """One of the gate's rules without the files, for sweeps and searches."""
-    return comparison_of(RULES[rule].judge(Figures(paired, policy.counting), policy.rules[rule]))
-
-
-def comparison_of(outcome: Outcome) -> Comparison:
-    """A lab case has no gaps, so its rule is always measured."""
-    assert outcome.comparison is not None, outcome.clause
-    return outcome.comparison
+def _sheet(rows: Rows, model: str) -> bytes:
+    # The model column keeps two equal runs from being refused as one file given twice.
+    filled = [{"id": number, **_OTHER_COLUMNS, **row, "model": model} for number, row in enumerate(rows, 1)]
+    lines = [",".join(filled[0]), *(",".join(map(str, row.values())) for row in filled)]
+    return "\n".join([*lines, ""]).encode()

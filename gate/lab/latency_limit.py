@@ -1,86 +1,54 @@
 """Two latencies and a ratio: is the candidate over the limit?"""
 
-import math
-from collections.abc import Sequence
-from dataclasses import dataclass
 from fractions import Fraction
-from functools import cached_property
+from random import Random
 
-from gate.base.numbers import number_text, read_float
-from gate.lab import fields
-from gate.lab.case import Case, paired_of, side_of, written
-from gate.lab.fields import RATIO, Typed
-from gate.lab.working import Working, workings
-from gate.pairing.table import Paired
+from gate.base.numbers import number_text
+from gate.lab.case import judged
+from gate.lab.experiment import Experiment, LabExample, Typed, Worked
+from gate.lab.fields import RATIO, TextField, latency
+from gate.lab.working import by_arithmetic
 from gate.policy.model import Policy
 
-MICROSECOND = Fraction(1, 1000)
-RULE = "latency_regression"
-BASE, CANDIDATE = "Baseline, ms", "Candidate, ms"
+
+def _work(base: Fraction, candidate: Fraction, ratio: Fraction) -> Worked:
+    policy = Policy().with_rule("latency_regression", max_ratio=ratio)
+    case = judged([{"latency_ms": number_text(base)}], [{"latency_ms": number_text(candidate)}], policy)
+    return case, list(by_arithmetic(case.decision, "latency_regression").values())
 
 
-def timed(base: Sequence[float], candidate: Sequence[float], unit: str = "ms") -> Paired:
-    """Runs in which every answer passes, so that only latency can block."""
-    return paired_of([len(base)], *(side_of([True] * len(run), run, unit) for run in (base, candidate)))
+def _on_the_limit(random: Random, ratio: Fraction, **_: object) -> Typed:
+    # A multiple of the denominator keeps the limit a decimal that ends, even for a ratio such as 4/3.
+    base = Fraction(random.randint(10, 2000) * ratio.denominator, 10)
+    return {"base": number_text(base), "candidate": number_text(ratio * base)}
 
 
-@dataclass(frozen=True)
-class LatencyPair:
-    base: Fraction
-    candidate: Fraction
-    ratio: Fraction
-
-    @classmethod
-    def read(cls, typed: Typed) -> "LatencyPair":
-        base, candidate = (fields.one(typed, label, fields.latency) for label in (BASE, CANDIDATE))
-        return cls(base, candidate, fields.one(typed, RATIO, fields.ratio))
-
-    @cached_property
-    def case(self) -> Case:
-        return self._case(float(self.base), float(self.candidate), "ms")
-
-    @cached_property
-    def workings(self) -> list[Working]:
-        return list(workings(self.case.ways).values())
-
-    @property
-    def cut_short(self) -> list[tuple[str, str]]:
-        """The latencies with more digits than a float keeps: as typed, and as the gate reads them."""
-        return [(number_text(ms), written(float(ms))) for ms in (self.base, self.candidate) if not survives(ms)]
-
-    @property
-    def microseconds(self) -> tuple[int, int]:
-        return round(self.base / MICROSECOND), round(self.candidate / MICROSECOND)
-
-    @property
-    def is_whole_microseconds(self) -> bool:
-        return all(ms % MICROSECOND == 0 for ms in (self.base, self.candidate))
-
-    @cached_property
-    def microsecond_case(self) -> Case:
-        return self._case(*self.microseconds, "us")
-
-    def floats_around_limit(self, each_side: int) -> list[float]:
-        found = [float(self.ratio * read_float(float(self.base), "decimal"))]
-        for _ in range(each_side):
-            found = [math.nextafter(found[0], 0), *found, math.nextafter(found[-1], math.inf)]
-        return found
-
-    def next_float(self, direction: int) -> str:
-        """This and the two below give the candidate's new text."""
-        return written(math.nextafter(float(self.candidate), direction * math.inf))
-
-    def next_microsecond(self, direction: int) -> str:
-        return number_text(self.candidate + direction * MICROSECOND)
-
-    def on_the_limit(self) -> str:
-        return number_text(self.ratio * self.base)
-
-    def _case(self, base: float, candidate: float, unit: str) -> Case:
-        title = f"{written(base)} to {written(candidate)} {unit}"
-        return Case(title, timed([base], [candidate], unit), Policy().with_rule(RULE, max_ratio=self.ratio), RULE)
-
-
-def survives(ms: Fraction) -> bool:
-    """Whether a run file can carry this latency to the gate unchanged."""
-    return read_float(float(ms), "decimal") == ms
+EXPERIMENT = Experiment(
+    key="latency",
+    title="Latency limit",
+    introduction="A candidate that is exactly as slow as the policy allows should pass, yet a script may block it.",
+    fields=(
+        TextField(key="base", label="Baseline, ms", read=latency),
+        TextField(key="candidate", label="Candidate, ms", read=latency),
+        RATIO,
+    ),
+    examples=(
+        LabExample(
+            title="On the limit",
+            notice="121.2 ms is exactly 20% slower than 101 ms. Floats put the limit a hair too low.",
+            typed={"base": "101", "candidate": "121.2", "ratio": "1.2"},
+        ),
+        LabExample(
+            title="Round numbers",
+            notice="All three agree, which is why tests with round numbers miss the problem.",
+            typed={"base": "100", "candidate": "120", "ratio": "1.2"},
+        ),
+        LabExample(
+            title="Floats let it through",
+            notice="The candidate really is over 110 ms. Floats put the limit a hair too high, and pass it.",
+            typed={"base": "100", "candidate": "110.00000000000001", "ratio": "1.1"},
+        ),
+    ),
+    work=_work,
+    vary=_on_the_limit,
+)

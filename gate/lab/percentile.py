@@ -1,78 +1,89 @@
 """Two lists of latencies: which value is "the p95", and does the choice change the verdict?"""
 
 import math
-from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import replace
 from fractions import Fraction
-from functools import cached_property
+from random import Random
 
-from gate.base.display import count, percentile_name
-from gate.base.numbers import nearest_rank, number_text, read_float
-from gate.lab import fields
-from gate.lab.case import Case, comparison_of, quick_comparison
-from gate.lab.fields import RATIO, Typed
-from gate.lab.latency_limit import RULE, timed
-from gate.lab.working import Working
+from gate.base.measures import LATENCY
+from gate.base.numbers import nearest_rank, number_text
+from gate.lab.case import judged
+from gate.lab.experiment import Experiment, LabExample, Typed, Worked, listed
+from gate.lab.expressions import literal
+from gate.lab.fields import RATIO, TextField, latency
+from gate.lab.working import Working, by_arithmetic
 from gate.policy.model import Policy
-from gate.rules import settings
-
-BASE, CANDIDATE, PERCENTILE = "Baseline latencies, ms", "Candidate latencies, ms", "Percentile"
-MOST_LATENCIES = 200
+from gate.rules import limits, settings
+from gate.rules.scopes import Figure, Number
 
 
-@dataclass(frozen=True)
-class LatencyLists:
-    base: tuple[float, ...]
-    candidate: tuple[float, ...]
-    percentile: Fraction
-    ratio: Fraction
+def _work(base: list[Fraction], candidate: list[Fraction], percentile: Fraction, ratio: Fraction) -> Worked:
+    if len(base) != len(candidate):
+        raise ValueError(f"The baseline lists {len(base)} and the candidate {len(candidate)}: they must list as many.")
+    before, after = ([{"latency_ms": number_text(ms)} for ms in run] for run in (base, candidate))
+    case = judged(before, after, Policy().with_rule("latency_regression", percentile=percentile, max_ratio=ratio))
 
-    @classmethod
-    def read(cls, typed: Typed) -> "LatencyLists":
-        base, candidate = (
-            tuple(map(float, fields.several(typed, label, fields.latency, MOST_LATENCIES)))
-            for label in (BASE, CANDIDATE)
-        )
-        if len(base) != len(candidate):
-            lengths = f"the baseline lists {len(base)} and the candidate {len(candidate)}"
-            raise ValueError(f"Both runs need one latency for each question, but {lengths}.")
-        percentile = fields.one(typed, PERCENTILE, settings.percentile)
-        return cls(base, candidate, percentile, fields.one(typed, RATIO, fields.ratio))
+    def at(rank: Fraction | int, title: str, how: str) -> Working:
+        """The gate's limit, on the two values that another definition picks."""
+        figure = Figure(subject=title, base=_value_at(base, rank), candidate=_value_at(candidate, rank))
+        outcome = limits.ratio(LATENCY, figure, ratio)
+        return Working(title=title, how=how, status=outcome.status, comparison=outcome.comparison)
 
-    @cached_property
-    def case(self) -> Case:
-        title = f"{percentile_name(self.percentile)} of {count(len(self.base), 'latency', 'latencies')}"
-        policy = Policy().with_rule(RULE, percentile=self.percentile, max_ratio=self.ratio)
-        # The same latencies on the same questions would be refused as one run given twice.
-        candidate = [*self.candidate[1:], self.candidate[0]] if self.candidate == self.base else self.candidate
-        return Case(title, timed(self.base, candidate), policy, RULE)
-
-    @cached_property
-    def workings(self) -> list[Working]:
-        total, share = len(self.base), self.percentile / 100
-        rank, product = nearest_rank(self.percentile, total), f"{number_text(share)} × {total}"
-        gated = self.case.ways.decimal
-        between, floored = 1 + share * (total - 1), max(1, math.floor(share * total))
-        found = [
-            Working("Nearest rank", f"{product}, rounded up: rank {rank}.", gated.status, comparison_of(gated)),
-            self._at(between, "Interpolated", f"As NumPy and Excel do by default: rank {number_text(between)}."),
-            self._at(Fraction(floored), "Floored rank", f"{product}, rounded down: rank {floored}."),
-        ]
-        in_floats = float(share) * total
-        if (slipped := math.ceil(in_floats)) != rank:
-            how = f"In floats {product} is {in_floats!r}: rank {slipped}."
-            found.append(self._at(Fraction(slipped), "Nearest rank in floats", how))
-        return found
-
-    def _at(self, rank: Fraction, title: str, how: str) -> Working:
-        """The gate's rule, on the two values that another definition picks."""
-        base, candidate = ([float(value_at(run, rank))] for run in (self.base, self.candidate))
-        comparison = quick_comparison(RULE, timed(base, candidate), self.case.policy)
-        return Working(title, how, comparison.status, comparison)
+    total, share = len(base), percentile / 100
+    how = f"{number_text(share)} × {total}, rounded up: rank {nearest_rank(percentile, total)}."
+    gates = by_arithmetic(case.decision, "latency_regression")["decimal"]
+    float_rank, between = math.ceil(float(share) * total), 1 + share * (total - 1)
+    in_floats = at(float_rank, "Nearest rank in floats", f"The same in floats, rounded up: rank {float_rank}.")
+    return case, [
+        replace(gates, title="Nearest rank", how=how),
+        replace(in_floats, python={f"{literal(share)} * {total}": float(share) * total}),
+        at(between, "Interpolated", f"As NumPy and Excel do by default: rank {number_text(between)}."),
+    ]
 
 
-def value_at(latencies: Sequence[float], rank: Fraction) -> Fraction:
+def _value_at(latencies: list[Fraction], rank: Fraction | int) -> Number:
     """Ranks count from 1, and one that is not whole lies on the straight line between its neighbours."""
     ordered = sorted(latencies)
-    below, above = (read_float(ordered[whole - 1], "decimal") for whole in (math.floor(rank), math.ceil(rank)))
-    return below + (above - below) * (rank % 1)
+    below, above = ordered[math.floor(rank) - 1], ordered[math.ceil(rank) - 1]
+    value = below + (above - below) * (rank % 1)
+    return Number(value, float(value))
+
+
+def _around_the_limit(random: Random, base: list[Fraction], ratio: Fraction, **_: object) -> Typed:
+    return {"candidate": listed(sorted(round(float(ms * ratio) * random.uniform(0.8, 1.1), 1) for ms in base))}
+
+
+def _typed(base: range, candidate: list[int], percentile: str) -> Typed:
+    return {"base": listed(base), "candidate": listed(candidate), "percentile": percentile, "ratio": "1.2"}
+
+
+EXPERIMENT = Experiment(
+    key="percentile",
+    title="Percentile",
+    introduction="The p95 is the time within which 95% of the answers arrive. Tools differ on which answer that is.",
+    fields=(
+        TextField(key="base", label="Baseline latencies, ms", read=latency, most=200),
+        TextField(key="candidate", label="Candidate latencies, ms", read=latency, most=200),
+        TextField(key="percentile", label="Percentile", read=settings.percentile),
+        RATIO,
+    ),
+    examples=(
+        LabExample(
+            title="The rank itself slips",
+            notice="56% of 25 answers is exactly 14. In floats it is a hair more, which picks the next, slower answer.",
+            typed=_typed(range(87, 112), [*range(97, 111), *range(130, 141)], "56"),
+        ),
+        LabExample(
+            title="One slow answer",
+            notice="Of 10 answers, the p95 is the slowest. Interpolating waters it down, and passes.",
+            typed=_typed(range(82, 101, 2), [*range(84, 101, 2), 130], "95"),
+        ),
+        LabExample(
+            title="A latency nobody had",
+            notice="Of 20 answers, the p95 leaves out the slowest. Interpolating mixes some of it back in, and blocks.",
+            typed=_typed(range(81, 101), [*range(92, 111), 400], "95"),
+        ),
+    ),
+    work=_work,
+    vary=_around_the_limit,
+)

@@ -1,45 +1,48 @@
-"""One way of working a comparison out, with the numbers that it really compares."""
+"""One way of working a comparison out, and the workings of a rule under the three arithmetics."""
 
-import math
-from dataclasses import dataclass, replace
-from fractions import Fraction
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
 
-from gate.judge.three_ways import ARITHMETICS, ThreeWays
+from gate.judge.decision import Decision
+from gate.judge.three_ways import ARITHMETICS, three_ways
+from gate.lab.expressions import in_python
 from gate.rules.definition import Comparison, Status
 
 _HOW = {
     "decimal": "The numbers as written, with no rounding.",
     "binary": "Each latency as the float that stores it, then no rounding.",
-    "float": "Rounded after every step, as most scripts do.",
+    "float": "Rounded after every step, as most scripts do. True means block.",
 }
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Working:
     title: str
     how: str
     status: Status
-    comparison: Comparison | None
-    """None where a float overflowed."""
+    comparison: Comparison | None = None
+    """What is compared exactly."""
+    python: Mapping[str, float] = field(default_factory=dict)
+    """What is done in floats: each expression, and what Python makes of it."""
 
 
-def title_of(arithmetic: str) -> str:
-    return ARITHMETICS[arithmetic].capitalize()
+def disagree(workings: Iterable[Working]) -> bool:
+    return len({working.status for working in workings}) > 1
 
 
-def workings(ways: ThreeWays) -> dict[str, Working]:
-    decimal = ways.decimal.comparison
-    compared = {"decimal": decimal, "binary": ways.binary.comparison, "float": decimal and _as_floats(decimal)}
-    found = {name: Working(title_of(name), _HOW[name], ways.status(name), compared[name]) for name in ARITHMETICS}
-    if decimal and decimal.measure.unit == "rate":
-        found["decimal"] = replace(found["decimal"], how="Counts kept as fractions, with no rounding.")
-        found["binary"] = replace(found["binary"], how="The same: counts are never stored as floats.")
-    return found
-
-
-def _as_floats(comparison: Comparison) -> Comparison | None:
-    """Every finite float is a fraction, so its digits and its margin can be shown exactly."""
-    if not all(map(math.isfinite, comparison.plain)):
-        return None
-    value, bound = map(Fraction, comparison.plain)
-    return replace(comparison, value=value, bound=bound)
+def by_arithmetic(decision: Decision, rule: str) -> dict[str, Working]:
+    """For a rule that held a value against a limit."""
+    figures, policy = decision.figures, decision.policy
+    assert figures is not None
+    (ways,) = three_ways(figures, policy, tuple(result for result in decision.rules if result.name == rule))
+    exact = {"decimal": ways.decimal.comparison, "binary": ways.binary.comparison}
+    return {
+        name: Working(
+            title=title.capitalize(),
+            how=_HOW[name],
+            status=ways.status(name),
+            comparison=exact.get(name),
+            python=in_python(ways.decimal, figures, policy.rules[rule]) if name == "float" else {},
+        )
+        for name, title in ARITHMETICS.items()
+    }

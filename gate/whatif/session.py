@@ -39,16 +39,6 @@ class WhatIf:
         self.paired = original.figures.paired if original.figures else None
         """The unedited questions, once some policy has let the runs be compared."""
 
-    @classmethod
-    def of_case(cls, decision: Decision) -> "WhatIf":
-        """For a decision on two plain run files, which it still holds as tables."""
-        slots = {"base": "baseline", "candidate": "candidate", "questions": "questions"}
-        runs = {
-            slots[role]: Input(source.name, source.sha256, None if source.run is None else source.run.table)
-            for role, source in decision.inputs.items()
-        }
-        return cls(decision, runs)
-
     @property
     def group_names(self) -> list[str]:
         paired = self.paired or (self.original.pairing and self.original.pairing.paired)

@@ -64,16 +64,6 @@ def test_an_edit_is_checked_kept_downloaded_and_dropped(visitor):
     expect(visitor.page.get_by_role("textbox", name="max_ratio")).to_have_value("1.2")
 
 
-def test_a_lab_case_opens_in_what_if_even_with_no_runs(visitor):
-    visitor.open("exactness?show=Your+uploads")
-    section(visitor, "Latency limit").click("Open in what-if")
-    expect(panel(visitor)).to_contain_text("Lab case")
-    visitor.type("min_per_group", "1000")
-    expect(panel(visitor)).to_contain_text("would be undecided")
-    visitor.click("Back to my runs")
-    expect(panel(visitor)).to_have_count(0)
-
-
 def test_calibration_offers_a_policy_only_for_runs_of_one_system(visitor):
     visitor.open("policy?section=Calibration").sample("Help centre")
     expect(visitor.main).to_contain_text("look like two different systems")

@@ -1,4 +1,4 @@
-"""The lab's cases, sweep and search, against plain arithmetic written out here."""
+"""The experiments, against arithmetic written out here and against Python itself."""
 
 import io
 import math
@@ -10,209 +10,196 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from gate.base.numbers import number_text
 from gate.cli import main
 from gate.cli.check import EXIT_CODES
-from gate.lab import group_average, latency_limit, percentile, presets
-from gate.lab.fields import RATIO
-from gate.lab.group_average import GroupCounts
-from gate.lab.latency_limit import LatencyPair
-from gate.lab.percentile import LatencyLists, value_at
-from gate.lab.search import TARGETS, TRIES, search, search_with_fallback, smallest_drop
-from gate.lab.sweep import sweep
+from gate.lab import EXPERIMENTS, group_average, latency_limit, percentile
+from gate.lab.experiment import listed
+from gate.lab.working import by_arithmetic
+from tests.small_runs import check, from_results
 
-SECTIONS = {
-    LatencyPair: presets.LATENCY_LIMIT,
-    GroupCounts: presets.GROUP_AVERAGE,
-    LatencyLists: presets.PERCENTILE,
-}
-PRESETS = {preset.title: (kind, preset) for kind, section in SECTIONS.items() for preset in section}
-# One word for each row of the preset's table, the gate's own first.
+LATENCY, GROUPS, PERCENTILE = latency_limit.EXPERIMENT, group_average.EXPERIMENT, percentile.EXPERIMENT
+EXAMPLES = {example.title: (experiment, example) for experiment in EXPERIMENTS for example in experiment.examples}
+# One word for each working, the gate's own first.
 PROMISED = {
     "On the limit": "pass block block",
     "Round numbers": "pass pass pass",
-    "Errors that cancel": "pass block pass",
     "Floats let it through": "block block pass",
-    "A microsecond over": "block block block",
-    "A tie that floats break": "pass block pass",
-    "Order decides": "pass block pass pass",
-    "Rounding hides a drop": "block block pass",
-    "Floats miss a drop": "block pass pass pass",
-    "The four questions": "block block block",
-    "One slow answer": "block pass pass",
-    "A latency nobody had": "pass block pass",
-    "The rank itself slips": "pass pass pass block",
-    "A hundred answers": "pass pass pass",
+    "A tie that floats break": "pass block",
+    "Order decides": "pass block",
+    "Floats miss a drop": "block pass",
+    "The rank itself slips": "pass block pass",
+    "One slow answer": "block block pass",
+    "A latency nobody had": "pass pass block",
 }
-NONSENSE = ["", "  ", "-1", "1e999999", "1e-999999", "1e99", "1/0", "9" * 10_000, "nan", "inf", "abc", "٣"]
+NONSENSE = ["", "  ", "-1", "1e999999", "1e-999999", "1/0", "9" * 10_000, "nan", "inf", "abc", "٣"]
 
 latencies = st.integers(1, 10**9).map(lambda microseconds: Fraction(microseconds, 1000))
-ratios = st.fractions(Fraction(1, 2), 3, max_denominator=20)
-sizes = st.lists(st.integers(1, 60), min_size=1, max_size=10)
 
 
-def subject(title):
-    kind, preset = PRESETS[title]
-    return kind.read(preset.typed)
+def worked(title, **changes):
+    experiment, example = EXAMPLES[title]
+    return experiment.worked({**example.typed, **changes})[1]
 
 
-def statuses(found):
-    return " ".join(working.status for working in found.workings)
+def statuses(workings):
+    return " ".join(working.status for working in workings)
 
 
-def average(sizes, passes, number=Fraction):
-    total = number(0)
-    for size, passed in zip(sizes, passes, strict=True):
-        total += number(passed) / size
-    return total / len(sizes)
+def assert_python_agrees(working):
+    """Every expression gives what is shown, and one that is a test gives the verdict."""
+    assert working.python
+    for expression, shown in working.python.items():
+        assert repr(eval(expression)) == repr(shown), expression
+        if isinstance(shown, bool):
+            assert working.status == ("block" if shown else "pass")
 
 
-def falls(counts, number):
-    return average(counts.sizes, counts.candidate, number) < average(counts.sizes, counts.base, number)
+def timed(unit, latency):
+    return f"id,group,critical,ok,leak,latency_{unit}\nq,g,false,true,false,{latency}\n"
 
 
-@pytest.mark.parametrize("title", PRESETS)
-def test_a_preset_shows_what_it_promises_and_its_download_gets_the_same_verdict(title, tmp_path):
-    found = subject(title)
-    assert statuses(found) == PROMISED[title]
+@pytest.mark.parametrize("title", EXAMPLES)
+def test_an_example_shows_what_it_promises_and_its_download_gets_the_same_verdict(title, tmp_path):
+    experiment, example = EXAMPLES[title]
+    case, workings = experiment.worked(example.typed)
+    assert statuses(workings) == PROMISED[title]
+    (in_floats,) = (working for working in workings if working.python)
+    assert_python_agrees(in_floats)
 
-    zipfile.ZipFile(io.BytesIO(found.case.zipped())).extractall(tmp_path)
+    zipfile.ZipFile(io.BytesIO(case.zipped())).extractall(tmp_path)
     base, candidate, policy = paths = sorted((tmp_path / "synthetic-lab-case").iterdir())
     assert all("synthetic" in path.read_text().lower() for path in paths)
-    exit_code = main(["check", str(base), str(candidate), "--policy", str(policy)])
-    assert exit_code == EXIT_CODES[found.workings[0].status]
+    assert main(["check", str(base), str(candidate), "--policy", str(policy)]) == EXIT_CODES[workings[0].status]
 
 
-def test_the_figures_that_presets_quote():
-    assert subject("A tie that floats break").case.decision.base.macro == Fraction(15, 100)
-    assert subject("Order decides").workings[0].comparison.margin == 0
-    shown = subject("Rounding hides a drop").workings[-1].comparison
-    assert shown.value == shown.bound == Fraction("0.852")
-    assert Fraction(1, 1000) / Fraction(math.ulp(121.2)) > 2 * 10**9
-
-
-def test_the_sweep_of_pairs_on_the_limit():
-    found = sweep(Fraction(6, 5))
-    assert found.pairs == 10_000
-    assert {name: len(blocked) for name, blocked in found.blocked.items()} == {
-        "decimal": 0,
-        "binary": 4000,
-        "float": 2544,
-    }
-
-
-def test_the_sweep_leaves_out_limits_that_no_file_can_hold():
-    found = sweep(Fraction(4, 3), 300)
-    assert (found.pairs, found.blocked["decimal"]) == (100, [])
+def test_what_the_examples_say_of_floats():
+    assert worked("On the limit")[2].python == {"1.2 * 101.0": 121.19999999999999, "121.2 > 1.2 * 101.0": True}
+    assert worked("Floats let it through")[2].python["1.1 * 100.0"] == 110.00000000000001
+    exact, floats = worked("A tie that floats break")
+    assert exact.comparison.value == exact.comparison.bound == Fraction(15, 100)
+    assert floats.python["(0.1 + 0.2) / 2"] == 0.15000000000000002
+    assert statuses(worked("Order decides", candidate="1, 2, 3")) == "pass pass"
+    assert worked("The rank itself slips")[1].python == {"0.56 * 25": 14.000000000000002}
 
 
 @settings(max_examples=40)
-@given(latencies, ratios, st.integers(-2, 2))
-def test_three_latency_verdicts_and_whole_microseconds(base, ratio, offset):
+@given(latencies, st.fractions(Fraction(1, 2), 3, max_denominator=20), st.integers(-1, 1))
+def test_three_latency_verdicts(base, ratio, offset):
     candidate = Fraction(max(1, round(base * ratio * 1000) + offset), 1000)
-    pair = LatencyPair(base, candidate, ratio)
-    before, after = float(base), float(candidate)
-    over = [candidate > ratio * base, Fraction(after) > ratio * Fraction(before), after > float(ratio) * before]
-    assert [working.status == "block" for working in pair.workings] == over
-    assert [working.comparison.status for working in pair.workings] == statuses(pair).split()
-    ways = pair.microsecond_case.ways
-    assert ways.decimal.status == ways.binary.status == pair.case.decision.verdict
-
-
-def test_stepping_the_candidate():
-    pair = subject("On the limit")
-    assert [pair.next_float(-1), pair.next_float(1)] == ["121.19999999999999", "121.20000000000002"]
-    assert [pair.next_microsecond(-1), pair.next_microsecond(1)] == ["121.199", "121.201"]
-    assert subject("A microsecond over").on_the_limit() == "121.2"
-    assert pair.floats_around_limit(1) == [121.19999999999999, 121.2, 121.20000000000002]
-
-
-def test_digits_that_a_float_drops_are_reported():
-    pair = LatencyPair(Fraction(101), Fraction("121.20000000000000000001"), Fraction(6, 5))
-    assert pair.cut_short == [("121.20000000000000000001", "121.2")]
-    assert pair.case.decision.verdict == "pass"
+    _, workings = LATENCY.work(base=base, candidate=candidate, ratio=ratio)
+    assert [working.status == "block" for working in workings[:2]] == [
+        candidate > ratio * base,
+        Fraction(float(candidate)) > ratio * Fraction(float(base)),
+    ]
+    assert_python_agrees(workings[2])
 
 
 @settings(max_examples=40)
-@given(sizes, st.data())
-def test_group_verdicts_in_both_orders(sizes, data):
-    passes = st.tuples(*(st.integers(0, size) for size in sizes))
-    counts = GroupCounts(tuple(sizes), data.draw(passes), data.draw(passes))
-    assert GroupCounts.read(counts.typed) == counts
-    exact, *floats, _ = (working.comparison.value for working in counts.workings)
-    assert exact == average(sizes, counts.candidate)
-    orders = [counts, counts.reversed][: len(floats)]
-    assert floats == [average(order.sizes, order.candidate, float) for order in orders]
-    assert counts.case.decision.verdict == (
-        "block" if falls(counts, Fraction) else "pass" if any(counts.candidate) else "undecided"
-    )
-
-
-def test_two_equal_runs_are_a_case_too():
-    assert GroupCounts((3,), (2,), (2,)).case.decision.verdict == "pass"
-
-
-@given(sizes)
-def test_the_smallest_drop_fits_the_groups(sizes):
-    changes = smallest_drop(sizes)
-    assert sum(map(Fraction, changes, sizes)) == Fraction(-1, math.lcm(*sizes))
-    assert all(abs(change) <= size for change, size in zip(changes, sizes, strict=True))
-
-
-def test_the_search_finds_the_classic_tie():
-    assert GroupCounts((10, 10), (1, 2), (3, 0)) in search(TARGETS["Ties that floats break"], (10, 10)).finds
-
-
-@pytest.mark.parametrize("asked", [(1,), (10, 10), (7, 13), (12, 18, 30), (999, 1000)])
-def test_every_search_finds_what_it_names(asked):
-    ties, orders, rounding, floats = results = [search_with_fallback(target, asked) for target in TARGETS.values()]
-    assert all(found.finds and found.hits <= found.tried <= TRIES for found in results)
-    for counts in ties.finds:
-        assert average(counts.sizes, counts.base) == average(counts.sizes, counts.candidate) and falls(counts, float)
-    for counts in orders.finds:
-        assert falls(counts, float) != falls(counts.reversed, float)
-    for counts in rounding.finds:
-        shown = {round(average(counts.sizes, passes), 3) for passes in (counts.base, counts.candidate)}
-        assert falls(counts, Fraction) and len(shown) == 1
-    for counts in floats.finds:
-        assert falls(counts, Fraction) and not falls(counts, float)
+@given(st.lists(st.integers(1, 60), min_size=1, max_size=10), st.data())
+def test_group_averages(sizes, data):
+    base, candidate = (data.draw(st.tuples(*(st.integers(0, size) for size in sizes))) for _ in range(2))
+    _, (exact, floats) = GROUPS.worked({"sizes": listed(sizes), "base": listed(base), "candidate": listed(candidate)})
+    before, after = (sum(map(Fraction, passes, sizes)) / len(sizes) for passes in (base, candidate))
+    assert (exact.comparison.value, exact.comparison.bound) == (after, before)
+    assert exact.status == ("block" if after < before else "pass")
+    assert_python_agrees(floats)
 
 
 @settings(max_examples=40)
-@given(st.lists(latencies.map(float), min_size=1, max_size=30), st.integers(1, 100))
+@given(st.lists(latencies, min_size=1, max_size=30), st.integers(1, 100))
 def test_percentile_definitions(values, which):
-    lists = LatencyLists(tuple(values), tuple(values), Fraction(which), Fraction(1))
-    nearest, between, floored = (float(working.comparison.value) for working in lists.workings[:3])
+    runs = {"base": listed([100] * len(values)), "candidate": listed(map(number_text, values))}
+    _, workings = PERCENTILE.worked({**runs, "percentile": str(which), "ratio": "1"})
+    nearest, in_floats, between = (working.comparison.value for working in workings)
     assert nearest == min(value for value in values if 100 * sum(v <= value for v in values) >= which * len(values))
-    assert between == pytest.approx(np.percentile(values, which))
-    assert floored == sorted(values)[max(1, which * len(values) // 100) - 1]
-
-
-def test_a_rank_between_two_latencies():
-    assert value_at([0.3, 0.1], Fraction(3, 2)) == Fraction(1, 5)
+    (product,) = workings[1].python
+    assert in_floats == sorted(values)[math.ceil(eval(product)) - 1]
+    assert float(between) == pytest.approx(np.percentile(list(map(float, values)), which))
 
 
 @pytest.mark.parametrize(
-    ("kind", "label"), [(kind, label) for kind, section in SECTIONS.items() for label in section[0].typed]
-)
-def test_nonsense_gets_a_short_message_that_names_the_field(kind, label):
-    for text in NONSENSE:
-        with pytest.raises(ValueError, match=f"^{label}.* must .{{5,80}}$"):
-            kind.read({**SECTIONS[kind][0].typed, label: text})
-
-
-@pytest.mark.parametrize(
-    ("kind", "label", "text", "message"),
+    ("base", "candidate", "rule", "expression", "status"),
     [
-        (GroupCounts, group_average.BASE, "1", "must list 2 numbers, one for each group"),
-        (GroupCounts, group_average.BASE, "1, 11", "group B has 10 questions, so 11 cannot pass"),
-        (GroupCounts, group_average.SIZES, "10, 2.5", "number 2 must be a whole number from 1 to 1000"),
-        (GroupCounts, group_average.SIZES, "1 " * 11, "must list 1 to 10 numbers"),
-        (LatencyLists, percentile.BASE, "1, 2", "the baseline lists 2 and the candidate 10"),
-        (LatencyLists, percentile.PERCENTILE, "0.95", "p95 is 95"),
-        (LatencyPair, latency_limit.BASE, "0.0001", "between 0.001 and"),
-        (LatencyPair, RATIO, f"{2**150 + 1}/{2**150}", "digits when written out"),
+        (("s", 1.5), ("s", 1.8), "latency_regression", "1.8 > 1.2 * 1.5", "block"),
+        (("us", 11000), ("us", 13200), "latency_regression", "13200.0 > 1.2 * 11000.0", "pass"),
+        (("s", 1.5), ("ms", 1800), "latency_regression", "1800.0 > 1.2 * (1.5 * 1000)", "pass"),
+        (("ms", 11), ("us", 13200), "latency_regression", "(13200.0 * 0.001) > 1.2 * 11.0", "block"),
+        (("s", 2), ("s", 2.007), "latency_ceiling", "(2.007 * 1000) > 2007.0", "block"),
+        (("ms", 1.7e308), ("ms", 1.6e308), "latency_regression", "1.6e+308 > 1.2 * 1.7e+308", "pass"),
     ],
 )
-def test_numbers_that_make_no_case(kind, label, text, message):
+def test_plain_floats_convert_units_only_where_a_script_must(base, candidate, rule, expression, status):
+    decision = check(timed(*base), timed(*candidate), "[rules.latency_ceiling]\nmax_ms = 2007")
+    floats = by_arithmetic(decision, rule)["float"]
+    assert (list(floats.python)[-1], floats.status) == (expression, status)
+    assert_python_agrees(floats)
+
+
+@pytest.mark.parametrize("groups", [3, 13])
+@pytest.mark.parametrize(("weights", "own"), [("", ""), ('weights = { g0 = "1/3" }', "per_group = { g1 = 0.2 }")])
+def test_python_agrees_on_every_rule_on_rates(groups, weights, own):
+    runs = from_results(**{f"g{n}": ("1" * (n + 2) + "0", "1" * (n + 1) + "00") for n in range(groups)})
+    policy = f"""{weights}
+        rules.macro_regression = {{ max_drop = 0.1 }}
+        rules.overall_regression = {{ max_drop = "1/4" }}
+        rules.overall_floor = {{ min_rate = 0.5 }}
+        [rules.group_regression]
+        max_drop = "1/3"
+        {own}"""
+    decision = check(*runs, policy)
+    compared = [rule.name for rule in decision.rules if rule.comparison]
+    assert len(compared) == 5
+    for rule in compared:
+        assert_python_agrees(by_arithmetic(decision, rule)["float"])
+
+
+@pytest.mark.parametrize("experiment", EXPERIMENTS, ids=lambda experiment: experiment.key)
+def test_the_search_finds_new_cases_on_which_the_workings_disagree(experiment):
+    start = experiment.examples[0].typed
+    finds = [experiment.find_another(start, seed) for seed in (1, 2, 1)]
+    assert start != finds[0] == finds[2] != finds[1]
+    for typed in finds:
+        assert set(statuses(experiment.worked(typed)[1]).split()) == {"pass", "block"}
+
+
+def test_the_search_keeps_the_ratio_and_may_find_nothing():
+    start = LATENCY.examples[0].typed
+    found = LATENCY.find_another({**start, "ratio": "4/3"}, seed=1)
+    assert Fraction(found["candidate"]) / Fraction(found["base"]) == Fraction(4, 3)
+    assert LATENCY.find_another({**start, "ratio": "2"}, seed=1) is None
+
+
+@pytest.mark.parametrize("experiment", EXPERIMENTS, ids=lambda experiment: experiment.key)
+def test_nonsense_gets_a_short_message_that_names_the_field(experiment):
+    for field in experiment.fields:
+        for text in NONSENSE:
+            with pytest.raises(ValueError, match=f"^{field.label}.* must .{{5,80}}$"):
+                experiment.worked({**experiment.examples[0].typed, field.key: text})
+
+
+@pytest.mark.parametrize(
+    ("title", "changes", "message"),
+    [
+        ("A tie that floats break", {"base": "1"}, "needs 2 numbers of passes"),
+        ("A tie that floats break", {"base": "1, 11"}, "Group B needs at least 11 questions, but has 10"),
+        ("A tie that floats break", {"sizes": "10, 0", "base": "1, 0"}, "Group B needs at least 1 question"),
+        ("A tie that floats break", {"sizes": "10, 2.5"}, "number 2 must be a whole number"),
+        ("A tie that floats break", {"sizes": "1 " * 11}, "must list 1 to 10 numbers"),
+        ("One slow answer", {"base": "1, 2"}, "baseline lists 2 and the candidate 10"),
+        ("One slow answer", {"base": "1, 2", "candidate": "1, 2"}, "would not compare these runs"),
+        ("One slow answer", {"percentile": "0.95"}, "p95 is 95"),
+        ("On the limit", {"base": "0.0001"}, "between 0.001 and"),
+        ("On the limit", {"candidate": "121.20000000000000000001"}, r"the nearest is 121\.2\)"),
+    ],
+)
+def test_numbers_that_make_no_case(title, changes, message):
     with pytest.raises(ValueError, match=message):
-        kind.read({**SECTIONS[kind][0].typed, label: text})
+        worked(title, **changes)
+
+
+@pytest.mark.parametrize("experiment", [LATENCY, PERCENTILE], ids=lambda experiment: experiment.key)
+@pytest.mark.parametrize(("ratio", "status"), [("1e-90", "block"), ("1e90", "pass")])
+def test_extreme_ratios(experiment, ratio, status):
+    _, workings = experiment.worked({**experiment.examples[0].typed, "ratio": ratio})
+    assert {working.status for working in workings} == {status}

@@ -110,12 +110,6 @@ def test_a_search_puts_the_exact_id_first():
     assert paired.ids.take(matching(QuestionList(paired), "7")).to_pylist() == ["7", "17"]
 
 
-def test_a_case_brings_its_own_runs():
-    trial = WhatIf.of_case(check(BASE, PASSING))
-    trial.draft.set(("min_per_group",), "2")
-    assert kinds(trial.result().decision) == ["small_group"]
-
-
 def test_a_draft_starts_as_the_policy_itself():
     text = """groups = ["FAQ", "policy"]\noff = ["leak"]\nweights = { FAQ = "1/3" }
     columns = { ok = { column = "score", at_least = 0.5 } }\nwhere = { both = { model = "a" } }

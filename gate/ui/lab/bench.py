@@ -1,83 +1,61 @@
-"""What the made-up sections share: presets, fields, reading them, and taking a case away."""
-
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
-from typing import Generic, Literal, TypeVar
+"""The tab of any experiment: its examples, its fields, its workings, and the case as files."""
 
 import streamlit as st
 
-from gate.lab.case import Case
-from gate.lab.fields import Typed
-from gate.lab.presets import Preset
-from gate.present.markup import join, tag
-from gate.ui import session, show
-
-T = TypeVar("T")
-U = TypeVar("U")
+from gate.lab.experiment import TRIES, Experiment, Typed
+from gate.lab.view import case_view
+from gate.ui import show
 
 
-@dataclass(frozen=True)
-class Bench(Generic[T]):
-    name: str
-    presets: Sequence[Preset]
-    """The first one fills the fields to begin with."""
-    read: Callable[[Typed], T]
-
-    @property
-    def typed(self) -> Typed:
-        first = self.presets[0].typed
-        return {label: st.session_state.setdefault(self._key(label), text) for label, text in first.items()}
-
-    def fill(self, typed: Typed) -> None:
-        st.session_state.update({self._key(label): text for label, text in typed.items()})
-
-    def draw_presets(self) -> None:
-        shown = next((preset for preset in self.presets if preset.typed == self.typed), None)
-        with st.container(horizontal=True, gap="xsmall"):
-            for preset in self.presets:
-                st.button(
-                    preset.title,
-                    key=self._key(preset.title),
-                    type="primary" if preset is shown else "secondary",
-                    on_click=self.fill,
-                    args=(preset.typed,),
-                )
-        # Always there, so that typing does not move the fields from under the pointer.
-        own = join([tag("b", "Your own numbers. "), "Pick a preset to get back to a worked example."])
-        show.note(own if shown is None else join([tag("b", "Notice: "), shown.notice]), "whatif")
-
-    def field(self, label: str, about: str | None = None, width: int | Literal["stretch"] = "stretch") -> None:
-        """Text, not a number input, which would round what was typed to a float before the lab saw it."""
-        st.text_input(label, key=self._key(label), help=about, width=width, persist_state="session", autocomplete="off")
-
-    def subject(self) -> T | None:
-        """What the fields describe. If they make no sense, the page says why."""
-        try:
-            return self.keep("subject", lambda: self.read(self.typed))
-        except ValueError as error:
-            show.note(str(error), "undecided")
-            return None
-
-    def keep(self, name: str, build: Callable[[], U]) -> U:
-        return session.keep(self._key(name), self.typed, build)
-
-    def _key(self, name: str) -> str:
-        return f"lab {self.name} {name}"
-
-
-def take_away(case: Case, key: str) -> None:
-    with st.container(horizontal=True, gap="medium"):
-        opened = st.button("Open in what-if", key=f"lab {key} what-if", icon=":material/science:", type="tertiary")
+def draw(experiment: Experiment) -> None:
+    first = experiment.examples[0].typed
+    typed = {key: st.session_state.setdefault(_key(experiment, key), text) for key, text in first.items()}
+    show.text(experiment.introduction)
+    _draw_examples(experiment, typed)
+    with st.container(horizontal=True, key="lab_fields"):
+        for field in experiment.fields:
+            # A number input would round what was typed to a float before the lab saw it.
+            st.text_input(field.label, key=_key(experiment, field.key), persist_state="session", autocomplete="off")
+    try:
+        case, workings = experiment.worked(typed)
+    except ValueError as error:
+        show.note(str(error), "undecided")
+        return
+    show.html(case_view(case, workings))
+    with st.container(horizontal=True):
+        st.button("Find another case", icon=":material/search:", on_click=_find, args=(experiment, typed))
         st.download_button(
             "Download as two runs",
             case.zipped,
             "synthetic-lab-case.zip",
-            key=f"lab {key} download",
             help="Two synthetic CSV files and their policy, for `gate check`.",
             icon=":material/download:",
-            type="tertiary",
             on_click="ignore",
         )
-    if opened:
-        st.session_state["_what_if_case"] = case.title, case.decision
-        st.switch_page("pages/policy.py")
+    if st.session_state.pop("_lab_found_none", False):
+        show.note(f"No disagreement turned up in {TRIES} tries. Try again, or change the numbers.")
+
+
+def _draw_examples(experiment: Experiment, typed: Typed) -> None:
+    shown = next((example for example in experiment.examples if example.typed == typed), None)
+    with st.container(horizontal=True, gap="xsmall"):
+        for example in experiment.examples:
+            tick = ":material/check:" if example is shown else None
+            st.button(example.title, icon=tick, on_click=_fill, args=(experiment, example.typed))
+    # Always there, so that typing does not move the fields from under the pointer.
+    show.note(shown.notice if shown else "Other numbers. Pick an example to get back to a worked one.", "whatif")
+
+
+def _find(experiment: Experiment, typed: Typed) -> None:
+    seed = st.session_state["_lab_searches"] = st.session_state.get("_lab_searches", 0) + 1
+    found = experiment.find_another(typed, seed)
+    st.session_state["_lab_found_none"] = found is None
+    _fill(experiment, found or {})
+
+
+def _fill(experiment: Experiment, typed: Typed) -> None:
+    st.session_state.update({_key(experiment, key): text for key, text in typed.items()})
+
+
+def _key(experiment: Experiment, field: str) -> str:
+    return f"lab_{experiment.key}_{field}"

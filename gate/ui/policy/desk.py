@@ -3,8 +3,6 @@
 from dataclasses import dataclass, field
 from uuid import uuid4
 
-import streamlit as st
-
 from gate.ui import files, session
 from gate.whatif.examples import Example
 from gate.whatif.session import WhatIf
@@ -44,15 +42,6 @@ def open_example(example: Example) -> None:
     _desk().borrowed = Sheet(
         example.open(), "Four-question sample, synthetic data", f"{example.title}. {example.notice}"
     )
-
-
-def open_lab_case() -> bool:
-    """Takes the case that the Exactness page left, if it left one."""
-    case = st.session_state.pop("_what_if_case", None)
-    if case is not None:
-        title, decision = case
-        _desk().borrowed = Sheet(WhatIf.of_case(decision), "Lab case", title)
-    return case is not None
 
 
 def back_to_own() -> None:
