@@ -119,7 +119,7 @@ def _columns(run: Run, withholding: Withholding) -> Iterator[str]:
         yield from _comment("To settle: no column identifies the questions.")
         yield "# " + toml_text.line("id", "YOUR COLUMN")
     plan = ReadingPlan()
-    lacking = [no_result(run, withholding)] if run.ok is None else []
+    lacking = [no_result(run, withholding)] if run.ok is None and "ok" not in run.columns.rivals else []
     for problem in (*lacking, *run_problems.find(run, plan, withholding), *open_columns([], [run], plan, withholding)):
         yield from _comment(f"To settle: {problem}. {problem.remedy}")
         yield from (f"# {line}" for line in problem.policy_lines.split("\n")[1:])

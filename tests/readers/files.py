@@ -60,7 +60,7 @@ def run_of(content, policy=""):
 
 def problems_of(run):
     withholding = Withholding([run.table], ReadingPlan())
-    lacking = [no_result(run, withholding)] if run.ok is None else []
+    lacking = [no_result(run, withholding)] if run.ok is None and "ok" not in run.columns.rivals else []
     return [*lacking, *run_problems.find(run, ReadingPlan(), withholding)]
 
 
