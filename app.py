@@ -3,8 +3,9 @@
 import streamlit as st
 from starlette.middleware import Middleware
 
-from gate.ui import frame, navigation
+from gate.ui import access, frame, navigation
 from gate.ui.guard import Guard
+from gate.ui.sign_ins import SignInRecorder
 
 
 def main() -> None:
@@ -15,4 +16,10 @@ def main() -> None:
 
 
 # As a plain script beside a pages/ folder, a deep link on a cold server would run its page without this file.
-app = st.App(main, middleware=[Middleware(Guard, lambda: st.get_option("server.allowedHosts"))])
+app = st.App(
+    main,
+    middleware=[
+        Middleware(Guard, lambda: st.get_option("server.allowedHosts")),
+        Middleware(SignInRecorder, access.sign_ins),
+    ],
+)

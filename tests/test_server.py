@@ -2,13 +2,28 @@
 
 import asyncio
 import os
+from datetime import UTC, datetime, timedelta
 
 import pytest
 from starlette.responses import PlainTextResponse
 
+from gate.base.sign_in_settings import Settings, load_settings
+from gate.cli import main
 from gate.readers.folder import list_folder
 from gate.ui.access import allowed_identity
 from gate.ui.guard import Guard
+from gate.ui.sign_ins import SignInRecorder, SignIns
+
+SECRETS = """
+[auth]
+redirect_uri = "https://localhost/oauth2callback"
+cookie_secret = "hush-cookie"
+client_id = "gate"
+client_secret = "hush-client"
+server_metadata_url = "https://localhost/metadata"
+[gate]
+allow = ["qa@team.test"]
+"""
 
 
 def answer(kind, **headers):
@@ -49,7 +64,7 @@ def test_a_foreign_origin_never_reaches_streamlit(origin):
         ({"email": "qa@team.test"}, ["qa@team.test"], None),
         ({"email": "\u212aa@team.test", "email_verified": True}, ["ka@team.test"], None),
         ({"sub": "u1", "email": "qa@team.test"}, ["u1"], "u1"),
-        ({"sub": "u"}, "u1", None),
+        ({"sub": "u"}, ["u1"], None),
         ({}, [], None),
     ],
 )
@@ -67,3 +82,80 @@ def test_a_folder_lists_newest_first_and_nothing_outside_itself(tmp_path):
         (folder / link).symlink_to(target)
     listed = list_folder(folder)
     assert (list(listed.runs), list(listed.policies)) == (["new.csv", "march/old.jsonl"], ["p.toml"])
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "reason"),
+    [
+        ("s.toml", SECRETS.replace('cookie"', "cookie"), "is not valid TOML (at line 4"),
+        ("s.toml", SECRETS + "[hush]\n[hush]", "is not valid TOML (at line 11"),
+        ("s.toml", SECRETS.replace("hush-cookie", "hush-\xe9"), "is not UTF-8"),
+        ("s.toml", "", "[auth] for redirect_uri, cookie_secret, client_id"),
+        ("s.toml", 'auth = "hush"', "[auth] for redirect_uri"),
+        ("s.toml", SECRETS.replace("[auth]", "[Auth]"), "[auth] for redirect_uri"),
+        ("s.toml", SECRETS.replace("hush-cookie", ""), "[auth] for cookie_secret"),
+        ("s.toml", SECRETS.replace('["qa@team.test"]', '"qa@team.test"'), "a list under [gate]"),
+        *(
+            ("s.toml", f"{SECRETS}sign_in_hours = {hours}", "for sign_in_hours")
+            for hours in ("0", "nan", "721", "true", '"8"')
+        ),
+        ("s.toml", SECRETS + "hush_hours = 1", "other than allow and sign_in_hours"),
+        ("secrets.txt", SECRETS, "ends in .toml"),
+        ("missing.toml", None, "cannot be read"),
+    ],
+)
+def test_an_unusable_secrets_file_stops_the_start_and_is_not_quoted(name, text, reason, tmp_path, capsys, monkeypatch):
+    monkeypatch.setattr("streamlit.web.cli.main", lambda *_, **__: pytest.fail("the server started"))
+    monkeypatch.chdir(tmp_path)
+    if text is not None:
+        (tmp_path / name).write_text(text, "latin-1")
+    with pytest.raises(SystemExit) as stop:
+        main(["ui", "--secrets", name])
+    printed = "".join(capsys.readouterr())
+    assert stop.value.code != 0
+    assert reason in printed
+    assert "hush" not in printed
+
+
+@pytest.mark.parametrize(
+    ("text", "hours"),
+    [
+        (SECRETS, 8),
+        (SECRETS + "sign_in_hours = 0.5", 0.5),
+        (SECRETS.replace("client_id", "[auth.default]\nclient_id"), 8),
+    ],
+)
+def test_a_secrets_file_says_who_may_sign_in_and_for_how_long(text, hours, tmp_path):
+    (tmp_path / "s.toml").write_text(text)
+    assert load_settings(tmp_path / "s.toml") == Settings(("qa@team.test",), timedelta(hours=hours))
+
+
+def test_a_sign_in_lasts_its_time_and_no_longer():
+    now = datetime(2030, 1, 1, tzinfo=UTC)
+    sign_ins, cookies, end = (
+        SignIns(timedelta(hours=8), lambda: now),
+        {"_streamlit_user": "a"},
+        now + timedelta(hours=8),
+    )
+    sign_ins.begin(cookies)
+    now = end - timedelta(seconds=1)
+    assert sign_ins.ends_at(cookies) == end
+    now = end
+    assert sign_ins.ends_at(cookies) is None
+
+
+def test_a_sign_in_does_not_vouch_for_parts_of_another_cookie():
+    sign_ins, cookies = SignIns(timedelta(hours=8)), {"_streamlit_user": "chunks", "_streamlit_user_1": "mine"}
+    sign_ins.begin(cookies)
+    assert sign_ins.ends_at(cookies | {"theme": "dark"}) is not None
+    assert sign_ins.ends_at(cookies | {"_streamlit_user_1": "theirs"}) is None
+
+
+def test_a_new_sign_in_ends_the_one_that_it_replaces():
+    sign_ins, response = SignIns(timedelta(hours=8)), PlainTextResponse("")
+    sign_ins.begin({"_streamlit_user": "old"})
+    response.set_cookie("_streamlit_user", "new")
+    scope = {"type": "http", "headers": [(b"cookie", b"_streamlit_user=old")]}
+    asyncio.run(SignInRecorder(response, lambda: sign_ins)(scope, None, asyncio.Queue().put))
+    assert sign_ins.ends_at({"_streamlit_user": "old"}) is None
+    assert sign_ins.ends_at({"_streamlit_user": "new"}) is not None

@@ -9,6 +9,7 @@ import os
 from pathlib import Path
 
 from gate.base.app_files import APP_FOLDER, FOLDER_VARIABLE, LOG_VARIABLE
+from gate.base.sign_in_settings import SecretsError, load_settings
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -26,8 +27,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(options: argparse.Namespace) -> int:
     if options.folder and not options.folder.is_dir():
         options.usage_error(f"{options.folder} is not a folder")
-    if options.secrets and not options.secrets.is_file():
-        options.usage_error(f"{options.secrets} is not a file")
+    if options.secrets:
+        try:
+            load_settings(options.secrets)
+        except SecretsError as error:
+            options.usage_error(f"--secrets {options.secrets} {error}")
     if options.address and not options.host:
         options.usage_error("--address needs --host, the name that visitors type")
     for variable, path in ((FOLDER_VARIABLE, options.folder), (LOG_VARIABLE, options.log)):
@@ -39,7 +43,7 @@ def run(options: argparse.Namespace) -> int:
         "server.allowedHosts": options.host,
         # Left unset, Streamlit asks an outside service for this machine's address.
         "browser.serverAddress": options.host,
-        "secrets.files": options.secrets and options.secrets.resolve(),
+        "secrets.files": options.secrets and options.secrets.absolute(),
     }
     flags = [f"--{name}={value}" for name, value in settings.items() if value]
     # Slow to import, and no other command needs it.

@@ -1,15 +1,21 @@
 """What the server holds beyond a visitor's own uploads, and who may see it."""
 
 import os
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from datetime import timedelta
+from functools import cache
 from pathlib import Path
+from typing import TypeVar
 
 import streamlit as st
 
 from gate.base.app_files import FOLDER_VARIABLE, LOG_VARIABLE
+from gate.base.sign_in_settings import SecretsError, Settings, settings_from
 from gate.review.log import Log
-from gate.ui import show
+from gate.ui.sign_ins import SignIns
+
+T = TypeVar("T")
 
 _LOOPBACK = frozenset({"127.0.0.1", "localhost", "::1"})
 
@@ -28,50 +34,76 @@ def has_folder() -> bool:
     return bool(os.environ.get(FOLDER_VARIABLE))
 
 
+def has_sign_in() -> bool:
+    return isinstance(_settings(), Settings)
+
+
 def current() -> Access:
-    if not _has_login() and _only_loopback():
-        return _granted(None)
-    if not _has_login():
-        return Access(refusal="This shared server has no sign-in, so it offers uploads only, private to you.")
+    """What this visitor may do at this moment. Ask again for each read and write: a sign-in can end at any time."""
+    settings = _settings()
+    if isinstance(settings, SecretsError):
+        return Access(refusal=f"This server offers uploads only, because its secrets file {settings}.")
+    if settings is None:
+        refusal = "This shared server has no sign-in, so it offers uploads only, private to you."
+        return _granted(None) if _only_loopback() else Access(refusal=refusal)
     if not st.user.get("is_logged_in"):
         return Access(refusal="Sign in to see the team's runs and decisions. Uploads work without that.")
-    identity = allowed_identity(st.user.to_dict(), st.secrets.get("gate", {}).get("allow", []))
-    return (
-        _granted(identity)
-        if identity
-        else Access(refusal="You are not on this server's allow-list. Uploads still work.")
-    )
+    if sign_ins().ends_at(st.context.cookies) is None:
+        return Access(refusal="Your sign-in has ended. Sign in again to see the team's runs and decisions.")
+    if identity := allowed_identity(st.user.to_dict(), settings.allow):
+        return _granted(identity)
+    return Access(refusal="You are not on this server's allow-list. Uploads still work.")
 
 
-def allowed_identity(claims: Mapping[str, object], allow: object) -> str | None:
+def checked(build: Callable[[], T]) -> Callable[[], T]:
+    """For a download, which is built on a click with no run of the page, and so with no call of `current`."""
+    if current().identity is None:
+        return build
+    cookies = st.context.cookies
+
+    def build_if_signed_in() -> T:
+        if sign_ins().ends_at(cookies) is None:
+            raise PermissionError("A download was refused: the sign-in that it was offered to has ended.")
+        return build()
+
+    return build_if_signed_in
+
+
+def allowed_identity(claims: Mapping[str, object], allow: Sequence[str]) -> str | None:
     """Anyone can type an address into some providers, so one counts only if it is verified."""
-    listed = [name for name in allow if isinstance(name, str)] if isinstance(allow, list) else []
     email, subject = claims.get("email"), claims.get("sub")
     verified = email if isinstance(email, str) and claims.get("email_verified") is True else None
     # Compared as ASCII: Unicode lower-cases the Kelvin sign to "k".
-    if verified and verified.encode().lower() in [name.encode().lower() for name in listed]:
+    if verified and verified.encode().lower() in [name.encode().lower() for name in allow]:
         return verified
-    return verified or str(subject) if subject in listed else None
+    return verified or str(subject) if subject in allow else None
 
 
-def account(access: Access) -> None:
-    if not _has_login():
-        return
-    if st.user.get("is_logged_in"):
-        show.text(f"Signed in as {access.identity}" if access.identity else access.refusal, quiet=True)
-        st.button("Sign out", on_click=st.logout)
-    else:
-        st.button("Sign in", on_click=st.login, type="primary")
+@cache
+def sign_ins() -> SignIns:
+    settings = _settings()
+    return SignIns(settings.lasts if isinstance(settings, Settings) else timedelta(0))
+
+
+@cache
+def _settings() -> Settings | SecretsError | None:
+    """None if no sign-in is set up. Read once, so that a file which breaks or goes later opens nothing."""
+    if not st.secrets.load_if_toml_exists():
+        # Streamlit gives the same answer for a broken file as for none.
+        found = any(map(os.path.lexists, st.get_option("secrets.files")))
+        return SecretsError("cannot be read as TOML") if found else None
+    if "auth" not in st.secrets and "gate" not in st.secrets:
+        return None
+    try:
+        return settings_from(st.secrets.to_dict())
+    except SecretsError as error:
+        return error
 
 
 def _granted(identity: str | None) -> Access:
     folder = Path(os.environ[FOLDER_VARIABLE]) if has_folder() else None
     default_log = (folder or Path.home() / ".paired-gate") / "decisions.sqlite"
     return Access(folder, Log(Path(os.environ.get(LOG_VARIABLE) or default_log)), identity)
-
-
-def _has_login() -> bool:
-    return st.secrets.load_if_toml_exists() and "auth" in st.secrets
 
 
 def _only_loopback() -> bool:

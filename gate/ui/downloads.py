@@ -6,7 +6,7 @@ import streamlit as st
 
 from gate.judge.decision import Decision
 from gate.reports import formats
-from gate.ui import record
+from gate.ui import access, record
 
 _OFFERED = {
     "html": "HTML, to read or print",
@@ -22,5 +22,5 @@ def report_menu(decision: Decision) -> None:
         extras = formats.Extras(include_text, record.known_entries(), st.session_state.get("_label", ""))
         for name, label in _OFFERED.items():
             file_name = f"paired-gate-{decision.verdict}{formats.SUFFIXES[name]}"
-            data = partial(formats.render, name, decision, extras)
+            data = access.checked(partial(formats.render, name, decision, extras))
             st.download_button(label, data, file_name, on_click="ignore", width="stretch")

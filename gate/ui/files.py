@@ -1,6 +1,6 @@
 """The files that a visitor has chosen, from any source, and the decision that follows from them."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -23,7 +23,7 @@ class File:
     key: object
     """Changes whenever the content may have."""
     name: str
-    content: Path | Callable[[], bytes] = field(compare=False)
+    content: Path | bytes = field(compare=False)
 
     @classmethod
     def at(cls, path: Path, name: str) -> "File":
@@ -34,14 +34,12 @@ class File:
         return (
             load_path(self.content, self.name)
             if isinstance(self.content, Path)
-            else load_bytes(self.name, self.content())
+            else load_bytes(self.name, self.content)
         )
 
     def as_policy(self) -> Policy:
         return (
-            load_policy(self.content)
-            if isinstance(self.content, Path)
-            else parse_policy_file(self.content(), self.name)
+            load_policy(self.content) if isinstance(self.content, Path) else parse_policy_file(self.content, self.name)
         )
 
 
@@ -55,6 +53,7 @@ class Choice:
     waiting: str = ""
     """What to ask for, where there is nothing to judge yet."""
     from_folder: bool = False
+    uploads_set_aside: bool = False
 
 
 def loaded_runs() -> dict[str, Input]:

@@ -16,6 +16,8 @@ FOLDER = "The folder"
 
 _HASH_LENGTH = 12
 _GONE = "gone"
+# Each list's first option. A list with no default can be emptied, and Esc would then change the verdict.
+_NO_FILE = {"baseline": "None", "candidate": "None", "policy": "None: the default rules", "questions": "None"}
 
 
 def choose(folder: Path) -> Choice:
@@ -27,16 +29,14 @@ def choose(folder: Path) -> Choice:
     for slot, label in SLOTS.items():
         name = st.selectbox(
             f"{label} file",
-            options[slot],
-            None,
+            [_NO_FILE[slot], *options[slot]],
             key=slot,
-            placeholder="The default rules" if slot == "policy" else "None",
             on_change=_accept,
             args=(slot,),
             bind="query-params",
             persist_state="session",
         )
-        if name is not None:
+        if name in options[slot]:
             chosen[slot] = File.at(options[slot][name], name)
     if not listed.complete:
         show.text(f"Only {MAX_FOLDER_FILES:,} of this folder's files are listed.", quiet=True)
@@ -68,7 +68,7 @@ def changed_files(choice: Choice, decision: Decision | None) -> Iterator[str]:
             yield f"Changed since this link was made: {names}. This verdict is for the files as they are now."
             st.sidebar.button("Update the link to these files", on_click=_accept, args=tuple(SLOTS))
     # Only a bound widget keeps a value in the URL across page switches.
-    _set("seen", "-".join(seen.get(slot, "") for slot in SLOTS).rstrip("-"))
+    _set({"seen": "-".join(seen.get(slot, "") for slot in SLOTS).rstrip("-")})
     with st.sidebar.container(key="link-only"):
         st.text_input("File hashes", key="seen", bind="query-params", persist_state="session")
 
@@ -96,15 +96,14 @@ def _start(listed: Listing, options: dict[str, dict[str, Path]]) -> None:
     st.session_state["_seen"] = seen | {slot: _GONE for slot, name in linked.items() if name not in options[slot]}
     if not linked and not seen:
         newest = [name for name in listed.runs if "question" not in Path(name).name.lower()][:2]
-        for slot, name in (
-            *zip(("baseline", "candidate"), newest[::-1], strict=False),
-            *zip(["policy"], listed.policies, strict=False),
-        ):
-            _set(slot, name)
+        runs = dict(zip(("baseline", "candidate"), newest[::-1], strict=False))
+        _set(runs | dict(zip(["policy"], listed.policies, strict=False)))
 
 
-def _set(key: str, value: str) -> None:
+def _set(values: dict[str, str]) -> None:
     """A bound widget writes a value set from code to the URL only once it has been drawn before."""
-    if value and key not in st.session_state:
-        st.query_params[key] = value
-    st.session_state[key] = value
+    # In one step: each is an entry in the browser's history, and Back must not find the runs without their policy.
+    if undrawn := {key: value for key, value in values.items() if value and key not in st.session_state}:
+        st.query_params.update(undrawn)
+    for key, value in values.items():
+        st.session_state[key] = value

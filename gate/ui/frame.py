@@ -42,6 +42,10 @@ def _banner(decision: Decision, choice: Choice, warnings: list[str]) -> Markup:
     entries = record.known_entries()
     if choice.from_folder and answers.current().any:
         warnings.append("Your answers are not in this link. To share them, save the policy from Files into the folder.")
+    if choice.uploads_set_aside:
+        warnings.append(
+            "This verdict is not for your uploads. To see theirs, click “Show your uploads” in the sidebar."
+        )
     return banner(
         decision,
         label=choice.label,

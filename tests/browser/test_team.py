@@ -1,12 +1,10 @@
-import json
 import os
 import re
-import sys
 
 import pytest
 from playwright.sync_api import expect
 
-from tests.browser.driver import dashboard, free_port, listening
+from tests.browser.driver import dashboard
 from tests.small_runs import BASE, BLOCKED, PASSING
 
 
@@ -76,42 +74,3 @@ def test_a_shared_server_without_sign_in_offers_uploads_only(visit, folder, tmp_
         visitor.upload(baseline=BASE, candidate=PASSING)
         expect(visitor.banner).to_contain_text("PASS")
         expect(visitor.go("Sign-off").main).to_contain_text("uploads only")
-
-
-def test_only_listed_people_who_sign_in_see_the_folder_and_the_log(visit, folder, tmp_path):
-    port, provider_port = free_port(), free_port()
-    people = [{"sub": name, "email": f"{name}@team.test", "email_verified": True} for name in ("listed", "stranger")]
-    provider = [sys.executable, "-m", "oidc_provider_mock", "--port", str(provider_port)]
-    provider += [f"--user-claims={json.dumps(claims)}" for claims in people]
-    secrets = tmp_path / "secrets.toml"
-    secrets.write_text(f"""
-        gate.allow = ["listed@team.test"]
-        [auth]
-        redirect_uri = "http://team.localhost:{port}/oauth2callback"
-        cookie_secret = "{"only-for-this-test" * 3}"
-        client_id = "gate"
-        client_secret = "test"
-        server_metadata_url = "http://127.0.0.1:{provider_port}/.well-known/openid-configuration"
-    """)
-
-    def signed_in(name):
-        visitor = visit(f"http://team.localhost:{port}")
-        # The mock's own page asks for a stylesheet from elsewhere.
-        visitor.page.route(re.compile("^https:"), lambda route: route.abort())
-        expect(visitor.open().banner).to_contain_text("Sign in to see")
-        visitor.page.get_by_role("button", name="Sign in").click()
-        visitor.page.get_by_role("button", name=name).click()
-        expect(visitor.page.get_by_role("button", name="Sign out")).to_be_visible()
-        return visitor.settle()
-
-    arguments = folder, "--host", "team.localhost", "--secrets", secrets
-    with listening(provider, provider_port), dashboard(tmp_path, *arguments, port=port):
-        member = signed_in("listed")
-        sign_off(member, "Hold", "Permissions broke")
-        expect(member.banner).to_contain_text("hold, by listed@team.test (signed in)")
-        stranger = signed_in("stranger")
-        expect(stranger.banner).to_contain_text("not on this server's allow-list")
-        stranger.page.get_by_text("Upload runs").click()
-        stranger.upload(baseline=BASE, candidate=BLOCKED, policy='name = "Ours"').go("Sign-off")
-        expect(stranger.banner).to_contain_text("BLOCK")
-        expect(stranger.page.locator("body")).not_to_contain_text(re.compile(r"Permissions broke|listed@|2\.csv"))
