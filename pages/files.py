@@ -6,7 +6,7 @@ from gate.base.names import FIELDS
 from gate.policy.file import to_toml
 from gate.present.markup import table
 from gate.present.reading import columns_table, inputs_table
-from gate.ui import answers, column_form, session, show
+from gate.ui import answers, column_form, downloads, session, show
 
 decision = session.require_decision()
 
@@ -33,9 +33,7 @@ with right:
         )
         st.code(policy, "toml", wrap_lines=True)
         with st.container(horizontal=True):
-            st.download_button(
-                "Download policy.toml", policy, "policy.toml", icon=":material/download:", on_click="ignore"
-            )
+            downloads.button("Download policy.toml", lambda: policy, "policy.toml")
             st.button("Forget my answers", disabled=not answers.current().any, on_click=answers.forget)
 
 show.heading("Read a field from another column")

@@ -6,7 +6,7 @@ import streamlit as st
 
 from gate.base.display import count
 from gate.present.spreadsheet import questions_csv
-from gate.ui import question_browser, question_panel, session, show
+from gate.ui import downloads, question_browser, question_panel, session, show
 
 decision, figures = session.require_figures()
 questions = session.question_list(figures)
@@ -18,13 +18,12 @@ if not len(listed):
 left, right = st.columns([2, 3], gap="medium")
 with left:
     position = question_browser.table(questions, listed)
-    st.download_button(
+    downloads.button(
         f"Download {count(len(listed), 'question')} as CSV",
         partial(questions_csv, questions, listed),
         "questions.csv",
-        "text/csv",
-        icon=":material/download:",
-        on_click="ignore",
+        mime="text/csv",
+        disabled=not len(listed),
     )
 with right:
     question_browser.previous_and_next(listed, position)

@@ -1,6 +1,8 @@
-"""The official decision as reports."""
+"""Every download of what a visitor may see, and the official decision as reports."""
 
+from collections.abc import Callable
 from functools import partial
+from typing import Any
 
 import streamlit as st
 
@@ -16,11 +18,16 @@ _OFFERED = {
 }
 
 
+def button(label: str, build: Callable[[], str | bytes], file_name: str, **looks: Any) -> None:
+    """Built on the click, and only while the visitor's sign-in lasts."""
+    looks = {"icon": ":material/download:", **looks}
+    st.download_button(label, access.checked(build), file_name, on_click="ignore", **looks)
+
+
 def report_menu(decision: Decision) -> None:
     with st.popover("Report", icon=":material/download:"):
         include_text = st.checkbox("Quote regressed questions and answers", help="In HTML and Markdown. Never a leak.")
         extras = formats.Extras(include_text, record.known_entries(), st.session_state.get("_label", ""))
         for name, label in _OFFERED.items():
             file_name = f"paired-gate-{decision.verdict}{formats.SUFFIXES[name]}"
-            data = access.checked(partial(formats.render, name, decision, extras))
-            st.download_button(label, data, file_name, on_click="ignore", width="stretch")
+            button(label, partial(formats.render, name, decision, extras), file_name, icon=None, width="stretch")

@@ -62,7 +62,8 @@ def changed_files(choice: Choice, decision: Decision | None) -> Iterator[str]:
             now = name + _digest(slot)[:_HASH_LENGTH]
             if not seen.get(slot, "").startswith(name):
                 seen[slot] = now
-            changed += [slot] * (seen[slot] != now)
+            if seen[slot] != now:
+                changed.append(slot)
         if changed:
             names = listing([choice.files[slot].name for slot in changed], most=len(SLOTS))
             yield f"Changed since this link was made: {names}. This verdict is for the files as they are now."

@@ -50,6 +50,6 @@ def _banner(decision: Decision, choice: Choice, warnings: list[str]) -> Markup:
         decision,
         label=choice.label,
         warnings=[*warnings, *log_words.other_policies(decision, entries)],
-        footnotes=["with your answers, listed under Files"] * answers.current().any,
+        footnotes=["with your answers, listed under Files"] if answers.current().any else [],
         sign_offs=log_words.last_sign_off(decision, entries),
     )

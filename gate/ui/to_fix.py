@@ -10,7 +10,7 @@ from gate.judge.decision import Decision
 from gate.present import reading
 from gate.present.markup import join, tag
 from gate.present.spreadsheet import to_csv
-from gate.ui import answers, column_form, show
+from gate.ui import answers, column_form, downloads, show
 
 _MOST_COLUMNS = 5
 _ABOUT_A_COLUMN = ("unmapped_leak", "unsettled_result", "unsettled_score")
@@ -46,7 +46,7 @@ def draw(decision: Decision) -> None:
     if decision.provisional:
         label = f"Download the {count(len(decision.to_rerun), 'id')} to rerun"
         data = partial(to_csv, {"id": decision.to_rerun})
-        st.download_button(label, data, "rerun.csv", "text/csv", icon=":material/download:", on_click="ignore")
+        downloads.button(label, data, "rerun.csv", mime="text/csv")
     _offer_to_switch_off(decision)
     if answers.current().any and decision.figures is None:
         st.button("Forget my answers", on_click=answers.forget)

@@ -3,7 +3,7 @@
 import streamlit as st
 
 from gate.policy.model import Policy
-from gate.ui import show
+from gate.ui import downloads, show
 from gate.whatif.draft import successor_file
 
 
@@ -19,9 +19,7 @@ def with_reason(old: Policy, new: Policy, key: str, label: str) -> None:
     )
     file = successor_file(old, new, reason)
     with st.container(horizontal=True, vertical_alignment="center"):
-        st.download_button(
-            label, file or "", "policy.toml", icon=":material/download:", on_click="ignore", disabled=file is None
-        )
+        downloads.button(label, lambda: file or "", "policy.toml", disabled=file is None)
         record = f"The file records your reason, and that {new.short_fingerprint} replaces {old.short_fingerprint}."
         show.text(record if file else "Write a reason first.", quiet=True)
     show.note(

@@ -8,7 +8,7 @@ from gate.policy.file import to_toml
 from gate.policy.model import Policy
 from gate.present import policy_words
 from gate.present.banner import problem_note
-from gate.ui import show
+from gate.ui import downloads, show
 
 
 def draw(decision: Decision | None) -> None:
@@ -38,6 +38,4 @@ def draw(decision: Decision | None) -> None:
             show.html(policy_words.changes(changed))
         else:
             show.text("Nothing. The default limits are examples, not standards; gate init RUN starts your own.")
-        st.download_button(
-            "Download this policy", to_toml(policy), "policy.toml", icon=":material/download:", on_click="ignore"
-        )
+        downloads.button("Download this policy", lambda: to_toml(policy), "policy.toml")
