@@ -19,7 +19,7 @@ PLANS = tomllib.loads((TOOLS / "sample_plans.toml").read_text(encoding="utf-8"))
 SIDES = ("baseline", "candidate")
 FACT = re.compile(r"(.*)\[(.+)\|(.+)\](.*)")
 
-# One letter per trial, for the baseline and the candidate: Pass, Retrieval fault or Generation fault.
+# One letter per trial, for the baseline and the candidate: Pass, Retrieval fault, Generation fault or Declined.
 OUTCOMES = {
     "passing": ("PPP", "PPP"),
     "failing": ("GGG", "GGG"),
@@ -29,6 +29,8 @@ OUTCOMES = {
     "flaky": ("PGP", "PPG"),
     "steadier": ("GPG", "PPP"),
     "shakier": ("PPP", "PGP"),
+    "grounded": ("GGG", "PPP"),
+    "declined": ("PPP", "DDD"),
 }
 
 
@@ -176,6 +178,35 @@ def with_gaps(runs: Runs) -> Runs:
     return runs
 
 
+def graded(questions: list[Question], seed: int) -> Runs:
+    """Three graded scores and a cost, with no `ok`. The candidate's stricter prompt declines what it cannot quote."""
+    rng = Random(seed)
+    runs: Runs = {side: [] for side in SIDES}
+    for q in draw(questions, "graded", rng):
+        typical_ms, typical_usd = rng.lognormvariate(math.log(900), 0.3), rng.lognormvariate(math.log(0.004), 0.3)
+        near_misses, completeness = retrieve(q, questions, rng), rng.uniform(0.6, 0.95)
+        for side, results in zip(SIDES, OUTCOMES[q.outcome], strict=True):
+            grades, declines = PLANS["grades"][results[0]], results[0] == "D"
+            answer = respond(q, "P" if declines else results[0], near_misses, rng)["answer"]
+            runs[side].append(
+                {
+                    "id": q.id,
+                    "group": q.group,
+                    "critical": q.critical,
+                    "leak": False,
+                    "latency_ms": round(typical_ms * rng.lognormvariate(0, 0.06), 1),
+                    "question": q.question,
+                    "expected": q.right,
+                    "answer": PLANS["wording"][q.language]["declined"] if declines else answer,
+                    **{score: rng.choice(choices) for score, choices in grades.items()},
+                    "completeness": 0.0 if declines else round(min(rng.gauss(completeness, 0.02), 1), 2),
+                    "cost_usd": round(typical_usd * rng.lognormvariate(0.1 if side == "candidate" else 0, 0.05), 5),
+                    "prompt": PLANS["prompts"][side],
+                }
+            )
+    return runs
+
+
 def cell(value: object) -> object:
     if isinstance(value, bool):
         return str(value).lower()
@@ -198,6 +229,7 @@ def main() -> None:
     samples = {
         "four-questions": four_questions(),
         "help-centre": make_runs(questions, "full", seed=1, slowdown=1.07),
+        "graded-scores": graded(questions, seed=6),
         "pass": make_runs(questions, "trials", seed=2, slowdown=1.03, trials=3),
         "leak": with_leak(make_runs(questions, "small", seed=3, slowdown=1.02)),
         "too-slow": make_runs(questions, "small", seed=4, slowdown=1.08, slow_group="integrations"),

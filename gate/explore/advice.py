@@ -2,19 +2,20 @@
 
 import math
 from bisect import bisect_left
+from collections.abc import Sequence
 from dataclasses import replace
 from fractions import Fraction
 
 import numpy as np
 
-from gate.base.display import count, duration, percentile_name, points, sentence
+from gate.base.display import change_of, count, duration, percentile_name, sentence
 from gate.base.measures import LATENCY, OK
 from gate.base.numbers import nearest_rank
 from gate.judge.decision import Decision
 from gate.judge.engine import judge
 from gate.measure.figures import Figures
-from gate.pairing.table import Paired
-from gate.rules import RULES
+from gate.pairing.table import Counts, Paired
+from gate.rules.definition import RuleResult
 from gate.runs.cells import Mask
 from gate.runs.flags import NO, YES
 
@@ -26,11 +27,15 @@ def advice(decision: Decision) -> str | None:
 
 
 def _nearest_rule(decision: Decision) -> str | None:
-    compared = {rule.title.lower(): rule.comparison for rule in decision.rules if rule.comparison}
+    compared = {
+        rule.title if rule.rule.measure.table else rule.title.lower(): rule.comparison
+        for rule in decision.rules
+        if rule.comparison
+    }
     if not compared:
         return None
     title, nearest = min(compared.items(), key=lambda item: item[1].room)
-    spare = duration(nearest.margin) if nearest.measure == LATENCY else points(nearest.margin).lstrip("+")
+    spare = change_of(nearest.measure, nearest.margin).lstrip("+")
     return f"The nearest rule was {title}, {f'with {spare} to spare' if nearest.margin else 'exactly on its limit'}."
 
 
@@ -40,15 +45,19 @@ def _what_would_clear(decision: Decision, figures: Figures) -> str | None:
         steps.append(f"stopping the leak on {paired.name(paired.leaked(paired.candidate))}")
         leak = np.where(paired.candidate.leak == YES, NO, paired.candidate.leak).astype(np.int8)
         paired = replace(paired, candidate=replace(paired.candidate, leak=leak))
-    if (to_fix := _questions_to_fix(decision, figures)).any():
+    if (to_fix := _questions_to_fix(decision, figures, paired)).any():
         named = paired.name(to_fix, most=4)
         # "Fixing 183" would read as a count.
         noun = "questions" if to_fix.sum() > 1 else "question"
-        steps.append(f"fixing {noun} {named}" if named[0].isdigit() else f"fixing {named}")
-        paired = _passing(paired, to_fix)
+        named = f"{noun} {named}" if named[0].isdigit() else named
+        steps.append(f"fixing {named}" if paired.has_pass_rates else f"restoring the baseline's scores on {named}")
+        paired = _Fixing(paired).applied_to(to_fix)
     for rule in decision.rules_that("block"):
         if rule.comparison and rule.rule.measure == LATENCY:
             paired, step = _faster(paired, rule.comparison.bound, decision.policy.rules[rule.name]["percentile"])
+            steps += step
+        elif rule.rule.measure.table == "costs":
+            paired, step = _cheaper(paired, rule)
             steps += step
     after = judge(paired, decision.policy)
     if after.reasons:
@@ -59,30 +68,43 @@ def _what_would_clear(decision: Decision, figures: Figures) -> str | None:
     return sentence(f"{together} clears {rules}{left}")
 
 
-def _passing(paired: Paired, questions: Mask) -> Paired:
-    side = paired.candidate
-    return paired.with_side(side.edited(OK, questions[side.question], True))
+class _Fixing:
+    """A fixed question passes, and each judged score of it that got worse is the baseline's again."""
+
+    def __init__(self, paired: Paired) -> None:
+        self.paired = paired
+        self.worse = {
+            measure: measure.worsening(pair.change) > 0
+            for measure, pair in paired.scores.items()
+            if measure.table == "scores"
+        }
+        self._same_trial = np.empty(len(paired.candidate), np.int64)
+        base_order, candidate_order = (np.argsort(side.question, kind="stable") for side in paired.sides)
+        self._same_trial[candidate_order] = base_order
+
+    def applied_to(self, questions: Mask) -> Paired:
+        base, side = self.paired.sides
+        if self.paired.has_pass_rates:
+            side = side.edited(OK, questions[side.question], True)
+        for measure, worse in self.worse.items():
+            trials = (questions & worse)[side.question]
+            side = side.edited(measure, trials, base.values[measure].numbers[self._same_trial[trials]])
+        return self.paired.with_side(side)
 
 
-def _questions_to_fix(decision: Decision, figures: Figures) -> Mask:
+def _questions_to_fix(decision: Decision, figures: Figures, paired: Paired) -> Mask:
     """A short list that clears the rules on results: those that must be fixed, then those that count for most."""
-    paired, policy = figures.paired, decision.policy
-    failing = paired.candidate_passes < paired.trials
+    policy, failing = decision.policy, paired.candidate_passes < paired.trials
     must = np.zeros(len(paired), bool)
     if paired.critical is not None:
         must |= paired.critical & paired.regressed & ("critical_regression" in decision.reasons)
         must |= paired.critical & failing & ("critical_failure" in decision.reasons)
-    on_rates = policy.without(*(name for name, rule in RULES.items() if not rule.judges_quality))
-    if not set(decision.reasons) & set(on_rates.rules):
+    on_results = policy.without(*(name for name, rule in policy.definitions.items() if not rule.judges_quality))
+    blocks = [rule for rule in decision.rules_that("block") if rule.name in on_results.rules]
+    if not blocks:
         return must
-    groups = figures.groups
-    worth = np.array([share / group.questions for share, group in zip(figures.shares, groups, strict=True)], float)
-    named = {name for rule in decision.rules_that("block") if rule.name in on_rates.rules for name in rule.evidence}
-    blamed = np.array([group.name in named for group in groups])
-    others = np.flatnonzero(failing & ~must)
-    others = others[paired.id_order(others)]
-    owner = paired.group[others]
-    others = others[np.lexsort((-worth[owner], ~blamed[owner], ~paired.regressed[others]))]
+    others = _by_worth(figures, blocks, (failing | paired.regressed) & ~must, ~must)
+    fixing = _Fixing(paired.for_estimates())
 
     def with_first(number: int) -> Mask:
         chosen = must.copy()
@@ -90,9 +112,36 @@ def _questions_to_fix(decision: Decision, figures: Figures) -> Mask:
         return chosen
 
     def clears(number: int) -> bool:
-        return not judge(_passing(paired, with_first(number)), on_rates).reasons
+        return not judge(fixing.applied_to(with_first(number)), on_results).reasons
 
     return with_first(bisect_left(range(len(others)), True, key=clears))
+
+
+def _by_worth(figures: Figures, blocks: Sequence[RuleResult], failing: Mask, allowed: Mask) -> Counts:
+    """The questions whose fix would help, those that help most first."""
+    paired = figures.paired
+    loss = np.zeros(len(paired))
+    for measure in (rule.rule.measure for rule in blocks if rule.rule.measure.table):
+        own = np.fmax(measure.worsening(paired.scores[measure].change), 0)
+        loss += own / (own.sum() or 1)
+    worth = np.array(figures.shares, float) / np.bincount(paired.group)
+    blamed = np.isin(paired.group_names, [name for rule in blocks for name in rule.evidence])
+    found = np.flatnonzero(failing | (allowed & (loss > 0)))
+    found = found[paired.id_order(found)]
+    owner = paired.group[found]
+    return found[np.lexsort((-worth[owner], -loss[found], ~blamed[owner], ~paired.regressed[found]))]
+
+
+def _cheaper(paired: Paired, rule: RuleResult) -> tuple[Paired, list[str]]:
+    measure, side = rule.rule.measure, paired.candidate
+    over = [own for own in rule.parts.values() if own.status == "block" and own.bound > 0]
+    if not over:
+        return paired, []
+    # In whole percent, rounded up, so that the figure quoted is the figure checked.
+    cut = max(math.floor(100 * (1 - own.bound / own.value)) + 1 for own in over)
+    trials = ~side.values[measure].gaps
+    cheaper = side.edited(measure, trials, side.values[measure].numbers[trials] * (1 - cut / 100))
+    return paired.with_side(cheaper), [f"cutting {rule.title} by {cut}%"]
 
 
 def _faster(paired: Paired, bound_ms: Fraction, percentile: Fraction) -> tuple[Paired, list[str]]:

@@ -108,9 +108,11 @@ def columns_table(decision: Decision) -> TextTable:
 
 
 def _results(run: Run) -> list[str]:
+    """A score that is read from the column of its own name goes without saying."""
+    renamed = {own.key: own.name for own in run.scores if run.columns.names_of(own.key) != [own.name]}
     return [
-        f"{field} from {shorten(origin(run, field), 200)}"
-        for field in ("ok", "leak", *(measure.key for measure in run.scores))
+        f"{name} from {shorten(origin(run, field), 200)}"
+        for field, name in {"ok": "ok", "leak": "leak", **renamed}.items()
         if field in run.columns.found
     ]
 
