@@ -22,11 +22,18 @@ class ColumnSpec:
     unit: str | None = None
     otherwise: tuple[Operand, ...] = ()
     """Further values that mean no leak."""
+    baseline_column: str | None = None
+    """Where each side has a column of its own. `column` is then the candidate's."""
+
+    def column_of(self, side: str) -> str | None:
+        return self.baseline_column if side == "base" and self.baseline_column else self.column
 
     def __str__(self) -> str:
         if self.column is None:
             return "the row number"
         parts = [toml_text.value(self.column)]
+        if self.baseline_column:
+            parts = [toml_text.value(self.baseline_column), "(baseline) and", *parts, "(candidate)"]
         if self.test:
             parts += [self.test.replace("_", " "), ", ".join(map(toml_text.value, self.operands))]
         if self.unit:
@@ -37,14 +44,17 @@ class ColumnSpec:
         """As the policy file writes it."""
         if self.column is None:
             return {"row_number": True}
-        entry: dict[str, object] = {"column": self.column}
+        column: str | dict[str, object] = self.column
+        if self.baseline_column:
+            column = {"baseline": self.baseline_column, "candidate": self.column}
+        entry: dict[str, object] = {"column": column}
         if self.test:
             entry[self.test] = list(self.operands) if self.test == "one_of" else self.operands[0]
         if self.otherwise:
             entry["otherwise"] = list(self.otherwise)
         if self.unit:
             entry["unit"] = self.unit
-        return entry if len(entry) > 1 else self.column
+        return entry if len(entry) > 1 else column
 
 
 ColumnMap = Mapping[str, Sequence[ColumnSpec]]
@@ -54,6 +64,11 @@ ColumnMap = Mapping[str, Sequence[ColumnSpec]]
 def in_order(specs: Iterable[ColumnSpec]) -> tuple[ColumnSpec, ...]:
     """So that the order in which they were written is no part of a fingerprint."""
     return tuple(sorted(set(specs), key=repr))
+
+
+def for_each_side(mapping: ColumnMap) -> list[ColumnSpec]:
+    """Those that name one column for the baseline and another for the candidate."""
+    return [spec for specs in mapping.values() for spec in specs if spec.baseline_column]
 
 
 def document_of(specs: Sequence[ColumnSpec]) -> object:

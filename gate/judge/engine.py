@@ -122,13 +122,11 @@ def _in_the_runs(sources: Sources, runs: Mapping[str, Run], policy: Policy) -> I
         return
     yield from conditions.differing_conditions(runs["base"], runs["candidate"], sources.withholding)
     nowhere = [
-        f'{field} = "{spec.column}"'
+        f'{field} = "{column}"'
         for field, specs in policy.columns.items()
         for spec in specs
-        if field in FIELDS
-        and field != "ok"
-        and spec.column
-        and not any(lookup(run.table.data, spec.column) for run in runs.values())
+        for column in filter(None, (spec.baseline_column, spec.column))
+        if field in FIELDS and field != "ok" and not any(lookup(run.table.data, column) for run in runs.values())
     ]
     if nowhere:
         message, remedy = "the policy names columns that no file has", "Correct the name under [columns]."

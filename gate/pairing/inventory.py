@@ -67,8 +67,12 @@ def take_inventory(runs: Sequence[Run], index: Index, plan: ReadingPlan) -> list
     by_name: dict[tuple[str, int], dict[Run, Column]] = {}
     for run in runs:
         seen: dict[str, int] = {}
+        # Two columns that the policy names for the two sides are one entry.
+        twins = {
+            own.name: str(own.spec) for found in run.columns.found.values() for own in found if own.spec.baseline_column
+        }
         for column in every_column(run.table):
-            key = names.words(column.name) or column.name
+            key = twins.get(column.name) or names.words(column.name) or column.name
             seen[key] = seen.get(key, 0) + 1
             by_name.setdefault((key, seen[key]), {})[run] = column
     can_compare = len(runs) == 2 and all(run in index.questions for run in runs)

@@ -10,6 +10,7 @@ from gate.base.names import FLAG_FIELDS, UNIT_WORDS
 from gate.rules import settings
 
 _KEYS = {"ok": TESTS, "critical": TESTS, "leak": (*TESTS, "otherwise"), "latency": ("unit",)}
+_SIDES = ("baseline", "candidate")
 
 
 def read_columns(field: str, value: object) -> tuple[ColumnSpec, ...]:
@@ -24,13 +25,15 @@ def read_score_column(value: object) -> ColumnSpec:
 def _column(field: str, value: object) -> ColumnSpec:
     if field == "id" and isinstance(value, Mapping) and value.get("row_number") is True and len(value) == 1:
         return ColumnSpec(None)
-    entry = dict(value) if isinstance(value, Mapping) else {"column": value}
+    is_only_names = not isinstance(value, Mapping) or value.keys() <= set(_SIDES)
+    entry = dict(value) if isinstance(value, Mapping) and not is_only_names else {"column": value}
     column, allowed = entry.pop("column", None), _KEYS.get(field, ())
     for key in entry:
+        if key in _SIDES:
+            raise ValueError(f'has {key}, which goes inside column = {{ baseline = "...", candidate = "..." }}')
         if key not in allowed:
             raise ValueError(f"has {key}, which it does not take{settings.nearest(key, ('column', *allowed))}")
-    if not isinstance(column, str) or not column.strip():
-        raise ValueError("must name a column")
+    in_baseline, in_candidate = _names(column)
     tests = [key for key in entry if key in TESTS]
     if len(tests) > 1:
         raise ValueError(f"takes only one of {', '.join(tests)}")
@@ -43,12 +46,23 @@ def _column(field: str, value: object) -> ColumnSpec:
         except ValueError as error:
             raise ValueError(f"has {key}, which {error}") from None
     return ColumnSpec(
-        settings.settled(column),
+        in_candidate,
         test=tests[0] if tests else None,
         operands=found[tests[0]] if tests else (),
         unit=str(found["unit"][0]) if "unit" in found else None,
         otherwise=found.get("otherwise", ()),
+        baseline_column=None if in_baseline == in_candidate else in_baseline,
     )
+
+
+def _names(column: object) -> list[str]:
+    """The baseline's and the candidate's."""
+    if isinstance(column, Mapping) and column and column.keys() != set(_SIDES):
+        raise ValueError('must name a column for each side, as in { baseline = "Old score", candidate = "New score" }')
+    found = [column.get(side) if isinstance(column, Mapping) else column for side in _SIDES]
+    if not all(isinstance(name, str) and name.strip() for name in found):
+        raise ValueError("must name a column")
+    return [settings.settled(str(name)) for name in found]
 
 
 def read_operands(key: str, value: object) -> tuple[Operand, ...]:

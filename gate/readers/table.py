@@ -56,6 +56,8 @@ class Table:
     """Of a text file."""
     unpacked: frozenset[str] = frozenset()
     """The columns that were made from objects inside another column's cells."""
+    side: str = ""
+    """Whose columns these are, "base" or "candidate", once it is read as a run."""
     part: Part | None = None
     others: tuple["Table", ...] = ()
     """The file's further sheets or lists, in its order. Which of them make up a run depends on the policy."""

@@ -114,7 +114,7 @@ def _source(source: Source, decision: Decision) -> dict[str, Any]:
         "format": run.table.format,
         "encoding": run.table.encoding or None,
         "rows": len(run),
-        "columns": {field: specs[0].spec.column for field, specs in run.columns.found.items()},
+        "columns": {field: specs[0].spec.column_of(run.table.side) for field, specs in run.columns.found.items()},
         "read_by": {field: reading.origin(run, field) for field in run.columns.found},
         "parts": [part.name for part in run.selection.read],
         "left_out": [

@@ -66,10 +66,10 @@ def find_columns(table: Table, mapping: ColumnMap, ignore: Collection[str] = ())
     rivals, absent, mapped = {}, {}, set()
     scores = [field for field in mapping if field not in names.FIELDS]
     # A column that is judged as a score is not also taken for ok because of its name.
-    taken = [spec.column or "" for field in scores for spec in mapping[field]]
+    taken = [spec.column_of(table.side) or "" for field in scores for spec in mapping[field]]
     for field in (*names.FIELDS, *scores):
         named = {spec: _mapped(table, spec) for spec in mapping.get(field, ())}
-        if lacking := [spec.column or "" for spec, matches in named.items() if not matches]:
+        if lacking := [spec.column_of(table.side) or "" for spec, matches in named.items() if not matches]:
             absent[field] = lacking
         # One policy serves files of several layouts, but two runs are never scored by different columns.
         if field == "ok" and lacking:
@@ -130,9 +130,10 @@ def _item(value: Any, path: list[str]) -> Any:
 
 
 def _mapped(table: Table, spec: ColumnSpec) -> list[Column]:
-    if spec.column is None:
+    wanted = spec.column_of(table.side)
+    if wanted is None:
         return [Column("", spec, pa.chunked_array([pa.arange(1, table.data.num_rows + 1)]))]
-    return [Column(name, spec, values) for name, values in lookup(table.data, spec.column)]
+    return [Column(name, spec, values) for name, values in lookup(table.data, wanted)]
 
 
 def _obvious(table: Table, field: str, ignore: Collection[str]) -> list[Column]:

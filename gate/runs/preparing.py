@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
+from gate.base.column_spec import for_each_side
 from gate.base.problems import UnreadableError
 from gate.readers.inputs import Input
 from gate.readers.table import Table
@@ -27,7 +28,8 @@ class Prepared:
 def prepare(file: Input, name: str, role: str, plan: ReadingPlan, *, is_paired: bool = False) -> Prepared:
     choosing = plan.where.get(role, {})
     narrowing = {column: value for column, value in plan.where.get("both", {}).items() if column not in choosing}
-    key = repr((name, role if is_paired else role == "questions", choosing, narrowing, replace(plan, where={})))
+    role_matters = is_paired or role == "questions" or bool(for_each_side(plan.columns))
+    key = repr((name, role_matters and role, choosing, narrowing, replace(plan, where={})))
     found = file.prepared.pop(key, None)
     if not isinstance(found, Prepared):
         found = _prepare(tables_of(file, role, plan, is_paired=is_paired), name, role, plan, choosing, narrowing)
@@ -38,7 +40,7 @@ def prepare(file: Input, name: str, role: str, plan: ReadingPlan, *, is_paired: 
 
 
 def tables_of(file: Input, role: str, plan: ReadingPlan, *, is_paired: bool = False) -> list[Table]:
-    tables = with_part_names(file.table) if file.table else []
+    tables = [replace(table, side=role) for table in with_part_names(file.table)] if file.table else []
     return [split.paired_side(table, role, plan.columns) for table in tables] if is_paired else tables
 
 

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 
+from gate.base.column_spec import for_each_side
 from gate.base.display import shorten
 from gate.base.names import ROLE_WORDS, SIDES
 from gate.base.problems import Problem
@@ -39,8 +40,14 @@ class Sources:
 
 def read_sources(base: Input, candidate: Input | None, questions: Input | None, plan: ReadingPlan) -> Sources:
     files = {"base": base, "candidate": candidate or base} | ({"questions": questions} if questions else {})
-    is_paired = candidate is None and base.table is not None and any(map(split.is_paired, base.table.tables))
-    lacks_a_choice = candidate is None and not is_paired and not plan.where.keys() >= set(SIDES)
+    chooses_rows = plan.where.keys() >= set(SIDES)
+    chooses_columns = bool(for_each_side(plan.columns)) and not chooses_rows
+    is_paired = (
+        candidate is None
+        and base.table is not None
+        and (chooses_columns or any(map(split.is_paired, base.table.tables)))
+    )
+    lacks_a_choice = candidate is None and not is_paired and not chooses_rows
     # One file that yields no two runs is one thing to fix.
     is_refused = candidate is None and (lacks_a_choice or base.table is None)
     names = {role: file.name for role, file in files.items()} if is_refused else _names(files, plan)

@@ -7,7 +7,7 @@ from dataclasses import replace
 import numpy as np
 
 from gate.base import name_hints, names, toml_text
-from gate.base.column_spec import ColumnMap
+from gate.base.column_spec import ColumnMap, for_each_side
 from gate.base.display import listing, shorten
 from gate.base.problems import MAX_EXAMPLES, Problem
 from gate.readers.table import Table
@@ -37,10 +37,11 @@ def paired_side(table: Table, side: str, mapping: ColumnMap) -> Table:
         names.words(spec.column or "")
         for field, specs in mapping.items()
         for spec in specs
-        if field in _NEVER_SHARED or field not in names.FIELDS
+        if (field in _NEVER_SHARED or field not in names.FIELDS) and not spec.baseline_column
     }
 
     other = "candidate" if side == "base" else "base"
+    ours, theirs = _named_for(table, side, mapping), _named_for(table, other, mapping)
     known = [*table.data.column_names, *table.facts]
     candidates = {names.words(own) for name in known if (own := names.unmarked(name, "candidate"))}
 
@@ -53,19 +54,38 @@ def paired_side(table: Table, side: str, mapping: ColumnMap) -> Table:
         return own if is_meant else None
 
     def own_name(name: str) -> str | None:
-        if marked(name, side) or marked(name, other):
+        if name in ours - theirs:
+            return name
+        if marked(name, side) or marked(name, other) or name in theirs:
             return marked(name, side)
         # What may be one run's result goes to the candidate alone, where it needs a role and is no trait.
         if names.field_of(name) in _NEVER_SHARED or names.words(name) in measured:
             return f"{name} (neither run)" if side == "candidate" else None
         return None if side == "base" and name in one_sided else name
 
-    one_sided = {
-        own.name for own in every_column(table) if name_hints.suggests_one_side(own.name) and is_yes_no(own.values)
-    }
+    one_sided = _one_sided(table, mapping)
     kept = {position: own for position, name in enumerate(table.data.column_names) if (own := own_name(name))}
     facts = {own: value for name, value in table.facts.items() if (own := own_name(name))}
     return replace(table, data=table.data.select(list(kept)).rename_columns(list(kept.values())), facts=facts)
+
+
+def _named_for(table: Table, side: str, mapping: ColumnMap) -> set[str]:
+    """The columns that the policy gives to this side."""
+    return {name for spec in for_each_side(mapping) for name, _ in lookup(table.data, spec.column_of(side) or "")}
+
+
+def _one_sided(table: Table, mapping: ColumnMap) -> set[str]:
+    """Yes/no columns that are named like one run's: "Old safe", or "gpt safe" where the policy names "gpt score"."""
+
+    def words(name: str | None) -> set[str]:
+        return set(names.words(name or "").split("_"))
+
+    marks = {word for spec in for_each_side(mapping) for word in words(spec.column) ^ words(spec.baseline_column)}
+    return {
+        own.name
+        for own in every_column(table)
+        if (name_hints.suggests_one_side(own.name) or marks & words(own.name)) and is_yes_no(own.values)
+    }
 
 
 def run_columns(tables: Sequence[Table], withholding: Withholding) -> dict[str, list[str]]:
@@ -111,7 +131,10 @@ def which_runs(name: str, tables: Sequence[Table], withholding: Withholding) -> 
             field="where",
             policy_lines=toml_text.section("where", lines),
         )
-    remedy = "Give the candidate too, or one file with columns such as base_ok and candidate_ok."
+    remedy = (
+        "Give the candidate too, or one file with columns such as base_ok and candidate_ok. "
+        'Under other names, the policy can name each side\'s: ok = { baseline = "Old", candidate = "New" }.'
+    )
     return Problem("one_run", name, "it holds one run, and a comparison needs two", remedy)
 
 
