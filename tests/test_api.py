@@ -34,7 +34,9 @@ def test_a_wrong_dict_is_a_problem_and_no_error():
 
 def test_the_frame_has_each_question_and_no_answer():
     frame = gate.compare(*runs()).to_frame()
-    assert frame.set_index("id").loc["a", ["base_relevance", "candidate_relevance"]].tolist() == pytest.approx([0.1, 0.3])
+    assert frame.set_index("id").loc["a", ["base_relevance", "candidate_relevance"]].tolist() == pytest.approx(
+        [0.1, 0.3]
+    )
     assert len(frame) == 2
     assert "secret" not in frame.to_csv()
 

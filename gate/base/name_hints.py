@@ -51,12 +51,31 @@ _CREDENTIAL = _any_word(
     r"|connection_string",
     "密码|密钥",
 )
+_SIDE_WORDS = {
+    "base": _any_word(r"base|baseline|old|before|prev|previous|control|prod|production", "旧|基线"),
+    "candidate": _any_word(r"candidate|new|after|treatment|proposed", "新|候选"),
+}
+_NO_GRADE = _any_word(r"std|stdev|var|variance|rank|len|length|weight|ms|secs?|seconds|latency|time|duration")
+_VERDICT = _any_word(r"ok|pass|passed|passes|correct", "通过|正确")
+_OF_THE_CALL = _any_word(r"https?|calls?|requests?|exec\w*|api|parsed?|format|json|not|no|non|must|should|expected")
+_PLAINLY = {
+    "critical": _any_word(r"crit|critical|must|blocker|blocking|p0|mandatory", "关键|必须"),
+    "leak": _any_word(r"leak|leaks|leaked|leakage|exposed|disclosed", "泄"),
+}
 _FIELDS = {
+    "id": _any_word(r"id|uuid|key|case|test|item|example|sample|ticket|ref|no|nr|number|name|q|qn|slug", "号"),
+    "trial": _any_word(r"trials?|rep|reps|repeat\w*|repetitions?|attempts?|iterations?|round|replicate", "轮|次"),
+    "question": _any_word(r"questions?|query|queries|prompts?|inputs?|ask|asked|utterance|message|instruction", "问"),
+    "expected": _any_word(r"expected|references?|truths?|true|gold|golden|ideal|target|correct", "参考|标准|期望"),
+    "answer": _any_word(r"answers?|responses?|outputs?|repl(?:y|ies)|completions?|predictions?|generation", "答"),
+    "reason": _any_word(r"reason\w*|explanations?|rationale|comments?|feedback|justification", "理由"),
+    "evidence": _any_word(r"contexts?|evidence|passages?|chunks?|sources|documents|retrieved", "上下文|检索"),
     "critical": _any_word(
         r"crit\w*|must|priority|prio|severity|important|importance|blocker|blocking|p0|tags?", "重要|优先"
     ),
     "group": _any_word(
-        "groups?|topic|categor\\w+|type|area|domain|section|segment|intent|team|subject|suite", "类|主题"
+        "groups?|topic|categor\\w+|type|area|domain|section|segment|intent|team|subject|suite|product|theme|module|department",
+        "类|主题",
     ),
     "latency": _any_word(r"latenc\w+|times?|duration|elapsed|took|runtime|ms|secs?|seconds|millis\w*", "时"),
 }
@@ -91,7 +110,29 @@ def suggests_a_score(name: str) -> bool:
 def direction_of(name: str) -> Literal["higher", "lower"] | None:
     """For a well-known score or a cost. A name like `score` has none, and nor has one that negates another."""
     lower, higher = bool(_HARM.search(words(name))) or suggests_a_cost(name), bool(_MERIT.search(words(name)))
-    return None if _NEGATED.search(words(name)) or lower == higher else "lower" if lower else "higher"
+    is_about_else = _NEGATED.search(words(name)) or _NO_GRADE.search(words(name))
+    return None if is_about_else or lower == higher else "lower" if lower else "higher"
+
+
+def side_of(name: str) -> str | None:
+    """ "base" for "Old" and "candidate" for "after". A version's number does not say which one is live."""
+    found = [side for side, pattern in _SIDE_WORDS.items() if pattern.search(words(name))]
+    return found[0] if len(found) == 1 else None
+
+
+def suggests_a_verdict(name: str) -> bool:
+    """On the answer, and not on the call."""
+    return bool(_VERDICT.search(words(name))) and not suggests_the_call(name)
+
+
+def suggests_the_call(name: str) -> bool:
+    return bool(_OF_THE_CALL.search(words(name)))
+
+
+def says_that_yes_is(name: str, field: str) -> bool:
+    """For `critical` and `leak`: the name leaves no doubt which way a yes points."""
+    turned = suggests_safety(name) if field == "leak" else _NEGATED.search(words(name))
+    return bool(_PLAINLY[field].search(words(name))) and not turned
 
 
 def suggests_a_cost(name: str) -> bool:

@@ -10,31 +10,26 @@ examples:
 import argparse
 import sys
 from collections.abc import Sequence
-from dataclasses import replace
 from pathlib import Path
 
-from gate.base.names import ROLE_WORDS
-from gate.cli import output_files
+from gate.cli import output_files, reading_flags
 from gate.judge.decision import Decision
 from gate.judge.engine import compare
-from gate.policy.file import load_policy
-from gate.policy.model import Policy
 from gate.reports.formats import SUFFIXES, Extras, render
 from gate.review.log import Entry, Log, LogError
 
 EXIT_CODES = {"pass": 0, "block": 1, "undecided": 2}
-_WHERE_FLAGS = {"both": "--where", "base": "--baseline-where", "candidate": "--candidate-where"}
 
 
 def add_run_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("base", metavar="BASE", help="the baseline run, or one file that holds both runs")
     parser.add_argument("candidate", metavar="CANDIDATE", nargs="?", help="the candidate run")
-    parser.add_argument("--questions", metavar="FILE", help="the frozen question set")
+    reading_flags.add_questions(parser)
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_run_arguments(parser)
-    parser.add_argument("--policy", metavar="FILE", help="the rules, as TOML; without it, the four default rules")
+    reading_flags.add(parser)
     parser.add_argument(
         "--format",
         choices=SUFFIXES,
@@ -54,18 +49,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--include-text", action="store_true", help="quote regressed questions and answers in HTML and Markdown"
     )
     parser.add_argument("--log", metavar="FILE", type=Path, help="add this decision log's entries for these runs")
-    for side, flag in _WHERE_FLAGS.items():
-        about = (
-            f"read only these rows as {'both runs' if side == 'both' else 'the ' + ROLE_WORDS[side]}; may be repeated"
-        )
-        parser.add_argument(
-            flag, dest=f"where_{side}", metavar="COLUMN=VALUE", type=_condition, action="append", help=about
-        )
 
 
 def run(options: argparse.Namespace) -> int:
     written, printed = _destinations(options)
-    decision = compare(options.base, options.candidate, _policy(options), questions=options.questions)
+    policy = reading_flags.with_chosen_rows(reading_flags.written_policy(options), options)
+    decision = compare(options.base, options.candidate, policy, questions=options.questions)
     extras = Extras(options.include_text, _entries(options, decision))
     for path, format_name in written.items():
         try:
@@ -107,22 +96,3 @@ def _entries(options: argparse.Namespace, decision: Decision) -> Sequence[Entry]
     except LogError as error:
         options.usage_error(str(error))
     return entries
-
-
-def _condition(text: str) -> tuple[str, str]:
-    column, equals, value = text.partition("=")
-    if not equals or not column.strip():
-        raise argparse.ArgumentTypeError("write it as COLUMN=VALUE")
-    return column.strip(), value
-
-
-def _policy(options: argparse.Namespace) -> Policy:
-    """The flags that choose rows become part of the policy, so that its fingerprint and a report record them."""
-    policy = Policy() if options.policy is None else load_policy(options.policy)
-    where = dict(policy.where)
-    for side, flag in _WHERE_FLAGS.items():
-        if conditions := getattr(options, f"where_{side}"):
-            if len(dict(conditions)) < len(conditions):
-                options.usage_error(f"{flag} names a column twice; rows must meet every condition")
-            where[side] = {**where.get(side, {}), **dict(conditions)}
-    return replace(policy, where=where)

@@ -1,4 +1,4 @@
-"""Writing a report to a path without destroying anything but an earlier report."""
+"""Writing to a path without destroying anything but an earlier report."""
 
 import os
 import re
@@ -34,6 +34,22 @@ def write(path: Path, report: str) -> None:
     stream = _standard_stream(path)
     with open(stream or path, "w", encoding="utf-8", errors="replace", closefd=not stream) as file:
         file.write(report)
+
+
+def create(path: Path, text: str) -> str | None:
+    """Writes a new file, or says why not."""
+    try:
+        with path.open("x", encoding="utf-8") as file:
+            file.write(text)
+    except FileExistsError:
+        return already_exists(path)
+    except OSError as error:
+        return f"{path} cannot be written ({error.strerror})."
+    return None
+
+
+def already_exists(path: Path) -> str:
+    return f"{path} already exists, and was left as it is. Choose another name."
 
 
 def _standard_stream(path: Path) -> int | None:

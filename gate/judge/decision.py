@@ -118,7 +118,9 @@ class Decision:
             return "not met"
         if self.figures is None:
             return "not checked"
-        return "ok" if self.policy.groups or "questions" in self.inputs else "not declared"
+        # One group for all the questions says nothing of what they should cover.
+        names_groups = self.policy.groups is not None and self.figures.paired.has_groups
+        return "ok" if names_groups or "questions" in self.inputs else "not declared"
 
     @property
     def waivable(self) -> list[str]:

@@ -16,6 +16,7 @@ from gate.pairing import conditions, inventory_problems
 from gate.pairing.identity import build_index
 from gate.pairing.inventory import take_inventory
 from gate.pairing.matching import pair
+from gate.pairing.scales import scale_problems
 from gate.pairing.shown_measures import with_shown_measures
 from gate.pairing.table import Paired
 from gate.policy.file import load_policy, policy_from
@@ -121,6 +122,8 @@ def _in_the_runs(sources: Sources, runs: Mapping[str, Run], policy: Policy) -> I
     if len(runs) < len(sources.by_role):
         return
     yield from conditions.differing_conditions(runs["base"], runs["candidate"], sources.withholding)
+    bounded = [rule.measure for rule in policy.scores if policy.rules[rule.name]["ceiling"] is not None]
+    yield from scale_problems(runs["base"], runs["candidate"], bounded)
     nowhere = [
         f'{field} = "{column}"'
         for field, specs in policy.columns.items()

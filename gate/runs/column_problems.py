@@ -87,7 +87,8 @@ def result_columns(run: Run) -> list[Column]:
         for column in every_column(run.table)
         if column.name and column.name not in run.columns.in_use and column.name not in run.table.facts
         if names.field_of(column.name) in (None, "ok") and not name_hints.suggests_bookkeeping(column.name)
-        if not name_hints.suggests_a_cost(column.name)
+        if not name_hints.suggests_a_cost(column.name) and not names.fact_name(column.name)
+        if not name_hints.suggests_field(column.name, "trial")
     ]
     verdicts = [column for column in unclaimed if is_yes_no(column.values)]
     return verdicts + [column for column in unclaimed if column not in verdicts and cells.is_numeric(column.values)]
@@ -152,14 +153,15 @@ def no_result(run: Run, withholding: Withholding) -> Problem:
     if lacking := run.columns.absent.get("ok"):
         lack = f"it has no column {quoted(lacking)}, which the policy names for ok"
     example = ColumnSpec("YOUR COLUMN")
-    if likely and not name_hints.suggests_a_disclosure(likely[0].name):
+    if likely and not unlikely(likely[0])[0] and (is_yes_no(likely[0].values) or not unlikely(likely[0])[2]):
         example = suggested_test("ok", run, likely[0])
     return Problem(
         "no_ok_column",
         run.name,
         f"{lack}; {'these columns hold scores or verdicts' if likely else 'its columns are'}",
         "Name the column that says what passed, with a pass mark if it holds scores (at_least where higher is better, "
-        'else at_most). Or judge a score\'s mean: [scores.NAME] with better = "higher" or "lower".',
+        'else at_most). Or judge a score\'s mean: [scores.NAME] with better = "higher" or "lower". '
+        "gate init proposes a policy.",
         count=len(shown),
         examples=tuple(map(shorten, shown[:MAX_EXAMPLES])),
         field="ok",

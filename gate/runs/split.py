@@ -94,13 +94,15 @@ def run_columns(tables: Sequence[Table], withholding: Withholding) -> dict[str, 
     parts = [table.part for table in (with_questions or tables) if table.part]
     likely = {parts[0].kind: [part.name for part in parts]} if len(parts) > 1 else {}
     even = {}
-    for table in tables:
+    for table in filter(_may_repeat_questions, tables):
         fields = {spec.column for spec in table.fields.values()}
         for column in every_column(table):
             name = column.name
             if (
                 name in fields
                 or names.field_of(name)
+                or name_hints.suggests_a_score(name)
+                or name_hints.suggests_field(name, "trial")
                 or len(cells.distinct(column.values[:1000])[1]) > _MOST_RUNS_IN_A_FILE
             ):
                 continue
@@ -111,10 +113,19 @@ def run_columns(tables: Sequence[Table], withholding: Withholding) -> dict[str, 
                 continue
             if _SOUNDS_LIKE_A_RUN.search(name):
                 likely.setdefault(name, labels)
-            elif len(set(np.bincount(codes))) == 1:
+            elif len(set(np.bincount(codes))) == 1 and not cells.is_numeric(values) and not is_yes_no(values):
                 even[name] = labels
     # A name such as provider.label says more than its index, promptIdx.
     return dict(sorted(likely.items(), key=lambda item: all(value.isdigit() for value in item[1]))) | even
+
+
+def _may_repeat_questions(table: Table) -> bool:
+    """Not where every column named like an id or the question has a new value on most rows."""
+    columns = every_column(table)
+    named = [own for field in ("id", "question") for own in columns if names.field_of(own.name) == field]
+    hinted = [own for field in ("id", "question") for own in columns if name_hints.suggests_field(own.name, field)]
+    sizes = [len(cells.distinct(own.values)[1]) for own in (named or hinted)[:4]]
+    return not sizes or any(len(table.data) ** 0.5 / 2 <= size <= len(table.data) * 0.75 for size in sizes)
 
 
 def which_runs(name: str, tables: Sequence[Table], withholding: Withholding) -> Problem:

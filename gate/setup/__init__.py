@@ -1,1 +1,1 @@
-"""Someone's own files in, a policy to start from out."""
+"""From someone's own files to a policy: what the columns hold, what each is proposed to be, and what was chosen."""

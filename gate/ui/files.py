@@ -9,11 +9,12 @@ import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from gate.judge.decision import Decision
-from gate.judge.engine import decide
 from gate.policy.file import load_policy, parse_policy_file
 from gate.policy.model import Policy
 from gate.readers.inputs import Input, load_bytes, load_path
-from gate.ui import answers, session
+from gate.setup.layout import Files
+from gate.ui import session
+from gate.ui.setup import confirmed
 
 SLOTS = {"baseline": "Baseline", "candidate": "Candidate", "policy": "Policy", "questions": "Question set"}
 
@@ -61,27 +62,38 @@ def loaded_runs() -> dict[str, Input]:
 
 
 def loaded_policy() -> Policy:
-    """As its file has it, without the visitor's answers."""
+    """As its file has it, before any setup."""
     policy: Policy = st.session_state["_kept"]["policy"][1]
     return policy
+
+
+def loaded() -> Files | None:
+    files: Files | None = st.session_state.get("_kept", {}).get("files", (None, None))[1]
+    return files
 
 
 def decision_for(choice: Choice, progress: DeltaGenerator) -> Decision | None:
     if choice.waiting:
         st.session_state["_runs"] = {}
-        st.session_state.get("_kept", {}).pop("decision", None)
+        for name in ("files", "decision"):
+            st.session_state.get("_kept", {}).pop(name, None)
         return None
     chosen = choice.files.get("policy")
     policy = session.keep("policy", chosen, lambda: chosen.as_policy() if chosen else Policy())
     runs = _read({slot: file for slot, file in choice.files.items() if slot != "policy"}, progress)
-    policy = answers.applied_to(policy, choice.source, dict(choice.files), runs.values())
+    files = session.keep(
+        "files",
+        dict(choice.files),
+        lambda: Files(runs["baseline"], runs.get("candidate"), policy, runs.get("questions"), chosen is not None),
+    )
+    setup = confirmed.for_files(choice.source, files)
 
     def judge() -> Decision:
         session.publish(None)
         progress.progress(0.6, "Pairing the questions…")
-        return decide(runs["baseline"], runs.get("candidate"), policy, runs.get("questions"))
+        return files.decide(setup.policy) if setup else files.decision
 
-    return session.keep("decision", (dict(choice.files), policy), judge)
+    return session.keep("decision", (files, setup), judge)
 
 
 def _read(files: Mapping[str, File], progress: DeltaGenerator) -> dict[str, Input]:

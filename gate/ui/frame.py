@@ -10,8 +10,9 @@ from gate.present import markup
 from gate.present.banner import banner, note
 from gate.review import log_words
 from gate.review.log import LogError
-from gate.ui import answers, files, folder_picker, record, session, show, sidebar, submissions
+from gate.ui import files, folder_picker, record, session, show, sidebar, submissions
 from gate.ui.files import Choice
+from gate.ui.setup import confirmed
 
 
 def draw() -> None:
@@ -20,7 +21,9 @@ def draw() -> None:
     # One slot holds the banner or the progress, so the last verdict is gone while new files are being read.
     slot = st.container(key="banner").empty()
     decision, waiting = files.decision_for(choice, slot), choice.waiting
-    if decision is not None and any(problem.kind == "one_run" for problem in decision.problems):
+    loaded = files.loaded()
+    is_one_run = decision is not None and any(problem.kind == "one_run" for problem in decision.problems)
+    if is_one_run and loaded and loaded.likely_layout is None:
         decision, waiting = None, "The baseline is read. Now add the candidate run in the sidebar."
     session.publish(decision)
     submissions.remember_leak(decision)
@@ -40,8 +43,8 @@ def _banner(decision: Decision, choice: Choice, warnings: list[str]) -> Markup:
     except LogError as error:
         warnings.append(str(error))
     entries = record.known_entries()
-    if choice.from_folder and answers.current().any:
-        warnings.append("Your answers are not in this link. To share them, save the policy from Files into the folder.")
+    if choice.from_folder and confirmed.in_force():
+        warnings.append("Your setup is not in this link. To share it, save the policy from Setup into the folder.")
     if choice.uploads_set_aside:
         warnings.append(
             "This verdict is not for your uploads. To see theirs, click “Show your uploads” in the sidebar."
@@ -50,6 +53,6 @@ def _banner(decision: Decision, choice: Choice, warnings: list[str]) -> Markup:
         decision,
         label=choice.label,
         warnings=[*warnings, *log_words.other_policies(decision, entries)],
-        footnotes=["with your answers, listed under Files"] if answers.current().any else [],
+        footnotes=["with your setup"] if confirmed.in_force() else [],
         sign_offs=log_words.last_sign_off(decision, entries),
     )

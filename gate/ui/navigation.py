@@ -13,7 +13,7 @@ PAGES = {
     "latency": "Latency",
     "exactness": "Exactness",
     "policy": "Policy",
-    "files": "Files",
+    "setup": "Setup",
     "signoff": "Sign-off",
     "history": "History",
 }

@@ -1,79 +1,48 @@
-"""What stands between these files and a verdict, with a way to settle each thing here."""
+"""What stands between these files and a verdict. Whatever Setup can settle is settled there."""
 
 from functools import partial
 
 import streamlit as st
 
-from gate.base.display import count, sentence
-from gate.base.problems import merged
+from gate.base.display import count
+from gate.base.problems import Problem, merged
 from gate.judge.decision import Decision
-from gate.present import reading
 from gate.present.markup import join, tag
 from gate.present.spreadsheet import to_csv
-from gate.ui import answers, column_form, downloads, show
+from gate.setup.carry_over import Mark
+from gate.ui import downloads, files, show
+from gate.ui.setup import confirmed
 
-_MOST_COLUMNS = 5
-_ABOUT_A_COLUMN = ("unmapped_leak", "unsettled_result", "unsettled_score")
+_ABOUT_A_ROLE = ("unread_sheet", "unread_list", "one_run", "unknown_column")
 
 
 def draw(decision: Decision) -> None:
-    problems = merged(decision.problems)
-    askable = [own for own in problems if own.field and own.policy_lines and own.kind not in _ABOUT_A_COLUMN]
-    fields = {problem.field for problem in askable if problem.field}
-    # Rows are chosen before columns are read, so that question comes alone.
-    asked = ["where"] if "where" in fields else sorted(fields)
-    if decision.figures is None:
+    loaded, problems = files.loaded(), merged(decision.problems)
+    assert loaded is not None
+    for_setup = [] if decision.policy.problem else list(filter(_needs_a_role, problems))
+    needs_setup = bool(for_setup) or (not decision.policy.problem and any(rule.absent for rule in decision.rules))
+    if needs_setup and not confirmed.in_force():
+        _open_setup_once(Mark.of(loaded), decision)
+        problems = [problem for problem in problems if problem not in for_setup]
+    if problems and decision.figures is None:
         show.heading("What to fix")
-    for field in asked:
-        with st.container(border=True):
-            column_form.ask(decision, field)
-            # Their remedies speak of flags and policy lines, which the form stands in for.
-            show.text("Why: ", "; ".join(str(problem) for problem in askable if problem.field == field), quiet=True)
-    # A column that is open may well be the one that a question above asks for.
-    waiting = "where" in fields or "ok" in fields
-    open_entries = [] if waiting else [entry for entry in decision.inventory if entry.is_open][:_MOST_COLUMNS]
     for problem in problems:
-        is_asked = (problem in askable and problem.field in asked) or (
-            problem.kind in _ABOUT_A_COLUMN and (waiting or open_entries)
-        )
-        if not is_asked:
-            show.note(join([tag("b", problem, classes="pg-line"), problem.remedy]), "undecided")
-    for entry in open_entries:
-        with st.container(border=True):
-            column_form.ask_role(decision, entry, reading.column_name(decision, entry))
-            show.text(f"Why: {reading.ROLE_MEANINGS[entry.role]}. A pass accounts for every column.", quiet=True)
-    _offer_to_ignore_parts(decision)
+        show.note(join([tag("b", problem, classes="pg-line"), problem.remedy]), "undecided")
+    if needs_setup:
+        label = "Some columns or rules are not settled. Open Setup to say what each column is →"
+        st.page_link("pages/setup.py", label=label, icon=":material/tune:")
     if decision.provisional:
         label = f"Download the {count(len(decision.to_rerun), 'id')} to rerun"
-        data = partial(to_csv, {"id": decision.to_rerun})
-        downloads.button(label, data, "rerun.csv", mime="text/csv")
-    _offer_to_switch_off(decision)
-    if answers.current().any and decision.figures is None:
-        st.button("Forget my answers", on_click=answers.forget)
+        downloads.button(label, partial(to_csv, {"id": decision.to_rerun}), "rerun.csv", mime="text/csv")
 
 
-def _offer_to_ignore_parts(decision: Decision) -> None:
-    runs = [source.run for source in decision.inputs.values() if source.run]
-    unread = [own.table.part for run in runs for own in run.selection.left_out if own.why == "unread"]
-    if names := list(dict.fromkeys(part.name for part in unread if part)):
-        with st.container(horizontal=True, vertical_alignment="bottom"):
-            name = st.selectbox("This sheet or list holds none of the run's results", names, None, width=400)
-            st.button("Ignore it", disabled=name is None, on_click=answers.ignore, args=(name,))
+def _needs_a_role(problem: Problem) -> bool:
+    return bool(problem.policy_lines) or problem.kind in _ABOUT_A_ROLE
 
 
-def _offer_to_switch_off(decision: Decision) -> None:
-    lacking = [rule for rule in decision.rules if rule.absent and not rule.rule.judges_quality]
-    if not lacking and not decision.lacks_groups:
-        return
-    with st.container(horizontal=True, vertical_alignment="center"):
-        st.markdown("If no column holds it:", width="content")
-        if decision.lacks_groups:
-            about = "Then the group average is the overall pass rate, and a fall in it blocks."
-            st.button("Treat all questions as one group", on_click=answers.use_one_group, help=about)
-        for rule in lacking:
-            st.button(
-                f"Switch off: {rule.title.lower()}",
-                on_click=answers.switch_off,
-                args=(rule.name,),
-                help=f"{sentence(rule.clause)} The banner will show that the rule is off.",
-            )
+def _open_setup_once(files: Mark, decision: Decision) -> None:
+    """Once, so that Back and the menu still reach Review. A block is seen first."""
+    opened = st.session_state.setdefault("_setup_opened", set())
+    if files not in opened and decision.verdict == "undecided":
+        opened.add(files)
+        st.switch_page("pages/setup.py")

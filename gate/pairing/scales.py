@@ -1,0 +1,47 @@
+"""A score that one run gives out of 5 and the other out of 100 has not improved."""
+
+from collections.abc import Collection, Iterator
+
+import numpy as np
+
+from gate.base.display import shorten
+from gate.base.measures import Measure, Values
+from gate.base.problems import Problem, unaccounted
+from gate.runs.run import Run
+
+_USUAL_TOPS = (1, 5, 10)
+_LEAST_ROWS, _LEAST_GRADES = 10, 2
+
+
+def scale_problems(base: Run, candidate: Run, bounded: Collection[Measure]) -> Iterator[Problem]:
+    """Only a change for the better matters here: one for the worse blocks. A ceiling states the scale."""
+    compared = {
+        measure.name: (measure.better == "higher", values, candidate.scores[measure])
+        for measure, values in base.scores.items()
+        if measure.table == "scores" and measure not in bounded
+    }
+    for before, after in zip(base.columns.found.get("ok", ()), candidate.columns.found.get("ok", ()), strict=False):
+        if after.spec.test in ("at_least", "at_most"):
+            compared[after.name] = (after.spec.test == "at_least", base.numbers_in(before), candidate.numbers_in(after))
+    for name, (higher_is_better, before_values, after_values) in compared.items():
+        runs = [(base, before_values), (candidate, after_values)]
+        (low_run, low), (high_run, high) = runs if higher_is_better else runs[::-1]
+        if top := _outgrown_top(low, high):
+            yield unaccounted(
+                "different_scale",
+                "",
+                f'"{shorten(name, 60)}" stays within {top} in {low_run.name}, '
+                f"but is mostly over {2 * top} in {high_run.name}",
+                "Score both runs on one scale. "
+                "Only if they are, judge it under [scores] with a ceiling at the top of that scale.",
+            )
+
+
+def _outgrown_top(low: Values, high: Values) -> int | None:
+    highest = np.fmax.reduce(low.numbers, initial=0)
+    top = next((own for own in _USUAL_TOPS if highest <= own), None)
+    if top is None or np.count_nonzero(high.numbers > 2 * top) * 2 <= np.count_nonzero(~high.gaps):
+        return None
+    grades = low.numbers[~low.gaps]
+    # A few answers, or all of them at the bottom of a scale, show no scale.
+    return top if len(grades) >= _LEAST_ROWS and len(np.unique(grades)) >= _LEAST_GRADES else None

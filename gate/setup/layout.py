@@ -1,0 +1,139 @@
+"""Which rows, or which headings, are the baseline and which the candidate."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+from gate.base import name_hints, names
+from gate.judge.decision import Decision
+from gate.judge.engine import decide
+from gate.policy.model import Policy
+from gate.readers.inputs import Input
+from gate.readers.table import Table
+from gate.runs import split
+from gate.runs.selection import with_part_names
+
+HEADINGS = "(the column headings)"
+
+_MOST_WORDS_IN_A_MARK = 3
+
+
+@dataclass(frozen=True)
+class Layout:
+    by: str
+    """A column, or HEADINGS."""
+    base: str | None = None
+    candidate: str | None = None
+
+    @property
+    def is_settled(self) -> bool:
+        return bool(self.base and self.candidate)
+
+
+@dataclass(frozen=True, eq=False)
+class Files:
+    base: Input
+    candidate: Input | None
+    policy: Policy
+    questions: Input | None = None
+    policy_is_given: bool = False
+    """Then it is someone's decision, and no proposal loosens or widens it."""
+
+    def decide(self, policy: Policy) -> Decision:
+        return decide(self.base, self.candidate, policy, self.questions)
+
+    @cached_property
+    def decision(self) -> Decision:
+        return self.decide(self.policy)
+
+    @property
+    def is_one_run(self) -> bool:
+        """As far as the gate can tell by itself."""
+        return any(problem.kind == "one_run" for problem in self.decision.problems)
+
+    @cached_property
+    def ways_to_split(self) -> dict[str, list[str]]:
+        """What may tell the runs apart, with its values, the likeliest first. Empty where nothing needs to."""
+        decision, ways = self.decision, {}
+        assert decision.withholding is not None
+        tables = [with_part_names(file.table) for file in (self.base, self.candidate) if file and file.table]
+        if any(problem.field == "where" for problem in decision.problems):
+            ways = {k: v for own in tables for k, v in split.run_columns(own, decision.withholding).items()}
+        headings = [set(decision.withholding.column_names(own[0])) for own in tables]
+        if self.is_one_run and (marks := _marks(headings[0])):
+            ways[HEADINGS] = marks
+        if len(headings) == 2 and len(marks := _marks(headings[0] ^ headings[1])) == 2:
+            in_base = [mark for mark in marks if any(_stem(name, mark) for name in headings[0] - headings[1])]
+            if len(in_base) == 1 and all(map(name_hints.suggests_one_side, marks)):
+                ways[HEADINGS] = sorted(marks, key=lambda mark: mark not in in_base)
+        return ways
+
+    @property
+    def likely_layout(self) -> Layout | None:
+        """Neither the order of a file nor a version's number says which run is the baseline."""
+        for by, values in self.ways_to_split.items():
+            sides = [name_hints.side_of(value) for value in values]
+            if by == HEADINGS and self.candidate:
+                return Layout(by, *values)
+            if len(values) == 2 and not self.candidate and sides[0] != sides[1]:
+                return Layout(by, *(values if sides[0] == "base" or sides[1] == "candidate" else values[::-1]))
+            if by != HEADINGS:
+                return Layout(by)
+        return None
+
+    def with_rows_of(self, layout: Layout | None) -> "Files":
+        if layout is None or layout.by == HEADINGS:
+            return self
+        chosen = zip(names.SIDES, (layout.base, layout.candidate), strict=True)
+        where = {side: {**self.policy.where.get(side, {}), layout.by: value or ""} for side, value in chosen}
+        return replace(self, policy=replace(self.policy, where={**self.policy.where, **where}))
+
+    def side_by_side(self, layout: Layout) -> tuple["Files", dict[str, tuple[str, str]]]:
+        """As two files with the same headings, and each such heading's own name in the baseline and the candidate."""
+        files = (self.base, self.candidate or self.base)
+        tables = [file.table for file in files if file.table]
+        marks = (layout.base or "", layout.candidate or "")
+        before, after = (
+            {stem: name for name in table.data.column_names if (stem := _stem(name, mark))}
+            for table, mark in zip(tables, marks, strict=True)
+        )
+        twins = {stem: (before[stem], after[stem]) for stem in before if stem in after}
+        base, candidate = (
+            Input(file.name, None, _under_stems(table, twins, side))
+            for side, (file, table) in enumerate(zip(files, tables, strict=True))
+        )
+        return replace(self, base=base, candidate=candidate), twins
+
+
+def _cuts(name: str) -> Iterator[tuple[str, str]]:
+    """Each way to take a mark off either end of a heading, with what remains."""
+    parts = names.words(name).split("_")
+    for size in range(1, min(_MOST_WORDS_IN_A_MARK + 1, len(parts))):
+        yield "_".join(parts[:size]), "_".join(parts[size:])
+        yield "_".join(parts[-size:]), "_".join(parts[:-size])
+
+
+def _stem(name: str, mark: str) -> str | None:
+    return next((stem for own, stem in _cuts(name) if own == mark), None)
+
+
+def _marks(headings: Iterable[str]) -> list[str]:
+    """The words in which the most headings differ from each other, as "old" and "new" do."""
+    by_stem: dict[str, set[str]] = {}
+    for name in headings:
+        for mark, stem in _cuts(name):
+            by_stem.setdefault(stem, set()).add(mark)
+    shared = Counter(tuple(sorted(marks)) for marks in by_stem.values() if len(marks) > 1)
+
+    def likelihood(marks: tuple[str, ...]) -> tuple[object, ...]:
+        says_a_side = len(set(map(name_hints.side_of, marks))) > 1
+        return says_a_side, shared[marks], sum(map(len, marks)), marks
+
+    return list(max(shared, key=likelihood, default=()))
+
+
+def _under_stems(table: Table, twins: Mapping[str, tuple[str, str]], side: int) -> Table:
+    ours, theirs = ({pair[own]: stem for stem, pair in twins.items()} for own in (side, 1 - side))
+    kept = {place: ours.get(name, name) for place, name in enumerate(table.data.column_names) if name not in theirs}
+    return replace(table, data=table.data.select(list(kept)).rename_columns(list(kept.values())))

@@ -1,0 +1,80 @@
+"""What a column starts with in each role. A pass mark, a unit and a doubtful direction are left to the user."""
+
+import math
+import re
+from fractions import Fraction
+
+import numpy as np
+
+from gate.base import name_hints, names
+from gate.base.measures import Direction
+from gate.pairing.inventory_problems import suggestion
+from gate.pairing.shown_measures import direction_of
+from gate.runs.flags import INVALID, read_flags
+from gate.setup.survey import Profile
+from gate.setup.uses import COST, SCORE
+
+ALPHA = Fraction(1, 20)
+MEAN_SHARE, QUESTION_SHARE = Fraction(1, 20), Fraction(1, 5)
+"""Of a score's scale: how far its mean, and one question, may worsen."""
+
+_STATED_SCALE = re.compile(r"(?<![\d.])([01])\s*(?:-|–|to|\.\.)\s*(\d{1,3})(?![\d.])")
+
+
+def starting_entry(profile: Profile, role: str | None) -> dict[str, object]:
+    if role == profile.use.role:
+        return dict(profile.use.entry)
+    if role == SCORE:
+        scale = scale_of(profile)
+        limits = {"max_worse": scale * MEAN_SHARE, "alpha": ALPHA, "question_tolerance": scale * QUESTION_SHARE}
+        return {"better": known_direction(profile), **limits}
+    if role == COST:
+        return {"max_ratio": Fraction(6, 5)}
+    if role == "latency":
+        # The gate reads a unit from the end of a heading, which in a side-by-side sheet may be the run's name.
+        unit = names.unit_of(profile.name)
+        return {"unit": unit} if unit and profile.spec.baseline_column else {}
+    return _test(profile, role) if role in names.FLAG_FIELDS and profile.sides else {}
+
+
+def scale_of(profile: Profile) -> Fraction:
+    """Its heading's, or else the baseline's, so that no candidate widens its own limits."""
+    numbers = profile.numbers[0] if profile.sides else np.zeros(0)
+    if stated := _STATED_SCALE.search(profile.name):
+        return Fraction(max(int(stated[2]) - int(stated[1]), 1))
+    highest = float(np.abs(numbers).max(initial=0))
+    if highest <= 10:
+        return Fraction(max(math.ceil(highest) - int(numbers.min(initial=1) >= 1), 1))
+    return Fraction(100) if 50 < highest <= 100 else Fraction(f"{highest:.1g}")
+
+
+def known_direction(profile: Profile) -> Direction | None:
+    if profile.entry is None:
+        return name_hints.direction_of(profile.name) if profile.use.role == "ok" else None
+    better, numbers = direction_of(profile.entry), profile.numbers[0]
+    is_only_a_name = profile.entry.column.name not in profile.entry.run.table.directions
+    # Some tools score "hallucination" 1 where there is none. A live system seldom does harm on most questions.
+    is_high = len(numbers) and numbers.mean() > min(numbers.min(), 1) * (numbers.max() > 1) + scale_of(profile) / 2
+    return None if better == "lower" and is_only_a_name and is_high else better
+
+
+def reads_plainly(profile: Profile, field: str) -> bool:
+    """Whether every cell is a word that the field knows."""
+    return all((read_flags(column.values, field) != INVALID).all() for column in profile.sides.values())
+
+
+def _test(profile: Profile, field: str) -> dict[str, object]:
+    run, column = list(profile.sides.items())[-1]
+    if profile.kind == "numbers":
+        lower = field == "ok" and known_direction(profile) == "lower"
+        return {"at_most" if lower else "at_least": None}
+    if profile.kind != "yes or no":
+        return {"one_of": None}
+    suggested = suggestion(field, run, column)
+    if suggested.operands == (False,):
+        return {"equals": False}
+    if field == "ok":
+        is_plain = not suggested.test or name_hints.suggests_a_verdict(profile.name)
+    else:
+        is_plain = name_hints.says_that_yes_is(profile.name, field)
+    return {} if is_plain and reads_plainly(profile, field) else {"equals": None}

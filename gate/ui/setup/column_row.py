@@ -1,0 +1,151 @@
+"""One column of the form: its values, its role, and whatever that role needs."""
+
+from collections.abc import Mapping, Sequence
+from fractions import Fraction
+from typing import Any
+
+import streamlit as st
+from streamlit.delta_generator import DeltaGenerator as Box
+
+from gate.base import names
+from gate.base.display import sentence, shorten
+from gate.base.numbers import number_text
+from gate.pairing.inventory import Role
+from gate.present.markup import tag
+from gate.setup import words
+from gate.setup.starting_limits import starting_entry
+from gate.setup.survey import Profile
+from gate.setup.uses import COST, SCORE, SHOWN, Use
+from gate.ui import show
+
+KEPT: dict[str, Any] = {"persist_state": "session"}
+
+_TESTS = {
+    "plain": "says yes",
+    "yes": "says yes",
+    "no": "says no",
+    "at_least": "is at least",
+    "at_most": "is at most",
+    "one_of": "is one of",
+    "contains": "contains",
+}
+_UNITS = {"": "not known: compare by ratio", "ms": "milliseconds", "s": "seconds", "us": "microseconds"}
+_LIMITS = {
+    SCORE: {
+        "pass_mark": (
+            "Pass mark",
+            "Optional. With one, each answer passes or fails, and the rules on pass rates apply.",
+        ),
+        "max_worse": ("Mean may worsen by", "In the score's own units, overall and in the average over groups."),
+        "question_tolerance": ("One answer by", "With no pass mark, a question that worsens by more has regressed."),
+    },
+    COST: {"max_ratio": ("May grow by a factor of", "The candidate's mean against the baseline's.")},
+}
+_NEEDS_A_ROLE = (Role.MAYBE_LEAK, Role.MAYBE_RESULT)
+
+
+def draw(profile: Profile, proposed: Use, key: str) -> Use:
+    about, role_box, details = st.columns([4, 3, 8], vertical_alignment="top")
+    with about:
+        show.text(
+            tag("b", shorten(profile.name, 80), classes="pg-line"),
+            tag("span", words.holds(profile), classes="pg-quiet pg-small"),
+        )
+    roles = [own for own in words.ROLES if own == proposed.role or _can_be(profile, own)]
+    role = _select(role_box, "Is", {own: words.ROLES[own] for own in roles}, proposed.role, f"{key}_role")
+    entry = dict(proposed.entry) if role == proposed.role else starting_entry(profile, role)
+    key = f"{key}_{role}"
+    with details:
+        if role in _LIMITS:
+            entry = _limits(role, entry, key)
+        elif role in names.FLAG_FIELDS and profile.sides:
+            entry = _test(profile, role, entry, key)
+        elif role == "latency" and not names.unit_of(profile.name):
+            unit = _select(st.columns(2)[0], "In", _UNITS, str(entry.get("unit", "")), f"{key}_unit")
+            entry = {"unit": unit} if unit else {}
+        use = Use(role, entry, proposed.why if role == proposed.role else "", proposed.may_be)
+        _say_how_it_reads(profile, use)
+    return use
+
+
+def _can_be(profile: Profile, role: str) -> bool:
+    if role in _LIMITS:
+        return profile.kind in ("numbers", "yes or no")
+    return role != SHOWN or profile.role not in _NEEDS_A_ROLE
+
+
+def _say_how_it_reads(profile: Profile, use: Use) -> None:
+    if use.is_open:
+        why = f" {sentence(use.why)}" if use.why else ""
+        show.note(f"Say {words.question_about(use)}.{why}", "undecided")
+        return
+    try:
+        read = words.as_read(profile, use)
+    except ValueError:
+        # The form lists every mistake above its button.
+        read = ""
+    if said := " ".join(filter(None, [read, use.why and f"Proposed: {use.why}."])):
+        show.text(said, quiet=True)
+
+
+def _select(box: Box, label: str, options: Mapping[str, str], first: str | None, key: str) -> str | None:
+    index = None if first is None else list(options).index(first)
+    return box.selectbox(label, options, index, options.__getitem__, key, placeholder="Choose", **KEPT)
+
+
+def _typed(box: Box, label: str, first: object, key: str, about: str | None = None) -> str:
+    text = number_text(first) if isinstance(first, Fraction) else "" if first is None else str(first)
+    return str(box.text_input(label, text, key=key, help=about, live=True, autocomplete="off", **KEPT)).strip()
+
+
+def _limits(role: str, entry: dict[str, object], key: str) -> dict[str, object]:
+    boxes = iter(st.columns(4 if role == SCORE else 2))
+    if role == SCORE:
+        first = entry["better"] if isinstance(entry["better"], str) else None
+        entry["better"] = _select(next(boxes), "Better", {"higher": "higher", "lower": "lower"}, first, f"{key}_better")
+    for name, (label, about) in _LIMITS[role].items():
+        if typed := _typed(next(boxes), label, entry.pop(name, None), f"{key}_{name}", about):
+            entry[name] = typed
+    return entry
+
+
+def _test(profile: Profile, field: str, entry: dict[str, object], key: str) -> dict[str, object]:
+    first, operand = _test_in(entry)
+    offered = (
+        ["at_least", "at_most"] if profile.kind == "numbers" else ["yes", "no"] if profile.kind == "yes or no" else []
+    )
+    tests = {own: _TESTS[own] for own in _TESTS if own in (first, *offered, "one_of", "contains")}
+    if first == "plain":
+        tests.pop("yes", None)
+    test_box, value_box = st.columns(2)
+    how = _select(test_box, f"{words.MEANINGS[field]} if the cell", tests, first, f"{key}_test")
+    if how in (None, "plain", "yes", "no"):
+        return {} if how == "plain" else {"equals": how and how == "yes"}
+    operand = operand if how == first else None
+    if how != "one_of":
+        label = "Text" if how == "contains" else "Pass mark" if field == "ok" else "Threshold"
+        return {how: _typed(value_box, label, operand, f"{key}_{how}") or None}
+    given = _as_texts(operand)
+    options = list(dict.fromkeys([*given, *profile.labels]))
+    values = value_box.multiselect("Values", options, given, key=f"{key}_values", accept_new_options=True, **KEPT)
+    if values == given and values:
+        return entry
+    # Every value is in view, so those left unticked are known to mean no leak.
+    others = (
+        [own for own in profile.labels if own not in values] if field == "leak" and profile.kind == "labels" else []
+    )
+    return {"one_of": values or None, **({"otherwise": others} if others else {})}
+
+
+def _test_in(entry: Mapping[str, object]) -> tuple[str | None, object]:
+    how, operand = next(((key, own) for key, own in entry.items() if key != "otherwise"), ("plain", None))
+    if how != "equals":
+        return how, operand
+    if operand is None or isinstance(operand, bool):
+        return (None if operand is None else "yes" if operand else "no"), None
+    return "one_of", [operand]
+
+
+def _as_texts(operands: object) -> list[str]:
+    items: Sequence[object] = operands if isinstance(operands, list) else []
+    return [number_text(own) if isinstance(own, Fraction) else str(own) for own in items]

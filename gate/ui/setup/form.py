@@ -1,0 +1,126 @@
+"""The one form: which rows are which run, each column's role, and what the runs don't measure."""
+
+from dataclasses import replace
+from hashlib import sha256
+
+import streamlit as st
+
+from gate.base import names
+from gate.base.display import count, shorten
+from gate.pairing.inventory import Role
+from gate.setup import words
+from gate.setup.choices import Setup, lacking
+from gate.setup.layout import HEADINGS, Files, Layout
+from gate.setup.survey import Profile, Survey
+from gate.setup.uses import SHOWN, Use
+from gate.ui import show
+from gate.ui.setup import column_row
+from gate.ui.setup.column_row import KEPT
+
+_MOST_UNJUDGED_IN_VIEW = 8
+_NOISE = {
+    False: "Strict: any fall in the average over groups blocks",
+    True: "Tolerate noise: block a fall of over 5 points, or one that chance does not explain",
+}
+
+
+def key_for(*parts: object) -> str:
+    """Widgets keep what was typed for as long as their key lasts."""
+    return "setup_" + sha256(repr(parts).encode()).hexdigest()[:12]
+
+
+def layout(files: Files, first: Layout | None, key: str) -> Layout | None:
+    ways = files.ways_to_split
+    if not ways:
+        return None
+    first = first if first and first.by in ways else Layout(next(iter(ways)))
+    show.heading("Which is the baseline, and which the candidate?")
+    boxes = st.columns(3)
+    by = boxes[0].selectbox("Told apart by", ways, list(ways).index(first.by), key=f"{key}_by", **KEPT)
+    chosen = [
+        box.selectbox(
+            names.ROLE_WORDS[side].capitalize(),
+            ways[by],
+            ways[by].index(own) if own in ways[by] else None,
+            key=key_for(key, by, side),
+            placeholder="Choose",
+            accept_new_options=by != HEADINGS,
+            **KEPT,
+        )
+        for box, side, own in zip(boxes[1:], names.SIDES, (first.base, first.candidate), strict=True)
+    ]
+    if chosen[0] and chosen[0] == chosen[1] and files.candidate is None:
+        show.note("The baseline and the candidate must differ.", "undecided")
+        return Layout(by)
+    return Layout(by, *chosen)
+
+
+def columns(survey: Survey, proposal: Setup, key: str) -> Setup:
+    show.heading("What each column is", "A pass accounts for every column. Roles are proposed from values and names.")
+    order = sorted(proposal.uses, key=lambda name: _place(proposal.uses[name]))
+    unjudged = [name for name in order if proposal.uses[name].role == SHOWN and not proposal.uses[name].may_be]
+    telling = [name for name in unjudged if _may_matter(survey.profiles[name])][:_MOST_UNJUDGED_IN_VIEW]
+    others = [name for name in unjudged if name not in telling]
+    uses = dict(proposal.uses)
+
+    def draw(name: str) -> None:
+        with st.container(key=key_for(key, name).replace("setup_", "setup-column-")):
+            uses[name] = column_row.draw(survey.profiles[name], proposal.uses[name], key_for(key, name))
+
+    for name in (name for name in order if name not in others):
+        draw(name)
+    if others:
+        label = f"Give a role to another column: {count(len(others), 'more is', 'more are')} not judged"
+        for name in st.multiselect(label, others, key=f"{key}_others", placeholder="Choose columns", **KEPT):
+            draw(name)
+    return replace(proposal, uses=uses)
+
+
+def the_rest(survey: Survey, setup: Setup, key: str) -> Setup:
+    by_row, waived = setup.by_row, set(setup.waived)
+    if not setup.columns_for("id"):
+        label = "Pair the questions by row: both runs list them in one order"
+        by_row = st.checkbox(label, setup.by_row, key=f"{key}_by_row", **KEPT)
+    ignored = [
+        name
+        for name in survey.unread_parts
+        if _ignores_part(name, name in setup.ignored_parts, key_for(key, "part", name))
+    ]
+    if absent := lacking(survey, setup):
+        show.heading("What these runs don't measure", "A rule that is off is named on every banner and report.")
+    for field in absent:
+        is_waived = st.checkbox(
+            f"Go on without knowing {words.UNCHECKED[field]}", field in setup.waived, key=f"{key}_{field}", **KEPT
+        )
+        waived = waived | {field} if is_waived else waived - {field}
+        if may_hold := words.may_hold(setup, field):
+            show.text(f"{may_hold} may say that. If so, give it that role above.", quiet=True)
+    tolerates = setup.tolerates_noise
+    if any(use.role == "ok" or "pass_mark" in use.entry for use in setup.uses.values()):
+        show.heading(
+            "How pass rates are judged", "Two runs of one system differ by chance, so a strict rule often blocks."
+        )
+        tolerates = st.radio(
+            "Pass rates",
+            _NOISE,
+            int(tolerates),
+            _NOISE.__getitem__,
+            f"{key}_noise",
+            label_visibility="collapsed",
+            **KEPT,
+        )
+    return Setup(setup.uses, by_row, frozenset(waived), tuple(ignored), tolerates)
+
+
+def _ignores_part(name: str, first: bool, key: str) -> bool:
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.text(f"“{shorten(name, 60)}” was not read.", width="content")
+        return st.checkbox("Ignore it: it holds none of the run's results", first, key=key, **KEPT)
+
+
+def _place(use: Use) -> tuple[bool, int]:
+    return not use.is_open, list(words.ROLES).index(use.role or SHOWN)
+
+
+def _may_matter(profile: Profile) -> bool:
+    return profile.role not in (Role.TOOL, Role.FACT, Role.EMPTY, Role.REPEATS_OK)

@@ -1,0 +1,84 @@
+"""From the files to a confirmed policy."""
+
+import streamlit as st
+
+from gate.judge.decision import Decision
+from gate.policy.file import to_toml
+from gate.present.markup import table
+from gate.present.reading import columns_table, inputs_table
+from gate.setup import words
+from gate.setup.carry_over import Mark, confirm
+from gate.setup.choices import Setup, policy_of
+from gate.setup.layout import Files
+from gate.setup.proposal import propose
+from gate.setup.survey import take_survey
+from gate.ui import downloads, session, show
+from gate.ui.setup import confirmed, form, preview
+
+
+def set_up(files: Files) -> None:
+    in_force, last = confirmed.in_force(), confirmed.last()
+    key = form.key_for(Mark.of(files), files.base.sha256, st.session_state.get("_setup_round"))
+    layout = form.layout(files, in_force.layout if in_force else files.likely_layout, key)
+    if layout and not layout.is_settled:
+        return
+    survey = session.keep("survey", (files, layout), lambda: take_survey(files, layout))
+    if survey.is_one_run or not survey.profiles:
+        if not survey.is_one_run:
+            preview.problems(survey.decision)
+        return
+
+    def starting_setup() -> Setup:
+        if in_force and in_force.setup.uses.keys() == survey.profiles.keys():
+            return in_force.setup
+        return last.offered_to(survey, propose(survey)) if last else propose(survey)
+
+    key = form.key_for(key, layout)
+    top = st.container()
+    setup = form.columns(survey, session.keep("proposal", (survey, key), starting_setup), key)
+    setup = form.the_rest(survey, setup, key)
+    policy = policy_of(survey, setup)
+    to_answer = [*words.still_open(survey, setup), *(f"{'.'.join(at)} {why}." for at, why in policy.mistakes.items())]
+    decision = session.keep("preview", (survey, policy), lambda: files.decide(policy))
+    with top:
+        is_clicked = _summary(decision, to_answer)
+    if st.button("Confirm, and see the verdict", f"{key}_end", type="primary", disabled=bool(to_answer)) or is_clicked:
+        confirmed.keep(confirm(files, layout, survey, setup))
+        st.switch_page("pages/review.py")
+
+
+def _summary(decision: Decision, to_answer: list[str]) -> bool:
+    """Whether its button was clicked."""
+    shown, asked = st.columns([3, 2], gap="large")
+    with shown:
+        show.heading("With this setup")
+        preview.figures(decision)
+    with asked:
+        show.heading("Still to answer" if to_answer else "Check the roles below")
+        show.bullets(to_answer)
+        if not to_answer:
+            preview.problems(decision)
+            show.text("What you confirm is simply a policy, which CI can use too.", quiet=True)
+        with st.container(horizontal=True):
+            is_clicked = st.button("Confirm, and see the verdict", type="primary", disabled=bool(to_answer))
+            st.button("Start again", type="tertiary", on_click=_start_again)
+    return is_clicked
+
+
+def _start_again() -> None:
+    confirmed.keep(None)
+    st.session_state["_setup_round"] = st.session_state.get("_setup_round", 0) + 1
+
+
+def in_force(decision: Decision) -> None:
+    """What the verdict in the banner rests on."""
+    show.heading("The policy in force", "With it, gate check gives the verdict in the banner.")
+    if not decision.policy.problem:
+        policy = to_toml(decision.policy)
+        downloads.button("Download policy.toml", lambda: policy, "policy.toml")
+        with st.expander("Read it"):
+            st.code(policy, "toml", wrap_lines=True)
+    with st.expander("How each file and column is read under it"):
+        show.html(table(inputs_table(decision)))
+        if decision.inventory:
+            show.html(table(session.derived("columns", lambda: columns_table(decision))))
