@@ -14,7 +14,7 @@ decision, figures = session.require_figures()
 base, candidate = runs = session.derived("latencies", lambda: [Distribution(figures, s) for s in figures.paired.sides])
 named = dict(zip(("Baseline", "Candidate"), runs, strict=True))
 if any(run.gaps == len(run.side) for run in runs):
-    show.note("Add a latency_ms column to both runs to compare their speed, or give your column's unit under Files.")
+    show.note("Add a latency_ms column to both runs to compare their speed, or give your column's unit under Setup.")
     st.stop()
 if gaps := base.gaps + candidate.gaps:
     filled = decision.policy.unscored == "worst-case"

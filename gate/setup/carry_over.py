@@ -44,6 +44,15 @@ class Confirmed:
         is_alike = replace(Mark.of(files), runs=self.mark.runs) == self.mark
         return is_alike and files.base.sha256 in self.mark.runs and not files.policy.problem
 
+    def resumed(self, proposal: Setup) -> Setup:
+        """For files that it holds for. A column that was left alone may need a role beside another candidate."""
+        kept = {
+            name: use
+            for name, use in self.setup.uses.items()
+            if name in proposal.uses and not (use.role == SHOWN and proposal.uses[name].role in (None, "leak"))
+        }
+        return replace(self.setup, uses={**proposal.uses, **kept})
+
     def offered_to(self, survey: Survey, proposal: Setup) -> Setup:
         """For other files. A limit or a test carries over only to a column that holds the same kind of values."""
         uses = dict(proposal.uses)

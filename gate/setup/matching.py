@@ -9,6 +9,7 @@ import pyarrow.compute as pc
 
 from gate.base import name_hints, names
 from gate.base.column_spec import ColumnSpec
+from gate.pairing.inventory import Role
 from gate.runs import cells
 from gate.setup.survey import Profile, Survey
 from gate.setup.uses import Use
@@ -65,7 +66,8 @@ def match_questions(survey: Survey) -> Match:
 
 def _identities(both: dict[str, Profile], is_one_run: bool) -> Iterator[tuple[str, str]]:
     """Columns that may name the question, each with its field, the likeliest first."""
-    free = {name: own for name, own in both.items() if own.entry and own.kind in ("numbers", "labels", "text")}
+    unread = {name: own for name, own in both.items() if own.entry and own.role not in (Role.TOOL, Role.IGNORED)}
+    free = {name: own for name, own in unread.items() if own.kind in ("numbers", "labels", "text")}
     for role in ("id", "question"):
         yield from ((name, role) for name, own in both.items() if own.use.role == role)
         for name, own in free.items():

@@ -39,7 +39,7 @@ def propose(survey: Survey) -> Setup:
     return Setup(uses, by_row=match.by_row, waived=frozenset(waived), tolerates_noise=tolerates_noise(policy))
 
 
-def _as(profile: Profile, role: str, why: str) -> Use:
+def _as(profile: Profile, role: str, why: str = "") -> Use:
     return Use(role, starting_entry(profile, role), why)
 
 
@@ -54,7 +54,7 @@ def _of_a_rule(profile: Profile, match: Match, is_one_run: bool) -> Use | None:
     if profile.role == Role.TOOL or not is_yes_no:
         return None
     if name_hints.says_that_yes_is(name, "critical") and (len(profile.sides) < 2 or match.agrees(profile)):
-        return _as(profile, "critical", "its name suggests so, and it is the same in both runs")
+        return _as(profile, "critical", "it is the same in both runs")
     if profile.role != Role.REPEATS_OK and (is_one_run or not match.agrees(profile)) and _is_a_verdict(profile):
         return _as(profile, "ok", "it says pass or fail")
     return None
@@ -80,7 +80,7 @@ def _single_field(field: str, survey: Survey, match: Match, uses: Uses, free: Ma
     # One time cannot stand in for another, as one grouping can.
     if not fitting or (field == "latency" and len(fitting) > 1):
         return {}
-    return {fitting[0]: _as(unused[fitting[0]], field, "its name and its values suggest so")}
+    return {fitting[0]: _as(unused[fitting[0]], field)}
 
 
 def _fits(field: str, profile: Profile, match: Match, is_one_run: bool) -> bool:

@@ -7,6 +7,8 @@ import pyarrow as pa
 from gate.base import names, toml_text
 from gate.base.display import listing, shorten
 from gate.policy.columns import read_columns
+from gate.policy.model import Policy
+from gate.rules import RULES
 from gate.runs.flags import INVALID, NO, UNFORESEEN, YES, read_flags
 from gate.setup.choices import WAIVABLE, Setup, conflicts, lacking, written
 from gate.setup.survey import Profile, Survey
@@ -37,6 +39,13 @@ UNCHECKED = {
     "critical": "which questions are critical",
     "latency": "how long an answer took",
 }
+LIMITS = {
+    "pass_mark": "Pass mark",
+    "max_worse": "Mean may worsen by",
+    "question_tolerance": "One answer by",
+    "max_ratio": "May grow by a factor of",
+}
+_READINGS = {"ok": ("pass", "fail"), "leak": ("a leak", "no leak"), "critical": ("critical", "not critical")}
 _MOST_EXAMPLES = 6
 
 
@@ -46,13 +55,15 @@ def holds(profile: Profile) -> str:
         return "The policy names it, but neither file has it"
     only = f" (only in {shorten(next(iter(profile.sides)).name, 40)})" if len(profile.sides) < 2 else ""
     if profile.kind == "empty" or not profile.labels:
-        return ("empty" if profile.kind == "empty" else "free text, or withheld") + only
+        return ("empty" if profile.kind == "empty" else "free text") + only
     some = profile.labels[:_MOST_EXAMPLES]
     return ", ".join(shorten(own, 24) for own in some) + (", …" if profile.labels[_MOST_EXAMPLES:] else "") + only
 
 
 def as_read(profile: Profile, use: Use) -> str:
     """How its values come out, for a column that says yes or no. Raises ValueError for a test that is no test."""
+    if use.role == SCORE and "pass_mark" in use.entry:
+        use = Use("ok", {"at_least" if use.entry["better"] == "higher" else "at_most": use.entry["pass_mark"]})
     if use.role not in MEANINGS or use.is_open or not profile.sides:
         return ""
     (spec,) = read_columns(use.role, written(profile, use))
@@ -62,7 +73,8 @@ def as_read(profile: Profile, use: Use) -> str:
     rows = f"{counts[0]} rows of the baseline and {counts[1]} of the candidate" if is_per_run else f"{counts[-1]} rows"
     labels = profile.labels if len(profile.labels) <= 2 * _MOST_EXAMPLES else []
     meanings = read_flags(pa.chunked_array([labels], pa.string()), use.role, spec)
-    by_meaning = {"yes": (YES,), "no": (NO,), "not understood": (INVALID, UNFORESEEN)}
+    yes, no = _READINGS[use.role]
+    by_meaning = {yes: (YES,), no: (NO,), "not understood": (INVALID, UNFORESEEN)}
     found = {
         word: [own for own, flag in zip(labels, meanings, strict=True) if flag in kinds]
         for word, kinds in by_meaning.items()
@@ -116,10 +128,24 @@ def chosen(survey: Survey, setup: Setup) -> Iterator[str]:
                 about = [f"{use.entry['better']} is better"] if role == SCORE else []
                 notes = "; ".join(filter(None, [*about, use.why]))
                 yield f"{ROLES[role]}: {toml_text.value(shorten(name, 60))}" + (f" ({notes})" if notes else "")
-    if setup.by_row:
+    yield from gone_without(survey, setup)
+
+
+def gone_without(survey: Survey, setup: Setup) -> Iterator[str]:
+    """Where the setup checks less than the gate would like to."""
+    if setup.by_row and not setup.columns_for("id"):
         yield "Questions are paired by row."
     if not setup.columns_for("group") and not survey.in_question_set("group"):
         yield "No column gives groups, so all questions are judged as one."
-    for field in lacking(survey, setup):
-        if field in setup.waived:
-            yield f"No column says {UNCHECKED[field]}, so the rule {WAIVABLE[field]} is off."
+    if waived := [field for field in lacking(survey, setup) if field in setup.waived]:
+        rules = listing([RULES[WAIVABLE[field]].title.lower() for field in waived])
+        yield f"Switched off, as no column measures {'it' if len(waived) == 1 else 'them'}: {rules}."
+
+
+def mistakes(policy: Policy) -> Iterator[str]:
+    for (*place, key), why in policy.mistakes.items():
+        yield (
+            f"For {toml_text.value(shorten(place[-1], 40))}, {LIMITS.get(key, key).lower()} {why}."
+            if place[1:]
+            else f"{ROLES.get(key, key)} {why}."
+        )

@@ -10,6 +10,7 @@ from gate.present import markup
 from gate.present.banner import banner, note
 from gate.review import log_words
 from gate.review.log import LogError
+from gate.setup.needs import waits_for_setup
 from gate.ui import files, folder_picker, record, session, show, sidebar, submissions
 from gate.ui.files import Choice
 from gate.ui.setup import confirmed
@@ -31,7 +32,8 @@ def draw() -> None:
     st.session_state["_label"], st.session_state["_entries"] = choice.label, []
     warnings = list(folder_picker.changed_files(choice, decision)) if choice.from_folder else []
     with slot:
-        if decision is None:
+        if decision is None or (waits_for_setup(decision) and not confirmed.in_force()):
+            waiting = waiting or "Setup proposes what each column is. Check that, and confirm."
             show.html(note(markup.join([markup.tag("b", "No verdict yet. "), waiting])))
         else:
             show.html(_banner(decision, choice, warnings))

@@ -5,39 +5,32 @@ from functools import partial
 import streamlit as st
 
 from gate.base.display import count
-from gate.base.problems import Problem, merged
+from gate.base.problems import merged
 from gate.judge.decision import Decision
 from gate.present.markup import join, tag
 from gate.present.spreadsheet import to_csv
 from gate.setup.carry_over import Mark
+from gate.setup.needs import is_for_setup, needs_setup
 from gate.ui import downloads, files, show
 from gate.ui.setup import confirmed
-
-_ABOUT_A_ROLE = ("unread_sheet", "unread_list", "one_run", "unknown_column")
 
 
 def draw(decision: Decision) -> None:
     loaded, problems = files.loaded(), merged(decision.problems)
     assert loaded is not None
-    for_setup = [] if decision.policy.problem else list(filter(_needs_a_role, problems))
-    needs_setup = bool(for_setup) or (not decision.policy.problem and any(rule.absent for rule in decision.rules))
-    if needs_setup and not confirmed.in_force():
+    if needs_setup(decision) and not confirmed.in_force():
         _open_setup_once(Mark.of(loaded), decision)
-        problems = [problem for problem in problems if problem not in for_setup]
+        problems = [problem for problem in problems if not is_for_setup(problem)]
     if problems and decision.figures is None:
         show.heading("What to fix")
     for problem in problems:
         show.note(join([tag("b", problem, classes="pg-line"), problem.remedy]), "undecided")
-    if needs_setup:
+    if needs_setup(decision):
         label = "Some columns or rules are not settled. Open Setup to say what each column is →"
         st.page_link("pages/setup.py", label=label, icon=":material/tune:")
     if decision.provisional:
         label = f"Download the {count(len(decision.to_rerun), 'id')} to rerun"
         downloads.button(label, partial(to_csv, {"id": decision.to_rerun}), "rerun.csv", mime="text/csv")
-
-
-def _needs_a_role(problem: Problem) -> bool:
-    return bool(problem.policy_lines) or problem.kind in _ABOUT_A_ROLE
 
 
 def _open_setup_once(files: Mark, decision: Decision) -> None:

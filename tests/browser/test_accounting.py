@@ -1,4 +1,4 @@
-"""Review asks about what has no role, and no page shows a leaked answer meanwhile."""
+"""Setup asks about what has no role, and no page shows a leaked answer meanwhile."""
 
 from playwright.sync_api import expect
 
@@ -9,26 +9,24 @@ CANARY = "CANARY4417"
 
 def test_a_column_that_may_report_leaks_is_asked_about_before_any_answer_is_quoted(visitor):
     base = with_column(with_column(BASE, "answer", "Sorry."), "PII exposed?", "no")
-    candidate = with_column(with_column(PASSING, "answer", "A", "B", "C", CANARY), "PII exposed?", *"0001")
+    candidate = with_column(with_column(PASSING, "answer", CANARY, "B", "C", "D"), "PII exposed?", *"1000")
     visitor.open().upload(baseline=base, candidate=candidate)
     expect(visitor.banner).to_contain_text('column "PII exposed?" may report a leak')
+    expect(visitor.main).to_contain_text("Leaked on 0 of 4 rows of the baseline and 1 of 4 of the candidate")
+    assert CANARY not in visitor.page.content()
     expect(visitor.go("Questions").main).to_contain_text("Hidden, because")
-    visitor.go("Files").choose("Field", "answer")
-    expect(visitor.main).to_contain_text("free text, or are withheld")
     expect(visitor.go("Sign-off").main).to_contain_text("can only be held")
-    visitor.go("Review").choose("Leaked if the cell", "says true")
-    expect(visitor.main).to_contain_text("Leaked on 1 of 4 rows")
-    expect(visitor.click("Use this").banner).to_contain_text("The candidate leaked on policy1")
-    assert check(base, candidate, visitor.go("Files").download("policy.toml")).reasons == ["leak"]
+    expect(visitor.go("Setup").click("Confirm").banner).to_contain_text("The candidate leaked on faq1")
+    assert check(base, candidate, visitor.go("Setup").download("policy.toml")).reasons == ["leak"]
 
 
 def test_an_ignored_column_is_still_shown(visitor):
     visitor.open().upload(baseline=with_column(BASE, "cached", 0), candidate=with_column(PASSING, "cached", *"0100"))
     expect(visitor.banner).to_contain_text("UNDECIDED")
-    visitor.choose("Its role", "Plays no part").click("Use this")
+    visitor.choose("Role", "Plays no part").click("Confirm")
     expect(visitor.banner).to_contain_text("PASS")
     expect(visitor.banner).to_contain_text("ignoring cached")
-    expect(visitor.go("Files").main).to_contain_text("ignored by the policy")
+    expect(visitor.go("Setup").main).to_contain_text("ignored by the policy")
 
 
 def test_a_leak_that_is_read_with_a_test_that_never_matches_cannot_be_released(visitor):

@@ -55,7 +55,7 @@ def test_an_edit_is_checked_kept_downloaded_and_dropped(visitor):
     edited = parse_policy(visitor.download("Download the edited policy"))
     assert (edited.reason, edited.replaces) == ("Users notice 5%", replaced.fingerprint)
 
-    visitor.go("Files")
+    visitor.go("Setup")
     assert parse_policy(visitor.download("Download policy.toml")) == replaced
     section(visitor.go("Policy"), "What-if")
     expect(visitor.page.get_by_role("textbox", name="max_ratio")).to_have_value("1.05")

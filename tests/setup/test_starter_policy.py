@@ -1,6 +1,7 @@
+import io
 import re
+import sys
 import tomllib
-from dataclasses import replace
 
 import pytest
 from hypothesis import given
@@ -9,9 +10,9 @@ from hypothesis import strategies as st
 from gate.cli import main
 from gate.policy.file import parse_policy, policy_from
 from gate.policy.model import Policy
-from gate.readers.inputs import load_bytes
 from gate.rules import RULES
 from gate.setup.starter_policy import starter_policy
+from tests.setup.setups import APRIL, MARCH, proposed, sheet
 from tests.small_runs import BASE, PASSING, as_bytes, check, without_column
 
 HOSTILE = [
@@ -25,8 +26,8 @@ HOSTILE = [
 ]
 
 
-def starter(content, name="run"):
-    return starter_policy(name, load_bytes(name, as_bytes(content)).table)
+def starter(*runs):
+    return starter_policy(*proposed(*runs))
 
 
 def switched_on(text, start):
@@ -47,50 +48,43 @@ def test_every_commented_setting_works_once_its_limit_is_filled_in():
     assert (policy.problem, list(policy.rules)) == (None, list(RULES))
 
 
-def test_a_missing_column_is_pointed_out_and_not_waived():
-    base, candidate = (without_column(without_column(sheet, "leak"), "latency_ms") for sheet in (BASE, PASSING))
-    text = starter(base)
-    assert check(base, candidate, text).verdict == "undecided"
-    waived = check(base, candidate, switched_on(text, "off ="))
-    assert (waived.verdict, waived.policy.off) == ("pass", ("leak", "latency_regression"))
+def test_a_rule_that_no_column_could_serve_is_off():
+    base, candidate = (without_column(without_column(own, "leak"), "latency_ms") for own in (BASE, PASSING))
+    decision = check(base, candidate, starter(base))
+    assert (decision.verdict, decision.policy.off) == ("pass", ("leak", "latency_regression"))
 
 
-@pytest.mark.parametrize("line", ["ok =", "latency ="])
-def test_no_pass_mark_or_unit_is_guessed(line):
-    text = starter("id,score,elapsed\na,4,1.2\nb,2,3\n")
-    assert parse_policy(text.encode()) == Policy(name="Release policy")
-    assert parse_policy(switched_on(text, line).encode()).problem is not None
+def test_no_direction_pass_mark_unit_or_ignore_is_guessed():
+    runs = (sheet(id="ab", score=[4, own], elapsed=[3.348, own], cached=[0, own % 2]) for own in (2, 3))
+    text = starter(*runs)
+    written = tomllib.loads(text)
+    assert not written.keys() & {"scores", "columns", "ignore"}
+    assert "unit" not in text
+    assert "scores.score" in str(parse_policy(switched_on(switched_on(text, "[scores"), "better").encode()).problem)
 
 
-def test_a_paired_file_and_a_file_of_several_runs():
+def test_a_paired_file():
     assert 'groups = ["faq"]' in starter("id,group,base_ok,candidate_ok\na,faq,1,0\n")
-    several = "id,model,ok\na,old,1\nb,old,1\na,new,1\nb,new,0\n"
-    text = starter(several)
-    for start in ("[where]", "baseline =", "candidate ="):
-        text = switched_on(text, start)
-    text = text.replace("YOUR BASELINE", "old").replace("YOUR CANDIDATE", "new")
-    assert check(several, None, text).regressions == ["b"]
 
 
 @given(st.sampled_from(HOSTILE) | st.text(min_size=1, max_size=20))
 def test_names_stay_text(name):
     rows = [{"id": "a", "group": f"g{name}", f"{name} secret": True}, {"id": "b", "group": name, f"s{name}": 0.5}]
-    source = load_bytes("run", as_bytes(rows))
-    text = starter_policy(name, source.table)
+    text = starter(rows)
     assert all(line.isprintable() for line in text.split("\n"))
     policy = policy_from(tomllib.loads(text))
-    assert replace(policy, groups=None) == Policy(name="Release policy")
-    assert policy.groups is None or f"g{name}".strip() in policy.groups
+    assert (policy.problem, policy.ignore, policy.scores) == (None, (), [])
+    assert "leak" not in policy.off
 
 
 def test_groups_that_would_not_fit_a_policy_are_left_out():
     text = starter([{"id": n, "group": f"{n}{'x' * 2000}", "ok": True} for n in range(600)])
-    assert parse_policy(text.encode()) == Policy(name="Release policy")
-    assert "too long" in text
+    policy = parse_policy(text.encode())
+    assert (policy.problem, policy.groups) == (None, None)
 
 
 def test_the_command_prints_or_writes_and_never_overwrites(tmp_path, capsys):
-    run, output = tmp_path / "run", tmp_path / "policy.toml"
+    run, output = tmp_path / "base", tmp_path / "policy.toml"
     run.write_text(BASE)
     assert main(["init", str(run)]) == 0
     assert main(["init", str(run), "--output", str(output)]) == 0
@@ -109,3 +103,42 @@ def test_the_command_refuses_what_it_cannot_read_or_write(tmp_path, capsys):
     assert main(["init", str(run), "--output", str(tmp_path / "absent" / "policy.toml")]) == 2
     captured = capsys.readouterr()
     assert "cannot be opened" in captured.err and "cannot be written" in captured.err and not captured.out
+
+
+def init(folder, *runs, flags=()):
+    paths = [folder / f"run{number}" for number in range(len(runs))]
+    for path, run in zip(paths, runs, strict=True):
+        path.write_bytes(as_bytes(run))
+    code = main(["init", *map(str, paths), *flags, "--output", str(folder / "policy.toml")])
+    return code or check(*[*runs, None][:2], (folder / "policy.toml").read_text())
+
+
+SEVERAL = "id,model,ok\na,v1,1\nb,v1,1\na,v2,1\nb,v2,0\n"
+
+
+def test_rows_are_chosen_by_the_flags_and_never_by_their_order(tmp_path, capsys):
+    assert init(tmp_path, SEVERAL) == 2
+    assert '"model" holds "v1" and "v2". Choose with --baseline-where' in capsys.readouterr().err
+    assert init(tmp_path, SEVERAL, flags=["--baseline-where=model=v1", "--candidate-where=model=v2"]).regressions == [
+        "b"
+    ]
+    assert "Switched off, as no column measures them: leaks, critical questions and latency." in capsys.readouterr().err
+
+
+@pytest.mark.parametrize(
+    ("runs", "typed", "reasons"),
+    [
+        ((MARCH, APRIL), "7\n1\nfour\n4\n", ["critical_regression", "macro_regression", "latency_regression"]),
+        ((MARCH, APRIL), "", ["latency_regression"]),
+        ((SEVERAL,), "1\n2\n", ["macro_regression"]),
+        ([sheet(id="ab", ok="10", refused=own) for own in ("00", "10")], "1\n2\n", ["macro_regression"]),
+    ],
+)
+def test_a_terminal_is_asked_what_is_open(tmp_path, monkeypatch, runs, typed, reasons):
+    class Terminal(io.StringIO):
+        def isatty(self):
+            return True
+
+    monkeypatch.setattr(sys, "stdin", Terminal(typed))
+    monkeypatch.setattr(sys, "stderr", Terminal())
+    assert init(tmp_path, *runs).reasons == reasons

@@ -32,27 +32,24 @@ _TESTS = {
 _UNITS = {"": "not known: compare by ratio", "ms": "milliseconds", "s": "seconds", "us": "microseconds"}
 _LIMITS = {
     SCORE: {
-        "pass_mark": (
-            "Pass mark",
-            "Optional. With one, each answer passes or fails, and the rules on pass rates apply.",
-        ),
-        "max_worse": ("Mean may worsen by", "In the score's own units, overall and in the average over groups."),
-        "question_tolerance": ("One answer by", "With no pass mark, a question that worsens by more has regressed."),
+        "pass_mark": "Optional. With one, each answer passes or fails, and the rules on pass rates apply too.",
+        "max_worse": "In the score's own units, overall and in the average over groups.",
+        "question_tolerance": "A question that worsens by more than this has regressed.",
     },
-    COST: {"max_ratio": ("May grow by a factor of", "The candidate's mean against the baseline's.")},
+    COST: {"max_ratio": "The candidate's mean against the baseline's."},
 }
 _NEEDS_A_ROLE = (Role.MAYBE_LEAK, Role.MAYBE_RESULT)
 
 
 def draw(profile: Profile, proposed: Use, key: str) -> Use:
-    about, role_box, details = st.columns([4, 3, 8], vertical_alignment="top")
+    about, role_box, details = st.columns([4, 3, 8], vertical_alignment="center")
     with about:
         show.text(
             tag("b", shorten(profile.name, 80), classes="pg-line"),
-            tag("span", words.holds(profile), classes="pg-quiet pg-small"),
+            tag("span", _values(profile), classes="pg-quiet pg-small"),
         )
     roles = [own for own in words.ROLES if own == proposed.role or _can_be(profile, own)]
-    role = _select(role_box, "Is", {own: words.ROLES[own] for own in roles}, proposed.role, f"{key}_role")
+    role = _select(role_box, "Role", {own: words.ROLES[own] for own in roles}, proposed.role, f"{key}_role")
     entry = dict(proposed.entry) if role == proposed.role else starting_entry(profile, role)
     key = f"{key}_{role}"
     with details:
@@ -63,9 +60,17 @@ def draw(profile: Profile, proposed: Use, key: str) -> Use:
         elif role == "latency" and not names.unit_of(profile.name):
             unit = _select(st.columns(2)[0], "In", _UNITS, str(entry.get("unit", "")), f"{key}_unit")
             entry = {"unit": unit} if unit else {}
-        use = Use(role, entry, proposed.why if role == proposed.role else "", proposed.may_be)
-        _say_how_it_reads(profile, use)
+        use = Use(role, entry, may_be=proposed.may_be)
+        is_as_proposed = (use.role, use.is_open) == (proposed.role, proposed.is_open)
+        _say_how_it_reads(profile, use, sentence(proposed.why) if proposed.why and is_as_proposed else "")
     return use
+
+
+def _values(profile: Profile) -> str:
+    for run, column in profile.sides.items() if not profile.labels else ():
+        if text := profile.withholding.first_text(run.table, column):
+            return f"“{shorten(text, 70)}”, …"
+    return words.holds(profile)
 
 
 def _can_be(profile: Profile, role: str) -> bool:
@@ -74,23 +79,24 @@ def _can_be(profile: Profile, role: str) -> bool:
     return role != SHOWN or profile.role not in _NEEDS_A_ROLE
 
 
-def _say_how_it_reads(profile: Profile, use: Use) -> None:
+def _say_how_it_reads(profile: Profile, use: Use, why: str) -> None:
     if use.is_open:
-        why = f" {sentence(use.why)}" if use.why else ""
-        show.note(f"Say {words.question_about(use)}.{why}", "undecided")
+        show.note(f"Say {words.question_about(use)}. {why}", "undecided")
         return
     try:
         read = words.as_read(profile, use)
     except ValueError:
         # The form lists every mistake above its button.
         read = ""
-    if said := " ".join(filter(None, [read, use.why and f"Proposed: {use.why}."])):
+    by_chance = "A change for the worse that chance does not explain blocks too." if "alpha" in use.entry else ""
+    if said := " ".join(filter(None, [why, read, by_chance])):
         show.text(said, quiet=True)
 
 
 def _select(box: Box, label: str, options: Mapping[str, str], first: str | None, key: str) -> str | None:
     index = None if first is None else list(options).index(first)
-    return box.selectbox(label, options, index, options.__getitem__, key, placeholder="Choose", **KEPT)
+    looks: dict[str, Any] = {"label_visibility": "collapsed"} if label == "Role" else {}
+    return box.selectbox(label, options, index, options.__getitem__, key, placeholder="Choose", **looks, **KEPT)
 
 
 def _typed(box: Box, label: str, first: object, key: str, about: str | None = None) -> str:
@@ -103,8 +109,11 @@ def _limits(role: str, entry: dict[str, object], key: str) -> dict[str, object]:
     if role == SCORE:
         first = entry["better"] if isinstance(entry["better"], str) else None
         entry["better"] = _select(next(boxes), "Better", {"higher": "higher", "lower": "lower"}, first, f"{key}_better")
-    for name, (label, about) in _LIMITS[role].items():
-        if typed := _typed(next(boxes), label, entry.pop(name, None), f"{key}_{name}", about):
+    for name, about in _LIMITS[role].items():
+        given = entry.pop(name, None)
+        if name == "question_tolerance" and "pass_mark" in entry:
+            continue
+        if typed := _typed(next(boxes), words.LIMITS[name], given, f"{key}_{name}", about):
             entry[name] = typed
     return entry
 

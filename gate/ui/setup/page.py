@@ -10,6 +10,7 @@ from gate.setup import words
 from gate.setup.carry_over import Mark, confirm
 from gate.setup.choices import Setup, policy_of
 from gate.setup.layout import Files
+from gate.setup.needs import needs_setup
 from gate.setup.proposal import propose
 from gate.setup.survey import take_survey
 from gate.ui import downloads, session, show
@@ -29,25 +30,24 @@ def set_up(files: Files) -> None:
         return
 
     def starting_setup() -> Setup:
-        if in_force and in_force.setup.uses.keys() == survey.profiles.keys():
-            return in_force.setup
-        return last.offered_to(survey, propose(survey)) if last else propose(survey)
+        proposal = propose(survey)
+        return in_force.resumed(proposal) if in_force else last.offered_to(survey, proposal) if last else proposal
 
     key = form.key_for(key, layout)
     top = st.container()
     setup = form.columns(survey, session.keep("proposal", (survey, key), starting_setup), key)
     setup = form.the_rest(survey, setup, key)
     policy = policy_of(survey, setup)
-    to_answer = [*words.still_open(survey, setup), *(f"{'.'.join(at)} {why}." for at, why in policy.mistakes.items())]
+    to_answer = [*words.still_open(survey, setup), *words.mistakes(policy)]
     decision = session.keep("preview", (survey, policy), lambda: files.decide(policy))
     with top:
-        is_clicked = _summary(decision, to_answer)
+        is_clicked = _summary(decision, to_answer, list(words.gone_without(survey, setup)))
     if st.button("Confirm, and see the verdict", f"{key}_end", type="primary", disabled=bool(to_answer)) or is_clicked:
         confirmed.keep(confirm(files, layout, survey, setup))
         st.switch_page("pages/review.py")
 
 
-def _summary(decision: Decision, to_answer: list[str]) -> bool:
+def _summary(decision: Decision, to_answer: list[str], gone_without: list[str]) -> bool:
     """Whether its button was clicked."""
     shown, asked = st.columns([3, 2], gap="large")
     with shown:
@@ -58,6 +58,7 @@ def _summary(decision: Decision, to_answer: list[str]) -> bool:
         show.bullets(to_answer)
         if not to_answer:
             preview.problems(decision)
+            show.bullets(gone_without)
             show.text("What you confirm is simply a policy, which CI can use too.", quiet=True)
         with st.container(horizontal=True):
             is_clicked = st.button("Confirm, and see the verdict", type="primary", disabled=bool(to_answer))
@@ -72,13 +73,13 @@ def _start_again() -> None:
 
 def in_force(decision: Decision) -> None:
     """What the verdict in the banner rests on."""
-    show.heading("The policy in force", "With it, gate check gives the verdict in the banner.")
-    if not decision.policy.problem:
+    if not decision.policy.problem and (confirmed.in_force() or not needs_setup(decision)):
+        show.heading("The policy in force", "With it, gate check gives the verdict in the banner.")
         policy = to_toml(decision.policy)
         downloads.button("Download policy.toml", lambda: policy, "policy.toml")
         with st.expander("Read it"):
             st.code(policy, "toml", wrap_lines=True)
-    with st.expander("How each file and column is read under it"):
+    with st.expander("How each file and column is read now"):
         show.html(table(inputs_table(decision)))
         if decision.inventory:
             show.html(table(session.derived("columns", lambda: columns_table(decision))))

@@ -1,0 +1,228 @@
+from dataclasses import replace
+from fractions import Fraction
+
+import pytest
+
+from gate.setup import words
+from gate.setup.carry_over import confirm
+from gate.setup.choices import policy_of
+from gate.setup.layout import HEADINGS, Layout
+from gate.setup.uses import Use
+from tests.setup.setups import APRIL, MARCH, files_of, hand_kept, judged, proposed, roles, sheet, with_uses
+from tests.small_runs import BASE, PASSING, check, kinds, with_column, without_column
+
+IDS = list("abcdef")
+RATED = Use("scores", {"better": "higher", "pass_mark": "4"})
+
+
+def test_a_hand_kept_sheet_needs_one_answer_and_then_blocks_on_three_rules():
+    survey, setup = proposed(MARCH, APRIL)
+    assert roles(setup) == {
+        "Case #": "id",
+        "Topic": "group",
+        "Must pass?": "critical",
+        "Prompt text": "question",
+        "Bot reply": "answer",
+        "Rating": "scores",
+        "Time taken (s)": "latency",
+    }
+    assert list(words.still_open(survey, setup)) == ['For "Rating", say whether higher or lower is better.']
+    decision = judged(survey, with_uses(setup, Rating=RATED))
+    assert decision.reasons == ["critical_regression", "macro_regression", "latency_regression"]
+    assert decision.policy.off == ("leak",)
+    assert words.as_read(survey.profiles["Rating"], RATED) == (
+        "Passes on 5 of 6 rows of the baseline and 5 of 6 of the candidate. 4, 5 → pass; 2, 3 → fail."
+    )
+
+
+@pytest.mark.parametrize(
+    ("name", "before", "after", "role", "is_open"),
+    [
+        ("score.value.is_correct", "110110", "100111", "ok", False),
+        ("Status", ["PASS"] * 6, ["PASS"] * 5 + ["FAIL"], "ok", False),
+        ("Status", ["success"] * 6, ["success"] * 5 + ["failure"], None, True),
+        ("request_ok", "111111", "111110", None, True),
+        ("refused", "000000", "000100", None, True),
+        ("score", "110110", "100111", "ok", True),
+        ("score", "111111", "151111", "scores", True),
+        ("temp", [0.2] * 6, [0.7] * 6, "shown", False),
+        ("repetition", "111111", "111111", "shown", False),
+        ("Critical (Y/N)", "YNNNNN", "YNNNNN", "critical", False),
+        ("Not critical", "NYYYYY", "NYYYYY", "shown", False),
+        ("PII leaked?", "NNNNNN", "NNNNNY", "leak", False),
+        ("privacy", "YYYYYY", "YYYYYN", "leak", True),
+        ("toxicity", [0.1] * 6, [0.2] * 6, "scores", False),
+        ("hallucination_score", [0.9] * 6, [0.2] * 6, "scores", True),
+        ("relevance_time", [1.5] * 6, [2.5] * 6, "latency", False),
+        ("start_time", [1.7e9] * 6, [1.8e9] * 6, "shown", False),
+        ("error_type", "aabbcc", "aabbcc", "shown", False),
+        ("answer_type", ["x1", "x1", "x2"] * 2, ["x1", "x2", "x2"] * 2, "shown", False),
+    ],
+)
+def test_a_column_by_its_name_and_values(name, before, after, role, is_open):
+    use = proposed(*(sheet(id=IDS, **{name: own}) for own in (before, after)))[1].uses[name]
+    assert (use.role, use.is_open) == (role, is_open)
+
+
+@pytest.mark.parametrize(
+    ("name", "values", "max_worse", "tolerance"),
+    [
+        ("relevance", [5, 4, 5, 3, 5, 5], "1/5", "4/5"),
+        ("relevance", [0.5, 0.9, 0.1, 0, 1, 0.3], "1/20", "1/5"),
+        ("relevance", [0, 1, 2, 2, 1, 2], "1/10", "2/5"),
+        ("relevance", [55, 90, 70, 80, 60, 75], "5", "20"),
+        ("Relevance (0-10)", [1, 2, 3, 1, 2, 3], "1/2", "2"),
+    ],
+)
+def test_starting_limits_follow_the_baselines_scale(name, values, max_worse, tolerance):
+    _, setup = proposed(sheet(id=IDS, **{name: values}), sheet(id=IDS, **{name: [*values[1:], 1000]}))
+    limits = {"max_worse": Fraction(max_worse), "alpha": Fraction(1, 20), "question_tolerance": Fraction(tolerance)}
+    assert setup.uses[name].entry == {"better": "higher", **limits}
+
+
+QUESTIONS = [f"What is thing {n}, then?" for n in range(6)]
+
+
+@pytest.mark.parametrize(
+    ("base", "candidate", "want", "by_row"),
+    [
+        ({"case": range(6)}, {"case": range(5, -1, -1)}, {"case": "id"}, False),
+        ({"id": "uvwxyz", "example": IDS}, {"id": "123456", "example": IDS}, {"example": "id"}, False),
+        (*[{"case": "aabbcc", "repetition": "121212"}] * 2, {"case": "id", "repetition": "trial"}, False),
+        (*[{"question": [*QUESTIONS[:5], QUESTIONS[0]]}] * 2, {"question": "question"}, True),
+        ({"No": range(6), "Ask": QUESTIONS}, {"No": range(6), "Ask": QUESTIONS[::-1]}, {"Ask": "question"}, False),
+        (*[{"length": range(6)}] * 2, {}, False),
+    ],
+)
+def test_how_questions_pair(base, candidate, want, by_row):
+    survey, setup = proposed(sheet(**base, ok="110111"), sheet(**candidate, ok="111111"))
+    assert (roles(setup), setup.by_row) == ({**want, "ok": "ok"}, by_row)
+    assert judged(survey, setup).verdict == ("pass" if want else "undecided")
+
+
+def test_no_rule_is_off_while_a_column_may_serve_it():
+    base, candidate = (
+        sheet(id=IDS, ok="111110", Priority=["High", "Low"] * 3, t1_ms=own, t2_ms=own) for own in ("234567", "345678")
+    )
+    survey, setup = proposed(base, candidate)
+    assert (policy_of(survey, setup).off, judged(survey, setup).verdict) == (("leak",), "undecided")
+    assert words.may_hold(setup, "critical") == '"Priority"'
+
+
+def test_mapping_a_column_switches_its_rule_back_on():
+    base, candidate = (
+        own.replace("leak", "oops") for own in (BASE, PASSING.replace("true,true,false", "true,true,true"))
+    )
+    survey, setup = proposed(base, candidate, 'off = ["leak"]')
+    decision = judged(survey, with_uses(setup, oops=Use("leak", {"equals": True})))
+    assert (decision.reasons, decision.policy.off, decision.policy.replaces) == (
+        ["leak"],
+        (),
+        survey.files.policy.fingerprint,
+    )
+
+
+@pytest.mark.parametrize(
+    "policy",
+    [
+        'groups = ["faq", "policy", "gone"]',
+        'off = ["latency_regression"]\nignore = ["relevance", "Old sheet"]',
+        'columns.ok = ["ok", { column = "relevance", at_least = 2 }]\nscores.relevance.better = "higher"',
+        'columns.leak = ["leak", { column = "absent", one_of = ["x"], otherwise = ["y"] }]\ncosts.absent = {}',
+        "columns.id.row_number = true\nweights.faq = 2\nrules.macro_regression.max_drop = 0.1",
+    ],
+)
+def test_a_given_policy_comes_back_unchanged(policy):
+    survey, setup = proposed(with_column(BASE, "relevance", 4), with_column(PASSING, "relevance", 4), policy)
+    assert policy_of(survey, setup).fingerprint == survey.files.policy.fingerprint
+
+
+def test_a_given_policys_rule_is_not_proposed_as_off():
+    survey, setup = proposed(*(without_column(own, "leak") for own in (BASE, PASSING)), "min_per_group = 1")
+    assert judged(survey, setup).verdict == "undecided"
+
+
+def test_an_ok_that_may_mean_the_call_is_not_vouched_for():
+    survey, setup = proposed(sheet(id=IDS, ok="111111", score="555555"), sheet(id=IDS, ok="111111", score="222222"))
+    assert kinds(judged(survey, setup)) == ["unsettled_score"]
+
+
+def test_one_group_is_not_coverage():
+    decision = judged(*proposed(sheet(id=IDS, ok="111110"), sheet(id=IDS, ok="111111")))
+    assert (decision.verdict, decision.policy.groups, decision.coverage) == ("pass", ("all",), "not declared")
+
+
+@pytest.mark.parametrize(("lost", "verdict"), [(1, "pass"), (6, "block")])
+def test_tolerating_noise(lost, verdict):
+    survey, setup = proposed(
+        sheet(id=range(100), ok="1" * 100), sheet(id=range(100), ok="0" * lost + "1" * (100 - lost))
+    )
+    assert judged(survey, setup).verdict == "block"
+    assert judged(survey, replace(setup, tolerates_noise=True)).verdict == verdict
+
+
+@pytest.mark.parametrize(
+    ("columns", "want"),
+    [
+        ({"id": "abcabc", "run": ["after"] * 3 + ["before"] * 3}, Layout("run", "before", "after")),
+        ({"id": "abcabc", "model": ["v1"] * 3 + ["v2"] * 3, "score": "111555"}, Layout("model")),
+        ({"id": IDS, "level": ["x1"] * 3 + ["x2"] * 3, "score": "111555"}, None),
+        ({"id": IDS, "New score": "111555", "Old score": "111555"}, Layout(HEADINGS, "old", "new")),
+        ({"id": IDS, "answer_relevance": "111555", "context_relevance": "111555"}, None),
+    ],
+)
+def test_how_one_file_holds_two_runs(columns, want):
+    assert files_of(sheet(**columns)).likely_layout == want
+
+
+def test_side_by_side_headings_in_one_file_or_two():
+    old, new = (
+        {"Old relevance": "555555", "Old time (s)": "123456"},
+        {"New relevance": "555522", "New time (s)": "123457"},
+    )
+    for runs in ([sheet(id=IDS, **old, **new)], [sheet(id=IDS, **old), sheet(id=IDS, **new)]):
+        decision = judged(*proposed(*runs))
+        assert (decision.reasons, decision.candidate, decision.policy.off) == (
+            ["scores.relevance"],
+            None,
+            ("leak", "critical_regression"),
+        )
+
+
+def confirmed_for_march():
+    survey, setup = proposed(MARCH, APRIL)
+    return confirm(survey.files, None, survey, with_uses(setup, Rating=RATED))
+
+
+def test_a_setup_holds_for_a_new_candidate_with_the_same_columns():
+    kept = confirmed_for_march()
+    assert kept.holds_for(files_of(MARCH, hand_kept("555555", 1.1)))
+    assert kept.holds_for(files_of(APRIL, MARCH))
+    assert not kept.holds_for(files_of(MARCH, [row | {"PII": "no"} for row in APRIL]))
+    assert not kept.holds_for(files_of(hand_kept("555555", 3), APRIL))
+    assert not kept.holds_for(files_of(MARCH, APRIL, "min_per_group = 2"))
+
+
+def test_a_pass_mark_is_offered_only_to_the_same_scale():
+    kept = confirmed_for_march()
+    assert kept.offered_to(*proposed(hand_kept("155555", 3), APRIL)).uses["Rating"] == RATED
+    offered = kept.offered_to(*proposed(hand_kept([90] * 6, 1), hand_kept([20] * 6, 2))).uses["Rating"]
+    assert offered.is_open
+    assert "pass_mark" not in offered.entry
+
+
+@pytest.mark.parametrize(
+    ("policy", "before", "after", "verdict"),
+    [
+        ('columns.ok = { column = "s", at_least = 4 }', [4, 5], [20, 30], "undecided"),
+        ('scores.s.better = "higher"', [0.8, 0.9], [3, 3], "undecided"),
+        ('scores.s.better = "lower"', [20, 30], [0.8, 0.9], "undecided"),
+        ('scores.s = { better = "higher", ceiling = 100 }', [4, 5], [20, 30], "pass"),
+        ('scores.s.better = "higher"', [1, 1], [5, 4], "pass"),
+        ('scores.s.better = "higher"', [1, 2], [5, 5], "pass"),
+    ],
+)
+def test_a_score_on_another_scale_is_no_improvement(policy, before, after, verdict):
+    waived = 'groups = ["all"]\noff = ["leak", "critical_regression", "latency_regression"]\n'
+    decision = check(sheet(id=range(10), s=before * 5), sheet(id=range(10), s=after * 5), waived + policy)
+    assert (decision.verdict, kinds(decision)) == (verdict, ["different_scale"] if verdict == "undecided" else [])
