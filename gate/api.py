@@ -37,10 +37,11 @@ def compare(
     policy: Policy | FilePath | Mapping[str, Any] | None = None,
     *,
     questions: "RunLike | None" = None,
+    reviews: "RunLike | None" = None,
 ) -> NotebookDecision:
     """Judge a candidate run against a baseline. Bad input gives an undecided result with problems, not an error.
 
     With no candidate, `base` holds both runs. The policy is a path, or a dict in the shape of the policy file.
     """
-    decision = engine.compare(base, candidate, policy, questions=questions)
+    decision = engine.compare(base, candidate, policy, questions=questions, reviews=reviews)
     return NotebookDecision(**{field.name: getattr(decision, field.name) for field in fields(decision)})

@@ -27,8 +27,13 @@ def add_run_arguments(parser: argparse.ArgumentParser) -> None:
     reading_flags.add_questions(parser)
 
 
+def add_reviews(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--reviews", metavar="FILE", help="reviewers' corrections, as the dashboard exports them")
+
+
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_run_arguments(parser)
+    add_reviews(parser)
     reading_flags.add(parser)
     parser.add_argument(
         "--format",
@@ -54,7 +59,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(options: argparse.Namespace) -> int:
     written, printed = _destinations(options)
     policy = reading_flags.with_chosen_rows(reading_flags.written_policy(options), options)
-    decision = compare(options.base, options.candidate, policy, questions=options.questions)
+    decision = compare(options.base, options.candidate, policy, questions=options.questions, reviews=options.reviews)
     extras = Extras(options.include_text, _entries(options, decision))
     for path, format_name in written.items():
         try:
@@ -72,7 +77,7 @@ def _destinations(options: argparse.Namespace) -> tuple[dict[Path, str], str]:
     formats = options.format or [by_suffix.get(path.suffix.lower(), "text") for path in outputs]
     if len(formats) - len(outputs) not in (0, 1):
         options.usage_error("give one --format for each --output, and at most one more to print")
-    inputs = (options.base, options.candidate, options.policy, options.questions, options.log)
+    inputs = (options.base, options.candidate, options.policy, options.questions, options.reviews, options.log)
     taken = {Path(path).resolve() for path in inputs if path}
     for path in outputs:
         if path.resolve() in taken:

@@ -13,7 +13,7 @@ from collections.abc import Iterator
 from gate.base.display import shorten
 from gate.base.problems import UnreadableError
 from gate.base.release import __version__
-from gate.cli.check import add_run_arguments
+from gate.cli.check import add_reviews, add_run_arguments
 from gate.reports.text_report import for_terminal
 from gate.reports.verify import Verification, verify
 
@@ -23,11 +23,12 @@ _MOST_FAULTS = 20
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("report", metavar="REPORT.json")
     add_run_arguments(parser)
+    add_reviews(parser)
 
 
 def run(options: argparse.Namespace) -> int:
     try:
-        found = verify(options.report, options.base, options.candidate, options.questions)
+        found = verify(options.report, options.base, options.candidate, options.questions, options.reviews)
     except UnreadableError as error:
         options.usage_error(for_terminal(f"{options.report}: {error}. {error.remedy}"))
     for line in _lines(found):

@@ -7,21 +7,34 @@ from functools import cached_property
 
 from gate.base.display import amounts, count, listing, sentence, shorten
 from gate.base.measures import LATENCY
+from gate.base.names import SIDES
 from gate.base.problems import Problem, merged
 from gate.judge.notices import Notice, find_notices
+from gate.judge.review import Review
 from gate.judge.verdict import Verdict, verdict_of
 from gate.measure.figures import Figures, Rates
 from gate.measure.summaries import Summary, summarise
 from gate.pairing import conditions
+from gate.pairing.identity import Index
 from gate.pairing.inventory import InventoryEntry
+from gate.pairing.leaving_out import Outside
 from gate.pairing.matching import RERUN_KINDS, Pairing
 from gate.policy.model import Policy
 from gate.rules.definition import RuleResult, Status
 from gate.runs.run import Run
-from gate.runs.sources import Source
+from gate.runs.sources import Source, Sources, run_hashes
 from gate.runs.withholding import Withholding
 
 COVERAGE_KINDS = frozenset({"unexpected_group", "missing_group", "small_group", "not_run", "not_listed"})
+
+
+@dataclass(frozen=True, eq=False)
+class Identified:
+    """The runs as the files have them, with each row's question. Reviews start from here."""
+
+    sources: Sources
+    index: Index
+    problems: Sequence[Problem]
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,6 +49,9 @@ class Decision:
     pairing: Pairing | None = None
     inventory: Sequence[InventoryEntry] = ()
     withholding: Withholding | None = None
+    review: Review | None = None
+    """Where there are reviews. Everything else here is then as it stands after them."""
+    identified: Identified | None = field(default=None, repr=False)
 
     def __repr__(self) -> str:
         return f"<Decision {self.verdict}: {self.headline}>"
@@ -102,6 +118,26 @@ class Decision:
         """The facts that differ between the runs, such as the model."""
         base, candidate = map(self.run, ("base", "candidate"))
         return conditions.changes(base, candidate, self.withholding) if base and candidate and self.withholding else {}
+
+    @property
+    def outside(self) -> Outside:
+        """The questions that the policy keeps out of the comparison."""
+        paired = self.figures.paired if self.figures else self.pairing.paired if self.pairing else None
+        return Outside() if paired is None else paired.outside
+
+    @property
+    def new(self) -> list[str]:
+        return list(self.outside.new)
+
+    @property
+    def left_out(self) -> list[str]:
+        return sorted([*self.outside.set_aside, *self.outside.with_gaps])
+
+    @cached_property
+    def run_hashes(self) -> dict[str, str]:
+        """What a review names each run by. Empty where a file has no hash."""
+        base, candidate = (self.inputs[side].sha256 if side in self.inputs else None for side in SIDES)
+        return run_hashes(base, candidate, self.policy.plan) if base and candidate else {}
 
     def run(self, role: str) -> Run | None:
         return self.inputs[role].run if role in self.inputs else None

@@ -6,13 +6,15 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any, TypeAlias
 
-from gate.base.names import FIELDS
+from gate.base.names import FIELDS, SIDES
 from gate.base.problems import Problem
 from gate.judge.coverage import coverage_problems
-from gate.judge.decision import Decision
+from gate.judge.decision import Decision, Identified
+from gate.judge.review import Review
 from gate.judge.verdict import apply_rules, unjudged_quality
 from gate.measure.figures import Figures
 from gate.pairing import conditions, inventory_problems
+from gate.pairing.corrections import corrected, find_cells
 from gate.pairing.identity import build_index
 from gate.pairing.inventory import take_inventory
 from gate.pairing.matching import pair
@@ -22,6 +24,7 @@ from gate.pairing.table import Paired
 from gate.policy.file import load_policy, policy_from
 from gate.policy.model import Policy
 from gate.readers.inputs import Input, load_frame, load_path
+from gate.readers.reviews_file import Reviews, load_reviews
 from gate.runs import run_problems
 from gate.runs.column_problems import no_result
 from gate.runs.columns import lookup
@@ -42,6 +45,7 @@ def compare(
     policy: Policy | FilePath | Mapping[str, Any] | None = None,
     *,
     questions: "RunLike | None" = None,
+    reviews: "RunLike | None" = None,
 ) -> Decision:
     """From paths or DataFrames."""
     if isinstance(policy, Mapping):
@@ -52,19 +56,49 @@ def compare(
         first, *others = pool.map(_load, ("baseline", "candidate", "questions"), (base, candidate, questions))
     if first is None:
         raise TypeError("base must be a path or a DataFrame")
-    return decide(first, others[0], policy, others[1])
+    decision = decide(first, others[0], policy, others[1])
+    return decision if reviews is None else reviewed(decision, load_reviews(reviews))
 
 
 def decide(base: Input, candidate: Input | None, policy: Policy, questions: Input | None = None) -> Decision:
     sources = read_sources(base, candidate, questions, policy.plan)
+    runs = [source.run for source in sources.by_role.values() if source.run is not None]
+    return _decide(Identified(sources, *build_index(runs, sources.withholding)), policy)
+
+
+def reviewed(as_judged: Decision, reviews: Reviews) -> Decision:
+    """The same files and policy, after these corrections."""
+    identified, policy = as_judged.identified, as_judged.policy
+    assert identified is not None and as_judged.review is None
+    sources, index = identified.sources, identified.index
+    runs = {side: run for side in SIDES if (run := as_judged.run(side)) is not None and run in index.questions}
+    # Runs that cannot be read or identified have a problem that comes first.
+    cells, problems = find_cells(reviews, runs, as_judged.run_hashes, index) if len(runs) == 2 else ([], [])
+    new = {
+        run: corrected(run, (cell for cell in cells if cell.side == side), policy.plan) for side, run in runs.items()
+    }
+    by_role = {role: replace(own, run=own.run and new.get(own.run, own.run)) for role, own in sources.by_role.items()}
+    withholding = sources.withholding.for_runs([run for side in SIDES if (run := by_role[side].run)])
+    after = Identified(
+        replace(sources, by_role=by_role, withholding=withholding),
+        replace(index, questions={new.get(run, run): codes for run, codes in index.questions.items()}),
+        [*identified.problems, *filter(None, [reviews.problem]), *problems],
+    )
+    paired = as_judged.shown.paired if as_judged.shown else None
+    return replace(_decide(after, policy), review=Review(reviews, cells, as_judged.verdict, as_judged.reasons, paired))
+
+
+def _decide(identified: Identified, policy: Policy) -> Decision:
+    sources, index = identified.sources, identified.index
     runs = {role: source.run for role, source in sources.by_role.items() if source.run is not None}
     compared, withholding = [run for role, run in runs.items() if role != "questions"], sources.withholding
-    index, unidentified = build_index(list(runs.values()), withholding)
-    pairing = pair(index, runs, fill_gaps=policy.counting.fill_gaps, leak_rule_on="leak" in policy.rules)
+    pairing = pair(
+        index, runs, policy.allowance, fill_gaps=policy.counting.fill_gaps, leak_rule_on="leak" in policy.rules
+    )
     inventory = take_inventory(compared, index, policy.plan) if "candidate" in runs else []
     paired = None if pairing.paired is None else with_shown_measures(pairing.paired, inventory, withholding)
     found = [policy.problem, *sources.problems, *_no_results(compared, paired, withholding)]
-    found += [*_in_the_runs(sources, runs, policy), *unidentified, *pairing.problems]
+    found += [*_in_the_runs(sources, runs, policy), *identified.problems, *pairing.problems]
     if pairing.group_sizes is not None:
         found += coverage_problems(pairing.group_sizes, policy)
     if inventory:
@@ -84,7 +118,9 @@ def decide(base: Input, candidate: Input | None, policy: Policy, questions: Inpu
         for field in (field for field, rule in unmeasured.items() if rule.absent and field not in explained):
             causes += inventory_problems.missing_data(inventory, compared, field, withholding)
         decision = replace(decision, problems=(*decision.problems, *causes))
-    return replace(decision, inputs=sources.by_role, inventory=inventory, withholding=withholding)
+    return replace(
+        decision, inputs=sources.by_role, inventory=inventory, withholding=withholding, identified=identified
+    )
 
 
 def judge(paired: Paired, policy: Policy) -> Decision:

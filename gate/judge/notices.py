@@ -107,7 +107,7 @@ def _other_arithmetic(figures: Figures, policy: Policy, rules: tuple[RuleResult,
 
 
 def _files(base: Run, candidate: Run, coverage: str) -> Iterator[Notice]:
-    if gaps := int(base.unscored.sum() + candidate.unscored.sum()):
+    if gaps := int(base.still_unscored.sum() + candidate.still_unscored.sum()):
         yield Notice("worst_case", f"{count(gaps, 'unscored result')} counted against the candidate.")
     for kind, text in dict.fromkeys((*base.table.notices.items(), *candidate.table.notices.items())):
         yield Notice(kind, text)

@@ -11,7 +11,7 @@ from gate.pairing.table import Paired
 from gate.policy.model import Policy
 from gate.rules import RULES
 from gate.rules.definition import MAX_EVIDENCE, Outcome, Rule, RuleResult, Settings, Status, not_measured
-from gate.rules.questions import NO_LEAK, confirmed_leak
+from gate.rules.questions import NO_LEAK, confirmed_leak, with_new_failures
 from gate.rules.scores import has_limits
 from gate.runs.flags import YES
 from gate.runs.run import Run
@@ -36,6 +36,8 @@ def apply_rules(policy: Policy, figures: Figures | None, candidate: Paired | Run
             results[name] = rule.with_outcome(_OFF)
     if figures and "leak" in policy.off and (doubt := NO_LEAK.judge(figures, {})).stands_when_off:
         results["leak"] = doubt
+    if figures and (failing := figures.paired.outside.failing):
+        results["critical_regression"] = with_new_failures(results["critical_regression"], failing)
     # A confirmed leak always blocks: with the rule off, beside gaps, and where nothing can be compared.
     if leak := _confirmed_leak(candidate):
         results["leak"] = NO_LEAK.with_outcome(leak)
@@ -59,6 +61,7 @@ def _confirmed_leak(candidate: Paired | Run | None) -> Outcome | None:
         ids = list(dict.fromkeys(candidate.name_rows(candidate.leak == YES, most=None)))
         total = len(ids)
     aside = [name for name in run.leaked_aside if name not in ids] if isinstance(run, Run) else []
+    aside += candidate.outside.leaked if isinstance(candidate, Paired) else ()
     return confirmed_leak([*ids, *aside], total + len(aside)) if ids or aside else None
 
 

@@ -28,6 +28,8 @@ class Index:
     questions: dict[Run, Codes]
     """For each row of a file, its position in `ids`."""
     by_text: bool
+    excused: Mask | None = None
+    """Questions that are not compared, and so have no problems."""
 
     def rows_per_question(self, run: Run) -> np.ndarray:
         return np.bincount(self.questions[run], minlength=len(self.ids))
@@ -40,6 +42,7 @@ class Index:
 
     def report(self, questions: Mask, kind: str, file: str, message: str, remedy: str) -> Iterator[Problem]:
         """A problem, if there are any such questions. The message follows their count."""
+        questions = questions if self.excused is None else questions & ~self.excused
         if questions.any() and len(ids := self.ids.filter(questions).drop_null()):
             examples = tuple(map(shorten, first_sorted(ids, MAX_EXAMPLES)))
             yield Problem(

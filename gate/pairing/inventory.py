@@ -135,7 +135,12 @@ def _role_by_content(sides: Sides, runs: Sequence[Run], comparer: "_Comparer | N
 def _ok_may_mean_the_call(candidate: Run) -> bool:
     chosen_by_name = "ok" not in candidate.columns.mapped and "ok" not in candidate.table.fields
     no_score_is_judged = not any(measure.table == "scores" for measure in candidate.scores)
-    return chosen_by_name and no_score_is_judged and candidate.ok is not None and bool((candidate.ok == YES).all())
+    return (
+        chosen_by_name
+        and no_score_is_judged
+        and candidate.ok_as_judged is not None
+        and bool((candidate.ok_as_judged == YES).all())
+    )
 
 
 def _together(columns: Sequence[Column]) -> pa.ChunkedArray:
@@ -156,7 +161,7 @@ class _Comparer:
         gists = {run: read_gist(column.values) for run, column in sides.items()}
         # Beside an ok that never varies, any column that never varies would seem to repeat it or its opposite.
         ok_varies = {YES, NO} <= {
-            value for run in sides if run.ok is not None for value in (YES, NO) if value in run.ok
+            value for run in sides if run.ok_as_judged is not None for value in (YES, NO) if value in run.ok_as_judged
         }
         says_passed = all(cells.is_one_of(cells.sample(column.values), PASS_WORDS).all() for column in sides.values())
         is_named_ok = names.field_of(next(iter(sides.values())).name) == "ok"
@@ -194,7 +199,7 @@ def _first_of_each(keys: np.ndarray) -> Codes:
 
 
 def _repeats_ok(run: Run, flags: Flags, passing: int) -> bool:
-    if run.ok is None:
+    if run.ok_as_judged is None:
         return False
-    scored = run.ok >= 0
-    return np.array_equal(flags[scored], np.where(run.ok[scored] == YES, passing, 1 - passing))
+    scored = run.ok_as_judged >= 0
+    return np.array_equal(flags[scored], np.where(run.ok_as_judged[scored] == YES, passing, 1 - passing))

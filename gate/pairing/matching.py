@@ -9,6 +9,7 @@ from gate.base.display import shorten
 from gate.base.measures import LATENCY, Measure, Values
 from gate.base.problems import Problem
 from gate.pairing.identity import Index
+from gate.pairing.leaving_out import Allowance, Outside, leave_out
 from gate.pairing.question_fields import merge_fields
 from gate.pairing.table import Paired, Side
 from gate.pairing.tool_checks import grading_problems
@@ -30,16 +31,22 @@ class Pairing:
     to_rerun: Mask | None = None
 
 
-def pair(index: Index, runs: Mapping[str, Run], *, fill_gaps: bool, leak_rule_on: bool) -> Pairing:
+def pair(
+    index: Index, runs: Mapping[str, Run], allowance: Allowance, *, fill_gaps: bool, leak_rule_on: bool
+) -> Pairing:
     """Reports on whichever files could be read, so that one round of fixes is enough."""
     base, candidate, questions = map(runs.get, ("base", "candidate", "questions"))
-    problems: list[Problem] = []
+    whole, outside = index, Outside()
+    if base in index.questions and candidate in index.questions:
+        excused, outside = leave_out(index, base, candidate, allowance, leak_rule_on=leak_rule_on)
+        index = replace(index, excused=excused)
+    problems = list(outside.problems)
     to_rerun = np.zeros(len(index.ids), bool)
     for run in (base, candidate):
         if run is None or run not in index.questions:
             continue
         if not fill_gaps:
-            unscored = index.having(run, run.unscored)
+            unscored = index.having(run, run.still_unscored)
             to_rerun |= unscored
             remedy = 'Score them again, or set unscored = "worst-case" to count each gap against the candidate.'
             remedy = " ".join(filter(None, [run.table.why_unscored, remedy]))
@@ -53,12 +60,13 @@ def pair(index: Index, runs: Mapping[str, Run], *, fill_gaps: bool, leak_rule_on
     problems += _unpaired(index, present, base, candidate)
     if questions in index.questions:
         problems += _against_question_set(
-            index, present[questions] > 0, present[base] + present[candidate] > 0, questions
+            whole, present[questions] > 0, present[base] + present[candidate] > 0, questions
         )
     problems += grading_problems(index, base, candidate, leak_rule_on=leak_rule_on)
     problems += direction_problems(base, candidate)
     fields = merge_fields(index)
-    sizes = np.bincount(fields.group[fields.group >= 0], minlength=len(fields.group_names))
+    counted = fields.group >= 0 if index.excused is None else (fields.group >= 0) & ~index.excused
+    sizes = np.bincount(fields.group[counted], minlength=len(fields.group_names))
     problems += fields.problems
     group_sizes = {name: int(size) for name, size in zip(fields.group_names, sizes, strict=True) if size}
     if (base.ok is None) != (candidate.ok is None):
@@ -78,6 +86,9 @@ def pair(index: Index, runs: Mapping[str, Run], *, fill_gaps: bool, leak_rule_on
             run=candidate,
         ),
     )
+    paired = replace(paired, outside=outside)
+    if index.excused is not None and not index.excused.all():
+        paired, to_rerun = paired.keep(~index.excused), to_rerun[~index.excused]
     if _is_a_copy(paired):
         message = f"it has the results of {base.name}, and every one of its latencies"
         problems.append(Problem("same_run", candidate.name, message, ONE_RUN_TWICE))

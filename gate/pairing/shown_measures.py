@@ -11,10 +11,12 @@ from gate.base import name_hints
 from gate.base.limits import MAX_MEASURES
 from gate.base.measures import Direction, Measure, Values
 from gate.pairing.inventory import InventoryEntry, Role
-from gate.pairing.table import Paired
+from gate.pairing.table import Paired, Side
 from gate.runs import cells
+from gate.runs.columns import Column
 from gate.runs.flags import is_yes_no
 from gate.runs.leaks import is_tool_check
+from gate.runs.run import Run
 from gate.runs.withholding import Withholding, is_credential
 
 _RESULTS = (Role.NUMBER, Role.MAYBE_RESULT, Role.MAYBE_SCORE, Role.TRAIT, Role.IGNORED, Role.TOOL)
@@ -23,13 +25,18 @@ _RESULTS = (Role.NUMBER, Role.MAYBE_RESULT, Role.MAYBE_SCORE, Role.TRAIT, Role.I
 def with_shown_measures(paired: Paired, inventory: Sequence[InventoryEntry], withholding: Withholding) -> Paired:
     entries = [entry for entry in inventory if _may_be_a_result(entry, withholding)][:MAX_MEASURES]
     with ThreadPoolExecutor() as pool:
-        read = list(pool.map(lambda entry: [run.numbers_in(own) for run, own in entry.columns.items()], entries))
+        read = list(pool.map(lambda entry: list(map(_numbers, paired.sides, entry.columns.items())), entries))
     shown = list(_measures(paired, entries, read))
     base = replace(paired.base, values={**paired.base.values, **{measure: before for measure, before, _ in shown}})
     candidate = replace(
         paired.candidate, values={**paired.candidate.values, **{measure: after for measure, _, after in shown}}
     )
     return replace(paired, base=base, candidate=candidate)
+
+
+def _numbers(side: Side, located: tuple[Run, Column]) -> Values:
+    values = located[0].numbers_in(located[1])
+    return values if side.rows is None else values.take(side.rows)
 
 
 def direction_of(entry: InventoryEntry) -> Direction | None:

@@ -1,7 +1,7 @@
 """The paired table: every question once, with both runs' trials of it."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property, reduce
 from typing import Any, Literal
 
@@ -14,6 +14,7 @@ from gate.base.display import name_ids
 from gate.base.measures import LATENCY, OK, Measure, Values
 from gate.base.problems import Problem
 from gate.pairing.identity import first_sorted
+from gate.pairing.leaving_out import Outside
 from gate.pairing.score_pair import OneRun, ScorePair
 from gate.runs.cells import Codes, Mask
 from gate.runs.flags import YES, Flags
@@ -78,6 +79,7 @@ class Paired:
     """What the files hold that no pass may rest on, under any limits."""
     withholding: Withholding | None = None
     """None where no file stands behind the table."""
+    outside: Outside = field(default_factory=Outside)
 
     def __len__(self) -> int:
         return len(self.ids)

@@ -70,6 +70,9 @@ def policy_from(document: Mapping[str, Any], file: str = "policy") -> Policy:
         "off": _rule_names,
         "ignore": settings.names,
         "unscored": settings.one_of("undecided", "worst-case"),
+        "new_questions": settings.one_of("undecided", "report"),
+        "max_gaps": settings.share,
+        "set_aside": _reasons,
         "weights": settings.by_group(settings.positive),
         "rules": partial(read, ("rules",), rules),
         **{table: partial(_read_scores, errors, table) for table in SETTINGS},
@@ -134,7 +137,7 @@ def to_toml(policy: Policy) -> str:
     scores = {
         f"{table}.{toml_text.key(name)}": own for table in SETTINGS for name, own in document.pop(table, {}).items()
     }
-    tables = {name: document.pop(name) for name in ("weights", "columns", "where") if name in document}
+    tables = {name: document.pop(name) for name in ("weights", "columns", "where", "set_aside") if name in document}
     parts = [
         "\n".join(toml_text.line(key, value) for key, value in document.items()),
         *(toml_text.section(f"rules.{name}", own) for name, own in rules.items() if own or name not in DEFAULT_RULES),
@@ -162,7 +165,7 @@ def _read_table(errors: dict[Key, str], path: Key, readers: Readers, table: obje
 
 
 def _hint(key: str, known: Collection[str]) -> str:
-    if key in ("off", "ignore", "groups", "min_per_group", "unscored", "name", "reason"):
+    if key in ("off", "ignore", "groups", "min_per_group", "unscored", "new_questions", "max_gaps", "name", "reason"):
         return " here (move it above the first [heading])"
     return settings.nearest(key, known)
 
@@ -179,6 +182,12 @@ def _rule_names(value: object) -> tuple[str, ...]:
         if name not in RULES:
             raise ValueError(f'lists "{name}", which is no rule{_hint(name, RULES)}')
     return found
+
+
+def _reasons(value: object) -> dict[str, str]:
+    if not isinstance(value, Mapping) or not all(isinstance(own, str) and own.strip() for own in value.values()):
+        raise ValueError('must give each id its reason, as in q17 = "Out of date"; put an id with a dot in quotes')
+    return {str(question).strip(): settings.settled(reason) for question, reason in value.items()}
 
 
 def _rows(value: object) -> dict[str, str]:

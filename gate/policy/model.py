@@ -12,6 +12,7 @@ from gate.base.column_spec import ColumnMap, ColumnSpec, document_of
 from gate.base.names import FIELDS, ROLE_WORDS, fold
 from gate.base.problems import Problem
 from gate.measure.figures import P95, Counting
+from gate.pairing.leaving_out import Allowance
 from gate.rules import DEFAULT_RULES, RULES
 from gate.rules.definition import Rule, Settings
 from gate.rules.scores import score_rule
@@ -30,6 +31,10 @@ class Policy:
     groups: tuple[str, ...] | None = None
     min_per_group: int = 1
     unscored: str = "undecided"
+    new_questions: str = "undecided"
+    max_gaps: Fraction = Fraction(0)
+    set_aside: Mapping[str, str] = field(default_factory=dict)
+    """Each id with its reason."""
     weights: Mapping[str, Fraction] = field(default_factory=dict)
     rules: Mapping[str, Settings] = field(
         default_factory=lambda: {name: RULES[name].defaults for name in DEFAULT_RULES}
@@ -87,6 +92,10 @@ class Policy:
         )
 
     @property
+    def allowance(self) -> Allowance:
+        return Allowance(self.new_questions == "report", self.max_gaps, frozenset(self.set_aside))
+
+    @property
     def named_groups(self) -> list[str]:
         return list(dict.fromkeys([*self.weights, *self.rules.get("group_regression", {}).get("per_group", {})]))
 
@@ -117,6 +126,9 @@ class Policy:
             "off": list(self.off),
             "ignore": list(self.ignore),
             "unscored": self.unscored,
+            "new_questions": self.new_questions if self.allowance.reports_new else None,
+            "max_gaps": self.max_gaps,
+            "set_aside": dict(self.set_aside),
             "weights": dict(self.weights),
             "rules": {name: dict(self.rules[name]) for name in RULES if name in self.rules},
             **{
@@ -135,6 +147,8 @@ class Policy:
         """A hash of what the policy does. Its name, reason, comments, order and spelled-out defaults don't count."""
         meaning = replace(self, name="", reason="", replaces="").to_document()
         meaning["groups"] = sorted(map(fold, self.groups or ()))
+        if self.set_aside:
+            meaning["set_aside"] = sorted(self.set_aside)
         if self.ignore:
             meaning["ignore"] = sorted(map(fold, self.ignore))
         meaning["weights"] = {name: weight for name, weight in self.counting.weights.items() if weight != 1}

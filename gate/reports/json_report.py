@@ -10,6 +10,7 @@ from gate.base.display import approximate
 from gate.base.release import __version__
 from gate.explore.noise import noise_sentence
 from gate.judge.decision import Decision
+from gate.judge.review import Review
 from gate.measure.figures import Rates
 from gate.measure.summaries import Summary
 from gate.measure.uncertainty import Uncertainty
@@ -31,6 +32,7 @@ def render(decision: Decision, extras: Extras) -> str:
 
 
 def document(decision: Decision) -> dict[str, Any]:
+    review = decision.review
     return {
         "format": FORMAT,
         "version": __version__,
@@ -38,6 +40,8 @@ def document(decision: Decision) -> dict[str, Any]:
         "publish": decision.publish,
         "headline": decision.headline,
         "reasons": decision.reasons,
+        "as_judged": review and {"verdict": review.verdict_as_judged, "reasons": review.reasons_as_judged},
+        "review": review and _review(review),
         "questions": decision.questions,
         "coverage": decision.coverage,
         "base": _rates(decision.base, approximate),
@@ -51,9 +55,21 @@ def document(decision: Decision) -> dict[str, Any]:
         "notices": [asdict(notice) for notice in decision.notices],
         "changes": {name: {"base": before, "candidate": after} for name, (before, after) in decision.changes.items()},
         "policy": _policy(decision.policy),
-        "inputs": {role: _source(source, decision) for role, source in decision.inputs.items()},
+        "inputs": {role: _source(role, source, decision) for role, source in decision.inputs.items()},
         "regressions": decision.regressions,
         "fixes": decision.fixes,
+        "new": decision.new,
+        "left_out": decision.left_out,
+    }
+
+
+def _review(review: Review) -> dict[str, Any]:
+    return {
+        "name": review.source.name,
+        "sha256": review.source.sha256,
+        "corrected": review.corrected,
+        "read": {kind: [own.part, own.whole] for kind, own in review.read.items()},
+        "agreed": {kind: [own.part, own.whole] for kind, own in review.agreement.items()},
     }
 
 
@@ -105,9 +121,9 @@ def _policy(policy: Policy) -> dict[str, Any] | None:
     return {"name": policy.name, "sha256": policy.fingerprint, "off": list(policy.off), "toml": to_toml(policy)}
 
 
-def _source(source: Source, decision: Decision) -> dict[str, Any]:
+def _source(role: str, source: Source, decision: Decision) -> dict[str, Any]:
     run = source.run
-    about = {"name": source.name, "sha256": source.sha256}
+    about = {"name": source.name, "sha256": source.sha256, "run_sha256": decision.run_hashes.get(role)}
     if run is None:
         return about | {"format": None, "rows": None, "columns": {}}
     return about | {

@@ -10,7 +10,7 @@ from gate.base.problems import merged
 from gate.explore.noise import CALIBRATE, noise_sentence
 from gate.judge.decision import Decision
 from gate.measure.figures import Figures
-from gate.present import reading
+from gate.present import reading, standing
 from gate.present.measure_words import measures_table
 from gate.present.tables import rate_totals
 from gate.present.uncertainty_words import one_line
@@ -45,6 +45,9 @@ def _record(decision: Decision, extras: Extras) -> Iterator[str]:
 def _lines(decision: Decision) -> Iterator[str]:
     """No line starts with text from a file, which a CI runner might take for a command."""
     yield f"{decision.verdict.upper()}  {decision.headline}"
+    yield from standing.sentences(decision)
+    if decision.review and decision.review.agreement:
+        yield standing.agreement(decision.review)
     if noise := noise_sentence(decision):
         yield from ("", noise, CALIBRATE)
     if decision.figures:

@@ -5,23 +5,25 @@ import re
 from collections.abc import Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, TypeVar
 
 from gate.base.display import shorten
 from gate.base.limits import MAX_FILE_BYTES
 from gate.base.problems import UnreadableError
 from gate.base.release import __version__
 from gate.judge.decision import Decision
-from gate.judge.engine import FilePath, decide
+from gate.judge.engine import FilePath, decide, reviewed
 from gate.policy.file import parse_policy
 from gate.policy.model import Policy
 from gate.readers.inputs import Input, load_path, read_file
 from gate.readers.json_text import parse_json
+from gate.readers.reviews_file import Reviews, load_reviews
 from gate.readers.text import to_utf8
 from gate.reports import json_report
 from gate.reports.differences import differences
 
 _UNRECORDED_VERSION = "0.1.0"
+File = TypeVar("File", Input, Reviews)
 _UPGRADE = "Upgrade Paired Gate to verify it."
 
 
@@ -37,7 +39,13 @@ class Verification:
     """Today's, unless these are not the report's files or its policy is invalid."""
 
 
-def verify(report: FilePath, base: FilePath, candidate: FilePath | None, questions: FilePath | None) -> Verification:
+def verify(
+    report: FilePath,
+    base: FilePath,
+    candidate: FilePath | None,
+    questions: FilePath | None,
+    reviews: FilePath | None = None,
+) -> Verification:
     stored = parse_json(to_utf8(read_file(report, MAX_FILE_BYTES)))
     policy = _policy_of(stored)
     claims = Verification([], _older_version(stored), stored["verdict"], stored["headline"])
@@ -48,8 +56,11 @@ def verify(report: FilePath, base: FilePath, candidate: FilePath | None, questio
     with ThreadPoolExecutor() as pool:
         files = dict(zip(paths, pool.map(load_path, paths.values()), strict=True))
     decision = _judge_as_named(files, policy, {role: source["name"] for role, source in stored["inputs"].items()})
+    if reviews is not None:
+        name = str(_recorded_reviews(stored).get("name", ""))
+        decision = reviewed(decision, _renamed(load_reviews(reviews), name))
     # Figures from other files would all differ, and say nothing more.
-    if faults := list(_other_files(stored["inputs"], decision)):
+    if faults := list(_other_files({**stored["inputs"], "reviews": _recorded_reviews(stored)}, decision)):
         return replace(claims, faults=faults)
     found = json.loads(json.dumps(json_report.document(decision)))
     return replace(claims, faults=differences(stored, found, older=bool(claims.older)), decision=decision)
@@ -108,14 +119,20 @@ def _possible_names(recorded: Mapping[str, str]) -> Iterator[Mapping[str, str]]:
     yield recorded
 
 
-def _renamed(file: Input, name: str) -> Input:
+def _recorded_reviews(stored: Mapping[str, Any]) -> Mapping[str, Any]:
+    recorded = stored.get("review")
+    return recorded if isinstance(recorded, Mapping) else {}
+
+
+def _renamed(file: File, name: str) -> File:
     return replace(file, name=name, problem=file.problem and replace(file.problem, file=name))
 
 
 def _other_files(recorded: Mapping[str, Any], decision: Decision) -> Iterator[str]:
-    for role in {**recorded, **decision.inputs}:
-        claimed = recorded.get(role, {}).get("sha256")
-        found = decision.inputs[role].sha256 if role in decision.inputs else None
+    given = {role: source.sha256 for role, source in decision.inputs.items()}
+    given["reviews"] = decision.review.source.sha256 if decision.review else None
+    for role in {**recorded, **given}:
+        claimed, found = recorded.get(role, {}).get("sha256"), given.get(role)
         if claimed != found:
             before, after = (shorten(str(digest or "no file")) for digest in (claimed, found))
             yield f"sha256.{shorten(role)}: the report has {before}, the files give {after}"

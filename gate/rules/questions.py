@@ -9,7 +9,7 @@ from gate.measure.figures import Figures
 from gate.pairing.identity import first_sorted
 from gate.pairing.table import Paired
 from gate.rules import settings as kinds
-from gate.rules.definition import MAX_EVIDENCE, Outcome, Rule, Scope, Settings, Status, not_measured
+from gate.rules.definition import MAX_EVIDENCE, Outcome, Rule, RuleResult, Scope, Settings, Status, not_measured
 from gate.rules.settings import Setting
 from gate.runs.cells import Mask
 from gate.runs.flags import BLANK, UNFORESEEN, UNKNOWN
@@ -19,6 +19,17 @@ _NO_CRITICAL_COLUMN = not_measured("no column marks the critical questions", abs
 
 def confirmed_leak(ids: Sequence[str], total: int) -> Outcome:
     return _none_allowed(f"{total:,} leaked", f"the candidate leaked on {name_ids(ids, total)}", ids)
+
+
+def with_new_failures(result: RuleResult, ids: Sequence[str]) -> RuleResult:
+    """A new critical question has no baseline to fall from, so it must pass, whatever the rule found of the others."""
+    clause = f"new critical {'questions' if ids[1:] else 'question'} {name_ids(ids, len(ids))} must pass, but failed"
+    found = _none_allowed(f"{len(ids):,} new failed", clause, ids)
+    if result.status == "block":
+        found = _none_allowed(
+            f"{result.observed}, {found.observed}", f"{result.clause}, and {clause}", [*result.evidence, *ids]
+        )
+    return result.rule.with_outcome(found)
 
 
 def _none_allowed(observed: str, clause: str, offending: Sequence[str] = ()) -> Outcome:

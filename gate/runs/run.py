@@ -60,6 +60,8 @@ class Run:
     too_many_groups: bool
     critical: Flags | None
     ok: Flags | None
+    ok_as_judged: Flags | None
+    """Before any review. The file's other columns are held against this."""
     leaks: Leaks
     latency: Latencies | None
     scores: Mapping[Measure, Values]
@@ -149,7 +151,12 @@ class Run:
 
     @property
     def unscored(self) -> Mask:
-        return np.zeros(len(self), bool) if self.ok is None else (self.ok == BLANK) | (self.ok == UNKNOWN)
+        """By the judge."""
+        return _unscored(self.ok_as_judged, len(self))
+
+    @property
+    def still_unscored(self) -> Mask:
+        return _unscored(self.ok, len(self))
 
 
 def read_run(name: str, selection: Selection, plan: ReadingPlan, *, questions_only: bool = False) -> Run:
@@ -158,15 +165,7 @@ def read_run(name: str, selection: Selection, plan: ReadingPlan, *, questions_on
     if questions_only:
         columns = columns.only(QUESTION_FIELDS)
     scores = {measure: _numbers(table, columns.one(measure.key)) for measure in plan.scores if not questions_only}
-    results = [column.flags("ok") for column in columns.found.get("ok", ())]
-    results += [
-        _against(mark, measure, scores[measure])
-        for measure, mark in plan.scores.items()
-        if measure in scores and mark is not None
-    ]
-    ok = strongest(results, (INVALID, NO, UNKNOWN, BLANK, YES)) if results else None
-    if ok is not None:
-        ok[errored_rows(table)] = UNKNOWN
+    ok = results_of(table, columns, scores, plan)
     marks = [column.flags("critical") for column in columns.found.get("critical", ())]
     latency = columns.one("latency")
     group = _groups(columns)
@@ -178,12 +177,27 @@ def read_run(name: str, selection: Selection, plan: ReadingPlan, *, questions_on
         too_many_groups="group" in columns.found and group is None,
         critical=strongest(marks, (INVALID, YES, NO, UNKNOWN, BLANK)) if marks else None,
         ok=ok,
+        ok_as_judged=ok,
         leaks=Leaks(None, {}) if questions_only else read_leaks(table, columns, plan.ignore),
         latency=read_latencies(latency.values, latency.spec.unit, table.comma_locale) if latency else None,
         scores=scores,
         facts=read_facts(table, columns.in_use),
         aside=tuple(_aside(own, plan) for own in selection.left_out if own.why != "another run" and not questions_only),
     )
+
+
+def results_of(table: Table, columns: Columns, scores: Mapping[Measure, Values], plan: ReadingPlan) -> Flags | None:
+    """An answer passes if it meets every column of `ok` and every pass mark."""
+    marked = {measure: mark for measure, mark in plan.scores.items() if measure in scores and mark is not None}
+    results = [column.flags("ok") for column in columns.found.get("ok", ())]
+    for flags in results:
+        flags[errored_rows(table)] = UNKNOWN
+    results += [_against(mark, measure, scores[measure]) for measure, mark in marked.items()]
+    return strongest(results, (INVALID, NO, UNKNOWN, BLANK, YES)) if results else None
+
+
+def _unscored(ok: Flags | None, rows: int) -> Mask:
+    return np.zeros(rows, bool) if ok is None else (ok == BLANK) | (ok == UNKNOWN)
 
 
 def _numbers(table: Table, column: Column | None) -> Values:

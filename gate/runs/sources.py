@@ -1,12 +1,14 @@
 """From files to runs: which rows of which file are the baseline, the candidate and the question set."""
 
+import hashlib
+import json
 from collections.abc import Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 
 from gate.base.column_spec import for_each_side
 from gate.base.display import shorten
-from gate.base.names import ROLE_WORDS, SIDES
+from gate.base.names import ROLE_WORDS, SIDES, fold
 from gate.base.problems import Problem
 from gate.readers.inputs import Input, unreadable
 from gate.readers.table import Table
@@ -36,6 +38,17 @@ class Sources:
     """Under "base", "candidate" and, if there is one, "questions"."""
     withholding: Withholding
     problems: list[Problem]
+
+
+def run_hashes(base_sha256: str, candidate_sha256: str, plan: ReadingPlan) -> dict[str, str]:
+    """For each side, its file's own hash, or one that also covers the rows or columns that pick it out."""
+    found = {}
+    for side, digest in zip(SIDES, (base_sha256, candidate_sha256), strict=True):
+        picked: list[object] = [*sorted((fold(name), fold(value)) for name, value in plan.where.get(side, {}).items())]
+        if base_sha256 == candidate_sha256 and not picked:
+            picked = [*sorted({fold(spec.column_of(side) or "") for spec in for_each_side(plan.columns)})]
+        found[side] = hashlib.sha256(json.dumps([digest, *picked]).encode()).hexdigest() if picked else digest
+    return found
 
 
 def read_sources(base: Input, candidate: Input | None, questions: Input | None, plan: ReadingPlan) -> Sources:

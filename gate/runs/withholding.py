@@ -45,6 +45,10 @@ class Withholding:
         self._readings = {run.table: (run.columns, run.leaks) for run in runs}
         self._rows: dict[Table, Mask] = {}
 
+    def for_runs(self, runs: Sequence[Run]) -> "Withholding":
+        """For the same files, after a review that may have found more leaks."""
+        return Withholding(self._tables, self._plan, runs)
+
     @cached_property
     def all_answers(self) -> bool:
         """While a column that may report leaks has no role, nobody knows which answers are safe to quote."""

@@ -11,14 +11,16 @@ from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
 from streamlit.testing.v1 import AppTest
 
-from gate.base.problems import UnreadableError
 from gate.explore import slicing
 from gate.explore.question_list import QuestionList
 from gate.present.spreadsheet import questions_csv
-from gate.readers.inputs import load_bytes
 from gate.reports.formats import SUFFIXES, Extras, render
+from gate.setup.carry_over import Mark
+from gate.setup.proposal import propose
 from gate.setup.starter_policy import starter_policy
+from gate.setup.survey import take_survey
 from tests.readers.files import workbook
+from tests.setup.setups import files_of
 from tests.small_runs import BASE, BLOCKED, PASSING, as_bytes, check, kinds, with_column
 
 CANARY = "Zq4417"
@@ -109,12 +111,11 @@ def outputs(base, candidate, policy):
         yield questions_csv(questions, questions.order).decode()
         yield str([row.label for row in slicing.slice_rows(figures.paired, slicing.groupings(questions))])
         assert not questions.search(CANARY).any()
-    source = load_bytes("run", as_bytes(candidate or base))
-    if source.table and "audit" not in policy:
-        try:
-            yield starter_policy("run", source.table)
-        except UnreadableError as error:
-            yield str(error)
+    files = files_of(base, candidate, policy or None)
+    layout = files.likely_layout
+    survey = take_survey(files, layout if layout and layout.is_settled else None)
+    if survey.profiles and not files.policy.problem and "audit" not in policy:
+        yield starter_policy(survey, propose(survey))
 
 
 @settings(max_examples=200, phases=[Phase.generate])
@@ -148,19 +149,14 @@ def sent_to_the_browser(app):
 def test_no_page_sends_a_cell_of_a_leaked_row(inputs):
     decision = check(*inputs)
     assert CANARY not in render("html", decision, Extras(include_text=True))
-    runs = {
-        slot: (None, load_bytes(slot, as_bytes(own)))
-        for slot, own in zip(("baseline", "candidate"), inputs, strict=False)
-        if own
-    }
-    for name in ("review", "groups", "questions", "latency", "files"):
+    files = files_of(*inputs)
+    for name in ("review", "groups", "questions", "latency", "setup"):
         app = AppTest.from_function(page, args=(str(PAGES / f"{name}.py"),), default_timeout=60)
-        app.session_state["_decision"], app.session_state["_runs"] = decision, runs
+        app.session_state["_decision"], app.session_state["_kept"] = decision, {"files": (None, files)}
+        app.session_state["_setup_source"], app.session_state["_setup_opened"] = "", {Mark.of(files)}
         assert CANARY.encode() not in sent_to_the_browser(app.run())
-        if name == "files":
-            app.selectbox[0].select("answer").run()
-            for column in app.selectbox[1].options:
-                assert CANARY.encode() not in sent_to_the_browser(app.selectbox[1].select(column).run())
+        for others in (own for own in app.multiselect if name == "setup" and "another column" in own.label):
+            assert CANARY.encode() not in sent_to_the_browser(others.set_value(others.options).run())
 
 
 def test_the_other_rows_are_still_quoted():

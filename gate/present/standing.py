@@ -1,0 +1,51 @@
+"""What a verdict rests on besides the runs as judged: a review, and questions outside the comparison.
+
+Every banner and report gives these sentences straight after the verdict.
+"""
+
+from gate.base.display import listing, name_ids
+from gate.judge.decision import Decision
+from gate.judge.review import Review, Share
+from gate.measure.uncertainty import wilson
+
+
+def sentences(decision: Decision) -> list[str]:
+    review = decision.review
+    reviewed = f"{both_verdicts(decision)} {what_was_read(review)}".strip() if review else ""
+    return list(filter(None, [reviewed, outside(decision)]))
+
+
+def both_verdicts(decision: Decision) -> str:
+    assert decision.review is not None
+    before, after = decision.review.verdict_as_judged.upper(), decision.verdict.upper()
+    return f"As judged: {before}. After review: {after}, {decision.review.corrected:,} corrected."
+
+
+def what_was_read(review: Review) -> str:
+    read = review.read
+    if not read or not review.cells:
+        return ""
+    told = listing([f"{own.part:,} of {own.whole:,} {kind}" for kind, own in read.items() if own.whole])
+    others = (read["fixes"], read["unchanged"])
+    is_one_sided = read["regressions"].part and any(own.whole for own in others) and not any(own.part for own in others)
+    return f"Read: {told}." + (" Reading only regressions favours the candidate." if is_one_sided else "")
+
+
+def agreement(review: Review) -> str:
+    parts = [f"{own.part:,} of its {own.whole:,} {kind} ({_likely(own)})" for kind, own in review.agreement.items()]
+    return f"Reviewers agreed with the judge on {listing(parts)}." if parts else ""
+
+
+def outside(decision: Decision) -> str:
+    found = decision.outside
+    kinds = {"new": found.new, "set aside": found.set_aside, "with gaps": found.with_gaps}
+    parts = [f"{len(ids):,} {kind} ({name_ids(ids, len(ids))})" for kind, ids in kinds.items() if ids]
+    said = [f"Questions not compared: {'; '.join(parts)}."] if parts else []
+    if found.kept:
+        said.append(f"Critical, and so not set aside: {name_ids(found.kept, len(found.kept))}.")
+    return " ".join(said)
+
+
+def _likely(share: Share) -> str:
+    low, high = wilson(share.part, share.whole)
+    return f"likely {low:.0%} to {high:.0%}"
