@@ -1,6 +1,7 @@
 """What is measured of each answer, and one run's values of it."""
 
 import math
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from decimal import Decimal
 from fractions import Fraction
@@ -86,11 +87,10 @@ class Values:
         shifted = np.array([float(Decimal(str(number)).scaleb(shift)) for number in distinct.tolist()])
         return Values(shifted[codes], self.gaps, unit)
 
-    def rounded(self) -> "Values":
-        """To as many digits as add up quickly, for estimates that judge many variations of a run."""
-        if self.numbers.dtype != np.float64:
-            return self
-        return replace(self, numbers=np.round(self.numbers, quick_places(self.filled(0)) - 1))
+    def rounded(self, runs: Iterable["Values"]) -> "Values":
+        """To as many digits as add up quickly in all of these runs, so that equal values stay equal."""
+        places = min(quick_places(own.filled(0)) for own in runs)
+        return replace(self, numbers=np.round(self.numbers, places - 1))
 
     def take(self, trials: NDArray[Any]) -> "Values":
         return replace(self, numbers=self.numbers[trials], gaps=self.gaps[trials])

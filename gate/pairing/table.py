@@ -101,7 +101,13 @@ class Paired:
 
     def for_estimates(self) -> "Paired":
         """Only what the rules judge, with scores rounded to add up quickly. No verdict is ever taken from this."""
-        return self.with_values(lambda key, own: own.rounded() if key.table else own if key in (OK, LATENCY) else None)
+
+        def estimated(measure: Measure, own: Values) -> Values | None:
+            if measure.table:
+                return own.rounded(side.values[measure] for side in self.sides)
+            return own if measure in (OK, LATENCY) else None
+
+        return self.with_values(estimated)
 
     def count(self, side: Side, trials: Mask) -> Counts:
         """For each question, how many of these trials are its own."""

@@ -10,6 +10,7 @@ from gate.base.names import fold
 from gate.pairing.question_fields import ONLY_GROUP
 from gate.policy.model import Policy
 from gate.rules.definition import Rule, Settings
+from gate.rules.labels import LABELS, of_rule
 from gate.rules.settings import Setting
 
 
@@ -24,10 +25,10 @@ def differences(old: Policy, new: Policy) -> list[Difference]:
     return [*_coverage(old, new), *_rules(old, new), *_inputs(old, new)]
 
 
-def _changed(key: str, old: object, new: object, loosens: bool | None) -> Iterator[Difference]:
+def _changed(subject: str, old: object, new: object, loosens: bool | None) -> Iterator[Difference]:
     if old != new:
         before, after = ("not set" if value is None else shorten(toml_text.value(value)) for value in (old, new))
-        yield Difference(f"{key} from {before} to {after}", loosens)
+        yield Difference(f"{subject} from {before} to {after}", loosens)
 
 
 def _coverage(old: Policy, new: Policy) -> Iterator[Difference]:
@@ -35,10 +36,13 @@ def _coverage(old: Policy, new: Policy) -> Iterator[Difference]:
     if before != after:
         # Declaring the one group "all" lets runs without groups pass; a longer list admits more groups.
         stricter = not before and after != {ONLY_GROUP}
-        yield from _changed("groups", old.groups, new.groups, False if stricter else bool(before - after) or None)
-    yield from _changed("min_per_group", old.min_per_group, new.min_per_group, new.min_per_group < old.min_per_group)
+        yield from _changed(
+            f"the {LABELS['groups']}", old.groups, new.groups, False if stricter else bool(before - after) or None
+        )
+    needs_fewer = new.min_per_group < old.min_per_group
+    yield from _changed(f"the {LABELS['min_per_group']}", old.min_per_group, new.min_per_group, needs_fewer)
     # Worst-case can pass runs that would otherwise stay undecided.
-    yield from _changed("unscored", old.unscored, new.unscored, new.unscored == "worst-case")
+    yield from _changed(f"the {LABELS['unscored']}", old.unscored, new.unscored, new.unscored == "worst-case")
     for name in {fold(name): name for name in (*old.weights, *new.weights)}.values():
         yield from _changed(f"the weight of {name}", old.counting.weight(name), new.counting.weight(name), None)
 
@@ -47,7 +51,7 @@ def _rules(old: Policy, new: Policy) -> Iterator[Difference]:
     for name, rule in (old.definitions | new.definitions).items():
         if (name in old.rules) != (name in new.rules):
             state = f"on (blocks if {rule.describe(new.rules[name])})" if name in new.rules else "off"
-            yield Difference(f"{name} switched {state}", name in old.rules)
+            yield Difference(f"“{rule.title}” switched {state}", name in old.rules)
         elif name in new.rules:
             yield from _settings(rule, old.rules[name], new.rules[name])
 
@@ -55,11 +59,11 @@ def _rules(old: Policy, new: Policy) -> Iterator[Difference]:
 def _settings(rule: Rule, old: Settings, new: Settings) -> Iterator[Difference]:
     for key, setting in rule.settings.items():
         if key != "per_group":
-            yield from _changed(f"{rule.name}.{key}", old[key], new[key], _loosens(key, setting, old, new))
+            yield from _changed(of_rule(rule.title, key), old[key], new[key], _loosens(key, setting, old, new))
             continue
         for group in {fold(name): name for name in (*old[key], *new[key])}.values():
             before, after = (_limit_of(group, own[key], own["max_drop"]) for own in (old, new))
-            yield from _changed(f"{rule.name}.{key}.{group}", before, after, after > before)
+            yield from _changed(f"{of_rule(rule.title, 'max_drop')} in {group}", before, after, after > before)
 
 
 def _loosens(key: str, setting: Setting, old: Settings, new: Settings) -> bool | None:
@@ -85,8 +89,8 @@ def _inputs(old: Policy, new: Policy) -> Iterator[Difference]:
             yield Difference(f"{shorten(name)} is {'now' if is_ignored else 'no longer'} ignored", loosens=is_ignored)
     for rule in (rule for rule in new.scores if rule.name in old.rules):
         was, now = (policy.plan.columns[rule.name][0].to_document() for policy in (old, new))
-        yield from _changed(f"{rule.name}.column", was, now, None)
-    for table in ("columns", "where"):
+        yield from _changed(of_rule(rule.title, "column"), was, now, None)
+    for table, subject in (("columns", "the column for {}"), ("where", "the rows read as {}")):
         before, after = (policy.to_document().get(table, {}) for policy in (old, new))
         for key in {**before, **after}:
-            yield from _changed(f"{table}.{key}", before.get(key), after.get(key), None)
+            yield from _changed(subject.format(key), before.get(key), after.get(key), None)

@@ -6,7 +6,7 @@ from fractions import Fraction
 from markupsafe import Markup
 
 from gate.base.display import count, listing, sentence, shorten
-from gate.base.names import ROLE_WORDS
+from gate.base.names import FIELDS, ROLE_WORDS
 from gate.base.numbers import number_text
 from gate.judge.decision import Decision
 from gate.policy.changes import Difference
@@ -81,9 +81,11 @@ def counting(policy: Policy) -> Iterator[str]:
     if not policy.groups:
         yield "No groups are listed, so a group that is missing from both runs would go unseen."
     if policy.unscored == "worst-case":
-        yield "A missing score or latency counts against the candidate. An unknown leak is never filled in."
-    for field, specs in policy.plan.columns.items():
-        yield f"The field {field} is read from {shorten(' and '.join(map(str, specs)), 200)}."
+        yield "A missing result or latency counts against the candidate. A mean or a leak is never filled in."
+    yield from _scores(policy)
+    for field, specs in policy.columns.items():
+        subject = f"“{policy.definitions[field].title}”" if field not in FIELDS else f"The field {field}"
+        yield f"{subject} is read from {shorten(' and '.join(map(str, specs)), 200)}."
     if policy.ignore:
         yield f"Ignored: {listing([shorten(name, 40) for name in policy.ignore], most=_MOST_NAMES)}."
     for side, rows in policy.where.items():
@@ -98,6 +100,24 @@ def changes(differences: Sequence[Difference], others: Sequence[str] = ()) -> Ma
     if len(items) > _MOST_CHANGES:
         items[_MOST_CHANGES:] = [f"and {len(items) - _MOST_CHANGES:,} more"]
     return tag("div", bullets(items), classes="pg-scroll")
+
+
+def _scores(policy: Policy) -> Iterator[str]:
+    marks = [
+        f"{rule.title} is {number_text(mark)} or {'more' if rule.measure.better == 'higher' else 'less'}"
+        for rule in policy.scores
+        if (mark := policy.plan.scores[rule.measure]) is not None
+    ]
+    if marks:
+        yield f"An answer passes only if {listing(marks, most=_MOST_NAMES)}."
+    by_tolerance: dict[Fraction, list[str]] = {}
+    for rule in policy.scores:
+        if rule.measure.tolerance is not None:
+            by_tolerance.setdefault(rule.measure.tolerance, []).append(rule.title)
+    for tolerance, titles in by_tolerance.items():
+        which = titles[0] if len(titles) == 1 else f"any of {listing(titles, most=_MOST_NAMES)}"
+        amount = f"by more than {number_text(tolerance)}" if tolerance else "at all"
+        yield f"A question has regressed if {which} gets worse {amount}."
 
 
 def _direction(difference: Difference) -> Markup | None:

@@ -94,19 +94,24 @@ def _all_limits(rule: Rule, figures: Figures, settings: Settings) -> Outcome:
     measure, pair = rule.measure, figures.paired.scores[rule.measure]
     if not pair.in_both.any():
         return not_measured(f"no question has {rule.title} in both runs")
-    found = list(_limits(rule, figures, settings))
-    if not found:
-        change = change_of(measure, figures.means(measure).overall.change)
-        clause = f"the mean {rule.title} counts by its pass mark only"
-        return Outcome(
-            status="pass", observed=change, limit=f"pass mark {number_text(settings['pass_mark'])}", clause=clause
-        )
-    found.sort(key=lambda item: _urgency(item[1]))
-    parts = {key: outcome.comparison for key, outcome in reversed(found) if outcome.comparison}
-    outcome = replace(found[0][1], parts=parts)
-    if outcome.status != "block" and (gaps := int((~pair.in_both).sum())):
+    found = sorted(_limits(rule, figures, settings), key=lambda item: _urgency(item[1]))
+    parts = {key: outcome.comparison for key, outcome in found if outcome.comparison}
+    outcome = replace(found[0][1], parts=parts) if found else _by_pass_mark_only(rule, figures, settings)
+    # Only a pass or a fail can be filled in against the candidate; a mean cannot.
+    are_gaps_filled = not found and figures.counting.fill_gaps
+    if outcome.status != "block" and not are_gaps_filled and (gaps := int((~pair.in_both).sum())):
         return not_measured(f"the {rule.title} of {count(gaps, 'question')} is missing")
-    return scopes.if_grouped(figures, outcome) if measure.table == "scores" else outcome
+    needs_groups = bool(found) if measure.table == "scores" else bool(parts.keys() & _WORSENING.keys())
+    return scopes.if_grouped(figures, outcome) if needs_groups else outcome
+
+
+def _by_pass_mark_only(rule: Rule, figures: Figures, settings: Settings) -> Outcome:
+    return Outcome(
+        status="pass",
+        observed=change_of(rule.measure, figures.means(rule.measure).overall.change),
+        limit=f"pass mark {number_text(settings['pass_mark'])}",
+        clause=f"the mean {rule.title} counts by its pass mark only",
+    )
 
 
 def _urgency(outcome: Outcome) -> tuple[bool, bool, Fraction]:
@@ -123,11 +128,14 @@ def _limits(rule: Rule, figures: Figures, settings: Settings) -> Iterator[tuple[
     mean = scopes.mean_score(figures, measure, f"the mean {rule.title}")
     given = {key: settings[key] for key in LIMITS if settings.get(key) is not None}
     if "max_worse" in given:
-        yield "max_worse", limits.worsening(measure, mean, given["max_worse"])
-        if len(means.groups) > 1:
+        # One limit holds for both figures, so the one that got worse by more stands for it.
+        before, after = means.group_average
+        if measure.worsening(after - before) > measure.worsening(means.overall.change):
             average = scopes.group_average(means, f"the group average of {rule.title}")
             outcome = limits.worsening(measure, average, given["max_worse"])
             yield "max_worse", replace(outcome, observed=f"group average {outcome.observed}")
+        else:
+            yield "max_worse", limits.worsening(measure, mean, given["max_worse"])
     if "group_max_worse" in given:
         yield "group_max_worse", _worst_group(rule, figures, given["group_max_worse"])
     if "floor" in given:

@@ -62,7 +62,7 @@ def test_a_sign_off_survives_a_restart_and_never_turns_the_banner_green(visit, f
         assert "Rollback is ready" in report
         assert "Ignores the role" in report
         (folder / "policy.toml").write_text('off = ["critical_regression", "macro_regression"]')
-        expect(visitor.open().banner).to_contain_text("Loosened since: critical_regression switched off")
+        expect(visitor.open().banner).to_contain_text("Loosened since: “Critical questions” switched off")
 
 
 def test_a_shared_server_without_sign_in_offers_uploads_only(visit, folder, tmp_path):

@@ -1,6 +1,7 @@
 """Scores and costs against a naive reading of docs/policy.md, in loops and Fractions."""
 
 import itertools
+import math
 from fractions import Fraction
 from random import Random
 
@@ -54,7 +55,7 @@ def figures(settings, pairs):
         "group_max_worse": max(worsening(settings, *means(own)) for own in by_group(pairs).values()),
         "floor": after,
         "ceiling": after,
-        "max_ratio": after / before if before else Fraction(10**9 if after else 0),
+        "max_ratio": after / before if before else math.inf if after else 0,
     }
 
 
@@ -156,7 +157,7 @@ def settings_for(random, asked, name, scale):
     pairs = complete(asked, name)
     for key, figure in figures(own, pairs).items() if pairs else ():
         limit = figure + random.choice([0, 0, 0, 1, Fraction(1, 10**25), Fraction(-1, 10**25)])
-        is_valid = {"floor": name != "cost", "ceiling": True, "max_ratio": name == "cost" and limit > 0}
+        is_valid = {"floor": name != "cost", "ceiling": True, "max_ratio": name == "cost" and 0 < limit < math.inf}
         if random.random() < 0.3 and is_valid.get(key, limit >= 0):
             own[key] = limit
     extras = {

@@ -195,3 +195,18 @@ def test_a_changed_verdict_names_the_version(report_on, verify):
 def test_a_report_that_cannot_be_verified_says_why(report, verify, change, words):
     code, said = verify(report | change)
     assert (code, words in said) == (2, True)
+
+
+def test_a_report_on_scores_holds_until_a_figure_or_a_limit_is_changed(report_on, verify):
+    Path("a.csv").write_text(with_column(with_column(BASE, "score", 0.1, 0.2, 0.3, 0.4), "cost", 1))
+    Path("b.csv").write_text(with_column(with_column(PASSING, "score", 0.1, 0.2, 0.3, 0.2), "cost", 2))
+    Path("policy.toml").write_text('[scores.score]\nbetter = "higher"\nmax_worse = 0.01\nalpha = 0.05\n[costs.cost]')
+    report = report_on("a.csv", "b.csv", "--policy", "policy.toml")
+    assert report["reasons"] == ["critical_regression", "costs.cost", "scores.score"]
+    assert verify(report, "a.csv", "b.csv")[0] == 0
+    flattered, loosened = copy.deepcopy(report), copy.deepcopy(report)
+    flattered["measures"]["score"]["candidate"] = 0.25
+    loosened["policy"]["toml"] = report["policy"]["toml"].replace("max_worse = 0.01", "max_worse = 0.5")
+    for changed, named in ((flattered, "measures.score.candidate"), (loosened, "sha256")):
+        code, said = verify(changed, "a.csv", "b.csv")
+        assert code == 1 and named in said

@@ -87,7 +87,7 @@ def test_the_same_runs_under_another_policy_say_what_was_loosened(log):
     (warning,) = other_policies(later, log.entries(later))
     assert "recorded as BLOCK" in warning
     assert warning.endswith(
-        "Loosened since: critical_regression switched off, macro_regression.max_drop from 0 to 0.5 "
+        "Loosened since: “Critical questions” switched off, the fall allowed for “Group average” from 0 to 0.5 "
         "and the question set was dropped."
     )
     assert (last_sign_off(later, log.entries(later)), list(other_policies(first, log.entries(first)))) == ([], [])
