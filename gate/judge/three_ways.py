@@ -8,7 +8,7 @@ from gate.base.numbers import Reading
 from gate.judge.verdict import Verdict, verdict_of
 from gate.measure.figures import Figures
 from gate.policy.model import Policy
-from gate.rules.definition import RuleResult, Status
+from gate.rules.definition import Comparison, RuleResult, Status
 
 ARITHMETICS = {"decimal": "exact decimals", "binary": "exact binary floats", "float": "plain float arithmetic"}
 
@@ -18,19 +18,21 @@ class ThreeWays:
     decimal: RuleResult
     binary: RuleResult
 
+    @property
+    def in_floats(self) -> Comparison:
+        """Of a rule's limits, one that plain floats break, or else the nearest."""
+        assert self.decimal.comparison is not None
+        limits = (self.decimal.comparison, *self.decimal.parts.values())
+        return next((own for own in limits if own.plain_status == "block"), limits[0])
+
     def status(self, arithmetic: str) -> Status:
-        result = self.decimal
-        if arithmetic == "float" and result.comparison and result.status != "not_measured":
-            return (
-                "block"
-                if "block" in (own.plain_status for own in (result.comparison, *result.parts.values()))
-                else "pass"
-            )
+        if arithmetic == "float" and self.decimal.comparison and self.decimal.status != "not_measured":
+            return self.in_floats.plain_status
         return self.binary.status if arithmetic == "binary" else self.decimal.status
 
 
 def three_ways(figures: Figures, policy: Policy, results: tuple[RuleResult, ...]) -> list[ThreeWays]:
-    """Only latencies are floats to begin with, so the other rules read the same in decimal and binary."""
+    """A policy can read only latencies as binary floats, so the other rules are the same in decimal and binary."""
     decimal, binary = (
         figures
         if reading == figures.counting.read_as

@@ -36,6 +36,17 @@ def latency(text: str) -> Fraction:
     found = settings.positive(text)
     if not Fraction(1, 1000) <= found <= 10**9:
         raise ValueError("must lie between 0.001 and 1,000,000,000")
+    return _as_written(found)
+
+
+def score(text: str) -> Fraction:
+    found = settings.number(text)
+    if found and not Fraction(1, 10**6) <= found <= 10**6:
+        raise ValueError("must be 0, or lie between 0.000001 and 1,000,000")
+    return _as_written(found)
+
+
+def _as_written(found: Fraction) -> Fraction:
     if read_float(float(found), "decimal") != found:
         raise ValueError(f"must have no more digits than a float keeps (the nearest is {float(found)})")
     return found

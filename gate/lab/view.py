@@ -17,7 +17,7 @@ from gate.measure.figures import Figures
 from gate.present.banner import would
 from gate.present.markup import join, tag
 
-_PLACES = 24
+_PLACES, _MOST_OPEN = 24, 5
 _LONGEST_FRACTION = 10**40
 
 
@@ -36,13 +36,16 @@ def runs_view(decision: Decision, figures: Figures) -> Markup:
     found, reading = verdicts(three_ways(figures, decision.policy, decision.rules)), figures.counting.read_as
     summary = "All three verdicts agree." if len(set(found.values())) == 1 else "The arithmetic decides the verdict."
     each = (_verdict(verdict, ARITHMETICS[name].capitalize(), name == reading) for name, verdict in found.items())
-    frames = [_frame("Your runs", join([tag("b", summary), " Only the verdict at the top counts."]), *each)]
-    for rule in decision.rules:
-        if rule.comparison:
-            workings = by_arithmetic(decision, rule.name)
-            agreement = "They disagree. " if disagree(workings.values()) else "All agree. "
-            rows = (_row(working, name == reading) for name, working in workings.items())
-            frames.append(_frame(rule.title, join([tag("b", agreement), sentence(rule.clause)]), *rows))
+    reach = tag("div", "Exact binary floats apply to latencies only.", classes="pg-quiet pg-small")
+    frames = [_frame("Your runs", join([tag("b", summary), " Only the verdict at the top counts."]), *each, reach)]
+    worked = [(rule, by_arithmetic(decision, rule.name)) for rule in decision.rules if rule.comparison]
+    are_many = len(worked) > _MOST_OPEN
+    worked.sort(key=lambda item: are_many and not disagree(item[1].values()))
+    for rule, workings in worked:
+        differ, official = disagree(workings.values()), workings.get(reading, workings["decimal"])
+        caption = join([tag("b", "They disagree. " if differ else "All agree. "), sentence(rule.clause)])
+        rows = (_row(working, working is official) for working in workings.values())
+        frames.append((_folded if are_many and not differ else _frame)(rule.title, caption, *rows))
     return tag("div", *frames, classes="pg-stack")
 
 
@@ -59,6 +62,11 @@ def digits(value: Fraction) -> str:
 def _frame(label: str, caption: Markup, *body: Markup) -> Markup:
     head = tag("div", tag("span", label, classes="pg-label"), caption)
     return tag("section", head, *body, classes="pg-lab pg-whatif")
+
+
+def _folded(label: str, caption: Markup, *body: Markup) -> Markup:
+    head = tag("summary", tag("span", label, classes="pg-label"), caption)
+    return tag("details", head, *body, classes="pg-lab pg-whatif")
 
 
 def _verdict(status: str, title: str, is_official: bool) -> Markup:

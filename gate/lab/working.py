@@ -1,4 +1,4 @@
-"""One way of working a comparison out, and the workings of a rule under the three arithmetics."""
+"""One way of working a comparison out, and the workings of a rule under each arithmetic."""
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
@@ -36,13 +36,15 @@ def by_arithmetic(decision: Decision, rule: str) -> dict[str, Working]:
     assert figures is not None
     (ways,) = three_ways(figures, policy, tuple(result for result in decision.rules if result.name == rule))
     exact = {"decimal": ways.decimal.comparison, "binary": ways.binary.comparison}
-    return {
+    workings = {
         name: Working(
             title=title.capitalize(),
             how=_HOW[name],
             status=ways.status(name),
             comparison=exact.get(name),
-            python=in_python(ways.decimal, figures, policy.rules[rule]) if name == "float" else {},
+            python=in_python(ways, figures, policy.rules[rule]) if name == "float" else {},
         )
         for name, title in ARITHMETICS.items()
     }
+    # No policy reads a score as a binary float, so that working would only repeat the decimals under a false name.
+    return {name: own for name, own in workings.items() if name != "binary" or not ways.decimal.rule.measure.table}

@@ -28,6 +28,9 @@ PROMISED = {
     "A tie that floats break": "pass block",
     "Order decides": "pass block",
     "Floats miss a drop": "block pass",
+    "Equal means": "pass block",
+    "Exactly the fall allowed": "pass block",
+    "A fall that floats lose": "block pass",
     "The rank itself slips": "pass block pass",
     "One slow answer": "block block pass",
     "A latency nobody had": "pass pass block",
@@ -80,6 +83,10 @@ def test_what_the_examples_say_of_floats():
     assert exact.comparison.value == exact.comparison.bound == Fraction(15, 100)
     assert floats.python["(0.1 + 0.2) / 2"] == 0.15000000000000002
     assert statuses(worked("Order decides", candidate="1, 2, 3")) == "pass pass"
+    assert worked("Equal means")[1].python["(0.1 + 0.2) / 2"] == 0.15000000000000002
+    assert worked("Exactly the fall allowed")[1].python["(0.8 + 0.8) / 2 - 0.1"] == 0.7000000000000001
+    lost = worked("A fall that floats lose")[1].python
+    assert lost["(1.0 + 0.30000000000000004) / 2"] == lost["(1.0 + 0.3) / 2"]
     assert worked("The rank itself slips")[1].python == {"0.56 * 25": 14.000000000000002}
 
 
@@ -186,6 +193,7 @@ def test_nonsense_gets_a_short_message_that_names_the_field(experiment):
         ("A tie that floats break", {"sizes": "10, 0", "base": "1, 0"}, "Group B needs at least 1 question"),
         ("A tie that floats break", {"sizes": "10, 2.5"}, "number 2 must be a whole number"),
         ("A tie that floats break", {"sizes": "1 " * 11}, "must list 1 to 10 numbers"),
+        ("Equal means", {"base": "1"}, "baseline lists 1 and the candidate 2"),
         ("One slow answer", {"base": "1, 2"}, "baseline lists 2 and the candidate 10"),
         ("One slow answer", {"base": "1, 2", "candidate": "1, 2"}, "would not compare these runs"),
         ("One slow answer", {"percentile": "0.95"}, "p95 is 95"),
