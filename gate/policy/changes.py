@@ -26,9 +26,17 @@ def differences(old: Policy, new: Policy) -> list[Difference]:
 
 
 def _changed(subject: str, old: object, new: object, loosens: bool | None) -> Iterator[Difference]:
-    if old != new:
-        before, after = ("not set" if value is None else shorten(toml_text.value(value)) for value in (old, new))
-        yield Difference(f"{subject} from {before} to {after}", loosens)
+    if old == new:
+        return
+    before, after = (None if value is None else shorten(toml_text.value(value)) for value in (old, new))
+    how = (
+        f"set to {after}"
+        if old is None
+        else f"removed (it was {before})"
+        if new is None
+        else f"from {before} to {after}"
+    )
+    yield Difference(f"{subject} {how}", loosens)
 
 
 def _coverage(old: Policy, new: Policy) -> Iterator[Difference]:

@@ -6,19 +6,35 @@ from dataclasses import replace
 from fractions import Fraction
 from typing import Any
 
+from gate.base.measures import Measure
 from gate.base.names import fold
 from gate.base.numbers import number_text
 from gate.policy.file import policy_from, to_toml
 from gate.policy.model import Key, Policy
-from gate.rules import DEFAULT_RULES, RULES
+from gate.rules import DEFAULT_RULES
+from gate.rules.definition import Rule, Settings
+from gate.rules.labels import LABELS, of_rule
+from gate.rules.scores import SETTINGS, ScoreTable, score_rule, with_default_limit
 
 
 class Draft:
     def __init__(self, policy: Policy) -> None:
         self.on = set(policy.rules)
-        # A rule that is off keeps its settings, for when it is switched on again.
-        rules = {name: dict(policy.rules.get(name, rule.defaults)) for name, rule in RULES.items()}
-        self._document: dict[str, Any] = deepcopy({"weights": {}, **policy.to_document(), "rules": rules})
+        self.definitions = dict(policy.definitions)
+        """Those that are off too. They keep their settings, for when they are switched on again."""
+        empty: dict[str, Any] = {table: {} for table in ("weights", "rules", *SETTINGS)}
+        self._document = deepcopy(empty | policy.to_document())
+        for name, rule in self.definitions.items():
+            self._write(rule, policy.rules.get(name, rule.defaults))
+
+    def add(self, table: ScoreTable, measure: Measure) -> None:
+        """Judges a measure that was only shown. An unknown direction is left to be chosen."""
+        settings = with_default_limit(table, {key: setting.default for key, setting in SETTINGS[table].items()})
+        rule = score_rule(table, measure.name, settings)
+        if rule.name not in self.definitions:
+            self.definitions[rule.name] = rule
+            self._write(rule, {**settings, "better": measure.better})
+        self.switch(rule.name, True)
 
     def get(self, key: Key) -> Any:
         return self._table(key).get(key[-1])
@@ -42,9 +58,25 @@ class Draft:
 
     def policy(self) -> Policy:
         """With its `problem`, if anything typed is invalid."""
-        rules = {name: own for name, own in self._document["rules"].items() if name in self.on}
+        tables: dict[str, dict[str, Any]] = {table: {} for table in ("rules", *SETTINGS)}
+        for name, rule in self.definitions.items():
+            if name in self.on:
+                tables[rule.key[0]][rule.key[1]] = self.get(rule.key)
         off = [name for name in DEFAULT_RULES if name not in self.on]
-        return policy_from({**self._document, "rules": rules, "off": off})
+        return policy_from({**self._document, **tables, "off": off})
+
+    def subject(self, key: Key) -> str:
+        """What a key of `Policy.mistakes` is, in plain words."""
+        rule = next((rule for rule in self.definitions.values() if rule.key == key[:2]), None)
+        if rule is None:
+            return f"the {LABELS.get(key[0], key[0])}"
+        return of_rule(rule.title, key[2]) if key[2:] else f"“{rule.title}”"
+
+    def _write(self, rule: Rule, settings: Settings) -> None:
+        """A required setting that is still empty is kept, so that its own field gets the mistake."""
+        table, name = rule.key
+        given = (key for key, setting in rule.settings.items() if settings[key] is not None or not setting.optional)
+        self._document[table].setdefault(name, {}).update({key: deepcopy(settings[key]) for key in given})
 
     def _table(self, key: Key) -> dict[str, Any]:
         table = self._document

@@ -6,9 +6,10 @@ from gate.judge.decision import Decision
 from gate.present import policy_words
 from gate.present.banner import SIGNS, note, verdict_badge, would
 from gate.present.markup import bullets, join, table, tag
+from gate.rules.definition import RuleResult
 from gate.whatif.session import Result
 
-_MOST_PROBLEMS = 3
+_MOST_PROBLEMS, _MOST_REASONS, _MOST_IN_ORDER = 3, 4, 10
 
 
 def panel(original: Decision, result: Result, label: str) -> Markup:
@@ -51,6 +52,8 @@ def _explained(original: Decision, decision: Decision, original_is: str) -> Mark
         for name in {**original.policy.definitions, **decision.policy.definitions}
         if name in before or name in after
     ]
+    if len(names) > _MOST_IN_ORDER:
+        names.sort(key=lambda name: _urgency(before.get(name), after.get(name)))
     columns = {
         title: [policy_words.outcome(rules[name]) if name in rules else "–" for name in names]
         for title, rules in ((original_is, before), ("What-if", after))
@@ -58,11 +61,30 @@ def _explained(original: Decision, decision: Decision, original_is: str) -> Mark
     fatal = [problem for problem in decision.problems if problem.fatal or problem.stops_pass][:_MOST_PROBLEMS]
     return join(
         [
-            tag("b", decision.headline),
+            tag("b", _why(decision)),
             *(note(problem, "undecided") for problem in fatal),
-            table({"Rule": [(before | after)[name].title for name in names], **columns}),
+            tag(
+                "div",
+                table({"Rule": [(before | after)[name].title for name in names], **columns}),
+                classes="pg-long-table",
+            ),
         ]
     )
+
+
+def _why(decision: Decision) -> str:
+    blocks = len(decision.reasons)
+    return f"{blocks:,} rules would block." if blocks > _MOST_REASONS else decision.headline
+
+
+def _urgency(before: RuleResult | None, after: RuleResult | None) -> tuple[bool, bool]:
+    """In a table that scrolls, what the edits changed comes first, and then what does not pass."""
+    is_steady = bool(
+        before
+        and after
+        and (before.status, before.observed, before.limit) == (after.status, after.observed, after.limit)
+    )
+    return is_steady, after is None or after.status in ("pass", "off")
 
 
 def _edits(result: Result) -> Markup | None:

@@ -1,5 +1,6 @@
 """Editing single questions, on a copy of the paired table. Values are text, as a visitor reads and types them."""
 
+import math
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
@@ -7,7 +8,9 @@ import numpy as np
 import pyarrow.compute as pc
 
 from gate.base.display import shorten
-from gate.base.measures import LATENCY, OK
+from gate.base.limits import MAX_SCORE
+from gate.base.measures import LATENCY, OK, Measure
+from gate.base.names import ROLE_WORDS
 from gate.base.numbers import number_text, read_float
 from gate.explore.question_list import QuestionList, result_word
 from gate.pairing.table import Counts, Paired, Side
@@ -15,7 +18,7 @@ from gate.rules import settings
 from gate.runs.flags import NO, YES
 
 Edits = Mapping[tuple[str, str], str]
-"""The new value, by question id and field."""
+"""The new value, by question id and field: one of `TITLES`, or a score's, as in "base.scores.NAME"."""
 
 TITLES = {
     "base.ok": "Baseline result",
@@ -33,7 +36,7 @@ class Cell:
     recorded: str
     """Blank where there is a gap, or the trials differ."""
     choices: tuple[str, ...] = ()
-    """Empty for a latency, which is typed."""
+    """Empty for a number, which is typed."""
     unit: str = ""
 
 
@@ -53,17 +56,40 @@ def cells_of(paired: Paired, name: str) -> dict[str, Cell]:
         cells["critical"] = Cell("yes" if paired.critical[question] else "no", _YES_NO)
     for role, side in zip(("base", "candidate"), paired.sides, strict=True):
         trials = np.flatnonzero(side.question == question)
-        if len(scored := _scored(side, trials)):
+        if paired.has_pass_rates and len(scored := _scored(side, trials)):
             results = _results(len(scored))
             cells[f"{role}.ok"] = Cell(results[int(side.ok[scored].sum())], results)
         if latency := side.values.get(LATENCY):
-            values = np.unique(latency.numbers[trials]).tolist()
-            recorded = number_text(read_float(values[0], "decimal")) if len(values) == 1 and values[0] > 0 else ""
-            cells[f"{role}.latency"] = Cell(recorded, unit=latency.unit)
+            cells[f"{role}.latency"] = Cell(_recorded(latency.numbers[trials]), unit=latency.unit)
+        for measure in editable_scores(paired):
+            if not side.values[measure].gaps[trials].any():
+                cells[f"{role}.{measure.key}"] = Cell(_recorded(side.values[measure].numbers[trials]))
         if side.leak is not None and role == "candidate":
             flags = side.leak[trials]
             cells["candidate.leak"] = Cell("yes" if YES in flags else "no" if (flags == NO).all() else "", _YES_NO)
-    return {field: cells[field] for field in TITLES if field in cells}
+    return {field: cells[field] for field in TITLES if field in cells} | cells
+
+
+def editable_scores(paired: Paired) -> list[Measure]:
+    """Costs too. A score with a pass mark counts through the result, which is edited in its place."""
+    return [measure for measure in paired.scores if measure.table == "costs" or measure.tolerance is not None]
+
+
+def title_of(field: str) -> str:
+    if field in TITLES:
+        return TITLES[field]
+    role, _table, name = field.split(".", 2)
+    return f"{ROLE_WORDS[role].capitalize()} {shorten(name, 40)}"
+
+
+def applicable(paired: Paired, edits: Edits) -> Edits:
+    """An edit rests while the policy reads no such cell, as when the only pass mark is taken away."""
+    cells = {(name, field): cells_of(paired, name).get(field) for name, field in edits}
+    return {
+        key: value
+        for key, value in edits.items()
+        if (cell := cells[key]) and (value in cell.choices or not cell.choices)
+    }
 
 
 def mistakes(edits: Edits) -> dict[tuple[str, str], str]:
@@ -71,15 +97,15 @@ def mistakes(edits: Edits) -> dict[tuple[str, str], str]:
     found = {}
     for (name, field), value in edits.items():
         try:
-            if field.endswith(".latency"):
-                settings.positive(value)
+            _number(field, value)
         except ValueError as error:
             found[name, field] = str(error)
     return found
 
 
 def subject(name: str, field: str) -> str:
-    return f"{shorten(name, 40)}: {TITLES[field].lower()}"
+    title = title_of(field)
+    return f"{shorten(name, 40)}: {title[0].lower()}{title[1:]}"
 
 
 def described(paired: Paired, edits: Edits) -> list[str]:
@@ -106,12 +132,28 @@ def edited(paired: Paired, edits: Edits) -> Paired:
 
 def _edited_side(side: Side, question: int, field: str, value: str) -> Side:
     trials = np.flatnonzero(side.question == question)
-    if field.endswith(".latency"):
-        return side.edited(LATENCY, trials, float(settings.positive(value)))
-    if field.endswith(".leak"):
+    key = field.partition(".")[2]
+    if (number := _number(field, value)) is not None:
+        measure = next(measure for measure in side.values if measure == LATENCY or measure.table if measure.key == key)
+        return side.edited(measure, trials, number)
+    if key == "leak":
         return replace(side, leak=_with(side.leak, trials, YES if value == "yes" else NO))
     scored = _scored(side, trials)
     return side.edited(OK, scored, np.arange(len(scored)) < _results(len(scored)).index(value))
+
+
+def _number(field: str, value: str) -> float | None:
+    """None for a field that is chosen and not typed."""
+    if field in TITLES:
+        return float(settings.positive(value)) if field.endswith(".latency") else None
+    if abs(found := settings.number(value)) >= MAX_SCORE:
+        raise ValueError(f"must be smaller than {MAX_SCORE:g}")
+    return float(found)
+
+
+def _recorded(numbers: np.ndarray) -> str:
+    first, *others = np.unique(numbers).tolist()
+    return "" if others or math.isnan(first) else number_text(read_float(first, "decimal"))
 
 
 def _with(values: np.ndarray | None, where: int | Counts, value: object) -> np.ndarray:

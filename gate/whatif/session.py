@@ -2,7 +2,10 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
+from functools import cached_property
 
+from gate.base.display import sentence, shorten
+from gate.base.measures import Measure
 from gate.judge.decision import Decision
 from gate.judge.engine import decide, judge
 from gate.judge.verdict import apply_rules
@@ -37,46 +40,55 @@ class WhatIf:
         self.edits: dict[tuple[str, str], str] = {}
         self._paired_last = original
         self.paired = original.figures.paired if original.figures else None
-        """The unedited questions, once some policy has let the runs be compared."""
+        """The unedited questions, as the last policy that let the runs be compared read them."""
 
     @property
     def group_names(self) -> list[str]:
         paired = self.paired or (self.original.pairing and self.original.pairing.paired)
         return paired.group_names if paired else []
 
+    @cached_property
+    def unjudged(self) -> dict[str, Measure]:
+        """The measures that the official policy only shows, the worst first."""
+        return {name: own.measure for name, own in self.original.measures.items() if not own.judged}
+
     def edit(self, name: str, field: str, value: str | None) -> None:
         """None, or the recorded value, undoes the edit."""
         assert self.paired is not None
-        if value is None or value == questions.cells_of(self.paired, name)[field].recorded:
+        cell = questions.cells_of(self.paired, name).get(field)
+        if value is None or cell is None or value == cell.recorded:
             self.edits.pop((name, field), None)
         else:
             self.edits[name, field] = value
 
     def result(self) -> Result:
         policy = self.draft.policy()
+        unedited = None if policy.problem else self._paired_under(policy)
+        if unedited is not None and unedited.figures is not None:
+            self.paired = unedited.figures.paired
+        edits = questions.applicable(self.paired, self.edits) if self.paired else {}
         mistakes = [
-            *(policy.problem.examples if policy.problem else ()),
-            *(f"{questions.subject(*cell)} {message}" for cell, message in questions.mistakes(self.edits).items()),
+            *(sentence(shorten(f"{self.draft.subject(key)} {error}", 300)) for key, error in policy.mistakes.items()),
+            *(f"{questions.subject(*cell)} {message}." for cell, message in questions.mistakes(edits).items()),
         ]
         return Result(
             policy=policy,
-            decision=None if mistakes else self._decision(policy),
+            decision=None if unedited is None or mistakes else self._decision(unedited, policy, edits),
             mistakes=mistakes,
             policy_changes=[] if policy.problem else differences(self.original.policy, policy),
-            question_changes=questions.described(self.paired, self.edits) if self.paired else [],
+            question_changes=questions.described(self.paired, edits) if self.paired else [],
         )
 
-    def _decision(self, policy: Policy) -> Decision:
-        unedited = self._paired_under(policy)
-        if unedited.figures is not None:
-            self.paired = self.paired or unedited.figures.paired
-            return judge(questions.edited(unedited.figures.paired, self.edits), policy)
-        if self.paired is None or not self.edits:
+    def _decision(self, unedited: Decision, policy: Policy, edits: questions.Edits) -> Decision:
+        if self.paired is None or (not edits and unedited.policy == policy):
             return unedited
-        return replace(unedited, rules=apply_rules(policy, None, questions.edited(self.paired, self.edits)))
+        edited = questions.edited(self.paired, edits)
+        if unedited.figures is None:
+            return replace(unedited, rules=apply_rules(policy, None, edited))
+        return judge(edited, policy)
 
     def _paired_under(self, policy: Policy) -> Decision:
-        """The files are paired again only where the edit could change whether they can be compared."""
+        """The files are paired again only where the edit could change how they are read, or whether they compare."""
         for known in (self.original, self._paired_last):
             if known.policy == policy or (known.figures and _terms(known.policy) == _terms(policy)):
                 return known
@@ -87,5 +99,6 @@ class WhatIf:
 
 
 def _terms(policy: Policy) -> object:
-    """All that pairing takes from a draft."""
-    return policy.groups, policy.min_per_group, policy.unscored, set(policy.named_groups)
+    """All that reading and pairing take from a policy."""
+    coverage = policy.groups, policy.min_per_group, set(policy.named_groups)
+    return policy.plan, coverage, policy.unscored, "leak" in policy.rules

@@ -77,7 +77,7 @@ def test_which_way_each_key_loosens(table, key, strict, loose):
     [
         ("", "Loosened since: “x” switched off."),
         (f"{LOWER}max_worse = 0\nfloor = 1", 'Loosened since: the better direction for “x” from "higher" to "lower".'),
-        (f"{HIGHER}floor = 1", "Loosened since: the worsening allowed for “x” from 0 to not set."),
+        (f"{HIGHER}floor = 1", "Loosened since: the worsening allowed for “x” removed (it was 0)."),
         (f'{HIGHER}max_worse = 0\nfloor = 1\ncolumn = "y"', 'Changed: the column for “x” from "x" to "y".'),
     ],
 )

@@ -2,7 +2,10 @@
 
 import streamlit as st
 
+from gate.policy.changes import differences
 from gate.policy.model import Policy
+from gate.present import policy_words
+from gate.present.markup import tag
 from gate.ui import downloads, show
 from gate.whatif.draft import successor_file
 
@@ -14,16 +17,25 @@ def with_reason(old: Policy, new: Policy, key: str, label: str) -> None:
         max_chars=2000,
         placeholder="Why the new limits are right",
         autocomplete="off",
-        live=True,
         persist_state="session",
     )
-    file = successor_file(old, new, reason)
-    with st.container(horizontal=True, vertical_alignment="center"):
-        downloads.button(label, lambda: file or "", "policy.toml", disabled=file is None)
-        record = f"The file records your reason, and that {new.short_fingerprint} replaces {old.short_fingerprint}."
-        show.text(record if file else "Write a reason first.", quiet=True)
+    # A download button serves what the last run built, which may be from before the last keystroke. A plain button
+    # reruns the page first, and nothing can be typed behind its dialog.
+    if st.button(label, icon=":material/save:", key=f"{key}_save"):
+        if file := successor_file(old, new, reason):
+            _dialog(old, new, reason, file)
+        else:
+            show.note("Write a reason first.", "block")
+
+
+@st.dialog("The new policy", width="medium")
+def _dialog(old: Policy, new: Policy, reason: str, file: str) -> None:
+    show.html(policy_words.changes(differences(old, new)))
+    show.text(tag("b", "Reason: "), reason)
     show.note(
         "For future releases only. Limits chosen after seeing these results prove nothing about them: "
         "commit the policy, then rerun on a fresh evaluation.",
         "undecided",
     )
+    show.text(f"The file records that {new.short_fingerprint} replaces {old.short_fingerprint}.", quiet=True)
+    downloads.button("Download policy.toml", lambda: file, "policy.toml", type="primary")

@@ -31,7 +31,7 @@ def choice(
         options.index(value) if value in options else None,
         key=key,
         help=about,
-        placeholder="unknown",
+        placeholder="Choose",
         filter_mode=None,
         on_change=lambda: save(st.session_state[key]),
     )

@@ -5,14 +5,15 @@ from functools import partial
 import streamlit as st
 
 from gate.base.display import shorten
+from gate.base.names import ROLE_WORDS, SIDES
 from gate.explore.question_list import QuestionList
 from gate.pairing.table import Paired
 from gate.ui import session, show
 from gate.ui.policy import fields
 from gate.ui.policy.desk import Sheet
-from gate.whatif.question_edits import TITLES, cells_of, matching, mistakes
+from gate.whatif.question_edits import TITLES, Cell, cells_of, editable_scores, matching, mistakes, title_of
 
-_MOST_OFFERED = 50
+_MOST_OFFERED, _PER_ROW = 50, 3
 
 
 def draw(sheet: Sheet) -> None:
@@ -53,21 +54,39 @@ def _pick(sheet: Sheet, paired: Paired) -> str | None:
 
 
 def _cells(sheet: Sheet, paired: Paired, name: str) -> None:
-    what_if, cells = sheet.what_if, cells_of(paired, name)
-    columns = [*st.columns(3), *st.columns(3, vertical_alignment="bottom")]
-    for column, (field, title) in zip(columns, TITLES.items(), strict=True):
-        key, save = sheet.key("cell", name, field), partial(what_if.edit, name, field)
-        with column:
-            if (cell := cells.get(field)) is None:
-                st.text_input(title, key=key, placeholder="not in the runs", disabled=True)
-                continue
-            value = what_if.edits.get((name, field), cell.recorded)
-            if cell.choices:
-                fields.choice(title, key, cell.choices, value, save)
-            else:
-                fields.text(f"{title}, {cell.unit}", key, value, save, blank="as recorded")
-    for (question, field), message in mistakes(what_if.edits).items():
-        if question == name:
-            fields.mistake(TITLES[field], message)
+    cells = cells_of(paired, name)
+    offered = [field for field in TITLES if field in cells]
+    for start in range(0, len(offered), _PER_ROW):
+        for column, field in zip(st.columns(_PER_ROW, vertical_alignment="bottom"), offered[start:], strict=False):
+            with column:
+                _cell(sheet, name, field, TITLES[field], cells[field])
+    if scores := {measure.key: shorten(measure.name, 60) for measure in editable_scores(paired)}:
+        picker, *columns = st.columns(_PER_ROW, vertical_alignment="bottom")
+        score = picker.selectbox(
+            "Score", list(scores), format_func=scores.__getitem__, key=sheet.key("score"), persist_state="session"
+        )
+        for column, role in zip(columns, SIDES, strict=True):
+            with column:
+                field = f"{role}.{score}"
+                _cell(sheet, name, field, f"{ROLE_WORDS[role].capitalize()} score", cells.get(field))
+    elif not cells:
+        show.text("This question has no result or judged score to edit.", quiet=True)
+    for (question, field), message in mistakes(sheet.what_if.edits).items():
+        if question == name and field in cells:
+            fields.mistake(title_of(field), message)
     if paired.trials.max() > 1:
-        show.text("A latency or a leak is set for all of the question's trials.", quiet=True)
+        show.text("A number or a leak is set for all of the question's trials.", quiet=True)
+
+
+def _cell(sheet: Sheet, name: str, field: str, title: str, cell: Cell | None) -> None:
+    what_if = sheet.what_if
+    if cell is None:
+        st.text_input(title, key=sheet.key("gap", field), placeholder="not in the runs", disabled=True)
+        return
+    # Another pass mark records another result, which the widget must then show.
+    key, save = sheet.key("cell", name, field, cell.recorded), partial(what_if.edit, name, field)
+    value = what_if.edits.get((name, field), cell.recorded)
+    if cell.choices:
+        fields.choice(title, key, cell.choices, value, save)
+    else:
+        fields.text(f"{title}, {cell.unit}" if cell.unit else title, key, value, save, blank="as recorded")
