@@ -1,24 +1,19 @@
-"""How often each rule would block a candidate that is no different, if both runs are of the same system."""
+"""How often each rule would block a candidate that is no different, if the runs are all of the same system."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from fractions import Fraction
 
-from gate.base.display import listing, p_value, shorten
-from gate.base.names import TIME_FACTS
 from gate.calibration.swaps import Swapper
-from gate.judge.decision import Decision
 from gate.judge.engine import judge
-from gate.measure.figures import Figures
 from gate.measure.uncertainty import wilson
+from gate.pairing.question_fields import ONLY_GROUP
 from gate.pairing.table import Paired
 from gate.policy.model import Policy
 from gate.rules.definition import Comparison, RuleResult
 
 SEED = 0
 FEWEST_DRAWS, MOST_DRAWS = 40, 1000
-RARE = Fraction(1, 100)
-"""A result that chance gives less often than this speaks against the runs being of one system."""
 
 # Work is counted in trials and not timed, so that the same runs give the same estimate on any machine.
 _WORK, _WORK_PER_GROUP, _WORK_PER_DRAW = 40_000_000, 500, 10_000
@@ -41,9 +36,10 @@ class Frequency:
 
 @dataclass(frozen=True, eq=False)
 class Calibration:
+    pairs: Sequence[Paired]
     policy: Policy
     results: dict[str, list[RuleResult]]
-    """For each rule that is on, but for leaks, its result in every draw."""
+    """For each rule that is on and applies, but for leaks, its result in every draw."""
     any_rule: Frequency
 
     def blocks(self, rule: str) -> Frequency | None:
@@ -51,8 +47,10 @@ class Calibration:
         statuses = [result.status for result in self.results[rule]]
         return None if set(statuses) == {"not_measured"} else Frequency(statuses.count("block"), len(statuses))
 
-    def comparisons(self, rule: str) -> list[Comparison]:
-        return [result.comparison for result in self.results.get(rule, ()) if result.comparison]
+    def comparisons(self, rule: str, setting: str = "") -> list[Comparison]:
+        """Against one setting of a rule that has several limits, or else against its nearest."""
+        found = (result.parts.get(setting, result.comparison) for result in self.results.get(rule, ()))
+        return list(filter(None, found))
 
     def as_bad_as(self, observed: RuleResult) -> Frequency | None:
         """How often chance left no more room than the real runs did."""
@@ -62,30 +60,24 @@ class Calibration:
         return Frequency(sum(compared.room <= observed.comparison.room for compared in drawn), len(drawn))
 
 
-def draws_for(paired: Paired) -> int:
-    work = len(paired.base.question) + _WORK_PER_GROUP * len(paired.group_names) + _WORK_PER_DRAW
+def draws_for(paired: Paired, policy: Policy) -> int:
+    per_measure = len(paired.base) + _WORK_PER_GROUP * len(paired.group_names) + _WORK_PER_DRAW
+    work = per_measure * (1 + len(policy.scores))
     return min(max(_WORK // work // FEWEST_DRAWS * FEWEST_DRAWS, FEWEST_DRAWS), MOST_DRAWS)
 
 
-def calibrate(paired: Paired, policy: Policy, seed: int = SEED) -> Calibration:
-    results: dict[str, list[RuleResult]] = {name: [] for name in policy.rules if name != "leak"}
-    draws, blocked = draws_for(paired), 0
-    for swapped in Swapper(paired).draws(draws, seed):
-        decision = judge(swapped, policy)
-        blocked += decision.verdict == "block"
-        for rule in decision.rules:
-            if rule.name in results:
-                results[rule.name].append(rule)
-    return Calibration(policy, results, Frequency(blocked, draws))
-
-
-def doubts(decision: Decision, figures: Figures, calibration: Calibration) -> Iterator[str]:
-    """Signs that the runs are of two systems, in which case a real change would be taken for noise."""
-    if changed := [shorten(name, 40) for name in decision.changes if name not in TIME_FACTS]:
-        yield f"the files record a different {listing(changed)}"
-    found = figures.uncertainty
-    if (p := min(found.overall.p, *(group.p_holm for group in found.groups.values()))) < RARE:
-        yield f"their pass rates differ by more than chance explains ({p_value(p, RARE)})"
-    for rule in decision.rules:
-        if (as_bad := calibration.as_bad_as(rule)) and as_bad.rate < RARE:
-            yield f"under “{rule.title}” they do worse than almost every draw"
+def calibrate(pairs: Sequence[Paired], policy: Policy, seed: int = SEED) -> Calibration:
+    """The pairs of runs share the draws equally."""
+    # Runs with no groups are blocked just as often as one group is, and as one group a passing draw is measured too.
+    grouped = replace(policy, groups=policy.groups or (ONLY_GROUP,))
+    results: dict[str, list[RuleResult]] = {}
+    blocked = []
+    for place, paired in enumerate(pairs):
+        draws = max(draws_for(paired, policy) // len(pairs), 1)
+        for swapped in Swapper(paired.for_estimates()).draws(draws, (seed, place)):
+            decision = judge(swapped, grouped)
+            blocked.append(decision.verdict == "block")
+            for rule in decision.rules:
+                if rule.name in policy.rules and rule.name != "leak":
+                    results.setdefault(rule.name, []).append(rule)
+    return Calibration(pairs, policy, results, Frequency(sum(blocked), len(blocked)))

@@ -22,7 +22,7 @@ class Swapper:
             if measure in paired.candidate.values
         }
 
-    def draws(self, count: int, seed: int) -> Iterator[Paired]:
+    def draws(self, count: int, seed: tuple[int, int]) -> Iterator[Paired]:
         random, questions = np.random.default_rng(seed), len(self.paired)
         # Coins go to the questions in the order of their ids, so that row order cannot change the estimate.
         rank = np.argsort(self.paired.id_order(np.arange(questions)))

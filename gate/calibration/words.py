@@ -1,26 +1,30 @@
-"""A calibration in words, as a table and as a chart."""
+"""A calibration in words and as a table."""
 
 import math
-from collections import Counter
-from collections.abc import Iterator, Mapping
-from fractions import Fraction
+from collections.abc import Iterator, Mapping, Sequence
 
-import altair as alt
 from markupsafe import Markup
 
-from gate.base.display import count, fixed, percent, points, sentence, shorten
-from gate.calibration.draws import RARE, Calibration, Frequency
+from gate.base.display import count, fixed, listing, percent, points, sentence, shorten
+from gate.calibration.draws import Calibration, Frequency
 from gate.calibration.noise_aware import FALSE_BLOCKS
+from gate.explore.noise import chance_of, how_often
 from gate.judge.decision import Decision
 from gate.measure.figures import Figures
+from gate.measure.uncertainty import ALPHA
 from gate.policy.model import Policy
-from gate.present.charts import GREY, INK, RED, chart_of, colours
 from gate.present.markup import table, tag
-from gate.rules import RULES
-from gate.rules.definition import RuleResult
 
-_BINS = 30
-_KINDS = ("Draws that block", "Draws that pass")
+NOTHING_TO_WIDEN = (
+    "No limit needs widening. Rules on leaks and critical questions, floors, ceilings, pass marks, tolerances, "
+    "the number of regressions and groups' own limits never move."
+)
+SMALL_PRINT = (
+    f"A limit is widened until it blocks at most {percent(FALSE_BLOCKS)} of the draws, so a real change that small "
+    "gets past it too. Rules on leaks and critical questions are never loosened. The fresh draws still come from "
+    "these runs: expect more false blocks from new ones."
+)
+_MOST_EXPLAINED = 4
 
 
 def share(frequency: Frequency) -> str:
@@ -31,12 +35,15 @@ def share(frequency: Frequency) -> str:
     return f"{text}%"
 
 
-def headline(calibration: Calibration, *, doubted: bool) -> str:
+def when(calibration: Calibration) -> str:
     blocks = calibration.any_rule
-    how_often = f"{share(blocks)} of the time" if blocks.times else f"in none of {blocks.draws:,} draws"
+    return f"{share(blocks)} of the time" if blocks.times else f"in none of {blocks.draws:,} draws"
+
+
+def headline(calibration: Calibration, *, doubted: bool) -> str:
     if doubted:
-        return f"If these were one system, the policy would block it {how_often}."
-    return f"This policy would block an unchanged system {how_often}."
+        return f"If these were one system, the policy would block it {when(calibration)}."
+    return f"This policy would block an unchanged system {when(calibration)}."
 
 
 def precision(calibration: Calibration) -> str:
@@ -46,83 +53,54 @@ def precision(calibration: Calibration) -> str:
     )
 
 
-def small_print(figures: Figures) -> str:
-    changed = figures.overall.fixes + figures.overall.regressions
-    return (
-        f"A limit is widened until it blocks at most {percent(FALSE_BLOCKS)} of the draws, so a real change that small "
-        "gets past it too. Rules on leaks and critical questions are never loosened. The fresh draws still swap "
-        f"the same {count(changed, 'changed result')}: expect more false blocks from new runs."
-    )
+def rule_titles(calibrations: Sequence[Calibration]) -> dict[str, str]:
+    """By name, those that block most often under the first policy first."""
+    titles = {name: results[0].title for own in calibrations for name, results in own.results.items()}
+    blocks = {name: found.times for name in calibrations[0].results if (found := calibrations[0].blocks(name))}
+    return dict(sorted(titles.items(), key=lambda item: -blocks.get(item[0], -1)))
+
+
+def rate(calibration: Calibration, rule: str) -> Frequency | str:
+    """Or why it has none."""
+    return (calibration.blocks(rule) or "not measured") if rule in calibration.results else "off"
 
 
 def rates_table(calibrations: Mapping[str, Calibration]) -> Markup:
-    names = [name for name in RULES if any(name in own.results for own in calibrations.values())]
+    titles = rule_titles(list(calibrations.values()))
     columns = {
-        title: [
-            *(_cell(own.blocks(name)) if name in own.results else _quiet("off") for name in names),
-            _cell(own.any_rule),
-        ]
-        for title, own in calibrations.items()
+        heading: [_cell(own.any_rule), *(_cell(rate(own, name)) for name in titles)]
+        for heading, own in calibrations.items()
     }
-    return table({"Rule": [*(RULES[name].title for name in names), tag("b", "Any of them")], **columns})
+    return tag("div", table({"Rule": [tag("b", "Any rule"), *titles.values()], **columns}), classes="pg-long-table")
 
 
-def explanation(decision: Decision, figures: Figures, calibration: Calibration) -> Iterator[str]:
+def explanation(decision: Decision, figures: Figures) -> Iterator[str]:
     overall = figures.overall
     yield (
-        f"Of {count(overall.questions, 'question')}, {overall.fixes:,} got better and {overall.regressions:,} got "
-        "worse. Between runs of one system, each could as easily have gone the other way."
+        f"Of {count(overall.questions, 'question')}, {overall.fixes + overall.regressions:,} got better or worse. "
+        "Between runs of one system, each change could as easily have gone the other way."
     )
-    for rule in decision.rules_that("block"):
-        if rule.name == "leak":
-            yield "A confirmed leak is never noise: it blocks, whatever is found here."
-        elif as_bad := calibration.as_bad_as(rule):
-            meaning = "chance hardly explains it" if as_bad.rate < RARE else "chance alone could explain it"
-            yield f"{sentence(rule.clause)} {share(as_bad).capitalize()} of the draws did as badly or worse: {meaning}."
+    # The same figure as in the sentence on noise beside the verdict, so that the two cannot disagree.
+    chances = ((chance_of(decision, figures, rule), rule) for rule in decision.rules_that("block"))
+    least_first = sorted(((chance, rule.clause) for chance, rule in chances if chance is not None))
+    for chance, clause in least_first[:_MOST_EXPLAINED]:
+        meaning = "hardly explains that" if chance < ALPHA else f"alone does that {how_often(chance)}"
+        yield f"{sentence(clause)} Chance {meaning}."
     if "macro_regression" in decision.reasons:
         yield from _group_average(figures, decision.policy)
-    if (critical := figures.paired.critical) is not None and (unsteady := critical & (figures.paired.gain != 0)).any():
-        yield f"Critical, and not steady: {figures.paired.name(unsteady)}. Fix the answer or its grader; keep the rule."
 
 
-def charted_rules(decision: Decision, calibration: Calibration) -> dict[str, RuleResult]:
-    """By title, the one that blocks most often first."""
-    rules = [rule for rule in decision.rules if rule.comparison and calibration.comparisons(rule.name)]
-    rules.sort(key=lambda rule: -sum(result.status == "block" for result in calibration.results[rule.name]))
-    return {rule.title: rule for rule in rules}
+def never_noise(decision: Decision, figures: Figures) -> Iterator[str]:
+    paired = figures.paired
+    if "leak" in decision.reasons or paired.leaked(paired.base).any():
+        yield "These runs hold a confirmed leak. A leak is never noise: it blocks under any limits."
+    if paired.critical is not None and (unsteady := paired.critical & (paired.regressed | paired.fixed)).any():
+        yield f"Critical, and not steady: {paired.name(unsteady)}. Fix the answer or its grader; keep the rule."
 
 
-def room_chart(calibration: Calibration, observed: RuleResult) -> alt.TopLevelMixin:
-    assert observed.comparison is not None
-    rooms = [compared.room * 100 for compared in calibration.comparisons(observed.name)]
-    real = observed.comparison.room * 100
-    shown = [*rooms, real, Fraction(0)]
-    width = (max(shown) - min(shown)) / _BINS or Fraction(1)
-    # Zero is an edge, so that no bar mixes draws that block with draws that pass.
-    bins = Counter(math.floor(value / width) for value in rooms)
-    rows = [
-        {
-            "from": float(step * width),
-            "to": float((step + 1) * width),
-            "share": n / len(rooms),
-            "kind": _KINDS[step >= 0],
-        }
-        for step, n in bins.items()
-    ]
-    unit = "points" if observed.comparison.measure.unit == "rate" else "% of the limit"
-    scale = alt.Scale(padding=20, nice=False)
-    across = alt.X("from:Q", title=f"Room left before the limit, {unit}", scale=scale, axis=alt.Axis(tickCount=7))
-    headroom = alt.Scale(domain=[0, min(1, 1.15 * max(bins.values()) / len(rooms))])
-    up = alt.Y("share:Q", title="Share of draws", scale=headroom, axis=alt.Axis(format="%", tickCount=4))
-    bars = (
-        chart_of(rows).mark_rect().encode(across, up, colours("kind", _KINDS, (RED, GREY)), x2="to:Q", y2=alt.datum(0))
-    )
-    line = chart_of([{"from": float(real), "label": "these runs"}]).encode(across)
-    return alt.layer(
-        bars,
-        line.mark_rule(color=INK, strokeDash=[5, 3], strokeWidth=2),
-        line.mark_text(align="left", baseline="top", dx=5, dy=3, color=INK).encode(y=alt.value(0), text="label:N"),
-    ).properties(height=340)
+def unmeasured(decision: Decision) -> Iterator[str]:
+    if causes := list(dict.fromkeys(rule.clause for rule in decision.rules_that("not_measured"))):
+        yield f"Runs like these cannot pass yet, whatever the limits: {listing(causes, most=len(causes))}."
 
 
 def _group_average(figures: Figures, policy: Policy) -> Iterator[str]:
@@ -141,9 +119,9 @@ def _group_average(figures: Figures, policy: Policy) -> Iterator[str]:
         yield "The policy allows no fall at all, and noise moves an average down as often as up."
 
 
-def _cell(frequency: Frequency | None) -> Markup:
-    if frequency is None:
-        return _quiet("not measured")
+def _cell(frequency: Frequency | str) -> Markup:
+    if isinstance(frequency, str):
+        return _quiet(frequency)
     low, high = frequency.interval
     bounds = f" ({math.floor(low * 100)} to {min(math.ceil(high * 100), 100)}%)"
     return tag("span", tag("b", share(frequency)), _quiet(bounds), classes="pg-unbroken")

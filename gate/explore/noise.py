@@ -23,13 +23,14 @@ def noise_sentence(decision: Decision) -> str | None:
     chance = chance_of_block(decision)
     if chance is None or chance < ALPHA:
         return None
-    how_often = next(
-        (words for least, words in _HOW_OFTEN if chance >= least), f"about one time in {round(1 / chance)}"
-    )
     return (
-        f"This block may be noise: two runs of one unchanged system would look this much worse {how_often}. "
+        f"This block may be noise: two runs of one unchanged system would look this much worse {how_often(chance)}. "
         "That does not show that nothing got worse."
     )
+
+
+def how_often(chance: float) -> str:
+    return next((words for least, words in _HOW_OFTEN if chance >= least), f"about one time in {round(1 / chance)}")
 
 
 def chance_of_block(decision: Decision) -> float | None:
@@ -39,12 +40,13 @@ def chance_of_block(decision: Decision) -> float | None:
         return None
     if figures.paired.critical is not None and (figures.paired.critical & figures.paired.regressed).any():
         return None
-    chances = [_chance(decision, figures, rule) for rule in blocks]
+    chances = [chance_of(decision, figures, rule) for rule in blocks]
     return None if None in chances else min(chance for chance in chances if chance is not None)
 
 
-def _chance(decision: Decision, figures: Figures, result: RuleResult) -> float | None:
-    rule, settings = result.rule, decision.policy.rules[result.name]
+def chance_of(decision: Decision, figures: Figures, result: RuleResult) -> float | None:
+    """That one system would look this much worse under a rule that blocks. None unless its limit is a relative one."""
+    rule, settings = result.rule, decision.policy.rules.get(result.name, {})
     if rule.measure == LATENCY:
         return _chance_of_slower(figures, settings["percentile"]) if "max_ratio" in settings else None
     if "max_drop" in settings:

@@ -6,8 +6,9 @@ import numpy as np
 import pytest
 
 from gate.base.measures import LATENCY, OK
-from gate.calibration import draws, words
-from gate.calibration.draws import Frequency, calibrate, doubts, draws_for
+from gate.calibration import chart, draws, words
+from gate.calibration.draws import Frequency, calibrate, draws_for
+from gate.calibration.fitness import doubts
 from gate.calibration.noise_aware import FALSE_BLOCKS, noise_aware
 from gate.calibration.swaps import Swapper
 from gate.judge.engine import judge
@@ -25,7 +26,7 @@ def fewer_draws(monkeypatch):
 
 def calibrated(*files):
     decision = check(*files)
-    return decision, calibrate(decision.figures.paired, decision.policy)
+    return decision, calibrate([decision.figures.paired], decision.policy)
 
 
 def test_the_estimate_agrees_with_swapping_the_files_in_every_way():
@@ -69,7 +70,7 @@ def test_a_leak_is_never_counted_as_noise():
     decision, found = calibrated(BASE, BASE.replace("true,false,100", "true,true,101", 1))
     assert "leak" not in found.results
     assert found.any_rule.times == 0
-    assert any("never noise" in line for line in words.explanation(decision, decision.figures, found))
+    assert any("never noise" in line for line in words.never_noise(decision, decision.figures))
 
 
 def test_a_rule_without_its_column_has_no_estimate():
@@ -79,14 +80,14 @@ def test_a_rule_without_its_column_has_no_estimate():
 
 def test_a_block_by_noise_is_explained():
     decision, found = calibrated(*(sheet.replace(",101", ",100") for sheet in NOISY))
-    text = " ".join(words.explanation(decision, decision.figures, found))
+    text = " ".join(words.explanation(decision, decision.figures))
     assert decision.reasons == ["macro_regression"]
-    assert "3 got better and 1 got worse" in text and "chance alone could explain it" in text
+    assert "4 got better or worse" in text and "Chance alone does that about half of the time" in text
     assert "Group small has 10 questions, so a single one there moves the group average by 5.0 pts" in text
     assert not list(doubts(decision, decision.figures, found))
-    for rule in words.charted_rules(decision, found).values():
-        bars = words.room_chart(found, rule).to_dict()["datasets"].values()
-        blocked = sum(row["share"] for rows in bars for row in rows if row.get("kind") == "Draws that block")
+    for rule in chart.charted_rules(decision, found).values():
+        bars = chart.room_chart(found, rule).to_dict()["datasets"].values()
+        blocked = sum(row["share"] for rows in bars for row in rows if row.get("kind") == "Draws past the limit")
         assert blocked == pytest.approx(float(found.blocks(rule.name).rate))
 
 
@@ -106,7 +107,7 @@ def test_runs_of_two_systems_are_doubted(files, doubt):
 def test_the_noise_aware_policy_widens_only_relative_limits():
     fixed = "[rules]\ncritical_failure = {}\noverall_floor.min_rate = 0.99\ngroup_regression.per_group.small = 0"
     decision, found = calibrated(*NOISY, fixed)
-    policy = noise_aware(decision.figures, found).policy
+    policy = noise_aware(found).policy
     changed = {name for name, own in policy.rules.items() if own != decision.policy.rules.get(name)}
     assert changed == {"macro_regression", "significant_regression"}
     assert policy.rules.keys() >= decision.policy.rules.keys()
@@ -114,10 +115,10 @@ def test_the_noise_aware_policy_widens_only_relative_limits():
 
 def test_the_noise_aware_policy_is_calibrated_on_other_draws():
     decision, found = calibrated(*NOISY)
-    proposed = noise_aware(decision.figures, found)
+    proposed = noise_aware(found)
     assert proposed.policy.rules["macro_regression"]["max_drop"] == Fraction(1, 20) + Fraction(3, 120)
     assert proposed.any_rule.rate <= FALSE_BLOCKS < found.any_rule.rate
-    assert proposed.results != calibrate(decision.figures.paired, proposed.policy).results
+    assert proposed.results != calibrate([decision.figures.paired], proposed.policy).results
     steady_fall = check(*from_results(large=("1" * 60, "0" * 8 + "1" * 52), small=("1" * 10,) * 2))
     assert judge(steady_fall.figures.paired, proposed.policy).reasons == ["significant_regression"]
 
@@ -137,7 +138,7 @@ def test_limits_from_one_pair_of_runs_hold_up_on_new_runs(monkeypatch):
     for _ in range(20):
         chances = np.where(random.random(len(steady)) < 0.1, 0.5, 1)
         first = judge(run_twice(chances), Policy())
-        proposed = noise_aware(first.figures, calibrate(first.figures.paired, Policy())).policy
+        proposed = noise_aware(calibrate([first.figures.paired], Policy())).policy
         for later in (run_twice(chances) for _ in range(25)):
             blocked.append([bool(judge(later, policy).reasons) for policy in (Policy(), proposed)])
     assert np.mean(blocked, axis=0) == pytest.approx([0.47, 0.08], abs=0.04)
@@ -146,19 +147,19 @@ def test_limits_from_one_pair_of_runs_hold_up_on_new_runs(monkeypatch):
 def test_a_noisy_percentile_gets_a_wider_ratio():
     base, candidate = from_results(a=("1" * 10, "1" * 10))
     decision, found = calibrated(base, candidate.replace(",101", ",150", 1))
-    policy = noise_aware(decision.figures, found).policy
+    policy = noise_aware(found).policy
     assert policy == decision.policy.with_rule("latency_regression", max_ratio=Fraction(149, 100))
     assert statuses(decision)["latency_regression"] == "block"
 
 
 def test_steady_runs_need_no_other_policy():
-    decision, found = calibrated(*from_results(a=("110", "110")))
-    assert noise_aware(decision.figures, found) is None
+    _, found = calibrated(*from_results(a=("110", "110")))
+    assert noise_aware(found) is None
 
 
 def test_large_runs_get_fewer_draws():
     small, large = (check(*from_results(a=("1" * size,) * 2)).figures.paired for size in (10, 200_000))
-    assert draws.FEWEST_DRAWS <= draws_for(large) < draws_for(small)
+    assert draws.FEWEST_DRAWS <= draws_for(large, Policy()) < draws_for(small, Policy())
 
 
 @pytest.mark.parametrize(
