@@ -101,4 +101,6 @@ class WhatIf:
 def _terms(policy: Policy) -> object:
     """All that reading and pairing take from a policy."""
     coverage = policy.groups, policy.min_per_group, set(policy.named_groups)
-    return policy.plan, coverage, policy.unscored, "leak" in policy.rules
+    # A ceiling states a score's scale, which settles a doubt about it.
+    with_ceiling = {name for name, settings in policy.rules.items() if settings.get("ceiling") is not None}
+    return policy.plan, coverage, with_ceiling, policy.unscored, "leak" in policy.rules

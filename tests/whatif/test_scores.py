@@ -57,6 +57,18 @@ def test_dropping_a_yes_no_score_leaves_its_column_unaccounted_for():
     assert kinds(decision) == kinds(check(base, candidate, to_toml(decision.policy)))
 
 
+def test_taking_a_ceiling_away_reopens_the_doubt_about_the_scale():
+    base, candidate = (
+        "id,group,critical,relevance\n" + "".join(f"{n},g,no,{(n % 5 + 1) * times}\n" for n in range(10))
+        for times in (1, 20)
+    )
+    trial = what_if(base, candidate, f"{POLICY}max_worse = 0\nceiling = 100")
+    assert trial.result().decision.verdict == "pass"
+    trial.draft.set((*RELEVANCE, "ceiling"), None)
+    decision = trial.result().decision
+    assert (decision.verdict, kinds(decision)) == ("undecided", ["different_scale"])
+
+
 def test_a_questions_score_is_edited_with_no_pass_rates():
     trial = what_if(BASE, CANDIDATE, f'{POLICY}[scores.x]\nbetter = "higher"')
     assert list(cells_of(trial.paired, "c")) == [
