@@ -9,6 +9,7 @@ from gate.base.display import count, listing, sentence, shorten
 from gate.base.names import FIELDS, ROLE_WORDS
 from gate.base.numbers import number_text
 from gate.judge.decision import Decision
+from gate.pairing.question_fields import ONLY_GROUP
 from gate.policy.changes import Difference
 from gate.policy.model import Policy
 from gate.present.banner import SIGNS
@@ -62,7 +63,9 @@ def unused_rules(policy: Policy) -> str:
 
 def undecided_if(policy: Policy) -> Iterator[str]:
     yield "The runs don't hold the same questions, or were made under different frozen conditions."
-    if policy.groups:
+    if policy.groups == (ONLY_GROUP,):
+        yield "The runs name groups of their own: this policy takes all questions as one group."
+    elif policy.groups:
         names = listing([shorten(name, 40) for name in policy.groups[:_MOST_NAMES]], len(policy.groups), _MOST_NAMES)
         yield f"The runs' groups are not exactly {names}."
     if policy.min_per_group > 1:

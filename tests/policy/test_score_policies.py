@@ -88,6 +88,10 @@ def test_the_warning_names_what_happened_to_a_score(policy, ending, tmp_path):
     assert "recorded as BLOCK" in warning and warning.endswith(ending)
 
 
+def test_the_one_group_is_explained():
+    assert "all questions as one group" in " ".join(policy_words.undecided_if(parse('groups = ["all"]')))
+
+
 def test_the_plain_words_cover_scores_and_costs():
     policy = f"""{HIGHER}max_worse = 0.2\ngroup_max_worse = 0\nfloor = 3\nalpha = 0.05\nquestion_tolerance = 1
     [scores."<b>"]\ncolumn = "y"\nbetter = "lower"\npass_mark = 1\n[costs.y]\nceiling = 9\nmax_ratio = 2
