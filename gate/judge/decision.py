@@ -25,6 +25,7 @@ from gate.runs.run import Run
 from gate.runs.sources import Source, Sources, run_hashes
 from gate.runs.withholding import Withholding
 
+_MOST_SCORES_IN_A_HEADLINE = 2
 COVERAGE_KINDS = frozenset({"unexpected_group", "missing_group", "small_group", "not_run", "not_listed"})
 
 
@@ -207,7 +208,11 @@ class Decision:
     @property
     def headline(self) -> str:
         """Why, in one sentence."""
-        blocks = [rule.clause for rule in self.rules_that("block")]
+        blocking = self.rules_that("block")
+        more = [rule for rule in blocking if rule.rule.measure.table][_MOST_SCORES_IN_A_HEADLINE:]
+        more = more if len(more) > 1 else []
+        blocks = [rule.clause for rule in blocking if rule not in more]
+        blocks += [f"{len(more)} more measures are past their limits"] if more else []
         if self.figures is None:
             fatal = merged(problem for problem in self.problems if problem.fatal)
             blocks.append(f"the runs cannot be compared: {count(len(fatal), 'problem')} to fix")
@@ -220,7 +225,7 @@ class Decision:
             more = f", and {count(len(stopping) - 1, 'more thing')} must be settled" if stopping[1:] else ""
             return sentence(f"nothing blocks, but {stopping[0].message}{more}")
         if unmeasured := self.rules_that("not_measured"):
-            causes = listing(list(dict.fromkeys(rule.clause for rule in unmeasured)), most=len(unmeasured))
+            causes = listing(list(dict.fromkeys(rule.clause for rule in unmeasured)), most=4)
             return sentence(f"nothing blocks, but {count(len(unmeasured), 'rule')} could not be measured: {causes}")
         passed, questions = len(self.rules_that("pass")), count(self.questions or 0, "question")
         moved = f" {self.moved_unjudged}" if self.moved_unjudged else ""

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from gate.base import toml_text
-from gate.base.display import shorten
+from gate.base.display import name_ids, shorten
 from gate.base.names import fold
 from gate.pairing.question_fields import ONLY_GROUP
 from gate.policy.model import Policy
@@ -22,7 +22,7 @@ class Difference:
 
 
 def differences(old: Policy, new: Policy) -> list[Difference]:
-    return [*_coverage(old, new), *_rules(old, new), *_inputs(old, new)]
+    return [*_coverage(old, new), *_left_out(old, new), *_rules(old, new), *_inputs(old, new)]
 
 
 def _changed(subject: str, old: object, new: object, loosens: bool | None) -> Iterator[Difference]:
@@ -53,6 +53,16 @@ def _coverage(old: Policy, new: Policy) -> Iterator[Difference]:
     yield from _changed(f"the {LABELS['unscored']}", old.unscored, new.unscored, new.unscored == "worst-case")
     for name in {fold(name): name for name in (*old.weights, *new.weights)}.values():
         yield from _changed(f"the weight of {name}", old.counting.weight(name), new.counting.weight(name), None)
+
+
+def _left_out(old: Policy, new: Policy) -> Iterator[Difference]:
+    yield from _changed(
+        f"the {LABELS['new_questions']}", old.new_questions, new.new_questions, new.allowance.reports_new
+    )
+    yield from _changed(f"the {LABELS['max_gaps']}", old.max_gaps, new.max_gaps, new.max_gaps > old.max_gaps)
+    for policy, other, how in ((new, old, "now"), (old, new, "no longer")):
+        if ids := sorted(policy.set_aside.keys() - other.set_aside.keys()):
+            yield Difference(f"{name_ids(ids, len(ids))} {how} set aside", loosens=policy is new)
 
 
 def _rules(old: Policy, new: Policy) -> Iterator[Difference]:

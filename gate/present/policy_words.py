@@ -71,7 +71,12 @@ def undecided_if(policy: Policy) -> Iterator[str]:
     if policy.min_per_group > 1:
         yield f"A group has fewer than {count(policy.min_per_group, 'question')}."
     if policy.unscored != "worst-case":
-        yield "A question has no score."
+        share = number_text(policy.max_gaps * 100)
+        yield (
+            f"Over {share}% of the questions, or a critical one, have no score."
+            if policy.max_gaps
+            else "A question has no score."
+        )
     yield "Nothing blocks, but a rule that is on cannot be measured, or none judges the quality of the answers."
     yield "The files hold a column, sheet or list that may matter, and that has no role."
 
@@ -85,6 +90,14 @@ def counting(policy: Policy) -> Iterator[str]:
         yield "No groups are listed, so a group that is missing from both runs would go unseen."
     if policy.unscored == "worst-case":
         yield "A missing result or latency counts against the candidate. A mean or a leak is never filled in."
+    if policy.allowance.reports_new:
+        yield "Questions that only the candidate has are listed, and not compared. A critical one must pass."
+    if policy.max_gaps:
+        yield f"Up to {number_text(policy.max_gaps * 100)}% of the questions may lack a score, and are then left out."
+    for question, reason in list(policy.set_aside.items())[:_MOST_NAMES]:
+        yield f"Set aside, unless it is critical: {shorten(question, 60)} ({shorten(reason, 200)})."
+    if (more := len(policy.set_aside) - _MOST_NAMES) > 0:
+        yield f"{count(more, 'more question is', 'more questions are')} set aside."
     yield from _scores(policy)
     for field, specs in policy.columns.items():
         subject = f"“{policy.definitions[field].title}”" if field not in FIELDS else f"The field {field}"

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 
 from gate.judge.decision import Decision
+from gate.present import standing
 from gate.present.banner import compared
 from gate.reports import content
 from gate.reports.content import Section
@@ -38,7 +39,7 @@ def _lines(decision: Decision, extras: Extras, lead: list[str], most: int) -> It
     yield f"## {_SIGNS[decision.verdict]} {decision.verdict.upper()}"
     yield from ("", f"**{plain(decision.headline)}**")
     warnings = log_words.other_policies(decision, extras.entries)
-    for line in filter(None, (extras.label, *warnings, *lead, compared(decision))):
+    for line in filter(None, (*standing.sentences(decision), extras.label, *warnings, *lead, compared(decision))):
         yield from ("", plain(line))
     for section in (content.rules(decision), *content.evidence(decision, extras, most)):
         yield from _section(section)

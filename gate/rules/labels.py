@@ -4,6 +4,8 @@ LABELS = {
     "groups": "expected groups",
     "min_per_group": "fewest questions in a group",
     "unscored": "treatment of gaps",
+    "new_questions": "treatment of new questions",
+    "max_gaps": "share of questions that may have gaps",
     "weights": "weight",
     "max_drop": "fall allowed",
     "per_group": "group's own limit",

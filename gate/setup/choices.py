@@ -1,8 +1,11 @@
 """A setup, and the policy that it amounts to."""
 
+import math
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from fractions import Fraction
+
+import numpy as np
 
 from gate.base import names
 from gate.base.display import listing, shorten
@@ -28,6 +31,7 @@ class Setup:
     """Fields to go on without. Giving one a column switches its rule back on."""
     ignored_parts: tuple[str, ...] = ()
     tolerates_noise: bool = False
+    max_gaps: Fraction = Fraction(0)
 
     def columns_for(self, role: str) -> dict[str, Use]:
         return {name: use for name, use in self.uses.items() if use.role == role}
@@ -40,6 +44,16 @@ def tolerates_noise(policy: Policy) -> bool:
 def lacking(survey: Survey, setup: Setup) -> list[str]:
     """The waivable fields that nothing holds."""
     return [field for field in WAIVABLE if not setup.columns_for(field) and not survey.in_question_set(field)]
+
+
+def share_with_gaps(survey: Survey, setup: Setup) -> Fraction:
+    """Of the questions, those that lack a judged result in either run: about this, in whole percent."""
+    judged = [survey.profiles[name] for name, use in setup.uses.items() if use.judges_answers]
+    rows = 0
+    for run in survey.runs:
+        gaps = [run.numbers_in(own.sides[run]).gaps for own in judged if run in own.sides and own.kind != "labels"]
+        rows += int(np.logical_or.reduce(gaps).sum()) if gaps else 0
+    return Fraction(math.ceil(100 * rows / len(survey.runs[0])), 100)
 
 
 def conflicts(survey: Survey, setup: Setup) -> Iterator[str]:
@@ -60,6 +74,7 @@ def policy_of(survey: Survey, setup: Setup) -> Policy:
         "columns": _columns(survey, setup),
         "groups": _groups(survey, setup),
         "ignore": _ignored(survey, setup),
+        "max_gaps": setup.max_gaps,
         "off": _off(survey, setup),
         **{table: _scores(survey, setup, table) for table in (SCORE, COST)},
     }

@@ -36,7 +36,13 @@ def propose(survey: Survey) -> Setup:
     policy, doubted = survey.files.policy, {use.may_be for use in uses.values()}
     may_waive = not survey.files.policy_is_given
     waived = (field for field, rule in WAIVABLE.items() if rule in policy.off or (may_waive and field not in doubted))
-    return Setup(uses, by_row=match.by_row, waived=frozenset(waived), tolerates_noise=tolerates_noise(policy))
+    return Setup(
+        uses,
+        by_row=match.by_row,
+        waived=frozenset(waived),
+        tolerates_noise=tolerates_noise(policy),
+        max_gaps=policy.max_gaps,
+    )
 
 
 def _as(profile: Profile, role: str, why: str = "") -> Use:

@@ -9,6 +9,7 @@ from gate.base.display import listing, shorten
 from gate.policy.columns import read_columns
 from gate.policy.model import Policy
 from gate.rules import RULES
+from gate.rules.labels import LABELS
 from gate.runs.flags import INVALID, NO, UNFORESEEN, YES, read_flags
 from gate.setup.choices import WAIVABLE, Setup, conflicts, lacking, written
 from gate.setup.survey import Profile, Survey
@@ -38,12 +39,6 @@ UNCHECKED = {
     "leak": "whether an answer leaked",
     "critical": "which questions are critical",
     "latency": "how long an answer took",
-}
-LIMITS = {
-    "pass_mark": "Pass mark",
-    "max_worse": "Mean may worsen by",
-    "question_tolerance": "One answer by",
-    "max_ratio": "May grow by a factor of",
 }
 _READINGS = {"ok": ("pass", "fail"), "leak": ("a leak", "no leak"), "critical": ("critical", "not critical")}
 _MOST_EXAMPLES = 6
@@ -137,6 +132,8 @@ def gone_without(survey: Survey, setup: Setup) -> Iterator[str]:
         yield "Questions are paired by row."
     if not setup.columns_for("group") and not survey.in_question_set("group"):
         yield "No column gives groups, so all questions are judged as one."
+    if setup.max_gaps:
+        yield f"Up to {float(setup.max_gaps):.0%} of the questions may lack a score, and are left out."
     if waived := [field for field in lacking(survey, setup) if field in setup.waived]:
         rules = listing([RULES[WAIVABLE[field]].title.lower() for field in waived])
         yield f"Switched off, as no column measures {'it' if len(waived) == 1 else 'them'}: {rules}."
@@ -145,7 +142,7 @@ def gone_without(survey: Survey, setup: Setup) -> Iterator[str]:
 def mistakes(policy: Policy) -> Iterator[str]:
     for (*place, key), why in policy.mistakes.items():
         yield (
-            f"For {toml_text.value(shorten(place[-1], 40))}, {LIMITS.get(key, key).lower()} {why}."
+            f"For {toml_text.value(shorten(place[-1], 40))}, {LABELS.get(key, key)} {why}."
             if place[1:]
             else f"{ROLES.get(key, key)} {why}."
         )

@@ -7,7 +7,7 @@ from functools import cached_property
 from gate.base.display import sentence, shorten
 from gate.base.measures import Measure
 from gate.judge.decision import Decision
-from gate.judge.engine import decide, judge
+from gate.judge.engine import decide, judge, reviewed
 from gate.judge.verdict import apply_rules
 from gate.policy.changes import Difference, differences
 from gate.policy.model import Policy
@@ -92,9 +92,8 @@ class WhatIf:
         for known in (self.original, self._paired_last):
             if known.policy == policy or (known.figures and _terms(known.policy) == _terms(policy)):
                 return known
-        self._paired_last = decide(
-            self.runs["baseline"], self.runs.get("candidate"), policy, self.runs.get("questions")
-        )
+        paired = decide(self.runs["baseline"], self.runs.get("candidate"), policy, self.runs.get("questions"))
+        self._paired_last = reviewed(paired, self.original.review.source) if self.original.review else paired
         return self._paired_last
 
 
@@ -103,4 +102,4 @@ def _terms(policy: Policy) -> object:
     coverage = policy.groups, policy.min_per_group, set(policy.named_groups)
     # A ceiling states a score's scale, which settles a doubt about it.
     with_ceiling = {name for name, settings in policy.rules.items() if settings.get("ceiling") is not None}
-    return policy.plan, coverage, with_ceiling, policy.unscored, "leak" in policy.rules
+    return policy.plan, coverage, with_ceiling, policy.unscored, policy.allowance, "leak" in policy.rules

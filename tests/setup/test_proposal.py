@@ -5,7 +5,7 @@ import pytest
 
 from gate.setup import words
 from gate.setup.carry_over import confirm
-from gate.setup.choices import policy_of
+from gate.setup.choices import policy_of, share_with_gaps
 from gate.setup.layout import HEADINGS, Layout
 from gate.setup.uses import Use
 from tests.setup.setups import APRIL, MARCH, files_of, hand_kept, judged, proposed, roles, sheet, with_uses
@@ -226,3 +226,9 @@ def test_a_score_on_another_scale_is_no_improvement(policy, before, after, verdi
     waived = 'groups = ["all"]\noff = ["leak", "critical_regression", "latency_regression"]\n'
     decision = check(sheet(id=range(10), s=before * 5), sheet(id=range(10), s=after * 5), waived + policy)
     assert (decision.verdict, kinds(decision)) == (verdict, ["different_scale"] if verdict == "undecided" else [])
+
+
+def test_gaps_are_left_out_only_if_asked():
+    survey, setup = proposed(sheet(id=IDS, relevance="555555"), sheet(id=IDS, relevance=[*"55555", "(Failed)"]))
+    assert (judged(survey, setup).verdict, share_with_gaps(survey, setup)) == ("undecided", Fraction(17, 100))
+    assert judged(survey, replace(setup, max_gaps=Fraction(17, 100))).verdict == "pass"

@@ -12,6 +12,7 @@ from gate.base.display import sentence, shorten
 from gate.base.numbers import number_text
 from gate.pairing.inventory import Role
 from gate.present.markup import tag
+from gate.rules.labels import LABELS
 from gate.setup import words
 from gate.setup.starting_limits import starting_entry
 from gate.setup.survey import Profile
@@ -42,7 +43,7 @@ _NEEDS_A_ROLE = (Role.MAYBE_LEAK, Role.MAYBE_RESULT)
 
 
 def draw(profile: Profile, proposed: Use, key: str) -> Use:
-    about, role_box, details = st.columns([4, 3, 8], vertical_alignment="center")
+    about, role_box, details = st.columns([4, 3, 9], vertical_alignment="center")
     with about:
         show.text(
             tag("b", shorten(profile.name, 80), classes="pg-line"),
@@ -105,7 +106,7 @@ def _typed(box: Box, label: str, first: object, key: str, about: str | None = No
 
 
 def _limits(role: str, entry: dict[str, object], key: str) -> dict[str, object]:
-    boxes = iter(st.columns(4 if role == SCORE else 2))
+    boxes = iter(st.columns([5, 5, 7, 9] if role == SCORE else 2))
     if role == SCORE:
         first = entry["better"] if isinstance(entry["better"], str) else None
         entry["better"] = _select(next(boxes), "Better", {"higher": "higher", "lower": "lower"}, first, f"{key}_better")
@@ -113,7 +114,7 @@ def _limits(role: str, entry: dict[str, object], key: str) -> dict[str, object]:
         given = entry.pop(name, None)
         if name == "question_tolerance" and "pass_mark" in entry:
             continue
-        if typed := _typed(next(boxes), words.LIMITS[name], given, f"{key}_{name}", about):
+        if typed := _typed(next(boxes), LABELS[name].capitalize(), given, f"{key}_{name}", about):
             entry[name] = typed
     return entry
 

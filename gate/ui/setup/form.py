@@ -1,6 +1,7 @@
 """The one form: which rows are which run, each column's role, and what the runs don't measure."""
 
 from dataclasses import replace
+from fractions import Fraction
 from hashlib import sha256
 
 import streamlit as st
@@ -9,7 +10,7 @@ from gate.base import names
 from gate.base.display import count, shorten
 from gate.pairing.inventory import Role
 from gate.setup import words
-from gate.setup.choices import Setup, lacking
+from gate.setup.choices import Setup, lacking, share_with_gaps
 from gate.setup.layout import HEADINGS, Files, Layout
 from gate.setup.survey import Profile, Survey
 from gate.setup.uses import SHOWN, Use
@@ -18,6 +19,7 @@ from gate.ui.setup import column_row
 from gate.ui.setup.column_row import KEPT
 
 _MOST_UNJUDGED_IN_VIEW = 8
+_MOST_GAPS_OFFERED = Fraction(1, 5)
 _NOISE = {
     False: "Strict: any fall in the average over groups blocks",
     True: "Tolerate noise: block a fall of over 5 points, or one that chance does not explain",
@@ -95,6 +97,13 @@ def the_rest(survey: Survey, setup: Setup, key: str) -> Setup:
         waived = waived | {field} if is_waived else waived - {field}
         if may_hold := words.may_hold(setup, field):
             show.text(f"{may_hold} may say that. If so, give it that role above.", quiet=True)
+    max_gaps, needed = setup.max_gaps, max(share_with_gaps(survey, setup), setup.max_gaps)
+    if 0 < needed <= max(_MOST_GAPS_OFFERED, max_gaps):
+        label = f"Leave out questions that lack a score, up to {float(needed):.0%} of them"
+        about = (
+            "Without this, a gap makes the verdict undecided. Gaps are seldom random, so leaving them out can flatter."
+        )
+        max_gaps = needed if st.checkbox(label, bool(max_gaps), f"{key}_gaps", about, **KEPT) else Fraction(0)
     tolerates = setup.tolerates_noise
     if any(use.role == "ok" or "pass_mark" in use.entry for use in setup.uses.values()):
         show.heading(
@@ -109,7 +118,7 @@ def the_rest(survey: Survey, setup: Setup, key: str) -> Setup:
             label_visibility="collapsed",
             **KEPT,
         )
-    return Setup(setup.uses, by_row, frozenset(waived), tuple(ignored), tolerates)
+    return Setup(setup.uses, by_row, frozenset(waived), tuple(ignored), tolerates, max_gaps)
 
 
 def _ignores_part(name: str, first: bool, key: str) -> bool:
