@@ -222,8 +222,8 @@ class Decision:
         if self.figures and not self.figures.paired.judges_questions:
             return "The runs are compared, but nothing is judged yet: say which score or result decides."
         if stopping := merged(problem for problem in self.problems if problem.stops_pass):
-            more = f", and {count(len(stopping) - 1, 'more thing')} must be settled" if stopping[1:] else ""
-            return sentence(f"nothing blocks, but {stopping[0].message}{more}")
+            others = f", and {count(len(stopping) - 1, 'more thing')} must be settled" if stopping[1:] else ""
+            return sentence(f"nothing blocks, but {stopping[0].message}{others}")
         if unmeasured := self.rules_that("not_measured"):
             causes = listing(list(dict.fromkeys(rule.clause for rule in unmeasured)), most=4)
             return sentence(f"nothing blocks, but {count(len(unmeasured), 'rule')} could not be measured: {causes}")
