@@ -22,6 +22,9 @@ figures = decision.figures
 if figures is None:
     show.note("History starts from two runs that can be compared. Review says what to fix.")
     st.stop()
+if not figures.paired.has_pass_rates:
+    show.note("History follows pass rates, and these runs have none. Give a score a pass mark in the policy.")
+    st.stop()
 
 measured = history_runs.measure(folder, decision, figures)
 points = {name: point for name, point in measured.items() if isinstance(point, Point)}

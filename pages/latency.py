@@ -2,8 +2,9 @@
 
 import streamlit as st
 
-from gate.base.display import abridge_all, count, percentile_name
+from gate.base.display import count, percentile_name
 from gate.explore.latency import Distribution, largest_slowdowns
+from gate.explore.results import LATENCY_TITLE
 from gate.present import charts, latency_tables
 from gate.present.markup import join, table, tag
 from gate.ui import navigation, session, show
@@ -21,9 +22,11 @@ if gaps := base.gaps + candidate.gaps:
     treatment = "count against the candidate" if filled else "are left out here, and the rule is not measured"
     show.note(f"Missing: {count(gaps, 'latency', 'latencies')}. Gaps {treatment}.", "undecided")
 
+show.text(tag("b", latency_tables.first_sentence(base, candidate, decision.latency_limit)))
+
 gated = figures.gated_percentile
 name = percentile_name(gated)
-left, right = st.columns([3, 2], gap="medium")
+left, right = st.container(key="charts").columns([3, 2], gap="medium")
 with left:
     show.heading("How long answers took", "A curve further to the right is slower. The dots are the gated percentile.")
     session.chart(
@@ -35,7 +38,7 @@ with right:
     show.heading(
         "Percentiles", "Nearest rank: the ceil(p × n / 100)-th smallest latency, always one that was measured."
     )
-    show.html(table(latency_tables.percentiles(base, candidate, gated), "pg-numbers"))
+    show.html(table(latency_tables.percentiles(base, candidate, decision.latency_limit), "pg-numbers"))
     setters = session.derived("setters", lambda: [latency_tables.setter(run, gated) for run in runs])
     show.bullets(join([tag("b", f"{title} {name}: "), text]) for title, text in zip(named, setters, strict=True))
 
@@ -43,20 +46,17 @@ show.heading("What this sample can support", "95% confidence, from the order sta
 show.bullets(join([tag("b", f"{title}: "), run.support(gated)]) for title, run in named.items())
 show.text("Latencies compare only under the same timing boundary, concurrency and cache state.", quiet=True)
 
-left, right = st.columns(2, gap="medium")
-with left:
-    show.heading("p95 by group", "The rule judges all answers together, so one slow group can pass it.")
-    by_group = session.derived("group p95", lambda: latency_tables.by_group(figures))
-    if not by_group["Group"]:
-        show.text("This needs a latency for every answer.", quiet=True)
-    elif (
-        picked := show.pick_row(by_group | {"Group": abridge_all(by_group["Group"], 26)}, "latency_groups", 8)
-    ) is not None:
-        navigation.open_questions(group=by_group["Group"][picked])
-with right:
-    show.heading("Largest slowdowns", "With trials, each question's mean. Click a row to open it.")
-    slowest = session.derived("slowdowns", lambda: largest_slowdowns(base, candidate, MOST_SLOWDOWNS))
-    if not len(slowest):
-        show.text("No question got slower.", quiet=True)
-    elif (picked := show.pick_row(latency_tables.slowdowns(base, candidate, slowest), "slowdowns", 8)) is not None:
-        navigation.open_questions(question=int(slowest[picked]))
+has_groups = len(figures.paired.group_names) > 1
+slowest = session.derived("slowdowns", lambda: largest_slowdowns(base, candidate, MOST_SLOWDOWNS))
+boxes = st.container(key="tables").columns(2 if has_groups and len(slowest) else 1, gap="medium")
+if has_groups:
+    with boxes[0]:
+        show.heading("p95 by group", "The rule judges all answers together, so one slow group can pass it.")
+        groups, by_group = session.derived("group p95", lambda: latency_tables.by_group(base, candidate))
+        if (picked := show.pick_row(by_group, "latency_groups", 8)) is not None:
+            navigation.open_questions(group=groups[picked], measure=LATENCY_TITLE)
+if len(slowest):
+    with boxes[-1]:
+        show.heading("Largest slowdowns", "With trials, each question's mean. Click a row to open it.")
+        if (picked := show.pick_row(latency_tables.slowdowns(base, candidate, slowest), "slowdowns", 8)) is not None:
+            navigation.open_questions(measure=LATENCY_TITLE, move="worse", question=int(slowest[picked]))

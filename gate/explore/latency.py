@@ -11,8 +11,9 @@ from gate.base.display import approximate, count, duration, percentile_name
 from gate.base.measures import LATENCY, Values
 from gate.base.numbers import nearest_rank
 from gate.measure import uncertainty
-from gate.measure.figures import Figures
+from gate.measure.figures import Figures, percentile_of
 from gate.pairing.table import Counts, Side
+from gate.runs.cells import Codes
 
 SHOWN_PERCENTILES = tuple(map(Fraction, (50, 90, 95, 99, 100)))
 _CURVE_POINTS = 200
@@ -74,6 +75,27 @@ class Distribution:
         paired = self.figures.paired
         totals = np.bincount(self.side.question, self._recorded.numbers, len(paired))
         return np.asarray(self._recorded.approximate(totals / paired.trials))
+
+    def by_group(self, percentile: Fraction) -> list[Fraction | None]:
+        """In ms, among the latencies that each group has."""
+        recorded, sizes = self._recorded, self.answers_by_group - self.gaps_by_group
+        # NumPy sorts 16-bit keys by radix, in linear time.
+        order = np.argsort(self._groups[~recorded.gaps].astype(np.min_scalar_type(len(sizes))), kind="stable")
+        parts = np.split(recorded.numbers[~recorded.gaps][order], np.cumsum(sizes)[:-1])
+        found = (percentile_of(part, recorded, percentile) if len(part) else None for part in parts)
+        return [own.ms() if own else None for own in found]
+
+    @cached_property
+    def answers_by_group(self) -> Counts:
+        return np.bincount(self._groups)
+
+    @cached_property
+    def gaps_by_group(self) -> Counts:
+        return np.bincount(self._groups[self._recorded.gaps], minlength=len(self.answers_by_group))
+
+    @cached_property
+    def _groups(self) -> Codes:
+        return self.figures.paired.group[self.side.question]
 
     @cached_property
     def _recorded(self) -> Values:

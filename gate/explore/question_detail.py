@@ -20,6 +20,7 @@ class Trial:
     row: int
     label: str
     result: str
+    """Empty where the runs have no pass rates."""
     leak: bool | None
     latency_ms: float | None
     answer: str
@@ -95,6 +96,8 @@ def other_columns(questions: QuestionList, side: Side, trial: Trial, *, revealed
 
 
 def _result(side: Side, row: int) -> str:
+    if OK not in side.values:
+        return ""
     if side.values[OK].gaps[row]:
         return "unscored"
     return "pass" if side.ok[row] else "fail"

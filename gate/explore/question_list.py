@@ -1,9 +1,10 @@
 """All the questions, in the order that a reviewer should read them, and filters over them."""
 
+import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from fractions import Fraction
-from functools import cached_property
+from functools import cached_property, reduce
 
 import numpy as np
 import pyarrow.compute as pc
@@ -31,7 +32,7 @@ CHANGES: Mapping[str, Callable[[Paired], Mask]] = {
     "still passing": lambda paired: (
         _steady(paired) & (paired.candidate_passes == paired.trials) & paired.has_pass_rates
     ),
-    "unchanged": lambda paired: _steady(paired) & (not paired.has_pass_rates),
+    "unchanged": lambda paired: _steady(paired) & (paired.judges_questions and not paired.has_pass_rates),
     "leaked": lambda paired: paired.leaked(paired.base) | paired.leaked(paired.candidate),
     "flaky": lambda paired: (paired.base_passes % paired.trials + paired.candidate_passes % paired.trials) > 0,
 }
@@ -75,6 +76,15 @@ class QuestionList:
         return np.asarray(chosen[np.argsort(rank[chosen].astype(np.int8), kind="stable")])
 
     def search(self, words: str) -> Mask:
+        """The questions that have every word, in any order and any field. Words in double quotes stay together."""
+        terms = dict.fromkeys(phrase or word for phrase, word in re.findall(r'"([^"]+)"|(\S+)', words))
+        return reduce(np.logical_and, map(self._containing, terms), np.ones(len(self.paired), bool))
+
+    def are_named_by_text(self, questions: Counts) -> bool:
+        """Their ids only repeat the questions, as where the runs have no ids."""
+        return bool(self.about("question", questions) == self.paired.ids.take(questions).to_pylist())
+
+    def _containing(self, words: str) -> Mask:
         """Hidden text is not searched, or a search could confirm what it says."""
         found = cells.mask(pc.match_substring(self.paired.ids, words, ignore_case=True)).copy()
         for side in self.paired.sides:
@@ -100,7 +110,7 @@ class QuestionList:
             "group": [paired.group_names[code] for code in paired.group[questions].tolist()],
             "critical": ["yes" if marked else "" for marked in self.critical[questions].tolist()],
             "change": [
-                "leaked" if leak else _READING_ORDER[code]
+                "leaked" if leak else (*_READING_ORDER, "")[code]
                 for leak, code in zip(leaked, self._change[questions].tolist(), strict=True)
             ],
         } | (results if paired.has_pass_rates else {})
@@ -169,7 +179,9 @@ class QuestionList:
 
     @cached_property
     def _change(self) -> Counts:
-        return np.select([self.changes[name] for name in _READING_ORDER], range(len(_READING_ORDER)))
+        """One past the last where nothing is judged, since "unchanged" would be a claim."""
+        kinds = len(_READING_ORDER)
+        return np.select([self.changes[name] for name in _READING_ORDER], range(kinds), kinds)
 
     @cached_property
     def _candidate_leaked(self) -> Mask:

@@ -7,11 +7,11 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pyarrow.compute as pc
 
-from gate.base.measures import OK
+from gate.base.measures import OK, Measure
 from gate.base.name_hints import suggests_prose
 from gate.base.names import fold
 from gate.explore.question_list import QuestionList
-from gate.measure import p_values, uncertainty
+from gate.measure import p_values
 from gate.measure.figures import Figures
 from gate.measure.means import Slice, slices
 from gate.measure.uncertainty import Change
@@ -22,6 +22,7 @@ from gate.runs.run import Run
 from gate.runs.withholding import HIDDEN, is_credential, is_label
 
 MOST_SLICES = 200
+SMALLEST_SLICE = 5
 _LONGEST_LABEL = 100
 _BLANK = "(blank)"
 
@@ -34,10 +35,15 @@ class Grouping:
 
 @dataclass(frozen=True)
 class Row:
+    measure: Measure
     part: Slice
     change: Change
     column: str | None = None
     """None for the policy's own groups."""
+
+    @property
+    def got_worse(self) -> bool:
+        return self.measure.better is not None and self.measure.worsening(self.part.change) > 0
 
     @property
     def label(self) -> str:
@@ -48,39 +54,46 @@ def slice_label(column: str, name: str) -> str:
     return f"{column} = {name}"
 
 
-def group_rows(figures: Figures) -> list[Row]:
-    return _worst_first([Row(group, figures.uncertainty.groups[group.name]) for group in figures.groups])
+def group_rows(figures: Figures, measure: Measure = OK) -> list[Row]:
+    found = figures.estimates(measure).groups
+    return _worst_first([Row(measure, group, found[group.name]) for group in figures.means(measure).groups])
 
 
 def groupings(questions: QuestionList, question_set: Run | None = None) -> dict[str, Grouping]:
     """The columns that describe the questions.
 
     One that differs between the runs or between trials, such as a score, is left out: slicing by an outcome
-    finds falls where there are none.
+    finds falls where there are none. So is one that only one run has, unless the question set has it too.
     """
     paired = questions.paired
     found: dict[str, list[Grouping | None]] = {}
-    for side in (*paired.sides, *_as_side(paired, question_set)):
+    for side in paired.sides:
         for name, grouping in _by_column(paired, side):
             found.setdefault(name, []).append(grouping)
+    trusted = {name for name, in_runs in found.items() if len(in_runs) > 1}
+    for side in _as_side(paired, question_set):
+        for name, grouping in _by_column(paired, side):
+            found.setdefault(name, []).append(grouping)
+            trusted.add(name)
     return {
         name: shown
         for name, (first, *others) in found.items()
-        if first is not None and all(other is not None and _same(first, other) for other in others)
+        if name in trusted and first is not None and all(other is not None and _same(first, other) for other in others)
         if (shown := _without_withheld(name, first, questions))
     }
 
 
-def slice_rows(paired: Paired, by_column: dict[str, Grouping]) -> list[Row]:
-    """Every slice of every column, with p-values corrected for all of them together."""
+def slice_rows(figures: Figures, by_column: dict[str, Grouping], measure: Measure = OK) -> list[Row]:
+    """Every slice that is large enough to say something, with p-values corrected for all of them together."""
     rows = [
-        Row(part, change, column)
+        Row(measure, part, change, column)
         for column, grouping in by_column.items()
         for part, change in zip(
-            slices(paired, OK, grouping.codes, grouping.names),
-            uncertainty.Estimates(paired, OK).by(grouping.codes, grouping.names).values(),
+            slices(figures.paired, measure, grouping.codes, grouping.names),
+            figures.estimates(measure).by(grouping.codes, grouping.names).values(),
             strict=True,
         )
+        if part.questions >= SMALLEST_SLICE
     ]
     corrected = p_values.holm(np.array([row.change.p for row in rows])).tolist()
     return _worst_first([replace(r, change=replace(r.change, p_holm=p)) for r, p in zip(rows, corrected, strict=True)])
@@ -114,7 +127,7 @@ def _as_side(paired: Paired, question_set: Run | None) -> Iterator[Side]:
 
 
 def _worst_first(rows: Sequence[Row]) -> list[Row]:
-    return sorted(rows, key=lambda row: (float(row.part.change), row.change.p))
+    return sorted(rows, key=lambda row: (-row.measure.worsening(float(row.part.change)), row.change.p))
 
 
 def _same(first: Grouping, other: Grouping) -> bool:

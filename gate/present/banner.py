@@ -1,5 +1,6 @@
 """The verdict, each rule's observed value and limit, and what was compared."""
 
+from collections import Counter
 from collections.abc import Sequence
 
 from markupsafe import Markup
@@ -13,6 +14,8 @@ from gate.rules.definition import RuleResult
 
 SIGNS = {"pass": "✓", "block": "✕", "undecided": "?", "not_measured": "?", "off": "–", "neutral": "–"}
 _COVERAGE_TONES = {"ok": "pass", "not met": "not_measured"}
+_MOST_MEASURE_CHIPS = 4
+_URGENCY = {"block": "block", "not_measured": "not measured", "pass": "pass", "off": "off"}
 
 
 def banner(
@@ -29,7 +32,9 @@ def banner(
     return tag(
         "section",
         tag("div", verdict_badge(decision.verdict), tag("span", decision.headline), classes="pg-headline"),
-        tag("div", coverage, *map(rule_chip, decision.rules), _to_settle(decision), classes="pg-chips"),
+        tag("div", coverage, *_rule_chips(decision.rules), _to_settle(decision), classes="pg-chips"),
+        # The headline of a pass says this itself.
+        note(decision.moved_unjudged) if decision.moved_unjudged and not decision.publish else None,
         *(note(warning, "undecided") for warning in warnings),
         *(note(tag("b", line)) for line in sign_offs),
         tag(
@@ -72,6 +77,22 @@ def note(text: object, tone: str = "neutral") -> Markup:
 def problem_note(problem: Problem) -> Markup:
     lines = tag("pre", problem.policy_lines) if problem.policy_lines else None
     return note(tag("div", tag("div", tag("b", problem)), tag("div", problem.remedy), lines), "undecided")
+
+
+def _rule_chips(rules: Sequence[RuleResult]) -> list[Markup]:
+    """Among many scores and costs, the most urgent stay in view and the others fold into one chip that opens."""
+    measures = [rule for rule in rules if rule.rule.measure.table]
+    measures.sort(key=lambda rule: list(_URGENCY).index(rule.status))
+    chips = [rule_chip(rule) for rule in (*(rule for rule in rules if not rule.rule.measure.table), *measures)]
+    folded = measures[_MOST_MEASURE_CHIPS:]
+    if len(folded) < 2:
+        return chips
+    statuses, tone = Counter(rule.status for rule in folded), folded[0].status
+    tally = ", ".join(f"{number} {_URGENCY[status]}" for status, number in statuses.items())
+    title = tag("span", f"{SIGNS[tone]} {len(folded)} more measures")
+    summary = tag("summary", title, tag("span", tag("b", tally)), classes=f"pg-chip pg-{tone}")
+    inside = tag("div", *chips[-len(folded) :], classes="pg-chips")
+    return [*chips[: -len(folded)], tag("details", summary, inside, classes="pg-folded")]
 
 
 def _to_settle(decision: Decision) -> Markup | None:

@@ -9,19 +9,17 @@ import altair as alt
 from gate.base.display import (
     abridge_all,
     approximate,
+    change_of,
     duration,
     durations,
-    interval,
     percentile_name,
-    percents,
     points,
-    score,
+    span,
 )
 from gate.explore.contributions import Contribution
 from gate.explore.latency import Distribution
 from gate.explore.slicing import Row
-from gate.measure.figures import Figures
-from gate.measure.means import Slice
+from gate.present.uncertainty_words import direction
 
 GREY, BLUE, RED, AMBER = "#98a2b3", "#2f6fde", "#d64545", "#d98a1f"
 INK = "currentColor"
@@ -30,7 +28,7 @@ INK = "currentColor"
 ROW_LABEL = "slice(datum.value, 4)"
 """Undoes `row_keys` on an axis."""
 
-_RUNS = ("Baseline", "Candidate")
+RUNS = ("Baseline", "Candidate")
 _MEASURES = ("Overall pass rate", "Group average")
 
 
@@ -48,7 +46,7 @@ def colours(field: str, names: Sequence[str], shades: Sequence[str]) -> alt.Colo
     return alt.Color(field, type="nominal", scale=alt.Scale(domain=list(names), range=list(shades)), legend=legend)
 
 
-def _rows_axis(limit: int) -> alt.Y:
+def rows_axis(limit: int) -> alt.Y:
     """Rows are keyed by position, since a group may be named like a summary row, and long names must stay apart."""
     axis = alt.Axis(
         labelExpr=ROW_LABEL, labelLimit=limit, ticks=False, domain=False, labelOverlap=False, labelFlush=False
@@ -60,61 +58,17 @@ def row_keys(names: Sequence[str], most: int) -> list[str]:
     return [f"{position:03d} {label}" for position, label in enumerate(abridge_all(names, most))]
 
 
-def pass_rates(figures: Figures, most_groups: int, step: int = 15) -> alt.TopLevelMixin:
-    """The overall rate, the group average and the groups that did worst."""
-
-    def counted(part: Slice, name: str) -> tuple[str, tuple[Fraction, Fraction], list[str]]:
-        counts = [f" ({score(passed)}/{part.questions:,})" for passed in (part.base_total, part.candidate_total)]
-        return name, (part.base, part.candidate), counts
-
-    bars = [counted(figures.overall, "Overall")]
-    if figures.paired.has_groups:
-        bars.append(("Group average", (figures.base.macro, figures.candidate.macro), ["", ""]))
-        worst = sorted(figures.groups, key=lambda group: float(group.change))[:most_groups]
-        bars += [counted(group, group.name) for group in worst]
-    rows = [
-        {
-            "row": key,
-            "name": name,
-            "run": run,
-            "rate": float(rate),
-            "label": text + counts + (" ▼" if run == "Candidate" and rates[1] < rates[0] else ""),
-        }
-        for key, (name, rates, both_counts) in zip(row_keys([bar[0] for bar in bars], 20), bars, strict=True)
-        for run, rate, text, counts in zip(_RUNS, rates, percents(*rates), both_counts, strict=True)
-    ]
-    base = chart_of(rows).encode(
-        alt.X(
-            "rate:Q",
-            axis=None,
-            scale=alt.Scale(domain=[0, 1], range=[0, alt.ExprRef(f"max(20, width - {_room(rows)})")]),
-        ),
-        _rows_axis(130),
-        alt.YOffset("run:N", scale=alt.Scale(paddingInner=0.1)),
-        tooltip=[alt.Tooltip("name:N", title="Questions"), alt.Tooltip("label:N", title="Pass rate")],
-    )
-    return alt.layer(
-        base.mark_bar(cornerRadiusEnd=2).encode(colours("run", _RUNS, (GREY, BLUE))),
-        base.mark_text(align="left", dx=4, fontSize=11, color=INK).encode(text="label:N"),
-    ).properties(height=alt.Step(step))
-
-
-def _room(rows: Sequence[Mapping[str, Any]]) -> int:
-    """Pixels for the labels beside the bars."""
-    return 6 * max(len(row["label"]) for row in rows) + 4
-
-
 def latency_bars(latencies: Sequence[Fraction], limit: Fraction | None) -> alt.TopLevelMixin:
     *labels, limit_label = durations(*latencies, limit or latencies[0])
     rows = [
         {"run": run, "ms": approximate(ms), "label": f"{run} {label}"}
-        for run, ms, label in zip(_RUNS, latencies, labels, strict=True)
+        for run, ms, label in zip(RUNS, latencies, labels, strict=True)
     ]
     scale = alt.Scale(domain=[0, approximate(max(*latencies, limit or Fraction(0)) * Fraction(103, 100))], nice=False)
     across = alt.X("ms:Q", axis=None, scale=scale)
     base = chart_of(rows).encode(alt.Y("run:N", axis=None, scale=alt.Scale(paddingOuter=0.2)))
     layers = [
-        base.mark_bar(cornerRadiusEnd=2, size=22).encode(across, colours("run", _RUNS, (GREY, BLUE)).legend(None)),
+        base.mark_bar(cornerRadiusEnd=2, size=22).encode(across, colours("run", RUNS, (GREY, BLUE)).legend(None)),
         base.mark_text(align="left", dy=-20, fontSize=13, color=INK).encode(x=alt.value(0), text="label:N"),
     ]
     if limit is not None:
@@ -128,33 +82,34 @@ def latency_bars(latencies: Sequence[Fraction], limit: Fraction | None) -> alt.T
 
 
 def changes(rows: Sequence[Row]) -> alt.TopLevelMixin:
-    """Each slice's change, with its interval."""
-    kinds = ("Clear fall", "Stands out", "Could be chance", "Clear gain")
+    """Each slice's change in one measure, with its interval."""
+    measure = rows[0].measure
+    worse, better = (direction(measure, measure.worsening(sign)) for sign in (1, -1))
+    kinds = (f"Clearly {worse}", "Probably real", "Could be chance", f"Clearly {better}")
+    factor, title = (100, "Change, points") if measure.unit == "rate" else (1, "Change in the mean")
 
     def kind_of(row: Row) -> str:
-        clear = "Clear fall" if row.part.change < 0 else "Clear gain"
-        return {"clear": clear, "stands out": "Stands out", "chance": "Could be chance"}[row.change.standing]
+        clear = kinds[0] if measure.worsening(row.part.change) > 0 else kinds[3]
+        return {"clear": clear, "stands out": kinds[1], "chance": kinds[2]}[row.change.standing]
 
     data = [
         {
             "row": key,
             "name": row.part.name,
-            "change": float(row.part.change) * 100,
-            "low": row.change.low * 100,
-            "high": row.change.high * 100,
+            "change": float(row.part.change) * factor,
+            "low": row.change.low * factor,
+            "high": row.change.high * factor,
             "kind": kind_of(row),
-            "label": f"{points(row.part.change)} (likely {interval(row.change.low, row.change.high)})",
+            "label": f"{change_of(measure, row.part.change)} (likely {span(measure, row.change.low, row.change.high)})",
         }
         for key, row in zip(row_keys([row.part.name for row in rows], 30), rows, strict=True)
     ]
     tooltip = [alt.Tooltip("name:N", title="Group"), alt.Tooltip("label:N", title="Change")]
-    base = chart_of(data).encode(_rows_axis(190), colours("kind", kinds, (RED, AMBER, GREY, BLUE)), tooltip=tooltip)
-    shape = alt.Shape(
-        "kind:N", scale=alt.Scale(domain=list(kinds), range=["triangle-left", "diamond", "circle", "triangle-right"])
-    )
+    base = chart_of(data).encode(rows_axis(190), colours("kind", kinds, (RED, AMBER, GREY, BLUE)), tooltip=tooltip)
+    shape = alt.Shape("kind:N", scale=alt.Scale(domain=list(kinds), range=["cross", "diamond", "circle", "square"]))
     return alt.layer(
         _zero_line(),
-        base.mark_rule(strokeWidth=2).encode(alt.X("low:Q", title="Change in pass rate, points"), alt.X2("high:Q")),
+        base.mark_rule(strokeWidth=2).encode(alt.X("low:Q", title=title), alt.X2("high:Q")),
         base.mark_point(filled=True, size=110, opacity=1).encode(alt.X("change:Q"), shape.title(None)),
     ).properties(height=alt.Step(28))
 
@@ -172,7 +127,7 @@ def contributions(parts: Sequence[Contribution]) -> alt.TopLevelMixin:
         for measure, value in zip(_MEASURES, (part.overall, part.average), strict=True)
     ]
     base = chart_of(rows).encode(
-        _rows_axis(190),
+        rows_axis(190),
         alt.YOffset("measure:N", sort=list(_MEASURES)),
         tooltip=[alt.Tooltip("name:N", title="Group"), alt.Tooltip("label:N", title="Points added")],
     )
@@ -193,7 +148,7 @@ def _zero_line() -> alt.Chart:
 
 
 def distributions(runs: Sequence[Distribution], percentile: Fraction, limit: Fraction | None) -> alt.TopLevelMixin:
-    named = list(zip(_RUNS, runs, strict=True))
+    named = list(zip(RUNS, runs, strict=True))
     curves = [{"run": name, "ms": ms, "share": share} for name, run in named for ms, share in run.curve()]
     share, label = float(percentile / 100), percentile_name(percentile)
     gated = [
@@ -211,7 +166,7 @@ def distributions(runs: Sequence[Distribution], percentile: Fraction, limit: Fra
         axis=alt.Axis(tickCount=6),
     )
     up = alt.Y("share:Q", title="Answers at least this fast", axis=alt.Axis(format="%", tickCount=5))
-    colour = colours("run", _RUNS, (GREY, BLUE)).legend(orient="top", title=None, symbolType="stroke")
+    colour = colours("run", RUNS, (GREY, BLUE)).legend(orient="top", title=None, symbolType="stroke")
     level = chart_of([{"share": share, "label": label}]).encode(up)
     layers = [
         chart_of(curves)

@@ -2,25 +2,21 @@
 
 from collections.abc import Iterable, Sequence
 
-from gate.base.display import abridge, amounts, change_of, p_value, shorten, span
+from gate.base.display import abridge, abridge_all, amounts, change_of, p_value, shorten, span
 from gate.base.measures import Measure
+from gate.judge.decision import Decision
 from gate.measure.figures import Figures
 from gate.measure.means import Slice
 from gate.measure.summaries import Summary
+from gate.present import uncertainty_words
 from gate.present.tables import TextTable
 
-_READINGS = {"clear": "clearly {}", "stands out": "{}, may be chance", "chance": "could be chance"}
+_RULE_WORDS = {"block": "✕ blocks", "pass": "✓ passes", "not_measured": "? not measured", "off": "not judged"}
 
 
 def reading(summary: Summary) -> str:
     """Whether its change could be noise."""
-    if not summary.change:
-        return "no net change"
-    if summary.measure.better is None:
-        moved = "higher" if summary.change > 0 else "lower"
-    else:
-        moved = "worse" if summary.got_worse else "better"
-    return _READINGS[summary.estimate.standing].format(moved)
+    return uncertainty_words.reading(summary.measure, summary.change, summary.estimate)
 
 
 def change(summary: Summary) -> str:
@@ -34,7 +30,7 @@ def measures_table(summaries: Iterable[Summary], *, in_full: bool = False) -> Te
     rows = list(summaries)
     means = [amounts(row.measure, row.base, row.candidate) for row in rows]
     table = {
-        "Measure": [shorten(row.measure.name, 60) for row in rows],
+        "Measure": abridge_all([row.measure.name for row in rows], 60),
         "Baseline": [before for before, _ in means],
         "Candidate": [after for _, after in means],
         "Change": list(map(change, rows)),
@@ -47,6 +43,18 @@ def measures_table(summaries: Iterable[Summary], *, in_full: bool = False) -> Te
         "Likely range": [f"{span(row.measure, row.low, row.high)} ({p_value(row.p)})" for row in rows],
         "Questions": [f"{row.questions:,}" for row in rows],
     }
+
+
+def review_table(decision: Decision) -> tuple[list[Summary], TextTable]:
+    """Those that block come first. A change that could be chance still says which way it went."""
+    statuses = {rule.rule.measure: rule.status for rule in decision.rules}
+    rows = sorted(decision.measures.values(), key=lambda row: statuses.get(row.measure) != "block")
+    table = measures_table(rows)
+    del table["Judged"]
+    for position, row in enumerate(rows):
+        if row.change and row.estimate.standing == "chance":
+            table["Is it noise?"][position] = f"{uncertainty_words.direction(row.measure, row.change)}, could be chance"
+    return rows, table | {"Rule": [_RULE_WORDS[statuses.get(row.measure, "off")] for row in rows]}
 
 
 def worse_in_groups(figures: Figures) -> list[tuple[Measure, Slice]]:

@@ -10,6 +10,12 @@ from gate.present.markup import bullets, join, table, tag
 
 _MOST_PASSAGES = 30
 _LONGEST_TEXT = 20_000
+_TONES = {"pass": "pass", "fail": "block", "unscored": "undecided", "": "neutral"}
+_WHY_HIDDEN = {
+    True: "Hidden, because this answer leaked.",
+    False: "No leak is recorded for this answer. It is hidden because it may hold the same text as one that leaked.",
+    None: "Hidden, because an answer to this question may have leaked.",
+}
 
 
 def trial_words(trial: Trial) -> str:
@@ -24,10 +30,10 @@ def answers(before: Trial, after: Trial, *, hidden: bool) -> Markup:
     return tag("div", *cards, classes="pg-columns")
 
 
-def evidence(before: Trial, after: Trial) -> Markup:
+def evidence(before: Trial, after: Trial) -> Markup | None:
     found, hint = compare_evidence(before, after), likely_fault(before, after)
     if not (before.evidence or after.evidence):
-        return tag("p", "Add an evidence column to see what retrieval gained and lost.", classes="pg-text pg-quiet")
+        return None
     kept = tag("summary", f"{count(len(found.kept), 'passage')} in both runs"), _passages(found.kept)
     changed = (
         tag("div", tag("b", f"Evidence {verb} ({len(passages)})"), _passages(passages), classes="pg-card pg-neutral")
@@ -60,12 +66,11 @@ def _passages(passages: list[str]) -> Markup:
 
 
 def _card(run: str, trial: Trial, spans: list[Span], mark: str, hidden: bool) -> Markup:
-    tone = "block" if trial.leak else {"pass": "pass", "fail": "block"}.get(trial.result, "undecided")
-    head = tag(
-        "div", tag("b", f"{run}  "), tag("span", f"{SIGNS[tone]} {trial_words(trial)}", classes=f"pg-label pg-{tone}")
-    )
+    tone = "block" if trial.leak else _TONES[trial.result]
+    words = trial_words(trial) if tone == "neutral" else f"{SIGNS[tone]} {trial_words(trial)}"
+    head = tag("div", tag("b", f"{run}  "), tag("span", words, classes=f"pg-label pg-{tone}") if words else None)
     if hidden or not spans:
-        why = "Hidden, because an answer to this question leaked, or may have." if hidden else "No answer recorded."
+        why = _WHY_HIDDEN[trial.leak] if hidden else "No answer recorded."
         body = tag("div", why, classes="pg-quiet")
     else:
         body = tag("div", join(tag(mark, text) if differs else text for text, differs in spans), classes="pg-answer")

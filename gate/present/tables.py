@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from gate.base.display import interval, percents, points, score
+from gate.base.display import interval, p_value, percents, points, score
 from gate.explore.slicing import Row
 from gate.measure.figures import Figures
 from gate.present.uncertainty_words import reading
@@ -12,10 +12,10 @@ TextTable = dict[str, list[str]]
 ROLE_TITLES = {"base": "Baseline", "candidate": "Candidate", "questions": "Question set"}
 
 
-def slice_table(rows: Sequence[Row], names: Sequence[str], title: str = "Group") -> TextTable:
+def slice_table(rows: Sequence[Row], names: Sequence[str]) -> TextTable:
     rates = [percents(row.part.base, row.part.candidate) for row in rows]
     return {
-        title: list(names),
+        "Group": list(names),
         "Baseline": [
             f"{score(row.part.base_total)}/{row.part.questions:,} · {before}"
             for row, (before, _) in zip(rows, rates, strict=True)
@@ -25,7 +25,9 @@ def slice_table(rows: Sequence[Row], names: Sequence[str], title: str = "Group")
             for row, (_, after) in zip(rows, rates, strict=True)
         ],
         "Change": [points(row.part.change) for row in rows],
-        "Is it noise?": [reading(row.part.change, row.change) for row in rows],
+        "Is it noise?": [
+            f"{reading(row.measure, row.part.change, row.change)} ({p_value(row.change.p_holm)})" for row in rows
+        ],
         "Likely range": [interval(row.change.low, row.change.high) for row in rows],
         "Regressed": [f"{row.part.regressions:,}" for row in rows],
         "Fixed": [f"{row.part.fixes:,}" for row in rows],

@@ -2,35 +2,69 @@
 
 from fractions import Fraction
 
-from gate.base.display import abridge, interval, listing, p_value
+from gate.base.display import abridge, amounts, listing, p_value, span
+from gate.base.measures import OK, Measure
+from gate.judge.decision import Decision
 from gate.measure.figures import Figures
 from gate.measure.uncertainty import Change
 
-_READINGS = {"clear": "clear {}", "stands out": "{} stands out, may be chance", "chance": "{} could be chance"}
+_READINGS = {"clear": "clearly {}", "stands out": "probably {}", "chance": "could be chance"}
 
 
-def reading(change: Fraction, found: Change) -> str:
-    """For one of several groups or slices."""
-    if not change:
-        return "no net change"
-    direction = "fall" if change < 0 else "gain"
-    return f"{_READINGS[found.standing].format(direction)} ({p_value(found.p_holm)})"
+def direction(measure: Measure, change: Fraction | int) -> str:
+    if measure.better is None:
+        return "higher" if change > 0 else "lower"
+    return "worse" if measure.worsening(change) > 0 else "better"
+
+
+def reading(measure: Measure, change: Fraction, found: Change) -> str:
+    """Whether a change could be noise, for one of several groups, slices or measures."""
+    return _READINGS[found.standing].format(direction(measure, change)) if change else "no net change"
+
+
+def in_words(figures: Figures, measure: Measure, found: Change) -> str:
+    """What happened to a measure overall, and whether that could be noise."""
+    means, groups = figures.means(measure), figures.estimates(measure).groups
+    overall, subject = means.overall, "The pass rate" if measure == OK else f"The mean {abridge(measure.name, 50)}"
+    before, after = amounts(measure, overall.base, overall.candidate)
+    moved = f"{subject} {'rose' if overall.change > 0 else 'fell'} from {before} to {after}"
+    if not overall.change:
+        line = f"{subject} stayed at {after}."
+    elif found.standing == "chance":
+        line = f"{moved}, which could be chance."
+    elif found.standing == "clear":
+        line = f"{moved}, which is more than chance explains."
+    else:
+        line = f"{moved}, which is probably more than chance."
+    may_be_worse = max(measure.worsening(found.low), measure.worsening(found.high)) > 0
+    if measure.better and found.standing == "chance" and may_be_worse and figures.estimates(measure).differences.any():
+        line += " The candidate may still be worse."
+    clear = [
+        abridge(group.name, 30)
+        for group in means.groups
+        if measure.better and measure.worsening(group.change) > 0 and groups[group.name].standing == "clear"
+    ]
+    return f"{line} Clearly worse in {listing(clear)}." if clear and len(means.groups) > 1 else line
+
+
+def in_numbers(figures: Figures, measure: Measure, found: Change) -> str:
+    """Holds no text from the runs."""
+    likely = span(measure, found.low, found.high)
+    line = f"On similar questions the change is likely {likely} (95% range, {p_value(found.p)})"
+    if measure == OK and len(figures.groups) > 1:
+        return f"{line}, and that of the group average {span(OK, *figures.uncertainty.macro)}."
+    return f"{line}."
+
+
+def overall_change(decision: Decision, figures: Figures, measure: Measure) -> tuple[str, str]:
+    """In words, and in numbers."""
+    found = figures.uncertainty.overall if measure == OK else decision.measures[measure.name].estimate
+    return in_words(figures, measure, found), in_numbers(figures, measure, found)
 
 
 def one_line(figures: Figures) -> str:
-    found, several = figures.uncertainty, len(figures.groups) > 1
-    if found.overall.standing == "clear":
-        meaning = f"that {'fall' if figures.overall.change < 0 else 'gain'} is beyond chance"
-    else:
-        meaning = "a real fall is not ruled out" if found.overall.low < 0 else "chance could explain it"
-    line = (
-        f"On similar questions the overall rate likely moves {interval(found.overall.low, found.overall.high)}: "
-        f"{meaning} ({p_value(found.overall.p)})."
-    )
-    if several:
-        line += f" Group average: {interval(*found.macro)}."
-    clear = [abridge(g.name, 30) for g in figures.groups if g.change < 0 and found.groups[g.name].standing == "clear"]
-    return f"{line} Fell beyond chance: {listing(clear)}." if clear and several else line
+    """On the pass rate, for a report."""
+    return " ".join(words(figures, OK, figures.uncertainty.overall) for words in (in_words, in_numbers))
 
 
 def questions_needed(figures: Figures, drop_in_points: int) -> str:

@@ -7,12 +7,14 @@ import vl_convert
 from markupsafe import Markup
 
 from gate.base.display import percentile_name
+from gate.base.measures import OK
 from gate.judge.decision import Decision
 from gate.measure.figures import Figures
 from gate.policy.file import to_toml
 from gate.present import charts
 from gate.present.banner import banner
 from gate.present.markup import bullets, join, stylesheet, table, tag
+from gate.present.mean_bars import mean_bars
 from gate.reports import content
 from gate.reports.content import Section
 from gate.reports.formats import Extras
@@ -65,7 +67,7 @@ def _policy(text: str) -> Markup:
 
 def _charts(decision: Decision, figures: Figures) -> Markup:
     title = f"Pass rate, with the {_MOST_CHARTED} worst groups" if len(figures.groups) > _MOST_CHARTED else "Pass rate"
-    drawn = [_figure(title, charts.pass_rates(figures, _MOST_CHARTED), 340)] if figures.paired.has_pass_rates else []
+    drawn = [_figure(title, mean_bars(figures, OK, _MOST_CHARTED), 340)] if figures.paired.has_pass_rates else []
     before, after = (figures.percentile(side, figures.gated_percentile) for side in figures.paired.sides)
     if before and after:
         latency = charts.latency_bars(

@@ -1,14 +1,17 @@
 """The pages, and the jumps between them."""
 
+from collections.abc import Mapping
 from typing import NoReturn
 
 import streamlit as st
 
+from gate.explore.results import WORST
 from gate.ui import access
 
 PAGES = {
     "review": "Review",
     "groups": "Groups",
+    "scores": "Scores",
     "questions": "Questions",
     "latency": "Latency",
     "exactness": "Exactness",
@@ -25,11 +28,30 @@ def pages() -> list[st.Page]:
 
 
 def open_questions(
-    *, change: str | None = None, group: str | None = None, part: str | None = None, question: int | None = None
+    *,
+    change: str | None = None,
+    group: str | None = None,
+    part: str | None = None,
+    measure: str | None = None,
+    move: str | None = None,
+    question: int | None = None,
 ) -> NoReturn:
     """The Questions page, with only these filters set."""
-    filters = {"change": change, "group": group, "slice": part}
-    st.session_state["_open_questions"] = {**filters, "critical": False, "search": "", "_question": ""}
-    filters["question"] = None if question is None else str(question)
+    filters = {"change": change, "group": group, "slice": part, "measure": measure, "move": move}
+    others = {"critical": False, "search": "", "order": WORST, "_question": ""}
+    _open("questions", filters | others, filters | {"question": None if question is None else str(question)})
+
+
+def open_score(name: str) -> NoReturn:
+    _open("scores", {"score": name}, {"score": name})
+
+
+def arrive() -> None:
+    """Sets the widgets that a jump to this page asked for. It comes before they are drawn."""
+    st.session_state.update(st.session_state.pop("_arriving", {}))
+
+
+def _open(page: str, state: Mapping[str, object], link: Mapping[str, str | None]) -> NoReturn:
+    st.session_state["_arriving"] = state
     # A bound widget writes a value set from code to the URL only once it has been drawn before.
-    st.switch_page("pages/questions.py", query_params={key: value for key, value in filters.items() if value})
+    st.switch_page(f"pages/{page}.py", query_params={key: value for key, value in link.items() if value})

@@ -1,19 +1,25 @@
 """The selected question: both answers, each trial and the evidence."""
 
+from collections.abc import Mapping
+
 import numpy as np
 import streamlit as st
 
 from gate.explore.question_detail import Trial, other_columns, trials_of
 from gate.explore.question_list import QuestionList
+from gate.explore.results import Result
 from gate.judge.decision import Decision
-from gate.present import question_view
+from gate.present import question_view, score_view
 from gate.present.markup import table, tag
 from gate.ui import record, session, show
 
 _LONGEST_QUESTION = 4_000
 
 
-def draw(decision: Decision, questions: QuestionList, question: int) -> None:
+def draw(
+    decision: Decision, questions: QuestionList, results: Mapping[str, Result], question: int, chosen: str | None
+) -> None:
+    """`chosen` names the measure that the list is sorted by."""
     one = np.array([question])
     row = {name: values[0] for name, values in questions.summary(one).items()}
     # Widget keys carry this, so that "show the leaked text" never stays on for another question or other runs.
@@ -23,7 +29,12 @@ def draw(decision: Decision, questions: QuestionList, question: int) -> None:
         questions.about(field, one, revealed=revealed)[0][:_LONGEST_QUESTION]
         for field in ("question", "expected", "user")
     )
-    labels = [row["change"], row["group"], "critical" if row["critical"] else "", f"user {user}" if user else ""]
+    labels = [
+        row["change"],
+        row["group"] if questions.paired.has_groups else "",
+        "critical" if row["critical"] else "",
+        f"user {user}" if user else "",
+    ]
     show.html(
         tag(
             "div",
@@ -46,13 +57,19 @@ def draw(decision: Decision, questions: QuestionList, question: int) -> None:
     if len(runs[0][0]) > 1:
         before, after = _pick_trials(runs, visit)
     hidden = withheld and not revealed
-    show.html(question_view.answers(before, after, hidden=hidden))
-    if not any(side.run and "answer" in side.run.columns.found for side in questions.paired.sides):
+    has_answers = any(side.run and "answer" in side.run.columns.found for side in questions.paired.sides)
+    if has_answers or any(question_view.trial_words(trial) or trial.reason for trial in (before, after)):
+        show.html(question_view.answers(before, after, hidden=hidden))
+    show.html(score_view.scores(results, question, chosen, revealed=revealed))
+    if not has_answers:
         show.text("Add question, answer and reason columns to read what the systems said here.", quiet=True)
     if not hidden:
         shown = zip(questions.paired.sides, (before, after), strict=True)
         extra = (other_columns(questions, side, trial, revealed=revealed) for side, trial in shown)
-        show.html(question_view.evidence(before, after), question_view.other_columns(*extra))
+        # With trials the scores above are means, and a withheld label is shown nowhere else.
+        tabled = () if withheld or len(runs[0][0]) > 1 else results
+        others = ({name: cell for name, cell in columns.items() if name not in tabled} for columns in extra)
+        show.html(question_view.evidence(before, after), question_view.other_columns(*others))
     if row["change"] in ("regressed", "leaked", "still failing"):
         record.note_form(decision, row["id"])
 

@@ -11,6 +11,7 @@ import streamlit as st
 
 from gate.explore import slicing
 from gate.explore.question_list import QuestionList
+from gate.explore.results import Result, results_of
 from gate.judge.decision import Decision
 from gate.measure.figures import Figures
 from gate.present.charts import spec_of
@@ -36,6 +37,11 @@ def derived(name: str, build: Callable[[], T], key: object = None) -> T:
 def chart(name: str, build: Callable[[], alt.TopLevelMixin], description: str, key: object = None) -> None:
     """Draws a chart that is built once for this comparison and key."""
     show.chart(derived(f"{name} chart", lambda: spec_of(build()), key), description)
+
+
+def grid(name: str, build: Callable[[], alt.TopLevelMixin], description: str, key: object = None) -> int | None:
+    """As `chart`, and returns the square that was clicked."""
+    return show.pick_square(derived(f"{name} chart", lambda: spec_of(build()), key), description, name)
 
 
 def publish(decision: Decision | None) -> None:
@@ -72,6 +78,10 @@ def require_figures() -> tuple[Decision, Figures]:
 
 def question_list(figures: Figures) -> QuestionList:
     return derived("questions", lambda: QuestionList(figures.paired))
+
+
+def results(decision: Decision, figures: Figures) -> dict[str, Result]:
+    return derived("results", lambda: results_of(decision, question_list(figures)))
 
 
 def groupings(decision: Decision, figures: Figures) -> dict[str, slicing.Grouping]:

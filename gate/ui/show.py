@@ -8,6 +8,8 @@ import streamlit as st
 from markupsafe import Markup
 
 from gate.present import banner, markup
+from gate.present.score_charts import PICK
+from gate.present.sortable import Numbers
 
 ROW_HEIGHT = 30
 
@@ -19,6 +21,11 @@ def html(*parts: Markup | None) -> None:
 
 def text(*parts: object, quiet: bool = False) -> None:
     html(markup.tag("p", *parts, classes="pg-text pg-quiet pg-small" if quiet else "pg-text"))
+
+
+def explained(line: str, numbers: str) -> None:
+    """A plain sentence, with figures behind a help mark. Those are read as Markdown, so hold our own words only."""
+    st.text(line, help=numbers)
 
 
 def note(content: object, tone: str = "neutral") -> None:
@@ -35,8 +42,20 @@ def heading(title: str, about: str | None = None) -> None:
     st.subheader(title, anchor=False, help=about)
 
 
+def title(name: str) -> None:
+    """A heading that may hold text from the runs."""
+    html(markup.tag("h3", name, classes="pg-title"))
+
+
 def chart(spec: dict[str, Any], alt: str) -> None:
     st.vega_lite_chart(spec=spec, width="stretch", alt=alt)
+
+
+def pick_square(spec: dict[str, Any], alt: str, key: str) -> int | None:
+    """A grid in which a click picks a square. It scrolls sideways where the screen is too narrow for it."""
+    with st.container(key=f"grid_{key}"):
+        event = st.vega_lite_chart(spec=spec, width="stretch", alt=alt, key=key, on_select="rerun")
+    return next((int(point[PICK]) for point in event["selection"].get(PICK, ()) if PICK in point), None)
 
 
 def table_height(rows: int, most_rows: int) -> int:
@@ -44,10 +63,15 @@ def table_height(rows: int, most_rows: int) -> int:
 
 
 def pick_row(
-    columns: Mapping[str, Sequence[object]], key: str, most_rows: int, column_config: Mapping[str, Any] | None = None
+    columns: Mapping[str, Sequence[object] | Numbers], key: str, most_rows: int, about: Mapping[str, str] | None = None
 ) -> int | None:
-    """A table in which a click on any cell picks its row."""
-    data = pa.table(dict(columns))
+    """A table in which a click on any cell picks its row. `about` explains some columns, in our own words."""
+    data = pa.table({name: own.values if isinstance(own, Numbers) else own for name, own in columns.items()})
+    column_config = {name: st.column_config.Column(help=text) for name, text in (about or {}).items()} | {
+        name: st.column_config.NumberColumn(format=own.pattern)
+        for name, own in columns.items()
+        if isinstance(own, Numbers)
+    }
     picked = st.dataframe(
         data,
         # Under one key, a table keeps its column widths and its selection when its rows change.

@@ -55,7 +55,7 @@ def test_the_gap_between_the_two_rates_is_explained_and_adds_up():
 
 
 def test_not_significant_is_not_worded_as_no_regression():
-    assert "a real fall is not ruled out" in one_line(check(BASE, BLOCKED).figures)
+    assert "The pass rate stayed at 75.0%. The candidate may still be worse." in one_line(check(BASE, BLOCKED).figures)
 
 
 def test_slices_come_from_columns_that_describe_questions_and_are_corrected_together():
@@ -66,7 +66,7 @@ def test_slices_come_from_columns_that_describe_questions_and_are_corrected_toge
     decision = check(base, candidate, questions=listed)
     by_column = slicing.groupings(QuestionList(decision.figures.paired), decision.inputs["questions"].run)
     assert list(by_column) == ["language", "level"]
-    worst = slicing.slice_rows(decision.figures.paired, by_column)[0]
+    worst = slicing.slice_rows(decision.figures, by_column)[0]
     assert (worst.label, worst.part.change) == ("language = zh", -1)
     assert worst.change.p_holm == pytest.approx(4 / 64)
 

@@ -6,10 +6,12 @@ from xml.etree import ElementTree
 import pytest
 from markdown_it import MarkdownIt
 
+from gate.base.measures import OK
 from gate.explore import slicing
 from gate.explore.contributions import contributions
 from gate.explore.latency import Distribution
 from gate.present import charts, history_charts
+from gate.present.mean_bars import mean_bars
 from gate.reports.formats import SUFFIXES, Extras, render
 from gate.reports.markdown_report import MOST_CHARACTERS
 from gate.review.log import Author, Log
@@ -147,7 +149,7 @@ def test_every_chart_is_valid_vega_lite():
     decision = check(BASE, BLOCKED)
     figures = decision.figures
     for chart in (
-        charts.pass_rates(figures, 6),
+        mean_bars(figures, OK, 6),
         charts.latency_bars([figures.base.p95_ms, figures.candidate.p95_ms], decision.latency_limit),
         charts.changes(slicing.group_rows(figures)),
         charts.contributions(contributions(figures)),

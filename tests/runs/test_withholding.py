@@ -13,6 +13,7 @@ from streamlit.testing.v1 import AppTest
 
 from gate.explore import slicing
 from gate.explore.question_list import QuestionList
+from gate.explore.results import results_of
 from gate.present.spreadsheet import questions_csv
 from gate.reports.formats import SUFFIXES, Extras, render
 from gate.setup.carry_over import Mark
@@ -109,7 +110,9 @@ def outputs(base, candidate, policy):
     if figures := decision.shown:
         questions = QuestionList(figures.paired)
         yield questions_csv(questions, questions.order).decode()
-        yield str([row.label for row in slicing.slice_rows(figures.paired, slicing.groupings(questions))])
+        yield str([row.label for row in slicing.slice_rows(figures, slicing.groupings(questions))])
+        yield str([grouping.names for grouping in slicing.groupings(questions).values()])
+        yield str([(name, own.grades.names) for name, own in results_of(decision, questions).items()])
         assert not questions.search(CANARY).any()
     files = files_of(base, candidate, policy or None)
     layout = files.likely_layout

@@ -1,0 +1,48 @@
+"""Which measure fell in which group."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from gate.explore.results import Scored
+from gate.explore.slicing import Row
+
+
+@dataclass(frozen=True)
+class Cell:
+    name: str
+    """The measure's."""
+    row: Row
+    strength: float
+    """The change against the spread of that measure's values, from 0 to 1, so that unlike scales shade alike."""
+
+
+@dataclass(frozen=True)
+class Heat:
+    cells: list[Cell]
+    groups: list[str]
+    """Those that are shown, the worst first."""
+    total: int
+
+    @property
+    def worst(self) -> Cell | None:
+        """Of the cells that got worse: one that did so beyond chance if there is one, and then the strongest."""
+        worse = (cell for cell in self.cells if cell.row.got_worse)
+        return max(worse, key=_severity, default=None)
+
+
+def heat(results: Mapping[str, Scored], rows: Mapping[str, Sequence[Row]], most_groups: int) -> Heat:
+    cells = []
+    for name, result in results.items():
+        spread = float(np.nanstd([result.pair.base.means, result.pair.candidate.means])) or 1.0
+        cells += [Cell(name, row, min(abs(float(row.part.change)) / spread, 1.0)) for row in rows[name]]
+    ranked = sorted(cells, key=lambda cell: (cell.row.got_worse, _severity(cell)), reverse=True)
+    groups = list(dict.fromkeys(cell.row.part.name for cell in ranked))
+    shown = groups[:most_groups]
+    return Heat([cell for cell in cells if cell.row.part.name in shown], shown, len(groups))
+
+
+def _severity(cell: Cell) -> tuple[bool, float]:
+    """The square root weighs a change by its evidence, or the smallest groups would always lead."""
+    return cell.row.change.standing == "clear", cell.strength * cell.row.part.questions**0.5

@@ -1,0 +1,66 @@
+"""The questions that Review lists beside the bars."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from gate.base.display import abridge_all
+from gate.base.measures import OK
+from gate.explore.results import Scored, changes_in_words, in_order
+from gate.pairing.table import Counts
+
+_ID_LENGTH, _GROUP_LENGTH, _QUESTION_LENGTH = 24, 18, 80
+
+
+@dataclass(frozen=True, kw_only=True)
+class Regressions:
+    listed: Counts
+    columns: dict[str, list[str]]
+    worse: int
+    better: int
+    leaks: int
+    are_cut: bool
+
+
+def regressions(shown: Scored, most: int) -> Regressions:
+    """Beside the pass rate, all that regressed; beside a score, those that are worse in it, the worst first.
+
+    Leaks and critical regressions come first under any measure, so that choosing one never hides them.
+    """
+    questions = shown.questions
+    paired = questions.paired
+    leaked = paired.leaked(paired.candidate)
+    worse, better = (paired.regressed, paired.fixed) if shown.measure == OK else (shown.worse, shown.better)
+    urgent = leaked | (questions.critical & paired.regressed)
+    others = in_order(shown, questions.order[(worse & ~urgent)[questions.order]])
+    listed = np.concatenate([questions.sorted(urgent), others])
+    return Regressions(
+        listed=listed[:most],
+        columns=_columns(shown, listed[:most]),
+        worse=int(worse.sum()),
+        better=int(better.sum()),
+        leaks=int(leaked.sum()),
+        are_cut=len(listed) > most,
+    )
+
+
+def _columns(shown: Scored, listed: Counts) -> dict[str, list[str]]:
+    questions = shown.questions
+    rows, texts = questions.summary(listed), questions.about("question", listed, _QUESTION_LENGTH)
+    changes = []
+    for row, (own, scores) in enumerate(
+        zip(changes_in_words(shown, listed.tolist()), questions.worse_scores(listed), strict=True)
+    ):
+        results = f"{rows['baseline'][row]} → {rows['candidate'][row]}" if "baseline" in rows else ""
+        if rows["change"][row] == "leaked":
+            change = "leaked"
+        elif shown.measure != OK and shown.worse[listed[row]]:
+            change = own
+        else:
+            change = results if questions.paired.gain[listed[row]] < 0 else scores
+        changes.append(f"critical: {change}" if rows["critical"][row] else change)
+    columns = {} if questions.are_named_by_text(listed) else {"Id": abridge_all(rows["id"], _ID_LENGTH)}
+    columns["Change"] = changes
+    if len(questions.paired.group_names) > 1:
+        columns["Group"] = abridge_all(rows["group"], _GROUP_LENGTH)
+    return columns | ({"Question": texts} if any(texts) else {})

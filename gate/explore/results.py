@@ -1,0 +1,146 @@
+"""Whatever the questions can be sorted and filtered by: each measure, and each column of labels."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from gate.base.measures import LATENCY, OK, Measure, Values
+from gate.explore.grades import Floats, Grades, grade_numbers, value_texts
+from gate.explore.labels import label_columns
+from gate.explore.question_list import QuestionList
+from gate.judge.decision import Decision
+from gate.pairing.score_pair import OneRun, ScorePair
+from gate.pairing.table import Counts, Side
+from gate.runs.cells import Mask
+from gate.runs.withholding import HIDDEN
+
+WORST, BEST, LOWEST, HIGHEST = ORDERS = ("Worst change first", "Best change first", "Lowest first", "Highest first")
+PASS_RATE, LATENCY_TITLE = "Pass rate", "Latency"
+
+
+@dataclass(frozen=True, eq=False)
+class Scored:
+    """A measure, question by question. With trials, a value is their mean."""
+
+    questions: QuestionList
+    measure: Measure
+
+    @cached_property
+    def pair(self) -> ScorePair:
+        paired = self.questions.paired
+        if self.measure in paired.scores:
+            return paired.scores[self.measure]
+        base, candidate = (
+            OneRun(self._values(side), side.question, paired.trials, every_digit=False) for side in paired.sides
+        )
+        return ScorePair(self.measure, base, candidate)
+
+    @cached_property
+    def hidden(self) -> Mask:
+        """A number that no rule reads is just another cell of a leaked row, and may be what leaked."""
+        return self.questions.secret & (self.measure.table is None and self.measure not in (OK, LATENCY))
+
+    @cached_property
+    def grades(self) -> Grades:
+        return grade_numbers(self.measure, self.pair.base.means, self.pair.candidate.means, self.hidden)
+
+    @property
+    def directions(self) -> tuple[str, str]:
+        return ("worse", "better") if self.measure.better else ("lower", "higher")
+
+    @cached_property
+    def kinds(self) -> dict[str, Mask]:
+        """Each question that is not hidden is of one of these."""
+        pair, (worse, better) = self.pair, self.directions
+        same = "within tolerance" if self.measure.tolerance else "the same"
+        steady = pair.in_both & ~pair.worse & ~pair.better
+        found = {worse: pair.worse, better: pair.better, same: steady, "missing": ~pair.in_both}
+        return {name: questions & ~self.hidden for name, questions in found.items()}
+
+    @property
+    def worse(self) -> Mask:
+        return self.kinds[self.directions[0]]
+
+    @property
+    def better(self) -> Mask:
+        return self.kinds[self.directions[1]]
+
+    def sort_key(self, order: str) -> Floats:
+        """The smallest comes first, and NaN last."""
+        worsening, value = self.measure.worsening(self.pair.change), self.pair.candidate.means
+        return np.where(
+            self.hidden, np.nan, {WORST: -worsening, BEST: worsening, LOWEST: value, HIGHEST: -value}[order]
+        )
+
+    def texts(self, question: int, *, revealed: bool = False) -> list[str]:
+        """The baseline's value and the candidate's."""
+        if self.hidden[question] and not revealed:
+            return [HIDDEN, HIDDEN]
+        return value_texts(self.measure, (run.means.item(question) for run in (self.pair.base, self.pair.candidate)))
+
+    def _values(self, side: Side) -> Values:
+        return Values.of(side.ok.astype(float)) if self.measure == OK else side.values[self.measure].in_unit("ms")
+
+
+@dataclass(frozen=True, eq=False)
+class Labelled:
+    grades: Grades
+
+    @cached_property
+    def kinds(self) -> dict[str, Mask]:
+        shown = np.array([name != HIDDEN for name in self.grades.names])[self.grades.base]
+        changed = self.grades.base != self.grades.candidate
+        return {"changed": changed, "the same": ~changed & shown}
+
+    def sort_key(self, order: str) -> Floats:
+        """Labels have no order, so under any the commonest change comes first."""
+        grades = self.grades
+        return np.where(self.kinds["changed"], -grades.counts[grades.base, grades.candidate], np.nan)
+
+    def texts(self, question: int, *, revealed: bool = False) -> list[str]:
+        """A withheld label stays hidden here; once revealed, it is among the question's other columns."""
+        return [self.grades.names[codes[question]] for codes in (self.grades.base, self.grades.candidate)]
+
+
+Result = Scored | Labelled
+
+
+def results_of(decision: Decision, questions: QuestionList) -> dict[str, Result]:
+    """By the name that pages give it. Pages open on the first, so what blocks leads, and then what is judged."""
+    paired, blocking = questions.paired, {rule.rule.measure for rule in decision.rules_that("block")}
+    measures = {OK: PASS_RATE} if paired.has_pass_rates else {}
+    measures |= {summary.measure: name for name, summary in decision.measures.items()}
+    ranked = sorted(measures, key=lambda measure: (measure not in blocking, measure != OK and not measure.table))
+    named: list[tuple[str, Result]] = [(measures[measure], Scored(questions, measure)) for measure in ranked]
+    named += [(name, Labelled(grades)) for name, grades in label_columns(questions, decision.inventory)]
+    if all(LATENCY in side.values for side in paired.sides):
+        named.append((LATENCY_TITLE, Scored(questions, LATENCY)))
+    found: dict[str, Result] = {}
+    for name, result in named:
+        found[f"{name} (column)" if name in found else name] = result
+    return found
+
+
+def averaged(results: dict[str, Result]) -> dict[str, Scored]:
+    """Those that have a mean for each group."""
+    return {name: own for name, own in results.items() if isinstance(own, Scored) and own.measure.aggregate == "mean"}
+
+
+def moves(result: Result) -> list[str]:
+    """The filters that would leave some question."""
+    return [*(kind for kind, questions in result.kinds.items() if questions.any()), *result.grades.moves]
+
+
+def making(result: Result, move: str) -> Mask:
+    return result.kinds[move] if move in result.kinds else result.grades.making(move)
+
+
+def in_order(result: Result, listed: Counts, order: str = WORST) -> Counts:
+    """Ties stay as they are listed."""
+    return np.asarray(listed[np.argsort(result.sort_key(order)[listed], kind="stable")])
+
+
+def changes_in_words(result: Result, listed: Sequence[int]) -> list[str]:
+    return [" → ".join(result.texts(question)) for question in listed]

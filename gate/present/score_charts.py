@@ -1,0 +1,150 @@
+"""One measure's grades in both runs, the moves between them, and every measure by group."""
+
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass
+from typing import Any
+
+import altair as alt
+
+from gate.base.display import amounts, change_of, count, percent
+from gate.base.measures import Measure
+from gate.explore.grades import Grades
+from gate.explore.heat import Heat
+from gate.present.charts import BLUE, GREY, INK, RED, ROW_LABEL, RUNS, chart_of, colours, row_keys, rows_axis
+from gate.present.uncertainty_words import direction
+
+PICK = "pick"
+"""The selection that a click on a grid makes, and the field that it reports."""
+
+_SHADES = {"worse": RED, "better": BLUE}
+_FAINTEST, _DEEPEST = 0.1, 0.62
+
+
+@dataclass(frozen=True, kw_only=True)
+class _Square:
+    pick: int
+    row: str
+    column: str
+    figure: str
+    word: str
+    """Says what the colour says."""
+    colour: str
+    depth: float
+    about: str
+
+
+def distribution(grades: Grades, step: int = 15, *, legend: bool = True) -> alt.TopLevelMixin:
+    """The highest grade is at the top."""
+    order = _top_down(grades)
+    totals = grades.counts.sum(axis=1).tolist(), grades.counts.sum(axis=0).tolist()
+    rows = [
+        {
+            "row": key,
+            "run": run,
+            "questions": own[code],
+            "label": f"{own[code]:,} ({percent(own[code] / len(grades.base))})" if own[code] else "0",
+        }
+        for key, code in zip(row_keys([grades.names[code] for code in order], 24), order, strict=True)
+        for run, own in zip(RUNS, totals, strict=True)
+    ]
+    room = alt.ExprRef(f"max(20, width - {6 * max(len(row['label']) for row in rows) + 4})")
+    base = chart_of(rows).encode(
+        alt.X("questions:Q", axis=None, scale=alt.Scale(range=[0, room], nice=False)),
+        rows_axis(160),
+        alt.YOffset("run:N", scale=alt.Scale(paddingInner=0.1)),
+        tooltip=[alt.Tooltip("run:N", title="Run"), alt.Tooltip("label:N", title="Questions")],
+    )
+    colour = colours("run", RUNS, (GREY, BLUE))
+    return alt.layer(
+        base.mark_bar(cornerRadiusEnd=2).encode(colour if legend else colour.legend(None)),
+        base.mark_text(align="left", dx=4, fontSize=11, color=INK).encode(text="label:N"),
+    ).properties(height=alt.Step(step))
+
+
+def moves(grades: Grades, measure: Measure | None) -> alt.TopLevelMixin:
+    """A click picks a position in `grades.moves`."""
+    order = _top_down(grades)
+    keys = dict(zip(order, row_keys([grades.names[code] for code in order], 24), strict=True))
+    largest = max((int(grades.counts[pair]) for pair in grades.moves.values() if pair[0] != pair[1]), default=1)
+    squares = []
+    for position, (name, (before, after)) in enumerate(grades.moves.items()):
+        questions, word = int(grades.counts[before, after]), "same" if before == after else "changed"
+        if measure and before != after and max(before, after) < grades.ranked:
+            word = direction(measure, after - before)
+        squares.append(
+            _Square(
+                pick=position,
+                row=keys[before],
+                column=keys[after],
+                figure=f"{questions:,}",
+                word=word,
+                colour=_SHADES.get(word, GREY),
+                depth=0 if before == after else questions / largest,
+                about=f"{name}: {count(questions, 'question')}",
+            )
+        )
+    return _grid(squares, list(keys.values()), list(keys.values()), ("In the baseline", "In the candidate"))
+
+
+def heat_map(heat: Heat) -> alt.TopLevelMixin:
+    """A click picks a position in `heat.cells`."""
+    names = list(dict.fromkeys(cell.name for cell in heat.cells))
+    rows = dict(zip(names, row_keys(names, 32), strict=True))
+    columns = dict(zip(heat.groups, row_keys(heat.groups, max(12, 120 // len(heat.groups))), strict=True))
+    squares = []
+    for position, cell in enumerate(heat.cells):
+        measure, part = cell.row.measure, cell.row.part
+        word = direction(measure, part.change) if part.change else ""
+        means = " → ".join(amounts(measure, part.base, part.candidate))
+        squares.append(
+            _Square(
+                pick=position,
+                row=rows[cell.name],
+                column=columns[part.name],
+                figure=change_of(measure, part.change) if part.change else "0",
+                word=f"clearly {word}" if word and cell.row.change.standing == "clear" else word,
+                colour=_SHADES.get(word, GREY),
+                depth=cell.strength,
+                about=f"{cell.name} in {part.name}: {means}, over {count(part.questions, 'question')}",
+            )
+        )
+    return _grid(squares, list(rows.values()), list(columns.values()), (None, None))
+
+
+def _top_down(grades: Grades) -> list[int]:
+    return [*reversed(range(grades.ranked)), *range(grades.ranked, len(grades.names))]
+
+
+def _grid(
+    squares: Sequence[_Square], rows: list[str], columns: list[str], titles: tuple[str | None, str | None]
+) -> alt.TopLevelMixin:
+    plain: dict[str, Any] = {
+        "labelExpr": ROW_LABEL,
+        "ticks": False,
+        "domain": False,
+        "labelOverlap": False,
+        "labelColor": INK,
+    }
+    # A heading wraps at its spaces and underscores only where the columns are too narrow for it.
+    room = f"width / {len(columns)} - 4"
+    wrapped = (
+        f"length({ROW_LABEL}) * 6.5 > {room} ? split(replace({ROW_LABEL}, /([ _])/, '$1\\n'), '\\n') : {ROW_LABEL}"
+    )
+    headings = plain | {"labelExpr": wrapped, "orient": "top", "labelAngle": 0, "labelLimit": alt.ExprRef(room)}
+    base = chart_of([asdict(square) for square in squares]).encode(
+        alt.Y("row:N", title=titles[0], scale=alt.Scale(domain=rows, paddingInner=0.06)).axis(labelLimit=220, **plain),
+        alt.X("column:N", title=titles[1], scale=alt.Scale(domain=columns, paddingInner=0.03)).axis(
+            labelBaseline="top", labelPadding=32, **headings
+        ),
+        tooltip=alt.Tooltip("about:N"),
+    )
+    shade = alt.Opacity("depth:Q", scale=alt.Scale(domain=[0, 1], range=[_FAINTEST, _DEEPEST]), legend=None)
+    return alt.layer(
+        base.mark_rect(cornerRadius=3, cursor="pointer")
+        .encode(alt.Color("colour:N", scale=None), shade, description="about:N")
+        .add_params(alt.selection_point(PICK, fields=[PICK], toggle=False)),
+        base.mark_text(dy=-6, fontSize=13, fontWeight=600, color=INK, cursor="pointer", aria=False).encode(
+            text="figure:N"
+        ),
+        base.mark_text(dy=9, fontSize=11, color=INK, cursor="pointer", aria=False).encode(text="word:N"),
+    ).properties(height=alt.Step(40))

@@ -1,0 +1,60 @@
+"""Scores and labels in words: one of them over all questions, and all of them for one question."""
+
+from collections.abc import Mapping
+
+from markupsafe import Markup
+
+from gate.base.display import abridge_all, count, listing
+from gate.base.measures import LATENCY, OK
+from gate.explore.results import Labelled, Result, Scored
+from gate.present.markup import table, tag
+
+_MOST_IN_VIEW = 6
+_TONES = {"worse": "block", "better": "pass"}
+
+
+def how_many_moved(result: Result) -> str:
+    counts = {kind: int(questions.sum()) for kind, questions in result.kinds.items()}
+    parts = listing([f"{number:,} {kind}" for kind, number in counts.items() if number], most=len(counts))
+    hidden = len(result.grades.base) - sum(counts.values())
+    withheld = f" {hidden:,} hidden, because of a leak." if hidden else ""
+    return f"Of {count(len(result.grades.base), 'question')}: {parts or 'none shown'}.{withheld}"
+
+
+def commonest_move(result: Labelled) -> str:
+    grades = result.grades
+    before, after = next(iter(grades.moves.values()))
+    moved = count(int(grades.counts[before, after]), "question")
+    return f"The commonest change: {moved} went from “{grades.names[before]}” to “{grades.names[after]}”."
+
+
+def standing_in_the_policy(result: Scored) -> str:
+    better = f"{result.measure.better.capitalize()} is better." if result.measure.better else ""
+    judged = "" if result.measure.table or result.measure == OK else "The policy does not judge it."
+    return f"{better or 'Nothing says which way is better.'} {judged}".strip()
+
+
+def scores(results: Mapping[str, Result], question: int, chosen: str | None, *, revealed: bool) -> Markup | None:
+    """The chosen one leads, and then those that moved. The answers' own cards give the result and the latency."""
+    rows = [
+        (name, *result.texts(question, revealed=revealed), _kind(result, question))
+        for name, result in results.items()
+        if not (isinstance(result, Scored) and result.measure in (OK, LATENCY))
+    ]
+    rows.sort(key=lambda row: (row[0] != chosen, row[3] != "worse", row[1] == row[2]))
+    if len(rows) <= _MOST_IN_VIEW + 1:
+        return _table(rows) if rows else None
+    rest = tag("details", tag("summary", f"{len(rows) - _MOST_IN_VIEW} more"), _table(rows[_MOST_IN_VIEW:]))
+    return tag("div", _table(rows[:_MOST_IN_VIEW]), rest)
+
+
+def _kind(result: Result, question: int) -> str:
+    kind = next((kind for kind, questions in result.kinds.items() if questions[question]), "")
+    return "" if kind == "the same" else kind
+
+
+def _table(rows: list[tuple[str, ...]]) -> Markup:
+    names, before, after, kinds = zip(*rows, strict=True)
+    labels = [tag("span", kind, classes=f"pg-label pg-{_TONES.get(kind, 'neutral')}") if kind else "" for kind in kinds]
+    columns = {"Score": abridge_all(names, 44), "Baseline": before, "Candidate": after, "Change": labels}
+    return table(columns, "pg-scores")

@@ -1,0 +1,95 @@
+"""The Groups page's panels."""
+
+from collections.abc import Sequence
+from typing import NoReturn
+
+import streamlit as st
+
+from gate.base.measures import OK
+from gate.explore.contributions import contributions
+from gate.explore.heat import Heat
+from gate.explore.slicing import Row
+from gate.measure.figures import Figures
+from gate.present import charts, score_charts
+from gate.present.group_tables import how_far_it_carries, rows_table
+from gate.present.sortable import SortableTable
+from gate.present.uncertainty_words import questions_needed
+from gate.ui import navigation, session, show
+
+MOST_CHARTED = 12
+_MOST_FALLEN = 8
+_COLUMNS = {
+    "Likely range": "A 95% interval for the change on similar questions.",
+    "Is it noise?": "Among many groups, one will move by luck. “Clearly” allows for the number tried (Holm, p < 0.05). "
+    "“Probably” would be clear had you picked that group in advance. “Could be chance” does not mean that it is.",
+}
+
+
+def heat_map(heat: Heat, column: str) -> None:
+    worst = f": the worst {len(heat.groups)} of {heat.total:,} groups" if heat.total > len(heat.groups) else ""
+    show.heading(
+        f"Which measure moved where{worst}",
+        "Each square is the change in a group's mean. A deeper shade is a larger change against the spread of that "
+        "measure's values. “Clearly” is beyond chance, allowing for the number of groups.",
+    )
+    picked = session.grid("heat", lambda: score_charts.heat_map(heat), "Each measure's change in each group", column)
+    if picked is not None:
+        _open(heat.cells[picked].row, heat.cells[picked].name)
+    show.text("Click a square to read its questions, the worst first.", quiet=True)
+
+
+def table(rows: Sequence[Row], name: str, column: str) -> None:
+    def build() -> SortableTable:
+        title = "Group" if rows[0].column is None else "Slice"
+        return rows_table(rows, title, [row.part.name for row in rows])
+
+    if (picked := show.pick_row(session.derived("groups", build, (name, column)), "groups", 9, _COLUMNS)) is not None:
+        _open(rows[picked], name)
+    show.text("Worst first. Click a row to open its questions.", quiet=True)
+
+
+def changes(figures: Figures, rows: Sequence[Row], key: object) -> None:
+    adds_up = rows[0].measure == OK and rows[0].column is None
+    moved = session.derived("contributions", lambda: contributions(figures)) if adds_up else []
+    boxes = st.container(key="charts").columns(2 if moved else 1, gap="medium")
+    with boxes[0]:
+        worst = f": the worst {MOST_CHARTED}" if len(rows) > MOST_CHARTED else ""
+        show.heading(f"Change, with its likely range{worst}")
+        session.chart("changes", lambda: charts.changes(rows[:MOST_CHARTED]), "Each change, with a 95% interval", key)
+    if not moved:
+        return
+    with boxes[1]:
+        largest = f": the largest {MOST_CHARTED}" if len(moved) > MOST_CHARTED else ""
+        show.heading(
+            f"What each group adds{largest}",
+            "The overall pass rate (*micro*) weighs a group by its size. The group average (*macro*) weighs groups "
+            "equally, or as the policy says. Over all groups, the bars of one colour add up to that measure's change.",
+        )
+        about = "Each group's contribution to the overall pass rate and to the group average"
+        session.chart("shares", lambda: charts.contributions(moved[:MOST_CHARTED]), about)
+
+
+def worst_slices(rows: Sequence[Row], name: str) -> None:
+    if not (fallen := [row for row in rows if row.got_worse][:_MOST_FALLEN]):
+        return
+    show.heading("Slices that did worst", f"Exploration only. “Clearly” allows for the {len(rows):,} slices tried.")
+    slices = rows_table(fallen, "Slice", [row.label for row in fallen])
+    if (picked := show.pick_row(slices, "slices", _MOST_FALLEN, _COLUMNS)) is not None:
+        _open(fallen[picked], name)
+
+
+def similar_questions(figures: Figures) -> None:
+    show.heading(
+        "How far this carries to similar questions", "95% intervals. The exact rules decide; these only inform."
+    )
+    facts, power = st.columns([3, 1], gap="medium")
+    drop = power.slider("A fall worth catching, in points", 1, 25, 5, key="drop", persist_state="session")
+    with facts:
+        show.bullets([*how_far_it_carries(figures), questions_needed(figures, drop)])
+
+
+def _open(row: Row, name: str) -> NoReturn:
+    measure = None if row.measure == OK else name
+    if row.column is None:
+        navigation.open_questions(group=row.label, measure=measure)
+    navigation.open_questions(part=row.label, measure=measure)

@@ -1,0 +1,82 @@
+"""Review's panels: the bars, the regressions, latency and the table of measures."""
+
+from collections.abc import Mapping
+from fractions import Fraction
+
+import streamlit as st
+
+from gate.base.display import count, duration, durations, percentile_name
+from gate.base.measures import OK
+from gate.explore.regressions import regressions
+from gate.explore.results import Scored
+from gate.judge.decision import Decision
+from gate.measure.figures import Figures
+from gate.present import charts, score_charts
+from gate.present.mean_bars import mean_bars
+from gate.present.measure_words import review_table
+from gate.ui import navigation, session, show
+
+_MOST_GROUPS = 6
+_MOST_REGRESSIONS = 200
+_MOST_MEASURES_IN_VIEW = 8
+_MOST_GRADES_IN_VIEW = 7
+
+
+def bars(figures: Figures, name: str, shown: Scored) -> None:
+    about = "The means of the baseline and the candidate: overall, group average and by group"
+    session.chart("bars", lambda: mean_bars(figures, shown.measure, _MOST_GROUPS), about, name)
+    groups = len(figures.paired.group_names)
+    if groups > _MOST_GROUPS:
+        st.page_link("pages/groups.py", label=f"These {_MOST_GROUPS} did worst. See all {groups:,} groups →")
+    elif groups == 1 and shown.measure != OK and len(shown.grades.names) <= _MOST_GRADES_IN_VIEW:
+        about = "How many questions have each grade, in both runs"
+        session.chart("grades", lambda: score_charts.distribution(shown.grades, legend=False), about, name)
+
+
+def regression_table(name: str, shown: Scored) -> None:
+    found = session.derived("regressions", lambda: regressions(shown, _MOST_REGRESSIONS), name)
+    worse, better = shown.directions
+    title = "Regressions" if shown.measure == OK else f"{worse.capitalize()} in this measure"
+    leaks = f" and leaks ({found.leaks:,})" if found.leaks else ""
+    show.heading(f"{title} ({found.worse:,}){leaks}", "Leaks and critical regressions come first.")
+    if len(found.listed) and (picked := show.pick_row(found.columns, "review_regressions", 9)) is not None:
+        _open(name, shown, int(found.listed[picked]))
+    cut = f"The first {_MOST_REGRESSIONS} are listed. " if found.are_cut else ""
+    hint = "Click a row to read both answers." if len(found.listed) else f"No question got {worse}."
+    show.text(f"{cut}{hint} {count(found.better, 'question')} got {better}.", quiet=True)
+
+
+def gated_latencies(decision: Decision, figures: Figures) -> list[Fraction]:
+    """Empty unless both runs have one."""
+    before, after = (figures.percentile(side, figures.gated_percentile) for side in figures.paired.sides)
+    return [found.ms(decision.policy.counting.read_as) for found in (before, after)] if before and after else []
+
+
+def latency(decision: Decision, figures: Figures, values: list[Fraction]) -> None:
+    limit = decision.latency_limit
+    show.heading(f"{percentile_name(figures.gated_percentile)} latency")
+    about = "Latency: baseline {}, candidate {}".format(*durations(*values))
+    session.chart("latency", lambda: charts.latency_bars(values, limit), about)
+    if limit is not None:
+        side = "over the limit" if values[1] > limit else "of headroom"
+        show.text(f"{duration(abs(limit - values[1]))} {side}.", quiet=True)
+
+
+def measures(decision: Decision, results: Mapping[str, Scored]) -> None:
+    show.heading(
+        f"Measures, worst first ({len(decision.measures):,})",
+        "Every score and cost that both runs hold. Only those that the policy names can block. Click a row to open it.",
+    )
+    summaries, table = session.derived("measures", lambda: review_table(decision))
+    if (picked := show.pick_row(table, "review_measures", _MOST_MEASURES_IN_VIEW)) is not None:
+        navigation.open_score(next(name for name, own in results.items() if own.measure == summaries[picked].measure))
+
+
+def _open(name: str, shown: Scored, question: int) -> None:
+    """Under the filter that it was listed by, so that Next goes on through the same questions."""
+    paired = shown.questions.paired
+    if paired.leaked(paired.candidate)[question]:
+        navigation.open_questions(change="leaked", question=question)
+    if shown.measure != OK and shown.worse[question]:
+        navigation.open_questions(measure=name, move=shown.directions[0], question=question)
+    navigation.open_questions(change="regressed", question=question)

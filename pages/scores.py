@@ -1,0 +1,50 @@
+"""How did one score move, and which questions moved it?"""
+
+from functools import partial
+
+import streamlit as st
+
+from gate.explore.results import LATENCY_TITLE, PASS_RATE, Scored
+from gate.present import score_charts, score_view
+from gate.present.markup import tag
+from gate.present.uncertainty_words import overall_change
+from gate.ui import measure_choice, navigation, session, show
+
+decision, figures = session.require_figures()
+results = session.results(decision, figures)
+names = sorted((name for name in results if name != LATENCY_TITLE), key=lambda name: name == PASS_RATE)
+if not names:
+    show.note("These runs hold no score, label or result in common. Add a column that grades each answer.")
+    st.stop()
+
+navigation.arrive()
+about, choice = st.columns([3, 1], vertical_alignment="center")
+with choice:
+    name = measure_choice.choose(names, "score", "Score or label")
+result = results[name]
+measure, grades = result.measure if isinstance(result, Scored) else None, result.grades
+with about, st.container(key="sentences"):
+    if isinstance(result, Scored):
+        words = partial(overall_change, decision, figures, result.measure)
+        with st.container(key="first"):
+            show.explained(*session.derived("score", words, name))
+        show.text(score_view.how_many_moved(result), " ", score_view.standing_in_the_policy(result))
+    else:
+        show.text(tag("b", score_view.commonest_move(result)))
+        show.text(score_view.how_many_moved(result), " Labels are shown, and not judged.")
+
+left, right = st.container(key="charts").columns([2, 3], gap="large")
+with left:
+    show.heading("Questions at each grade", "With trials, a question has the mean of its trials.")
+    session.chart("distribution", lambda: score_charts.distribution(grades, 19), "Both runs' distributions", name)
+with right:
+    show.heading(
+        "How they moved",
+        "A row is a grade in the baseline, and a column a grade in the candidate. A score with many values is cut "
+        "into bands, each with its lower end, so a question can move a little and stay in the same band.",
+    )
+    about_moves = "How many questions moved from each grade to each other"
+    picked = session.grid("moves", lambda: score_charts.moves(grades, measure), about_moves, name)
+    if picked is not None:
+        navigation.open_questions(measure=name, move=list(grades.moves)[picked])
+    show.text("Click a count to read its questions.", quiet=True)
