@@ -9,7 +9,7 @@ from gate.explore.heat import heat
 from gate.explore.results import averaged
 from gate.present.group_tables import where_it_fell
 from gate.present.markup import tag
-from gate.ui import group_panels, measure_choice, session, show
+from gate.ui import group_panels, link, session, show
 
 OWN_GROUPS = "Group, as in the verdict"
 
@@ -34,7 +34,7 @@ def rows_of(name: str, column: str) -> list[slicing.Row]:
 
 about, regroup = st.columns([3, 1], vertical_alignment="bottom") if by_column else (st.container(), st.empty())
 with regroup:
-    column = measure_choice.choose([OWN_GROUPS, *by_column], "by", "Group by")
+    column = link.choose("Group by", [OWN_GROUPS, *by_column], "by")
 found = session.derived(
     "heat", lambda: heat(results, {name: rows_of(name, column) for name in results}, group_panels.MOST_CHARTED), column
 )
@@ -46,6 +46,7 @@ with about:
         )
     elif column == OWN_GROUPS:
         show.note("These runs have no groups to compare. Add a column named group, or a question set that has one.")
+        st.page_link("pages/scores.py", label="See how each score moved over all questions →")
     if column != OWN_GROUPS:
         left_out = f"Slices of fewer than {slicing.SMALLEST_SLICE} questions are left out."
         show.note(f"Exploration only: grouping by {column} does not touch the verdict. {left_out}", "whatif")
@@ -55,7 +56,7 @@ if len(results) > 1 and (found.cells or by_column):
     if found.cells:
         group_panels.heat_map(found, column)
     with st.columns([1, 3])[0]:
-        name = measure_choice.choose(results, "detail", "One measure in detail")
+        name = link.choose("One measure in detail", list(results), "detail")
 if rows := rows_of(name, column):
     group_panels.table(rows, name, column)
     group_panels.changes(figures, rows, (name, column))

@@ -9,7 +9,7 @@ from gate.explore.noise import noise_sentence
 from gate.explore.results import averaged
 from gate.present.markup import join, tag
 from gate.present.uncertainty_words import overall_change
-from gate.ui import downloads, measure_choice, review_panels, session, show, to_fix
+from gate.ui import downloads, link, review_panels, session, show, to_fix
 
 MOST_CHANGES = 12
 # The banner says the first. The second is about how the files were made, and holds for nearly all of them.
@@ -36,7 +36,7 @@ latencies = review_panels.gated_latencies(decision, figures)
 panels = st.container(key="evidence").columns([9, 11, 4] if latencies else [9, 11], gap="medium")
 if results:
     with panels[0]:
-        name = measure_choice.choose(results, "bars", labelled=False)
+        name = link.choose("Measure", list(results), "bars", label_visibility="collapsed")
         shown = results[name]
         if len(results) == 1 and shown.measure == OK:
             show.heading(

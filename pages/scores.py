@@ -8,7 +8,7 @@ from gate.explore.results import LATENCY_TITLE, PASS_RATE, Scored
 from gate.present import score_charts, score_view
 from gate.present.markup import tag
 from gate.present.uncertainty_words import overall_change
-from gate.ui import measure_choice, navigation, session, show
+from gate.ui import link, navigation, session, show
 
 decision, figures = session.require_figures()
 results = session.results(decision, figures)
@@ -20,7 +20,7 @@ if not names:
 navigation.arrive()
 about, choice = st.columns([3, 1], vertical_alignment="center")
 with choice:
-    name = measure_choice.choose(names, "score", "Score or label")
+    name = link.choose("Score or label", names, "score")
 result = results[name]
 measure, grades = result.measure if isinstance(result, Scored) else None, result.grades
 with about, st.container(key="sentences"):

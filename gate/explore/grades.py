@@ -76,7 +76,8 @@ def grade_numbers(measure: Measure, base: Floats, candidate: Floats, hidden: Mas
     # Means of trials that are equal can differ in their last bits.
     numbers = np.round(numbers, quick_places(numbers[known]) - 3)
     distinct = np.unique(numbers[known])
-    if len(distinct) <= MOST_GRADES:
+    is_a_scale = len(distinct) <= MOST_GRADES and np.array_equal(distinct, distinct.round(1))
+    if is_a_scale or len(distinct) <= _BANDS:
         names, starts = value_texts(measure, distinct.tolist()), distinct[1:]
     else:
         edges = _edges(numbers[known])

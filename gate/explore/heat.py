@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from gate.explore.results import Scored
-from gate.explore.slicing import Row
+from gate.explore.slicing import Row, corrected_together
 
 
 @dataclass(frozen=True)
@@ -33,10 +33,13 @@ class Heat:
 
 
 def heat(results: Mapping[str, Scored], rows: Mapping[str, Sequence[Row]], most_groups: int) -> Heat:
-    cells = []
-    for name, result in results.items():
-        spread = float(np.nanstd([result.pair.base.means, result.pair.candidate.means])) or 1.0
-        cells += [Cell(name, row, min(abs(float(row.part.change)) / spread, 1.0)) for row in rows[name]]
+    """Some square of a large map always moves by luck, so each p-value allows for all of them."""
+    spreads = {name: float(np.nanstd([own.pair.base.means, own.pair.candidate.means])) for name, own in results.items()}
+    names = [name for name in results for _ in rows[name]]
+    cells = [
+        Cell(name, row, min(abs(float(row.part.change)) / (spreads[name] or 1), 1.0))
+        for name, row in zip(names, corrected_together([row for name in results for row in rows[name]]), strict=True)
+    ]
     ranked = sorted(cells, key=lambda cell: (cell.row.got_worse, _severity(cell)), reverse=True)
     groups = list(dict.fromkeys(cell.row.part.name for cell in ranked))
     shown = groups[:most_groups]

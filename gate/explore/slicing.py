@@ -95,8 +95,12 @@ def slice_rows(figures: Figures, by_column: dict[str, Grouping], measure: Measur
         )
         if part.questions >= SMALLEST_SLICE
     ]
+    return _worst_first(corrected_together(rows))
+
+
+def corrected_together(rows: Sequence[Row]) -> list[Row]:
     corrected = p_values.holm(np.array([row.change.p for row in rows])).tolist()
-    return _worst_first([replace(r, change=replace(r.change, p_holm=p)) for r, p in zip(rows, corrected, strict=True)])
+    return [replace(row, change=replace(row.change, p_holm=p)) for row, p in zip(rows, corrected, strict=True)]
 
 
 def _without_withheld(column: str, grouping: Grouping, questions: QuestionList) -> Grouping | None:

@@ -85,7 +85,7 @@ def changes(rows: Sequence[Row]) -> alt.TopLevelMixin:
     """Each slice's change in one measure, with its interval."""
     measure = rows[0].measure
     worse, better = (direction(measure, measure.worsening(sign)) for sign in (1, -1))
-    kinds = (f"Clearly {worse}", "Probably real", "Could be chance", f"Clearly {better}")
+    kinds = (f"Clearly {worse}", "Not certain", "Could be chance", f"Clearly {better}")
     factor, title = (100, "Change, points") if measure.unit == "rate" else (1, "Change in the mean")
 
     def kind_of(row: Row) -> str:

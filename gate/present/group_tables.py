@@ -10,7 +10,7 @@ from gate.measure.figures import Figures
 from gate.measure.uncertainty import wilson
 from gate.present import sortable
 from gate.present.sortable import SortableTable
-from gate.present.uncertainty_words import reading
+from gate.present.uncertainty_words import AGAINST_CHANCE, reading
 
 
 def rows_table(rows: Sequence[Row], title: str, names: Sequence[str]) -> SortableTable:
@@ -36,10 +36,9 @@ def where_it_fell(heat: Heat) -> str:
         return "No measure is known to have got worse in any group."
     part = cell.row.part
     before, after = amounts(cell.row.measure, part.base, part.candidate)
-    is_noise = {"clear": "is more than chance explains", "stands out": "is probably more than chance"}
     return (
         f"{abridge(part.name)} did worst, in {abridge(cell.name)}: from {before} to {after} over "
-        f"{count(part.questions, 'question')}, which {is_noise.get(cell.row.change.standing, 'could be chance')}."
+        f"{count(part.questions, 'question')}, which {AGAINST_CHANCE[cell.row.change.standing]}."
     )
 
 

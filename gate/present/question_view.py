@@ -38,11 +38,14 @@ def evidence(before: Trial, after: Trial) -> Markup | None:
     changed = (
         tag("div", tag("b", f"Evidence {verb} ({len(passages)})"), _passages(passages), classes="pg-card pg-neutral")
         for verb, passages in (("lost", found.lost), ("gained", found.gained))
+        if passages
     )
     return tag(
         "div",
         note(hint) if hint else None,
-        tag("div", *changed, classes="pg-columns") if found.lost or found.gained else None,
+        tag("div", *changed, classes="pg-columns" if found.lost and found.gained else "")
+        if found.lost or found.gained
+        else None,
         tag("details", *kept) if found.kept else None,
         classes="pg-stack",
     )

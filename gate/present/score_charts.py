@@ -1,12 +1,13 @@
 """One measure's grades in both runs, the moves between them, and every measure by group."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from typing import Any
 
 import altair as alt
 
-from gate.base.display import amounts, change_of, count, percent
+from gate.base.display import abridge_all, amounts, change_of, count, percent
 from gate.base.measures import Measure
 from gate.explore.grades import Grades
 from gate.explore.heat import Heat
@@ -18,6 +19,8 @@ PICK = "pick"
 
 _SHADES = {"worse": RED, "better": BLUE}
 _FAINTEST, _DEEPEST = 0.1, 0.62
+_HEAT_LETTERS, _MOVES_LETTERS = 150, 90
+"""About how many letters fit across each grid."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -64,7 +67,9 @@ def distribution(grades: Grades, step: int = 15, *, legend: bool = True) -> alt.
 def moves(grades: Grades, measure: Measure | None) -> alt.TopLevelMixin:
     """A click picks a position in `grades.moves`."""
     order = _top_down(grades)
-    keys = dict(zip(order, row_keys([grades.names[code] for code in order], 24), strict=True))
+    names = [grades.names[code] for code in order]
+    rows = dict(zip(order, row_keys(names, 24), strict=True))
+    columns = dict(zip(order, _headings(names, _MOVES_LETTERS), strict=True))
     largest = max((int(grades.counts[pair]) for pair in grades.moves.values() if pair[0] != pair[1]), default=1)
     squares = []
     for position, (name, (before, after)) in enumerate(grades.moves.items()):
@@ -74,8 +79,8 @@ def moves(grades: Grades, measure: Measure | None) -> alt.TopLevelMixin:
         squares.append(
             _Square(
                 pick=position,
-                row=keys[before],
-                column=keys[after],
+                row=rows[before],
+                column=columns[after],
                 figure=f"{questions:,}",
                 word=word,
                 colour=_SHADES.get(word, GREY),
@@ -83,14 +88,14 @@ def moves(grades: Grades, measure: Measure | None) -> alt.TopLevelMixin:
                 about=f"{name}: {count(questions, 'question')}",
             )
         )
-    return _grid(squares, list(keys.values()), list(keys.values()), ("In the baseline", "In the candidate"))
+    return _grid(squares, list(rows.values()), list(columns.values()), ("In the baseline", "In the candidate"))
 
 
 def heat_map(heat: Heat) -> alt.TopLevelMixin:
     """A click picks a position in `heat.cells`."""
     names = list(dict.fromkeys(cell.name for cell in heat.cells))
     rows = dict(zip(names, row_keys(names, 32), strict=True))
-    columns = dict(zip(heat.groups, row_keys(heat.groups, max(12, 120 // len(heat.groups))), strict=True))
+    columns = dict(zip(heat.groups, _headings(heat.groups, _HEAT_LETTERS), strict=True))
     squares = []
     for position, cell in enumerate(heat.cells):
         measure, part = cell.row.measure, cell.row.part
@@ -115,6 +120,17 @@ def _top_down(grades: Grades) -> list[int]:
     return [*reversed(range(grades.ranked)), *range(grades.ranked, len(grades.names))]
 
 
+def _headings(names: Sequence[str], letters: int) -> list[str]:
+    """As `row_keys`, on two lines where a column is too narrow for one."""
+    width = letters // len(names)
+    keys = []
+    for position, name in enumerate(abridge_all(names, 2 * width)):
+        breaks = [found.end() for found in re.finditer("[ _/-]", name) if len(name) - width <= found.end() <= width]
+        cut = len(name) if len(name) <= width else max(breaks, default=width)
+        keys.append(f"{position:03d} {name[:cut]}\n{name[cut:]}".rstrip("\n"))
+    return keys
+
+
 def _grid(
     squares: Sequence[_Square], rows: list[str], columns: list[str], titles: tuple[str | None, str | None]
 ) -> alt.TopLevelMixin:
@@ -125,16 +141,12 @@ def _grid(
         "labelOverlap": False,
         "labelColor": INK,
     }
-    # A heading wraps at its spaces and underscores only where the columns are too narrow for it.
-    room = f"width / {len(columns)} - 4"
-    wrapped = (
-        f"length({ROW_LABEL}) * 6.5 > {room} ? split(replace({ROW_LABEL}, /([ _])/, '$1\\n'), '\\n') : {ROW_LABEL}"
-    )
-    headings = plain | {"labelExpr": wrapped, "orient": "top", "labelAngle": 0, "labelLimit": alt.ExprRef(room)}
+    room = alt.ExprRef(f"width / {len(columns)} - 4")
+    headings: dict[str, Any] = plain | {"labelExpr": f"split({ROW_LABEL}, '\\n')", "labelLimit": room}
     base = chart_of([asdict(square) for square in squares]).encode(
         alt.Y("row:N", title=titles[0], scale=alt.Scale(domain=rows, paddingInner=0.06)).axis(labelLimit=220, **plain),
         alt.X("column:N", title=titles[1], scale=alt.Scale(domain=columns, paddingInner=0.03)).axis(
-            labelBaseline="top", labelPadding=32, **headings
+            orient="top", labelAngle=0, labelBaseline="top", labelPadding=32, **headings
         ),
         tooltip=alt.Tooltip("about:N"),
     )

@@ -8,7 +8,12 @@ from gate.judge.decision import Decision
 from gate.measure.figures import Figures
 from gate.measure.uncertainty import Change
 
-_READINGS = {"clear": "clearly {}", "stands out": "probably {}", "chance": "could be chance"}
+AGAINST_CHANCE = {
+    "clear": "is more than chance explains",
+    "stands out": "stands out, but among so many comparisons may be chance",
+    "chance": "could be chance",
+}
+_READINGS = {"clear": "clearly {}", "stands out": "looks {}, not certain", "chance": "could be chance"}
 
 
 def direction(measure: Measure, change: Fraction | int) -> str:
@@ -27,15 +32,10 @@ def in_words(figures: Figures, measure: Measure, found: Change) -> str:
     means, groups = figures.means(measure), figures.estimates(measure).groups
     overall, subject = means.overall, "The pass rate" if measure == OK else f"The mean {abridge(measure.name, 50)}"
     before, after = amounts(measure, overall.base, overall.candidate)
-    moved = f"{subject} {'rose' if overall.change > 0 else 'fell'} from {before} to {after}"
-    if not overall.change:
-        line = f"{subject} stayed at {after}."
-    elif found.standing == "chance":
-        line = f"{moved}, which could be chance."
-    elif found.standing == "clear":
-        line = f"{moved}, which is more than chance explains."
-    else:
-        line = f"{moved}, which is probably more than chance."
+    moved = (
+        f"{'rose' if overall.change > 0 else 'fell'} from {before} to {after}, which {AGAINST_CHANCE[found.standing]}"
+    )
+    line = f"{subject} {moved}." if overall.change else f"{subject} stayed at {after}."
     may_be_worse = max(measure.worsening(found.low), measure.worsening(found.high)) > 0
     if measure.better and found.standing == "chance" and may_be_worse and figures.estimates(measure).differences.any():
         line += " The candidate may still be worse."

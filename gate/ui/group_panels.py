@@ -21,7 +21,7 @@ _MOST_FALLEN = 8
 _COLUMNS = {
     "Likely range": "A 95% interval for the change on similar questions.",
     "Is it noise?": "Among many groups, one will move by luck. “Clearly” allows for the number tried (Holm, p < 0.05). "
-    "“Probably” would be clear had you picked that group in advance. “Could be chance” does not mean that it is.",
+    "“Not certain” would be clear had you picked that group in advance. “Could be chance” does not mean that it is.",
 }
 
 
@@ -30,7 +30,7 @@ def heat_map(heat: Heat, column: str) -> None:
     show.heading(
         f"Which measure moved where{worst}",
         "Each square is the change in a group's mean. A deeper shade is a larger change against the spread of that "
-        "measure's values. “Clearly” is beyond chance, allowing for the number of groups.",
+        "measure's values. “Clearly” is beyond chance, allowing for the number of squares.",
     )
     picked = session.grid("heat", lambda: score_charts.heat_map(heat), "Each measure's change in each group", column)
     if picked is not None:

@@ -38,7 +38,7 @@ def open_questions(
 ) -> NoReturn:
     """The Questions page, with only these filters set."""
     filters = {"change": change, "group": group, "slice": part, "measure": measure, "move": move}
-    others = {"critical": False, "search": "", "order": WORST, "_question": ""}
+    others = {"critical": False, "search": "", "order": WORST, "question": question}
     _open("questions", filters | others, filters | {"question": None if question is None else str(question)})
 
 
@@ -53,5 +53,5 @@ def arrive() -> None:
 
 def _open(page: str, state: Mapping[str, object], link: Mapping[str, str | None]) -> NoReturn:
     st.session_state["_arriving"] = state
-    # A bound widget writes a value set from code to the URL only once it has been drawn before.
+    # With the choices in the URL from the start, the jump is one entry in the history.
     st.switch_page(f"pages/{page}.py", query_params={key: value for key, value in link.items() if value})

@@ -1,5 +1,7 @@
 """Walking through a list of questions. Only one page of the list goes to the browser."""
 
+import re
+
 import numpy as np
 import pyarrow as pa
 import streamlit as st
@@ -8,9 +10,10 @@ from gate.base.display import abridge_all
 from gate.explore.question_list import QuestionList
 from gate.explore.results import Result, changes_in_words
 from gate.pairing.table import Counts
-from gate.ui import show
+from gate.ui import link, show
 
 PAGE_SIZE = 14
+_OPEN = "question"
 
 
 def table(questions: QuestionList, listed: Counts, result: Result | None) -> int:
@@ -68,17 +71,21 @@ def _columns(questions: QuestionList, shown: Counts, result: Result | None) -> d
     return columns | ({"Question": texts} if any(texts) else {"Group": abridge_all(rows["group"], 30)})
 
 
+def start_at_the_top() -> None:
+    st.session_state[_OPEN] = None
+
+
+def opened(listed: Counts) -> dict[str, str | None]:
+    """For the URL, which names a question by its number, since an id can be the question's own text."""
+    link.read(_OPEN, lambda text: int(text) if re.fullmatch("[0-9]{1,9}", text) else None)
+    number = st.session_state.get(_OPEN)
+    return {_OPEN: str(number) if number is not None and number in listed else None}
+
+
 def _position(listed: Counts) -> int:
-    """The URL names the question by its number, since an id can be the question's own text."""
-    number = st.query_params.get("question", st.session_state.get("_question", ""))
-    st.session_state["_question"] = number
-    if not (number.isascii() and number.isdigit() and len(number) < 10 and int(number) in listed):
-        return 0
-    # A switch of page or of filter drops it from the URL.
-    if "question" not in st.query_params:
-        st.query_params["question"] = number
-    return int(np.argmax(listed == int(number)))
+    number = st.session_state.get(_OPEN)
+    return 0 if number is None else int(np.argmax(listed == number))
 
 
 def _go_to(listed: Counts, position: int) -> None:
-    st.query_params["question"] = str(listed[position])
+    st.session_state[_OPEN] = int(listed[position])

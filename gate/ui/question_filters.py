@@ -1,6 +1,7 @@
 """Choosing which questions to list, and in which order. A filter that the runs give no use for is not drawn."""
 
 from collections.abc import Mapping, Sequence
+from typing import Any
 
 import numpy as np
 import streamlit as st
@@ -10,13 +11,16 @@ from gate.explore.question_list import QuestionList
 from gate.explore.results import ORDERS, WORST, Result, Scored
 from gate.explore.slicing import Grouping, slice_label
 from gate.pairing.table import Counts
-from gate.ui import navigation, session
+from gate.ui import link, navigation, question_browser, session
+
+# Staying on the open question would land in the middle of a list that was just sorted.
+_FROM_THE_TOP: dict[str, Any] = {"on_change": question_browser.start_at_the_top, "label_visibility": "collapsed"}
 
 
 def draw(
     questions: QuestionList, by_column: Mapping[str, Grouping], results: Mapping[str, Result]
-) -> tuple[Counts, str | None]:
-    """The questions that pass the filters, in order, and the name of the measure that they are sorted by."""
+) -> tuple[Counts, dict[str, str | None]]:
+    """The questions that pass the filters, in order, and the choices that belong in the URL."""
     navigation.arrive()
     paired = questions.paired
     parts = {
@@ -24,14 +28,16 @@ def draw(
         for column, grouping in by_column.items()
         for code, name in enumerate(grouping.names)
     }
-    with st.container(key="filters", horizontal=True, vertical_alignment="center"):
-        change, critical = _kind(questions), _critical(questions)
-        words = _search()
+    with st.container(horizontal=True, vertical_alignment="center"):
+        change, critical, words = _kind(questions), _critical(questions), _search()
     with st.container(key="choices", horizontal=True):
-        group = _choice("Group", paired.group_names, "group", "All groups") if paired.has_groups else None
-        part = _choice("Slice", list(parts), "slice", "All slices") if parts else None
-        name = _choice("Measure", list(results), "measure", "Sort by a measure's change") if results else None
-        move, order = _within(results[name]) if name else (None, WORST)
+        group = _choice("Group", paired.group_names if paired.has_groups else [], "group", "All groups")
+        part = _choice("Slice", list(parts), "slice", "All slices")
+        # Where nothing is judged, the list has no order of its own.
+        first = None if paired.judges_questions else 0
+        name = _choice("Measure", list(results), "measure", "Sort by a measure's change", first)
+        move = _choice("Move", by_result.moves(results[name]) if name else [], "move", "Any change")
+        order = _choice("Order", ORDERS, "order", WORST, 0) if name and isinstance(results[name], Scored) else None
 
     def select() -> Counts:
         chosen = np.ones(len(paired), bool)
@@ -42,23 +48,26 @@ def draw(
         chosen &= by_result.making(results[name], move) if name and move else True
         chosen &= session.derived("search", lambda: questions.search(words), words) if words else True
         listed = np.asarray(questions.order[chosen[questions.order]])
-        return by_result.in_order(results[name], listed, order) if name else listed
+        return by_result.in_order(results[name], listed, order or WORST) if name else listed
 
-    return session.derived("listed", select, (change, critical, group, part, words, name, move, order)), name
+    choices = {"change": change, "group": group, "slice": part, "measure": name, "move": move}
+    choices |= {"critical": "true" if critical else None, "order": None if order == WORST else order}
+    return session.derived("listed", select, (choices, words)), choices
 
 
 def _kind(questions: QuestionList) -> str | None:
     if not (kinds := [name for name, marked in questions.changes.items() if marked.any()]):
         return None
-    return st.pills(
-        "Change", kinds, key="change", bind="query-params", persist_state="session", label_visibility="collapsed"
-    )
+    link.read("change", lambda text: text if text in kinds else None)
+    kind: str | None = st.pills("Change", kinds, key="change", persist_state="session", wrap=True, **_FROM_THE_TOP)
+    return kind
 
 
 def _critical(questions: QuestionList) -> bool:
     if not questions.critical.any():
         return False
-    return st.toggle("Critical only", key="critical", bind="query-params", persist_state="session")
+    link.read("critical", lambda text: text == "true")
+    return st.toggle("Critical only", key="critical", persist_state="session")
 
 
 def _search() -> str:
@@ -75,37 +84,7 @@ def _search() -> str:
     return words.strip()
 
 
-def _within(result: Result) -> tuple[str | None, str]:
-    move = _choice("Move", by_result.moves(result), "move", "Any change")
-    if not isinstance(result, Scored):
-        return move, WORST
-    return move, st.selectbox(
-        "Order",
-        ORDERS,
-        key="order",
-        on_change=_start_at_the_top,
-        bind="query-params",
-        persist_state="session",
-        label_visibility="collapsed",
-        filter_mode=None,
+def _choice(label: str, options: Sequence[str], key: str, placeholder: str, first: int | None = None) -> str | None:
+    return (
+        link.selectbox(label, options, key, index=first, placeholder=placeholder, **_FROM_THE_TOP) if options else None
     )
-
-
-def _choice(label: str, options: Sequence[str], key: str, placeholder: str) -> str | None:
-    return st.selectbox(
-        label,
-        options,
-        index=None,
-        key=key,
-        on_change=_start_at_the_top,
-        placeholder=placeholder,
-        bind="query-params",
-        persist_state="session",
-        label_visibility="collapsed",
-    )
-
-
-def _start_at_the_top() -> None:
-    """Staying on the open question would land in the middle of a list that was just sorted."""
-    st.session_state["_question"] = ""
-    st.query_params.pop("question", None)

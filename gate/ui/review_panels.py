@@ -19,7 +19,7 @@ from gate.ui import navigation, session, show
 _MOST_GROUPS = 6
 _MOST_REGRESSIONS = 200
 _MOST_MEASURES_IN_VIEW = 8
-_MOST_GRADES_IN_VIEW = 7
+_MOST_GRADES_IN_VIEW = 8
 
 
 def bars(figures: Figures, name: str, shown: Scored) -> None:
@@ -30,7 +30,8 @@ def bars(figures: Figures, name: str, shown: Scored) -> None:
         st.page_link("pages/groups.py", label=f"These {_MOST_GROUPS} did worst. See all {groups:,} groups →")
     elif groups == 1 and shown.measure != OK and len(shown.grades.names) <= _MOST_GRADES_IN_VIEW:
         about = "How many questions have each grade, in both runs"
-        session.chart("grades", lambda: score_charts.distribution(shown.grades, legend=False), about, name)
+        show.text("Questions at each grade", quiet=True)
+        session.chart("grades", lambda: score_charts.distribution(shown.grades, 13, legend=False), about, name)
 
 
 def regression_table(name: str, shown: Scored) -> None:
