@@ -4,7 +4,7 @@ from functools import partial
 
 import streamlit as st
 
-from gate.explore.results import LATENCY_TITLE, PASS_RATE, Scored
+from gate.explore.results import PASS_RATE, Labelled, Scored, averaged
 from gate.present import score_charts, score_view
 from gate.present.markup import tag
 from gate.present.uncertainty_words import overall_change
@@ -12,7 +12,8 @@ from gate.ui import link, navigation, session, show
 
 decision, figures = session.require_figures()
 results = session.results(decision, figures)
-names = sorted((name for name in results if name != LATENCY_TITLE), key=lambda name: name == PASS_RATE)
+labels = [name for name, result in results.items() if isinstance(result, Labelled)]
+names = sorted([*averaged(results), *labels], key=lambda name: name == PASS_RATE)
 if not names:
     show.note("These runs hold no score, label or result in common. Add a column that grades each answer.")
     st.stop()
@@ -44,7 +45,7 @@ with right:
         "into bands, each with its lower end, so a question can move a little and stay in the same band.",
     )
     about_moves = "How many questions moved from each grade to each other"
-    picked = session.grid("moves", lambda: score_charts.moves(grades, measure), about_moves, name)
+    picked = session.grid("moves", lambda: score_charts.moves(grades, measure), about_moves, name, len(grades.names))
     if picked is not None:
         navigation.open_questions(measure=name, move=list(grades.moves)[picked])
     show.text("Click a count to read its questions.", quiet=True)

@@ -134,7 +134,7 @@ def abridge_all(names: Sequence[str], most: int = 40) -> list[str]:
     for twins in alike.values():
         shared = len(list(takewhile(lambda letters: len(set(letters)) == 1, zip(*twins, strict=False))))
         if len(twins) > 1 and (start := shared - most // 4) > 0:
-            short |= {name: "…" + shorten(name[start:], most - 1) for name in twins}
+            short |= {name: "…" + abridge(name[start:], most - 1) for name in twins}
     return [short[name] for name in names]
 
 

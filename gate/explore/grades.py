@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from decimal import Decimal
 from fractions import Fraction
 from functools import cached_property
@@ -38,6 +38,7 @@ class Grades:
     candidate: Counts
     ranked: int = 0
     """The first so many names run from the lowest to the highest. Labels have no order."""
+    are_bands: bool = False
 
     @cached_property
     def counts(self) -> Counts:
@@ -77,7 +78,8 @@ def grade_numbers(measure: Measure, base: Floats, candidate: Floats, hidden: Mas
     numbers = np.round(numbers, quick_places(numbers[known]) - 3)
     distinct = np.unique(numbers[known])
     is_a_scale = len(distinct) <= MOST_GRADES and np.array_equal(distinct, distinct.round(1))
-    if is_a_scale or len(distinct) <= _BANDS:
+    are_bands = not is_a_scale and len(distinct) > _BANDS
+    if not are_bands:
         names, starts = value_texts(measure, distinct.tolist()), distinct[1:]
     else:
         edges = _edges(numbers[known])
@@ -85,7 +87,7 @@ def grade_numbers(measure: Measure, base: Floats, candidate: Floats, hidden: Mas
         names = [f"under {texts[0]}", *(f"{low} to {high}" for low, high in pairwise(texts)), f"{texts[-1]} and up"]
         starts = np.array(edges, float)
     codes = np.where(known, np.searchsorted(starts, numbers, side="right"), -1)
-    return grades_of(names, codes, hidden, ranked=len(names))
+    return replace(grades_of(names, codes, hidden, ranked=len(names)), are_bands=are_bands)
 
 
 def value_texts(measure: Measure, values: Iterable[float]) -> list[str]:

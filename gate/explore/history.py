@@ -30,6 +30,8 @@ def point_of(run: Input, baseline: Input, reference: Paired, policy: Policy, que
     if decision.figures is None:
         return str(next(problem for problem in decision.problems if problem.fatal))
     paired = decision.figures.paired
+    if not paired.has_pass_rates:
+        return f"{run.name} has no pass rates"
     order = slice(None) if paired.ids.equals(reference.ids) else pc.index_in(reference.ids, paired.ids).to_numpy()
     return Point(decision.figures.candidate, paired.candidate_passes[order].astype(np.int32))
 

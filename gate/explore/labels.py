@@ -1,6 +1,6 @@
 """Text columns with a few values that change between the runs, such as the kind of a failure."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
 import numpy as np
 import pyarrow as pa
@@ -8,11 +8,11 @@ import pyarrow as pa
 from gate.base import name_hints
 from gate.explore.grades import MOST_GRADES, Grades, grades_of
 from gate.explore.question_list import QuestionList
+from gate.judge.decision import Decision
 from gate.pairing.inventory import InventoryEntry, Role
 from gate.pairing.table import Counts, Side
 from gate.runs import cells
 from gate.runs.cells import Codes
-from gate.runs.flags import is_yes_no
 from gate.runs.withholding import HIDDEN, is_credential
 
 MIXED = "(trials differ)"
@@ -23,9 +23,12 @@ _LONGEST_LABEL = 40
 _MOST_SPELLINGS = 4 * MOST_GRADES
 
 
-def label_columns(questions: QuestionList, inventory: Sequence[InventoryEntry]) -> Iterator[tuple[str, Grades]]:
-    for entry in inventory:
-        if _may_hold_labels(questions, entry) and (grades := _read(questions, entry)) and _is_a_result(grades):
+def label_columns(decision: Decision, questions: QuestionList) -> Iterator[tuple[str, Grades]]:
+    for entry in decision.inventory:
+        is_a_measure = entry.field == "ok" or entry.column.name in decision.measures
+        # As labels, a measure's yes and no would only repeat it.
+        grades = _read(questions, entry, 3 if is_a_measure else 2) if _may_hold_labels(questions, entry) else None
+        if grades and _is_a_result(grades):
             yield entry.column.name, grades
 
 
@@ -44,7 +47,7 @@ def _may_hold_labels(questions: QuestionList, entry: InventoryEntry) -> bool:
     return True
 
 
-def _read(questions: QuestionList, entry: InventoryEntry) -> Grades | None:
+def _read(questions: QuestionList, entry: InventoryEntry, fewest: int) -> Grades | None:
     paired = questions.paired
     base, candidate = (cells.text(column.values).cast(pa.large_string()) for column in entry.columns.values())
     together = pa.chunked_array([*base.chunks, *candidate.chunks], pa.large_string())
@@ -52,8 +55,7 @@ def _read(questions: QuestionList, entry: InventoryEntry) -> Grades | None:
         codes, names = cells.labels(together, _MOST_SPELLINGS)
     except OverflowError:
         return None
-    # A plain yes or no is a measure already.
-    if len(names) <= 2 and is_yes_no(together):
+    if len(names) < fewest:
         return None
     by_run = zip(paired.sides, np.split(codes, [len(base)]), strict=True)
     by_question = np.stack([_per_question(side, own, len(paired), mixed=len(names)) for side, own in by_run])

@@ -4,12 +4,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from gate.base.display import abridge_all
+from gate.base.display import abridge_all, shorten
 from gate.base.measures import OK
 from gate.explore.results import Scored, changes_in_words, in_order
 from gate.pairing.table import Counts
 
-_ID_LENGTH, _GROUP_LENGTH, _QUESTION_LENGTH = 24, 18, 80
+_ID_LENGTH, _CHANGE_LENGTH, _GROUP_LENGTH, _QUESTION_LENGTH = 24, 44, 18, 80
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -57,7 +57,7 @@ def _columns(shown: Scored, listed: Counts) -> dict[str, list[str]]:
         elif shown.measure != OK and shown.worse[listed[row]]:
             change = own
         else:
-            change = results if questions.paired.gain[listed[row]] < 0 else scores
+            change = results if questions.paired.gain[listed[row]] < 0 else shorten(scores, _CHANGE_LENGTH)
         changes.append(f"critical: {change}" if rows["critical"][row] else change)
     columns = {} if questions.are_named_by_text(listed) else {"Id": abridge_all(rows["id"], _ID_LENGTH)}
     columns["Change"] = changes

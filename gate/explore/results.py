@@ -114,7 +114,7 @@ def results_of(decision: Decision, questions: QuestionList) -> dict[str, Result]
     measures |= {summary.measure: name for name, summary in decision.measures.items()}
     ranked = sorted(measures, key=lambda measure: (measure not in blocking, measure != OK and not measure.table))
     named: list[tuple[str, Result]] = [(measures[measure], Scored(questions, measure)) for measure in ranked]
-    named += [(name, Labelled(grades)) for name, grades in label_columns(questions, decision.inventory)]
+    named += [(name, Labelled(grades)) for name, grades in label_columns(decision, questions)]
     if all(LATENCY in side.values for side in paired.sides):
         named.append((LATENCY_TITLE, Scored(questions, LATENCY)))
     found: dict[str, Result] = {}

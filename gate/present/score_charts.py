@@ -13,6 +13,7 @@ from gate.explore.grades import Grades
 from gate.explore.heat import Heat
 from gate.present.charts import BLUE, GREY, INK, RED, ROW_LABEL, RUNS, chart_of, colours, row_keys, rows_axis
 from gate.present.uncertainty_words import direction
+from gate.runs.withholding import HIDDEN
 
 PICK = "pick"
 """The selection that a click on a grid makes, and the field that it reports."""
@@ -73,9 +74,7 @@ def moves(grades: Grades, measure: Measure | None) -> alt.TopLevelMixin:
     largest = max((int(grades.counts[pair]) for pair in grades.moves.values() if pair[0] != pair[1]), default=1)
     squares = []
     for position, (name, (before, after)) in enumerate(grades.moves.items()):
-        questions, word = int(grades.counts[before, after]), "same" if before == after else "changed"
-        if measure and before != after and max(before, after) < grades.ranked:
-            word = direction(measure, after - before)
+        questions, word = int(grades.counts[before, after]), _move_word(grades, measure, before, after)
         squares.append(
             _Square(
                 pick=position,
@@ -114,6 +113,14 @@ def heat_map(heat: Heat) -> alt.TopLevelMixin:
             )
         )
     return _grid(squares, list(rows.values()), list(columns.values()), (None, None))
+
+
+def _move_word(grades: Grades, measure: Measure | None, before: int, after: int) -> str:
+    if grades.names[before] == HIDDEN:
+        return ""
+    if before == after:
+        return "same band" if grades.are_bands else "same"
+    return direction(measure, after - before) if measure and max(before, after) < grades.ranked else "changed"
 
 
 def _top_down(grades: Grades) -> list[int]:

@@ -32,7 +32,8 @@ def heat_map(heat: Heat, column: str) -> None:
         "Each square is the change in a group's mean. A deeper shade is a larger change against the spread of that "
         "measure's values. “Clearly” is beyond chance, allowing for the number of squares.",
     )
-    picked = session.grid("heat", lambda: score_charts.heat_map(heat), "Each measure's change in each group", column)
+    about = "Each measure's change in each group"
+    picked = session.grid("heat", lambda: score_charts.heat_map(heat), about, column, len(heat.groups))
     if picked is not None:
         _open(heat.cells[picked].row, heat.cells[picked].name)
     show.text("Click a square to read its questions, the worst first.", quiet=True)

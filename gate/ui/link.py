@@ -35,6 +35,11 @@ def selectbox(label: str, options: Sequence[str], key: str, **looks: Any) -> str
 
 def choose(label: str, options: Sequence[str], key: str, **looks: Any) -> str:
     """The first option is the default. With only one, nothing is drawn."""
+    defaults = st.session_state.setdefault("_defaults", {})
+    # Whoever never chose follows the default, which a new policy can change.
+    if defaults.get(key, options[0]) != options[0] and st.session_state.get(key) == defaults[key]:
+        st.session_state[key] = options[0]
+    defaults[key] = options[0]
     chosen = selectbox(label, options, key, **looks) if len(options) > 1 else None
     write({key: None if chosen == options[0] else chosen})
     return chosen or options[0]

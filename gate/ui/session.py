@@ -39,9 +39,9 @@ def chart(name: str, build: Callable[[], alt.TopLevelMixin], description: str, k
     show.chart(derived(f"{name} chart", lambda: spec_of(build()), key), description)
 
 
-def grid(name: str, build: Callable[[], alt.TopLevelMixin], description: str, key: object = None) -> int | None:
+def grid(name: str, build: Callable[[], alt.TopLevelMixin], description: str, key: object, columns: int) -> int | None:
     """As `chart`, and returns the square that was clicked."""
-    return show.pick_square(derived(f"{name} chart", lambda: spec_of(build()), key), description, name)
+    return show.pick_square(derived(f"{name} chart", lambda: spec_of(build()), key), description, name, columns)
 
 
 def publish(decision: Decision | None) -> None:

@@ -12,6 +12,7 @@ from gate.present.score_charts import PICK
 from gate.present.sortable import Numbers
 
 ROW_HEIGHT = 30
+_GRID_LABELS, _GRID_COLUMN = 170, 56
 
 
 def html(*parts: Markup | None) -> None:
@@ -51,8 +52,10 @@ def chart(spec: dict[str, Any], alt: str) -> None:
     st.vega_lite_chart(spec=spec, width="stretch", alt=alt)
 
 
-def pick_square(spec: dict[str, Any], alt: str, key: str) -> int | None:
+def pick_square(spec: dict[str, Any], alt: str, key: str, columns: int) -> int | None:
     """A grid in which a click picks a square. It scrolls sideways where the screen is too narrow for it."""
+    least = _GRID_LABELS + _GRID_COLUMN * columns
+    html(markup.tag("style", Markup(".st-key-grid_{} > * {{ min-width: {}px; }}").format(key, least)))
     with st.container(key=f"grid_{key}"):
         event = st.vega_lite_chart(spec=spec, width="stretch", alt=alt, key=key, on_select="rerun")
     return next((int(point[PICK]) for point in event["selection"].get(PICK, ()) if PICK in point), None)

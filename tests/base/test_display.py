@@ -30,3 +30,8 @@ from gate.base import display
 )
 def test_numbers_read_plainly_and_never_hide_a_difference(shown, want):
     assert shown == want
+
+
+def test_long_names_that_differ_in_the_middle_and_at_the_end_stay_apart():
+    names = [f"suite/regression/support/{part}/case_with_a_long_identifier_{case}" for part in "01" for case in "01"]
+    assert len(set(display.abridge_all(names, 20))) == 4

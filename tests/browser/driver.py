@@ -115,6 +115,12 @@ class Visitor:
         self.page.wait_for_timeout(300)  # The table reports a selection after a pause.
         return self.settle()
 
+    def click_square(self, about):
+        """Of a grid, by how its description starts. The click lands on the figure that is drawn over it."""
+        self.main.locator(f'path[aria-label^="{about}"]').click(force=True)
+        self.page.wait_for_url("**/questions?*")
+        return self.settle()
+
     def download(self, name):
         with self.page.expect_download() as started:
             self.page.get_by_role("button", name=name).filter(visible=True).first.click()

@@ -34,7 +34,9 @@ def test_filters_survive_a_page_switch_and_a_reload_and_search_stays_out_of_the_
     listed = visitor.page.get_by_role("button", name=re.compile("Download .* as CSV"))
     expect(listed).not_to_contain_text("12")
     label = listed.inner_text()
-    visitor.go("Latency").go("Questions")
+    visitor.go("Latency").page.go_back()
+    expect(listed).to_have_text(label, use_inner_text=True)
+    visitor.settle().go("Latency").go("Questions")
     expect(listed).to_have_text(label, use_inner_text=True)
     expect(visitor.page).to_have_url(re.compile("group=permissions"))
     assert "guest" not in visitor.page.url
@@ -57,6 +59,7 @@ def test_leaked_text_reaches_the_browser_only_when_asked_for(visitor):
     expect(visitor.main).to_contain_text("Hidden, because")
     assert frames
     assert not any(b"CANARY" in frame for frame in frames)
+    expect(visitor.main.locator(".pg-card")).to_contain_text(["No leak is recorded", "this answer leaked"])
     visitor.page.get_by_text("Show the leaked text").click()
     expect(visitor.main).to_contain_text("CANARY")
     visitor.click("Next").click("Previous")

@@ -84,6 +84,7 @@ def test_text_from_files_stays_text_and_nothing_leaves_the_server(visitor):
                     "latency_ms": 1 + ok,
                     "model": f"{bait}{ok}",
                 }
+                | {f"{bait} score": n + 2 * ok, f"{bait} kind": f"{bait[:30]}{n * ok}"}
                 | {"question": bait, "answer": bait, "reason": bait, "evidence": [bait], bait: f"{bait[:30]}{n % 2}"}
                 for n in range(4)
             ]
@@ -92,7 +93,7 @@ def test_text_from_files_stays_text_and_nothing_leaves_the_server(visitor):
     )
     visitor.open().upload(baseline=base, candidate=candidate, policy=f"name = {json.dumps(bait)}")
     expect(visitor.banner).to_contain_text("![x](http://127.0.0.1:9/a.png)")
-    for title in ("Groups", "Questions", "Latency", "Exactness", "Policy", "Setup", "Sign-off", "Review"):
+    for title in ("Groups", "Scores", "Questions", "Latency", "Exactness", "Policy", "Setup", "Sign-off", "Review"):
         visitor.go(title)
         expect(visitor.page.locator("img[src*='127.0.0.1:9'], a[href*='127.0.0.1:9']")).to_have_count(0)
     assert [url for url in visitor.requests if not re.match(rf"(blob:)?{visitor.url}/|data:", url)] == []

@@ -1,0 +1,118 @@
+from fractions import Fraction
+
+import pytest
+
+from gate.base.measures import OK
+from gate.explore import slicing
+from gate.explore.heat import heat
+from gate.explore.latency import Distribution
+from gate.explore.results import averaged
+from gate.present import charts, latency_tables, score_charts, score_view, sortable
+from gate.present.banner import banner
+from gate.present.group_tables import rows_table, where_it_fell
+from gate.present.mean_bars import mean_bars
+from gate.present.measure_words import review_table
+from gate.present.uncertainty_words import overall_change
+from tests import small_runs
+from tests.graded_runs import explored, many_scores
+from tests.small_runs import check, from_results
+
+
+def values(chart):
+    return chart.to_dict(validate=True)["datasets"].popitem()[1]
+
+
+def test_thirty_measures_leave_the_blocks_in_view_and_every_chip_within_reach():
+    decision = check(*many_scores(30, falling=6))
+    in_view, _, folded = banner(decision).partition("<details")
+    assert (in_view.count("✕ check_"), in_view.count("✓ check_")) == (4, 0)
+    assert (folded.count("✕ check_"), folded.count("✓ check_")) == (2, 24)
+    assert "2 block, 24 pass" in folded
+    assert decision.headline.endswith("fell from 3.98 to 2.98, and 4 more measures broke their limits.")
+    assert review_table(decision)[1]["Rule"] == ["✕ blocks"] * 6 + ["✓ passes"] * 24
+
+
+@pytest.mark.parametrize(("judged", "verdict"), [("check_00", "pass"), ("check_02", "block")])
+def test_a_measure_that_moved_unjudged_is_named_once_on_the_banner(judged, verdict):
+    base, candidate, _ = many_scores(3, falling=2)
+    decision = check(base, candidate, f'[scores.{judged}]\nbetter = "higher"')
+    assert decision.verdict == verdict
+    assert banner(decision).count("Not judged, but moved beyond chance: check_01 (3.98 → 2.98)") == 1
+
+
+def test_the_first_sentence_is_plain_and_its_numbers_come_apart():
+    decision, _, results = explored()
+    words, numbers = overall_change(decision, decision.figures, results["relevance"].measure)
+    assert (
+        words == "The mean relevance fell from 3.83 to 3.33, which could be chance. The candidate may still be worse."
+    )
+    assert "p = 0." in numbers
+    assert "relevance" not in numbers
+    assert score_view.how_many_moved(results["relevance"]) == "Of 6 questions: 3 worse, 1 better and 2 the same."
+    assert score_view.commonest_move(results["outcome"]).endswith("2 questions went from “refused” to “wrong”.")
+
+
+def test_grids_say_in_words_what_their_colours_say():
+    decision, _, results = explored()
+    cost, measures = results["cost_usd"], averaged(results)
+    assert {own["about"]: own["word"] for own in values(score_charts.moves(cost.grades, cost.measure))} == {
+        "0.1 → 0.05: 1 question": "better",
+        "0.1 → 0.2: 1 question": "worse",
+        "0.1 → 0.3: 1 question": "worse",
+        "0.1 → 0.1: 3 questions": "same",
+    }
+    found = heat(
+        measures, {name: slicing.group_rows(decision.figures, own.measure) for name, own in measures.items()}, 9
+    )
+    assert [(own["figure"], own["word"]) for own in values(score_charts.heat_map(found))] == [
+        ("-2.33", "worse"),
+        ("+1.33", "better"),
+        ("+0.0667", "worse"),
+        ("+0.0167", "worse"),
+    ]
+    assert where_it_fell(found).startswith("billing did worst, in relevance: from 4.67 to 2.33 over 3 questions")
+
+
+def test_bars_and_tables_follow_the_chosen_score():
+    decision, _, results = explored()
+    relevance = results["relevance"]
+    bars = [(own["name"], own["label"]) for own in values(mean_bars(decision.figures, relevance.measure, 1))]
+    assert bars == [("Overall", "3.83"), ("Overall", "3.33 ▼"), ("billing", "4.67"), ("billing", "2.33 ▼")]
+    assert [own["questions"] for own in values(score_charts.distribution(relevance.grades))[:2]] == [3, 2]
+    rows = slicing.group_rows(decision.figures, relevance.measure)
+    assert rows_table(rows, "Group", ["x", "y"])["Change"] == sortable.Numbers([-7 / 3, 4 / 3], "%+,.2f")
+    assert charts.changes(rows).to_dict(validate=True)["layer"]
+
+
+@pytest.mark.parametrize(
+    ("runs", "is_drawn"), [(from_results(a=("10", "11")), False), ((small_runs.BASE, small_runs.BLOCKED), True)]
+)
+def test_the_group_average_is_drawn_only_where_it_says_something(runs, is_drawn):
+    assert ("Group average" in {own["name"] for own in values(mean_bars(check(*runs).figures, OK, 6))}) == is_drawn
+
+
+def test_a_column_of_rates_never_rounds_to_perfect():
+    assert sortable.means(OK, [Fraction(1, 2), Fraction(9_999, 10_000)]) == sortable.Numbers([50, 99.99], "%,.2f%%")
+
+
+def latencies(base, candidate):
+    runs = (
+        [{"id": n, "group": "ab"[n % 2], "ok": True, "latency_ms": ms} for n, ms in enumerate(run)]
+        for run in (base, candidate)
+    )
+    decision = check(*runs)
+    return *(Distribution(decision.figures, side) for side in decision.figures.paired.sides), decision.latency_limit
+
+
+def test_one_missing_latency_leaves_every_group_in_the_table():
+    base, candidate, _ = latencies([100, 200, 100, 200], [None, 969.3, 3419.8, 300])
+    groups, table = latency_tables.by_group(base, candidate)
+    assert groups == ["a", "b"]
+    assert (table["Candidate"].values, table["Missing"].values) == ([3419.8, 969.3], [1, 0])
+
+
+def test_a_ratio_just_over_its_limit_does_not_read_as_the_limit():
+    runs = latencies([1000, 1000], [1204, 1204])
+    table = latency_tables.percentiles(*runs)
+    assert dict(zip(table[""], table["Ratio"], strict=True))["p95 (gated)"] == "1.204x"
+    assert latency_tables.first_sentence(*runs).endswith("from 1,000 ms to 1,204 ms, over the limit of 1,200 ms.")
