@@ -40,10 +40,9 @@ found = session.derived(
 )
 with about:
     if found.cells:
-        only_rates = column == OWN_GROUPS and [own.measure for own in results.values()] == [OK]
-        show.text(
-            tag("b", session.derived("gap", lambda: explain_gap(figures)) if only_rates else where_it_fell(found))
-        )
+        show.text(tag("b", where_it_fell(found)))
+        if column == OWN_GROUPS and [own.measure for own in results.values()] == [OK]:
+            show.text(session.derived("gap", lambda: explain_gap(figures)))
     elif column == OWN_GROUPS:
         show.note("These runs have no groups to compare. Add a column named group, or a question set that has one.")
         st.page_link("pages/scores.py", label="See how each score moved over all questions →")

@@ -131,11 +131,14 @@ def abridge_all(names: Sequence[str], most: int = 40) -> list[str]:
     alike: dict[str, list[str]] = {}
     for name, label in short.items():
         alike.setdefault(label, []).append(name)
+    tails: dict[str, str] = {}
     for twins in alike.values():
         shared = len(list(takewhile(lambda letters: len(set(letters)) == 1, zip(*twins, strict=False))))
         if len(twins) > 1 and (start := shared - most // 4) > 0:
-            short |= {name: "…" + abridge(name[start:], most - 1) for name in twins}
-    return [short[name] for name in names]
+            tails |= {name: name[start:] for name in twins}
+    differ_early = len({shorten(tail, most - 1) for tail in tails.values()}) == len(tails)
+    cut = shorten if differ_early else abridge
+    return ["…" + cut(tails[name], most - 1) if name in tails else short[name] for name in names]
 
 
 def listing(items: Sequence[str], total: int | None = None, most: int = 3) -> str:

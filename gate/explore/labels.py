@@ -6,7 +6,7 @@ import numpy as np
 import pyarrow as pa
 
 from gate.base import name_hints
-from gate.explore.grades import MOST_GRADES, Grades, grades_of
+from gate.explore.grades import BLANK, MOST_GRADES, Grades, grades_of
 from gate.explore.question_list import QuestionList
 from gate.judge.decision import Decision
 from gate.pairing.inventory import InventoryEntry, Role
@@ -25,10 +25,10 @@ _MOST_SPELLINGS = 4 * MOST_GRADES
 
 def label_columns(decision: Decision, questions: QuestionList) -> Iterator[tuple[str, Grades]]:
     for entry in decision.inventory:
-        is_a_measure = entry.field == "ok" or entry.column.name in decision.measures
+        is_a_measure = entry.field == "ok" or entry.role == Role.TOOL or entry.column.name in decision.measures
+        grades = _read(questions, entry) if _may_hold_labels(questions, entry) else None
         # As labels, a measure's yes and no would only repeat it.
-        grades = _read(questions, entry, 3 if is_a_measure else 2) if _may_hold_labels(questions, entry) else None
-        if grades and _is_a_result(grades):
+        if grades and _is_a_result(grades, fewest=3 if is_a_measure else 1):
             yield entry.column.name, grades
 
 
@@ -47,15 +47,13 @@ def _may_hold_labels(questions: QuestionList, entry: InventoryEntry) -> bool:
     return True
 
 
-def _read(questions: QuestionList, entry: InventoryEntry, fewest: int) -> Grades | None:
+def _read(questions: QuestionList, entry: InventoryEntry) -> Grades | None:
     paired = questions.paired
     base, candidate = (cells.text(column.values).cast(pa.large_string()) for column in entry.columns.values())
     together = pa.chunked_array([*base.chunks, *candidate.chunks], pa.large_string())
     try:
         codes, names = cells.labels(together, _MOST_SPELLINGS)
     except OverflowError:
-        return None
-    if len(names) < fewest:
         return None
     by_run = zip(paired.sides, np.split(codes, [len(base)]), strict=True)
     by_question = np.stack([_per_question(side, own, len(paired), mixed=len(names)) for side, own in by_run])
@@ -70,9 +68,11 @@ def _per_question(side: Side, by_row: Codes, questions: int, mixed: int) -> Coun
     return codes
 
 
-def _is_a_result(grades: Grades) -> bool:
+def _is_a_result(grades: Grades, fewest: int) -> bool:
     """One that never differs describes the question, and one with a single value in each run is a fact about it."""
-    if len(grades.names) > MOST_GRADES:
+    labels = set(grades.names) - {BLANK, HIDDEN, MIXED}
+    # Labels repeat. In a small run, short free text has few values too.
+    if not fewest <= len(labels) <= min(MOST_GRADES, max(4, len(grades.base) // 3)):
         return False
     if any(len(name) > _LONGEST_LABEL or is_credential("", name) for name in grades.names):
         return False

@@ -36,9 +36,10 @@ def where_it_fell(heat: Heat) -> str:
         return "No measure is known to have got worse in any group."
     part = cell.row.part
     before, after = amounts(cell.row.measure, part.base, part.candidate)
+    subject = "pass rate" if cell.row.measure == OK else f"mean {abridge(cell.name)}"
     return (
-        f"{abridge(part.name)} did worst, in {abridge(cell.name)}: from {before} to {after} over "
-        f"{count(part.questions, 'question')}, which {AGAINST_CHANCE[cell.row.change.standing]}."
+        f"The clearest loss is in {abridge(part.name)} ({count(part.questions, 'question')}): its {subject} went "
+        f"from {before} to {after}, which {AGAINST_CHANCE[cell.row.change.standing]}."
     )
 
 

@@ -118,9 +118,11 @@ def heat_map(heat: Heat) -> alt.TopLevelMixin:
 def _move_word(grades: Grades, measure: Measure | None, before: int, after: int) -> str:
     if grades.names[before] == HIDDEN:
         return ""
+    if measure and max(before, after) >= grades.ranked:
+        return "missing"
     if before == after:
         return "same band" if grades.are_bands else "same"
-    return direction(measure, after - before) if measure and max(before, after) < grades.ranked else "changed"
+    return direction(measure, after - before) if measure else "changed"
 
 
 def _top_down(grades: Grades) -> list[int]:

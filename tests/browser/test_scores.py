@@ -16,7 +16,7 @@ def test_figures_show_on_every_page_with_no_policy_and_no_ok(visit, tmp_path):
         expect(visitor.banner).to_contain_text("UNDECIDED")
         expect(visitor.main).to_contain_text("Measures, worst first (2)")
         for title, text in (
-            ("Groups", "billing did worst, in cost_usd"),
+            ("Groups", "The clearest loss is in billing"),
             ("Scores", "The policy does not judge it"),
             ("Questions", "Invoice date?"),
             ("Latency", "latency_ms"),

@@ -70,7 +70,9 @@ def test_grids_say_in_words_what_their_colours_say():
         ("+0.0667", "worse"),
         ("+0.0167", "worse"),
     ]
-    assert where_it_fell(found).startswith("billing did worst, in relevance: from 4.67 to 2.33 over 3 questions")
+    assert where_it_fell(found).startswith(
+        "The clearest loss is in billing (3 questions): its mean relevance went from 4.67"
+    )
 
 
 def test_bars_and_tables_follow_the_chosen_score():
