@@ -6,6 +6,7 @@ from markupsafe import Markup
 
 from gate.base.display import abridge_all, count, listing
 from gate.base.measures import LATENCY, OK
+from gate.base.numbers import number_text
 from gate.explore.results import Labelled, Result, Scored
 from gate.present.markup import table, tag
 
@@ -18,7 +19,11 @@ def how_many_moved(result: Result) -> str:
     parts = listing([f"{number:,} {kind}" for kind, number in counts.items() if number], most=len(counts))
     hidden = len(result.grades.base) - sum(counts.values())
     withheld = f" {hidden:,} hidden, because of a leak." if hidden else ""
-    return f"Of {count(len(result.grades.base), 'question')}: {parts or 'none shown'}.{withheld}"
+    line = f"Of {count(len(result.grades.base), 'question')}: {parts or 'none shown'}.{withheld}"
+    if isinstance(result, Scored) and result.measure.tolerance:
+        tolerance = number_text(result.measure.tolerance)
+        return f"{line} The policy tolerates a change of {tolerance} in one question; the grid counts smaller ones too."
+    return line
 
 
 def commonest_move(result: Labelled) -> str:

@@ -13,9 +13,9 @@ def test_figures_show_on_every_page_with_no_policy_and_no_ok(visit, tmp_path):
         (tmp_path / name).write_text(run)
     with dashboard(tmp_path, tmp_path) as (url, _):
         visitor = visit(url).open("?baseline=one.csv&candidate=two.csv")
-        expect(visitor.banner).to_contain_text("UNDECIDED")
-        expect(visitor.main).to_contain_text("Measures, worst first (2)")
+        expect(visitor.page).to_have_url(re.compile("/setup"))
         for title, text in (
+            ("Review", "Measures, worst first (2)"),
             ("Groups", "The clearest loss is in billing"),
             ("Scores", "The policy does not judge it"),
             ("Questions", "Invoice date?"),
@@ -23,10 +23,13 @@ def test_figures_show_on_every_page_with_no_policy_and_no_ok(visit, tmp_path):
             ("History", "these runs have none"),
         ):
             expect(visitor.go(title).main).to_contain_text(text)
+        (tmp_path / "policy.toml").write_text(POLICY)
+        visitor.go("Review").choose("Policy file", "policy.toml")
+        expect(visitor.main).to_contain_text("The mean relevance fell")
 
 
 def test_from_review_through_a_score_and_a_label_to_the_answers(visitor):
-    visitor.open().upload(baseline=BASE, candidate=CANDIDATE, policy=POLICY)
+    visitor.open().upload(policy=POLICY, baseline=BASE, candidate=CANDIDATE)
     expect(visitor.main).to_contain_text("Worse in this measure (3)")
     visitor.click_row(0, table=1)
     expect(visitor.main).to_contain_text("3 worse, 1 better and 2 the same")
@@ -40,7 +43,7 @@ def test_from_review_through_a_score_and_a_label_to_the_answers(visitor):
 
 
 def test_a_square_of_the_heat_map_opens_its_questions_and_next_follows_the_order(visitor):
-    visitor.open().upload(baseline=BASE, candidate=CANDIDATE, policy=POLICY)
+    visitor.open().upload(policy=POLICY, baseline=BASE, candidate=CANDIDATE)
     visitor.go("Groups").click_square("relevance in billing")
     question = visitor.main.locator(".pg-question")
     expect(question).to_have_text("Invoice date?")
@@ -53,7 +56,7 @@ def test_a_square_of_the_heat_map_opens_its_questions_and_next_follows_the_order
 
 
 def test_a_block_that_may_be_noise_links_to_calibration(visitor):
-    visitor.open().upload(baseline=BASE, candidate=CANDIDATE, policy=POLICY)
+    visitor.open().upload(policy=POLICY, baseline=BASE, candidate=CANDIDATE)
     expect(visitor.main).to_contain_text("This block may be noise")
     visitor.main.get_by_role("link", name="Calibrate the limits").click()
     expect(visitor.main).to_contain_text("This assumes that both runs are of the same system")
@@ -62,7 +65,7 @@ def test_a_block_that_may_be_noise_links_to_calibration(visitor):
 @pytest.mark.parametrize("measures", [1, 30])
 def test_the_three_panels_stay_on_one_screen(visitor, measures):
     base, candidate, policy = many_scores(measures, falling=min(measures, 6))
-    visitor.open().upload(baseline=as_bytes(base).decode(), candidate=as_bytes(candidate).decode(), policy=policy)
+    visitor.open().upload(policy=policy, baseline=as_bytes(base).decode(), candidate=as_bytes(candidate).decode())
     expect(visitor.main.locator(".st-key-evidence svg.marks")).to_have_count(2)
     expect(visitor.main.locator(".st-key-evidence")).to_be_in_viewport(ratio=1)
     expect(visitor.main.get_by_text("Measures, worst first")).to_be_in_viewport()

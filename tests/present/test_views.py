@@ -14,7 +14,7 @@ from gate.present.mean_bars import mean_bars
 from gate.present.measure_words import review_table
 from gate.present.uncertainty_words import overall_change
 from tests import small_runs
-from tests.graded_runs import explored, many_scores
+from tests.graded_runs import POLICY, explored, many_scores
 from tests.small_runs import check, from_results
 
 
@@ -28,7 +28,7 @@ def test_thirty_measures_leave_the_blocks_in_view_and_every_chip_within_reach():
     assert (in_view.count("✕ check_"), in_view.count("✓ check_")) == (4, 0)
     assert (folded.count("✕ check_"), folded.count("✓ check_")) == (2, 24)
     assert "2 block, 24 pass" in folded
-    assert decision.headline.endswith("fell from 3.98 to 2.98, and 4 more measures broke their limits.")
+    assert decision.headline.endswith("fell from 3.98 to 2.98, and 4 more measures are past their limits.")
     assert review_table(decision)[1]["Rule"] == ["✕ blocks"] * 6 + ["✓ passes"] * 24
 
 
@@ -50,6 +50,13 @@ def test_the_first_sentence_is_plain_and_its_numbers_come_apart():
     assert "relevance" not in numbers
     assert score_view.how_many_moved(results["relevance"]) == "Of 6 questions: 3 worse, 1 better and 2 the same."
     assert score_view.commonest_move(results["outcome"]).endswith("2 questions went from “refused” to “wrong”.")
+
+
+def test_a_tolerance_is_said_beside_the_counts():
+    relevance = explored(policy=f"{POLICY}question_tolerance = 1")[2]["relevance"]
+    assert "2 worse, 1 better and 3 within tolerance. The policy tolerates a change of 1 " in score_view.how_many_moved(
+        relevance
+    )
 
 
 def test_grids_say_in_words_what_their_colours_say():
