@@ -8,7 +8,7 @@ from markupsafe import Markup
 from gate.base.display import shorten
 from gate.base.problems import Problem, merged
 from gate.judge.decision import Decision
-from gate.present import reading
+from gate.present import reading, standing
 from gate.present.markup import tag
 from gate.rules.definition import RuleResult
 
@@ -33,6 +33,7 @@ def banner(
         "section",
         tag("div", verdict_badge(decision.verdict), tag("span", decision.headline), classes="pg-headline"),
         tag("div", coverage, *_rule_chips(decision.rules), _to_settle(decision), classes="pg-chips"),
+        *(note(line) for line in standing.sentences(decision)),
         # The headline of a pass says this itself.
         note(decision.moved_unjudged) if decision.moved_unjudged and not decision.publish else None,
         *(note(warning, "undecided") for warning in warnings),
