@@ -22,7 +22,9 @@ EXIT_CODES = {"pass": 0, "block": 1, "undecided": 2}
 
 
 def add_run_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("base", metavar="BASE", help="the baseline run, or one file that holds both runs")
+    parser.add_argument(
+        "base", metavar="BASE", help="the baseline run, as a file or a folder; or one that holds both runs"
+    )
     parser.add_argument("candidate", metavar="CANDIDATE", nargs="?", help="the candidate run")
     reading_flags.add_questions(parser)
 
@@ -82,6 +84,8 @@ def _destinations(options: argparse.Namespace) -> tuple[dict[Path, str], str]:
     for path in outputs:
         if path.resolve() in taken:
             options.usage_error(f"--output {path} would overwrite an input or another report")
+        if not taken.isdisjoint(path.resolve().parents):
+            options.usage_error(f"--output {path} is inside a run's folder, and would become part of that run")
         if not output_files.may_write(path):
             options.usage_error(
                 f"--output {path} exists and is not a report of the gate, so it was left as it is. "

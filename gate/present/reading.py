@@ -61,10 +61,10 @@ def footnotes(decision: Decision) -> Iterator[str]:
 
 
 def read_as(run: Run) -> str:
-    names = [f'"{shorten(part.name, 40)}"' for part in run.selection.read]
-    parts = (
-        f"{count(len(names), run.selection.read[0].kind).partition(' ')[2]} {listing(names, most=10)}" if names else ""
-    )
+    read = run.selection.read
+    names = list(dict.fromkeys(f'"{shorten(part.file or part.name, 40)}"' for part in read))
+    kind = "file" if not read or read[0].file else read[0].kind
+    parts = f"{count(len(names), kind).partition(' ')[2]} {listing(names, most=10)}" if names else ""
     return ", ".join(filter(None, [run.table.format, run.table.encoding, parts]))
 
 
@@ -121,9 +121,9 @@ def _one_left_out(own: LeftOut) -> str:
     rows, part = count(len(own.table.data), "row"), own.table.part
     if part is None:
         return f"{rows} {_WHY[own.why]}"
-    name = f'{part.kind} "{shorten(part.name, 40)}"'
     why = "another run" if own.why == "another run" else _WHY[own.why]
-    return f"{name} ({rows}, {why})" if own.whole else f"{rows} of {name} {_WHY[own.why]}"
+    size = f"{rows}, " if len(own.table.data) else ""
+    return f"{part} ({size}{why})" if own.whole else f"{rows} of {part} {_WHY[own.why]}"
 
 
 def _sides(decision: Decision, entry: InventoryEntry) -> str:

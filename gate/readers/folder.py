@@ -7,7 +7,8 @@ from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
 
-MAX_FOLDER_FILES = 2_000
+from gate.base.limits import MAX_FOLDER_FILES
+
 _RUN_SUFFIXES = (".csv", ".tsv", ".txt", ".json", ".jsonl", ".ndjson", ".xlsx", ".parquet", ".gz", ".eval", ".xml")
 
 

@@ -1,8 +1,8 @@
-"""A file or DataFrame, read once: its table and its hash, or why it has no table."""
+"""A file, folder or DataFrame, read once: its table and its hash, or why it has no table."""
 
 import hashlib
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -12,9 +12,9 @@ import pyarrow as pa
 
 from gate.base.limits import MAX_FILE_BYTES
 from gate.base.problems import Problem, UnreadableError
-from gate.readers import read_table
+from gate.readers import folder_run, read_table
 from gate.readers.frames import read_frame
-from gate.readers.table import Table
+from gate.readers.table import Table, with_rows
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -51,7 +51,19 @@ def check_bytes(size: int, limit: int) -> None:
 def load_path(path: str | os.PathLike[str], name: str = "") -> Input:
     name = name or Path(path).name or str(path)
     try:
-        return replace(load_bytes(name, read_file(path, MAX_FILE_BYTES)), origin=os.path.realpath(path))
+        is_a_folder = os.path.isdir(path)  # noqa: PTH112 - Path("") would be the current folder.
+        found = _load_folder(name, Path(path)) if is_a_folder else load_bytes(name, read_file(path, MAX_FILE_BYTES))
+    except UnreadableError as error:
+        return unreadable(name, error)
+    return replace(found, origin=os.path.realpath(path))
+
+
+def load_files(name: str, files: Sequence[tuple[str, bytes]]) -> Input:
+    """As a folder that holds them."""
+    try:
+        folder_run.check_count(len(files))
+        check_bytes(sum(len(data) for _, data in files), MAX_FILE_BYTES)
+        return _load_together(name, files)
     except UnreadableError as error:
         return unreadable(name, error)
 
@@ -74,11 +86,29 @@ def unreadable(name: str, error: UnreadableError, sha256: str | None = None) -> 
     return Input(name, sha256, None, Problem("unreadable", name, str(error), error.remedy))
 
 
+def _load_folder(name: str, folder: Path) -> Input:
+    def content(path: Path) -> bytes | UnreadableError:
+        try:
+            if path in sizes:
+                return read_file(path, MAX_FILE_BYTES)
+        except UnreadableError as error:
+            return error
+        return UnreadableError("it is a link to a folder, or no ordinary file", "Copy the results into the folder.")
+
+    paths = folder_run.paths_in(folder)
+    sizes = {path: path.stat().st_size for path in paths if os.path.isfile(path)}  # noqa: PTH113 - never raises.
+    check_bytes(sum(sizes.values()), MAX_FILE_BYTES)
+    return _load_together(name, ((own, content(path)) for path, own in paths.items()))
+
+
+def _load_together(name: str, files: Iterable[folder_run.NamedBytes]) -> Input:
+    table, sha256 = folder_run.read_files(files)
+    return Input(name, sha256, table)
+
+
 def _load(name: str, read: Callable[[], Table], digest: Callable[[Table | None], str | None]) -> Input:
     try:
-        table = read()
-        if not any(own.data.num_rows for own in table.tables):
-            raise UnreadableError(table.unfinished or "it has no rows", "Export the run again, with its results.")
+        table = with_rows(read())
     except UnreadableError as error:
         return unreadable(name, error, digest(None))
     return Input(name, digest(table), table)

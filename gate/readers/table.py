@@ -1,29 +1,50 @@
 """What every reader returns: a file's own columns, and what the format itself says about them."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from fnmatch import fnmatchcase
 
 import pyarrow as pa
 
 from gate.base.column_spec import ColumnSpec
+from gate.base.display import abridge
 from gate.base.limits import MAX_CELLS, MAX_COLUMNS, MAX_NESTING, MAX_ROWS, MAX_UNPACKED_BYTES
 from gate.base.measures import Direction
+from gate.base.names import is_among
 from gate.base.problems import UnreadableError
 from gate.readers.grading import Grading
+
+FILE = "file"
 
 
 @dataclass(frozen=True)
 class Part:
-    """Where a table stands in a file that can hold several."""
+    """Where a table stands in a file or a folder that can hold several."""
 
     kind: str
-    """Either "sheet" or "list", which is also the name of the column that chooses it."""
+    """One of "sheet", "list" or "file", which is also the name of the column that chooses it."""
     name: str
     hidden: bool = False
     inner: bool = False
     """Held inside the rows of another table."""
     refusal: UnreadableError | None = None
     """Why it cannot be read as a run."""
+    file: str = ""
+    """In a folder, the path of its file."""
+
+    def __str__(self) -> str:
+        within = f" of {abridge(self.file, 60)}" if self.file and self.kind != FILE else ""
+        return f'{self.kind} "{abridge(self.name, 60)}"{within}'
+
+    @property
+    def labels(self) -> dict[str, str]:
+        """The columns by which a policy can choose it, with its value in each."""
+        return {self.kind: self.name} | ({FILE: self.file} if self.file else {})
+
+    def is_among(self, listed: Collection[str]) -> bool:
+        """A file goes by its whole path or a pattern, so that ignoring a column never drops a file of that name."""
+        by_path = self.file and any(item == self.file or fnmatchcase(self.file, item) for item in listed)
+        return bool(by_path) or (self.kind != FILE and is_among(self.name, listed))
 
 
 @dataclass(frozen=True, eq=False)
@@ -71,6 +92,12 @@ class Table:
 def file_of(tables: Sequence[Table]) -> Table:
     """The inverse of `Table.tables`."""
     return replace(tables[0], others=tuple(tables[1:]))
+
+
+def with_rows(file: Table) -> Table:
+    if not any(own.data.num_rows for own in file.tables):
+        raise UnreadableError(file.unfinished or "it has no rows", "Export the run again, with its results.")
+    return file
 
 
 def check_size(rows: int, columns: int) -> None:

@@ -1,4 +1,4 @@
-"""A file's sheets or lists: which are read together, which are only notes, and which the policy must speak for."""
+"""Files, sheets or lists: which are read together, which are only notes, and which the policy must speak for."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
@@ -9,8 +9,8 @@ import pyarrow.compute as pc
 
 from gate.base import name_hints, names
 from gate.base.cell_words import NOTHING_WORDS
-from gate.base.display import listing, shorten
-from gate.readers.table import Part, Table
+from gate.base.display import listing
+from gate.readers.table import FILE, Part, Table
 from gate.runs import cells
 from gate.runs.columns import Column, Columns, every_column, find_columns, lookup
 from gate.runs.flags import YES, holds_something, is_yes_no, read_flags
@@ -57,7 +57,9 @@ class _Candidate:
     def headings(self) -> set[str]:
         """A field under any of its names, and any other column as it is retyped."""
         used = self.columns.in_use
-        return {used.get(name) or names.words(name) for name in self.table.data.column_names if name != self.part.kind}
+        return {
+            used.get(name) or names.words(name) for name in self.table.data.column_names if name not in self.part.labels
+        }
 
     @property
     def likelihood(self) -> tuple[object, ...]:
@@ -99,9 +101,10 @@ def sort(tables: Sequence[Table], plan: ReadingPlan, where: Sequence[str]) -> So
 
 def may_report_leaks(table: Table) -> bool:
     """Of a table that is not read as the run: by its name, a heading, or a line such as "Leaks found | 2"."""
-    if table.part and name_hints.suggests_a_disclosure(table.part.name) and len(table.data):
+    place = table.part.labels if table.part else {}
+    if any(map(name_hints.suggests_a_disclosure, place.values())) and len(table.data):
         return True
-    columns = [column for column in every_column(table) if column.name != (table.part and table.part.kind)]
+    columns = [column for column in every_column(table) if column.name not in place]
     # A sheet of one column is prose, whatever its first line says.
     if len(columns) < 2:
         return False
@@ -128,15 +131,28 @@ def _is_notes(other: _Candidate, main: _Candidate) -> bool:
     if may_report_leaks(other.table) or name_hints.suggests_unfinished_questions(other.part.name):
         return False
     used, shared = other.columns.in_use, other.headings & main.headings
-    columns = [own for own in every_column(other.table) if own.name != other.part.kind]
+    columns = [own for own in every_column(other.table) if own.name not in other.part.labels]
     rest = [own for own in columns if used.get(own.name) not in (*_IDENTITIES, "group")]
     has_verdicts = any(is_yes_no(own.values) or name_hints.suggests_an_error(own.name) for own in rest)
     has_results = has_verdicts or bool(other.fields & {*_RESULTS}) or any(cells.is_numeric(own.values) for own in rest)
+    if other.part.kind == FILE and _is_a_summary(other, main, rest):
+        return True
+    # A file is put among results more deliberately than a sheet is, so its verdicts count under any heading.
+    if other.part.file and any(map(_holds_verdict_words, rest)):
+        return False
     if len(shared) >= 2 or other.headings == main.headings:
         known = _known_questions(other, main)
         return not has_results and known is not None and bool(known.all())
     is_linked = bool(shared & {*_IDENTITIES, "ok"}) or any(_holds_ids_of(main, own) for own in columns)
     return not (has_results and is_linked) and not (shared and any(_holds_verdict_words(own) for own in rest))
+
+
+def _is_a_summary(other: _Candidate, main: _Candidate, columns: Sequence[Column]) -> bool:
+    """One row of counts or settings, such as {"passed": 3, "total": 4}."""
+    has_errors = any(name_hints.suggests_an_error(own.name) and holds_something(own.values).any() for own in columns)
+    is_unlike_a_question = other.identity is None and main.identity is not None and not other.headings <= main.headings
+    has_a_verdict = any(map(_holds_verdict_words, other.columns.found.get("ok", ())))
+    return len(other.table.data) == 1 and is_unlike_a_question and not (has_errors or has_a_verdict)
 
 
 def _holds_verdict_words(column: Column) -> bool:
@@ -161,11 +177,13 @@ def _known_questions(other: _Candidate, main: _Candidate) -> cells.Mask | None:
 
 
 def _why_apart(other: _Candidate, main: _Candidate) -> str:
-    beside = f'{main.part.kind} "{shorten(main.part.name, 40)}"'
+    beside = main.part
     if other.layout != main.layout and "ok" not in other.fields and may_report_leaks(other.table):
         return "it may report leaks"
     if other.part.inner != main.part.inner:
         return f"it stands inside the rows of {beside}" if other.part.inner else f"it holds the rows of {beside}"
+    if (other.table.fields or main.table.fields) and other.table.format != main.table.format:
+        return f"it is {other.table.format}, and {beside} is {main.table.format}"
     if lacking := sorted(main.layout - other.layout):
         return f"it has no column for {listing(lacking)}, unlike {beside}"
     if extra := sorted(other.layout - main.layout):
@@ -185,4 +203,6 @@ def _under_the_headings_of(main: _Candidate, other: _Candidate) -> Table:
         spelled |= dict(zip(map(names.words, other.columns.names_of(name)), main.columns.names_of(name), strict=False))
     data = other.table.data
     renamed = [spelled.get(names.words(name), name) for name in data.column_names]
-    return replace(other.table, data=data.rename_columns(renamed)) if len(set(renamed)) == len(renamed) else other.table
+    if len(set(renamed)) < len(renamed):
+        return other.table
+    return replace(other.table, data=data.rename_columns(renamed), fields={**other.table.fields, **main.table.fields})

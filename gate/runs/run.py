@@ -44,7 +44,7 @@ class Aside:
         if marked is None:
             return []
         part = self.left_out.table.part
-        place = f' of {part.kind} "{shorten(part.name, 40)}"' if part else " of those left out"
+        place = f" of {part}" if part else " of those left out"
         rows = np.flatnonzero(marked)
         return [name or f"row {row + 1}{place}" for name, row in zip(_ids(self.columns, rows), rows, strict=True)]
 

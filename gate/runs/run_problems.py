@@ -128,14 +128,15 @@ def _unread_parts(run: Run, plan: ReadingPlan) -> Iterator[Problem]:
         is_a_stray_part = left_out.why == "no run" and left_out.whole
         if (left_out.why == "unread" or is_a_stray_part) and (part := left_out.table.part):
             ignoring = toml_text.line("ignore", [*plan.ignore, part.name])
-            message = f'{"hidden " if part.hidden else ""}{part.kind} "{shorten(part.name, 60)}" was not read'
+            message = f"{'hidden ' if part.hidden else ''}{part} was not read"
             choosing = toml_text.line("both", {part.kind: part.name})
             reading = (
                 f"the questions, choose it with {choosing} under [where]"
                 if part.inner
                 else "results, lay it out like the rest"
             )
-            remedy = f"If it holds {reading}. Only if it adds nothing, write {ignoring} at the top of the policy."
+            mending = part.refusal.remedy if part.refusal and part.file else f"If it holds {reading}."
+            remedy = f"{mending} Only if it adds nothing, write {ignoring} at the top of the policy."
             problem = unaccounted(f"unread_{part.kind}", run.name, message, remedy)
             yield replace(problem, examples=(left_out.cause or "it belongs to neither run",))
 

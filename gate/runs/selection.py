@@ -1,4 +1,4 @@
-"""Which of a file's sheets, lists and rows make up a run, and what became of all the others."""
+"""Which of the files, sheets, lists and rows make up a run, and what became of all the others."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -10,12 +10,12 @@ import pyarrow as pa
 
 from gate.base import names
 from gate.base.problems import UnreadableError
-from gate.readers.records import stack
-from gate.readers.table import Part, Table
+from gate.readers.table import FILE, Part, Table
 from gate.runs import cells, parts
 from gate.runs.cells import Mask
 from gate.runs.columns import lookup
 from gate.runs.flags import equals
+from gate.runs.joining import joined
 from gate.runs.reading_plan import ReadingPlan
 
 Why = Literal["another run", "no run", "narrowed", "ignored", "notes", "unread"]
@@ -26,7 +26,7 @@ class LeftOut:
     table: Table
     why: Why
     whole: bool
-    """A whole sheet or list, and not just some of its rows."""
+    """A whole file, sheet or list, and not just some of its rows."""
     cause: str = ""
     """For one that is unread, why it could not be read with the rest."""
 
@@ -49,22 +49,27 @@ class NoSuchRowsError(ValueError):
 
 
 def with_part_names(file: Table) -> list[Table]:
-    """The file's tables. Each sheet or list gains a column of its name, by which a policy can choose or group."""
+    """The file's tables. Each part gains a column of its name, by which a policy can choose or group."""
     tables = file.tables
-    if file.part is None or any(lookup(table.data, file.part.kind) for table in tables):
-        return tables
-    return [
-        replace(table, data=table.data.append_column(table.part.kind, pa.repeat(table.part.name, len(table.data))))
-        for table in tables
-        if table.part
-    ]
+    kinds = {kind for table in tables if table.part for kind in table.part.labels}
+    free = {kind for kind in kinds if not any(lookup(table.data, kind) for table in tables)}
+
+    def labelled(table: Table) -> Table:
+        data = table.data
+        for kind, name in table.part.labels.items() if table.part else ():
+            data = data.append_column(kind, pa.repeat(name, len(data))) if kind in free else data
+        return replace(table, data=data)
+
+    return [labelled(table) for table in tables]
 
 
 def select(
     tables: Sequence[Table], plan: ReadingPlan, choosing: Mapping[str, str], narrowing: Mapping[str, str]
 ) -> Selection:
     """`choosing` says which rows are this run's at all, and `narrowing` which of its questions count."""
-    left_out: list[LeftOut] = []
+    left_out = [
+        _rowless(own, own.part, plan) for own in tables if own.part and own.part.kind == FILE and not len(own.data)
+    ]
     chosen = chosen_rows(tables, choosing)
     for table, rows in zip(tables, chosen, strict=True):
         left_out += _of_other_runs(table, ~rows, choosing, plan)
@@ -73,7 +78,7 @@ def select(
     for table, rows in zip(tables, chosen, strict=True):
         left_out += _some_of(table, ~rows, "narrowed")
     tables = [_rows_of(table, rows) for table, rows in zip(tables, chosen, strict=True) if rows.any()]
-    ignored = [table for table in tables if table.part and names.is_among(table.part.name, plan.ignore)]
+    ignored = [table for table in tables if table.part and table.part.is_among(plan.ignore)]
     if len(ignored) == len(tables):
         raise UnreadableError("the policy ignores all that it holds", "Take the one with the results out of ignore.")
     left_out += [LeftOut(table, "ignored", whole=True) for table in ignored]
@@ -83,9 +88,11 @@ def select(
     read = tuple(table.part for table in sorting.read if table.part)
     for refusal in filter(None, (part.refusal for part in read)):
         raise refusal
-    whole = _together(sorting.read)
+    whole = joined(sorting.read)
     chosen_by = [name for column in (*choosing, *narrowing) for name, _ in lookup(whole.data, column)]
-    return Selection(whole, read, tuple(left_out), frozenset([*chosen_by, *(part.kind for part in read)]))
+    return Selection(
+        whole, read, tuple(left_out), frozenset([*chosen_by, *(kind for part in read for kind in part.labels)])
+    )
 
 
 def chosen_rows(tables: Sequence[Table], where: Mapping[str, str]) -> list[Mask]:
@@ -105,6 +112,12 @@ def chosen_rows(tables: Sequence[Table], where: Mapping[str, str]) -> list[Mask]
     return chosen
 
 
+def _rowless(table: Table, file: Part, plan: ReadingPlan) -> LeftOut:
+    if file.is_among(plan.ignore):
+        return LeftOut(table, "ignored", whole=True)
+    return LeftOut(table, "unread" if file.refusal else "notes", whole=True, cause=str(file.refusal or ""))
+
+
 def _some_of(table: Table, rows: Mask, why: Why) -> list[LeftOut]:
     return [LeftOut(_rows_of(table, rows), why, whole=bool(rows.all()))] if rows.any() else []
 
@@ -113,12 +126,7 @@ def _of_other_runs(table: Table, rows: Mask, choosing: Mapping[str, str], plan: 
     """A row that names no run is not another run's, and nor is a sheet that lists leaks and has no results."""
     if not rows.any():
         return []
-    if (
-        rows.all()
-        and table.part
-        and not names.is_among(table.part.name, plan.ignore)
-        and parts.only_lists_leaks(table, plan)
-    ):
+    if rows.all() and table.part and not table.part.is_among(plan.ignore) and parts.only_lists_leaks(table, plan):
         return _some_of(table, rows, "no run")
     unnamed = rows.copy()
     for name, wanted in choosing.items():
@@ -148,10 +156,3 @@ def _rows_of(table: Table, rows: Mask) -> Table:
     data = data.select(kept)
     error_column = table.error_column if table.error_column in data.column_names else None
     return replace(table, data=data, error_column=error_column, grading=list(compress(table.grading, rows)))
-
-
-def _together(tables: Sequence[Table]) -> Table:
-    if len(tables) == 1:
-        return tables[0]
-    unpacked = frozenset(name for table in tables for name in table.unpacked)
-    return replace(tables[0], data=stack([table.data for table in tables]), unpacked=unpacked, part=None)

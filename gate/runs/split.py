@@ -92,7 +92,11 @@ def run_columns(tables: Sequence[Table], withholding: Withholding) -> dict[str, 
     """Columns that may tell several runs apart, with their values, the likeliest first."""
     with_questions = [own for own in tables if {"id", "question"} & set(map(names.field_of, own.data.column_names))]
     parts = [table.part for table in (with_questions or tables) if table.part]
-    likely = {parts[0].kind: [part.name for part in parts]} if len(parts) > 1 else {}
+    places = {
+        kind: [part.labels[kind] for part in parts if kind in part.labels]
+        for kind in (parts[0].labels if parts else ())
+    }
+    likely = {kind: list(dict.fromkeys(found)) for kind, found in places.items() if len(set(found)) > 1}
     even = {}
     for table in filter(_may_repeat_questions, tables):
         fields = {spec.column for spec in table.fields.values()}

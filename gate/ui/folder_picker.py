@@ -7,8 +7,9 @@ from pathlib import Path
 import streamlit as st
 
 from gate.base.display import listing
+from gate.base.limits import MAX_FOLDER_FILES
 from gate.judge.decision import Decision
-from gate.readers.folder import MAX_FOLDER_FILES, Listing, list_folder
+from gate.readers.folder import Listing, list_folder
 from gate.ui import files, show
 from gate.ui.files import SLOTS, Choice, File
 

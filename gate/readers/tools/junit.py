@@ -2,6 +2,9 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from dataclasses import replace
+
+import pyarrow as pa
 
 from gate.base.column_spec import ColumnSpec
 from gate.base.names import field_of
@@ -10,11 +13,16 @@ from gate.readers.tools.facts import known_facts
 from gate.readers.tools.junit_report import FLAKY, Element, Report, parse
 from gate.readers.tools.results import Record, disclosures, tool_table, users_column
 
+ONE_CLASS = "one_class"
+"""The kind of a notice that holds only while a report is read by itself."""
+
+_FORMAT = "JUnit XML"
 _NOT_RUN = ("notrun", "disabled", "skipped", "suppressed", "error")
+_APART = "suite_test"
 _RETRIED = "passed on a rerun"
 _NEW_ON_EACH_ATTEMPT = ("latency", "answer", "reason", "evidence")
 _OWN_COLUMNS = r"test|suite_test|suite|classname|name|passed|time|message|error"
-_ONE_CLASS = "This report holds one test class. Surefire and Gradle write a file for each, and no other was read."
+_READ_ALONE = "This report holds one test class. Surefire and Gradle write a file for each: give their whole folder."
 
 
 def read(data: bytes) -> Table:
@@ -34,14 +42,39 @@ def read(data: bytes) -> Table:
     retried = any(row["error"] == _RETRIED for row in rows)
     return tool_table(
         rows,
-        "JUnit XML",
+        _FORMAT,
         fields,
         own_columns=_OWN_COLUMNS,
         facts=known_facts({"timestamp": min(filter(None, times), default=None)}),
         unfinished=report.unfinished(),
-        notices={"one_class": _ONE_CLASS} if _is_one_class(report) else {},
+        notices={ONE_CLASS: _READ_ALONE} if _is_one_class(report) else {},
         why_unscored="A test that passed only on a rerun has no score: switch reruns off." if retried else None,
     )
+
+
+def told_apart(tables: Sequence[Table]) -> list[Table]:
+    """For a folder's tables. Where several reports have a test of one name, its suite's name tells them apart."""
+    ids = {table: table.data[table.fields["id"].column].to_pylist() for table in tables if _has_ids(table)}
+    uses = Counter(test for tests in ids.values() for test in set(tests))
+    if all(table.fields["id"].column == "test" for table in ids) and max(uses.values(), default=1) == 1:
+        return list(tables)
+
+    def with_suites(table: Table) -> Table:
+        pairs = zip(table.data["suite"].to_pylist(), ids[table], strict=True)
+        apart = [f"{suite}::{test}" if suite and test and uses[test] > 1 else test for suite, test in pairs]
+        others = table.data.select([name for name in table.data.column_names if name != _APART])
+        return replace(
+            table,
+            data=others.append_column(_APART, pa.array(apart, pa.string())),
+            fields={**table.fields, "id": ColumnSpec(_APART)},
+            accounted=table.accounted | {_APART},
+        )
+
+    return [with_suites(table) if table in ids else table for table in tables]
+
+
+def _has_ids(table: Table) -> bool:
+    return table.format == _FORMAT and "id" in table.fields
 
 
 def _tests(cases: Sequence[Element]) -> list[list[Element]]:
@@ -79,8 +112,8 @@ def _tell_apart(rows: Sequence[Record], cases: Sequence[Element]) -> str:
     for row, case in zip(rows, cases, strict=True):
         suites = [suite.attributes.get("name") for suite in case.suites if suite.tag == "testsuite"]
         is_shared = row["test"] and uses[row["test"]] > 1
-        row["suite_test"] = "::".join(filter(None, [*suites, row["test"]])) if is_shared else row["test"]
-    return "suite_test"
+        row[_APART] = "::".join(filter(None, [*suites, row["test"]])) if is_shared else row["test"]
+    return _APART
 
 
 def _is_one_class(report: Report) -> bool:
