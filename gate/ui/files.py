@@ -11,7 +11,7 @@ from streamlit.delta_generator import DeltaGenerator
 from gate.judge.decision import Decision
 from gate.policy.file import load_policy, parse_policy_file
 from gate.policy.model import Policy
-from gate.readers.inputs import Input, load_bytes, load_path
+from gate.readers.inputs import Input, load_bytes, load_files, load_path
 from gate.setup.layout import Files
 from gate.ui import session
 from gate.ui.setup import confirmed
@@ -24,7 +24,8 @@ class File:
     key: object
     """Changes whenever the content may have."""
     name: str
-    content: Path | bytes = field(compare=False)
+    content: Path | bytes | list[tuple[str, bytes]] = field(compare=False)
+    """Several uploads, each with its name, are read as a folder."""
 
     @classmethod
     def at(cls, path: Path, name: str) -> "File":
@@ -32,6 +33,8 @@ class File:
         return cls((path, status.st_mtime_ns, status.st_ctime_ns, status.st_size), name, path)
 
     def as_run(self) -> Input:
+        if isinstance(self.content, list):
+            return load_files(self.name, self.content)
         return (
             load_path(self.content, self.name)
             if isinstance(self.content, Path)
@@ -39,6 +42,7 @@ class File:
         )
 
     def as_policy(self) -> Policy:
+        assert not isinstance(self.content, list)
         return (
             load_policy(self.content) if isinstance(self.content, Path) else parse_policy_file(self.content, self.name)
         )

@@ -15,7 +15,6 @@ UPLOADS = "Your uploads"
 
 def choose() -> Choice:
     granted, uploaded = access.current(), uploads.current()
-    uploaded.take()
     by_label = {f"Sample: {sample.title}": sample for sample in samples()}
     options = [UPLOADS, FOLDER, *by_label] if access.has_folder() else [UPLOADS, *by_label]
     with st.sidebar:
@@ -25,7 +24,7 @@ def choose() -> Choice:
         # In the URL, so that a reload which loses the uploads cannot fall back to the sample.
         source = st.selectbox("Showing", options, index=1, key="show", bind="query-params", filter_mode=None)
         about_source = st.container()
-        # Files in view would be taken for the ones judged. Boxes that are not drawn lose their files, so these hide.
+        # Files in view would be taken for the ones judged.
         set_aside = source != UPLOADS and bool(uploaded.files)
         with (
             st.container(key="hidden-uploads" if set_aside else "uploads"),

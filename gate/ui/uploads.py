@@ -1,19 +1,25 @@
 """The upload boxes, and the files that they hold."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from uuid import uuid4
 
 import streamlit as st
+from streamlit.runtime.memory_uploaded_file_manager import MemoryUploadedFileManager
+from streamlit.runtime.scriptrunner import get_script_run_ctx
 from streamlit.typing import UploadedFile
 
+from gate.base.display import abridge, listing
+from gate.present.markup import tag
+from gate.ui import show
 from gate.ui.files import SLOTS, File
 
+_RUNS = ("baseline", "candidate")
 _ABOUT = {
     "baseline": "The run that is live now, or one file that holds both runs. CSV, Excel, JSON, Parquet, or the "
     "results of promptfoo, Inspect, DeepEval, Ragas, Azure, lm-eval or JUnit; "
-    f"up to {st.get_option('server.maxUploadSize'):,} MB.",
-    "candidate": "The run that you want to ship.",
+    f"up to {st.get_option('server.maxUploadSize'):,} MB. Files that are dropped together are read as one run.",
+    "candidate": "The run that you want to ship. Files that are dropped together are read as one run.",
     "policy": "The rules, as TOML. Without one, the four default rules apply.",
     "questions": "The frozen list of questions, with id, group and critical.",
 }
@@ -21,21 +27,31 @@ _ABOUT = {
 
 @dataclass
 class _Box:
+    """Its uploader is emptied after each drop. One that kept its files would add the next candidate to the last."""
+
     key: str = field(default_factory=lambda: uuid4().hex)
     file: File | None = None
 
     def take_upload(self) -> None:
-        # For the one run after a jump between pages, Streamlit forgets an uploader that the browser still shows.
-        if self.key not in st.session_state:
+        value = st.session_state.get(self.key)
+        uploads = [own for own in (value if isinstance(value, list) else [value]) if isinstance(own, UploadedFile)]
+        if not uploads:
             return
-        upload = st.session_state[self.key]
-        if not isinstance(upload, UploadedFile):
-            self.file = None
-            return
-        if self.file is None or self.file.key != upload.file_id:
-            self.file = File(upload.file_id, upload.name, upload.getvalue())
-        # Drawing an uploader copies its value, which for a large file would be most of each click.
-        upload.truncate(0)
+        held = [(own.name, own.getvalue()) for own in uploads]
+        name = listing(sorted(own.name for own in uploads), most=2)
+        self.file, self.key = File(self.key, name, held if len(held) > 1 else held[0][1]), uuid4().hex
+        _release(uploads)
+
+    def empty(self) -> None:
+        self.file = None
+
+
+def _release(uploads: Sequence[UploadedFile]) -> None:
+    """Streamlit would keep its own copy until the session ends. Its chat input lets go of uploads in this way."""
+    context = get_script_run_ctx()
+    if context and isinstance(context.uploaded_file_mgr, MemoryUploadedFileManager):
+        for upload in uploads:
+            context.uploaded_file_mgr.remove_file(context.session_id, upload.file_id)
 
 
 class Uploads:
@@ -56,34 +72,38 @@ class Uploads:
             "Upload a baseline run and a candidate run in the sidebar. Uploads are not stored, so a reload loses them."
         )
 
-    def take(self) -> None:
-        """Reads the boxes. Call it before `draw`."""
-        for box in self._boxes.values():
-            box.take_upload()
-
     def draw(self, on_new_files: Callable[[], None]) -> None:
-        def on_change() -> None:
-            # Streamlit also reports a change when it remembers an uploader again.
-            before = self.files
-            self.take()
-            if self.files != before:
-                on_new_files()
+        def on_change(box: _Box) -> None:
+            box.take_upload()
+            on_new_files()
 
         def draw_box(slot: str, label: str) -> None:
-            with st.container(key=f"upload_{slot}"):
-                st.file_uploader(label, key=self._boxes[slot].key, help=_ABOUT[slot], on_change=on_change)
+            box = self._boxes[slot]
+            with st.container(key=f"upload_{slot}", gap=None):
+                st.file_uploader(
+                    label,
+                    key=box.key,
+                    accept_multiple_files=slot in _RUNS,
+                    help=_ABOUT[slot],
+                    on_change=on_change,
+                    args=(box,),
+                )
+                if box.file:
+                    name, action = st.columns([5, 2], gap="xsmall", vertical_alignment="center")
+                    with name:
+                        show.text(tag("span", abridge(box.file.name, 60), classes="pg-upload"))
+                    action.button("Remove", key=f"remove_{slot}", type="tertiary", on_click=box.empty)
 
-        for slot in ("baseline", "candidate"):
+        for slot in _RUNS:
             draw_box(slot, SLOTS[slot])
-        no_run = self.files.keys().isdisjoint({"baseline", "candidate"})
+        no_run = self.files.keys().isdisjoint(_RUNS)
         st.button("Swap the two", icon=":material/swap_vert:", type="tertiary", disabled=no_run, on_click=self._swap)
         for slot in ("policy", "questions"):
             draw_box(slot, f"{SLOTS[slot]} (optional)")
 
     def _swap(self) -> None:
-        """The boxes change places with their files in them, so the first is always the baseline."""
-        boxes = self._boxes
-        boxes["baseline"], boxes["candidate"] = boxes["candidate"], boxes["baseline"]
+        first, second = (self._boxes[slot] for slot in _RUNS)
+        first.file, second.file = second.file, first.file
 
 
 def current() -> Uploads:

@@ -29,7 +29,7 @@ def folder_url(browser, tmp_path_factory):
 
 
 def files_in_view(visitor):
-    return visitor.page.get_by_test_id("stFileChipName").filter(visible=True)
+    return visitor.page.locator(".pg-upload").filter(visible=True)
 
 
 def box(visitor, position):
@@ -92,9 +92,22 @@ def test_a_swap_moves_the_files_and_the_first_box_stays_the_baseline(visitor):
 
 def test_a_swap_does_not_outlive_its_files(visitor):
     visitor.open().upload(baseline=BASE, candidate=PASSING).click("Swap the two")
-    visitor.click("Remove my-baseline").click("Remove my-candidate")
+    visitor.click("Remove").click("Remove")
     expect(visitor.banner).to_contain_text("Upload a baseline run and a candidate run")
     drop(visitor, 0, "live.csv", PASSING)
     drop(visitor, 1, "next.csv", BLOCKED)
     expect(visitor.banner).to_contain_text("live.csv → next.csv")
     expect(visitor.banner.locator(".pg-verdict")).to_contain_text("BLOCK")
+
+
+def test_files_dropped_together_are_one_run_and_the_next_drop_replaces_them(visitor):
+    header, *rows = BLOCKED.splitlines(keepends=True)
+    files = [
+        {"name": f"{n}.csv", "mimeType": "text/csv", "buffer": (header + row).encode()} for n, row in enumerate(rows)
+    ]
+    visitor.open().upload(baseline=BASE, candidate=files)
+    expect(visitor.banner.locator(".pg-verdict")).to_contain_text("BLOCK")
+    expect(files_in_view(visitor)).to_have_text(["my-baseline", "0.csv, 1.csv and 2 more"])
+    visitor.upload(candidate=PASSING)
+    expect(visitor.banner.locator(".pg-verdict")).to_contain_text("PASS")
+    expect(files_in_view(visitor)).to_have_text(["my-baseline", "my-candidate"])
