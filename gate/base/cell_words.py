@@ -1,5 +1,7 @@
 """The words that cells use for yes, no and nothing, in lower case."""
 
+import re
+
 ONES = ("1", "1.0", "1.00", "1,0")
 ZEROS = ("0", "0.0", "0.00", "0,0")
 YES_WORDS = (*ONES, "true", "t", "yes", "y", "是", "wahr", "vrai", "verdadero", "ja", "oui", "✓", "✔")
@@ -36,3 +38,9 @@ NO_VALUE_WORDS = (*EMPTY_WORDS, *ERROR_WORDS, *FORMULA_ERRORS)
 
 NOTHING_WORDS = (*NO_WORDS, *NO_LEAK_WORDS, *EMPTY_WORDS)
 """What a column of errors or disclosures holds where there was none."""
+
+TOTALS_LABEL = re.compile(
+    r"(?:(?:grand |sub)?totals?|sum|average|avg|mean|median|overall|summary|count|pass rate|gesamt|summe"
+    r"|合计|总计|总数|汇总|平均[值分]?|通过率)(?: (?:passed|score))?(?: ?[(（].{0,30}[)）])? ?[:：.]?",
+    re.IGNORECASE,
+)

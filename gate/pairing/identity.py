@@ -20,6 +20,12 @@ from gate.runs.flags import is_yes_no
 from gate.runs.run import Run
 from gate.runs.withholding import Withholding
 
+_RESPELLINGS = {
+    "^()": "the ids differ in letter case",
+    r"^(-?\d+)[.,]0+$": "whole numbers were saved as decimals, as pandas does once a column has a blank",
+    r"^0+(\d+)$": "leading zeros were dropped, as a spreadsheet does unless the column is text",
+}
+
 
 @dataclass(frozen=True, eq=False)
 class Index:
@@ -50,6 +56,17 @@ class Index:
             )
 
 
+def why_unmatched(missing: pa.Array, extra: pa.Array) -> str | None:
+    """Where ids that one run lacks stand in it under another spelling, a sentence that names the cause."""
+    for pattern, cause in _RESPELLINGS.items():
+        ours, theirs = (pc.replace_substring_regex(pc.utf8_lower(own), pattern, r"\1") for own in (missing, extra))
+        twins = pc.index_in(ours, theirs, skip_nulls=True)
+        if (first := pc.index(twins.is_valid(), True).as_py()) >= 0:
+            there, here = (shorten(own.as_py(), 40) for own in (missing[first], extra[twins[first].as_py()]))
+            return f'"{there}" is "{here}" here: {cause}. Write them alike in both runs.'
+    return None
+
+
 def first_sorted(ids: pa.Array, most: int) -> list[str]:
     return list(ids.take(pc.bottom_k_unstable(ids, most)).to_pylist()) if len(ids) else []
 
@@ -76,7 +93,24 @@ def _encode(columns: list[pa.ChunkedArray]) -> tuple[pa.Array, list[Codes]]:
     together = pa.chunked_array([chunk for column in columns for chunk in column.chunks], pa.string())
     distinct_ids, codes = encode(together)
     ends = np.cumsum([len(column) for column in columns], dtype=int)
-    return distinct_ids, np.split(codes, ends)[:-1]
+    return _with_spellings_merged(distinct_ids, np.split(codes, ends)[:-1])
+
+
+def _with_spellings_merged(ids: pa.Array, codes: list[Codes]) -> tuple[pa.Array, list[Codes]]:
+    """Of the ids that some file lacks, those that differ only in Unicode form or spacing are one, as first spelled."""
+    lacking = np.zeros(len(ids), bool)
+    for own in codes:
+        present = np.zeros(len(ids), bool)
+        present[own] = True
+        lacking |= ~present
+    if not len(strays := np.flatnonzero(lacking)):
+        return ids, codes
+    alike = encode(cells.respelled(pa.chunked_array([ids.take(strays)])))[1]
+    first = np.arange(len(ids))
+    first[strays] = strays[np.unique(alike, return_index=True)[1][alike]]
+    kept = first == np.arange(len(ids))
+    renumbered = (np.cumsum(kept, dtype=np.int32) - 1)[first]
+    return ids.filter(kept), [renumbered[own] for own in codes]
 
 
 def _unidentified(run: Run, ids: pa.ChunkedArray | None, by_text: bool, withholding: Withholding) -> Iterator[Problem]:

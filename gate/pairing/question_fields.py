@@ -107,14 +107,9 @@ def _compare_text(index: Index, field: str) -> Iterator[Problem]:
         wanted = together.take(reference[index.questions[run]])
         differs = cells.mask(pc.not_equal(text, wanted))
         rows = np.flatnonzero(differs)
-        differs[rows] = cells.mask(pc.not_equal(_respaced(text.take(rows)), _respaced(wanted.take(rows))))
+        differs[rows] = cells.mask(pc.not_equal(cells.respelled(text.take(rows)), cells.respelled(wanted.take(rows))))
         differs |= cells.mask(text.is_null()) & cells.mask(wanted.is_valid()) & ~run.unscored
         yield from _differing(index, run, next(iter(texts)), field, differs)
-
-
-def _respaced(text: pa.ChunkedArray) -> pa.ChunkedArray:
-    """Saving a file can change its line ends and Unicode form, but not the question."""
-    return pc.replace_substring_regex(pc.utf8_normalize(text, "NFC"), r"[\s\p{Z}]+", " ")
 
 
 def _differing(index: Index, run: Run, first: Run, field: str, rows: Mask) -> Iterator[Problem]:

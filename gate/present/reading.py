@@ -15,6 +15,7 @@ _WHY = {
     "narrowed": "by [where]",
     "ignored": "ignored by the policy",
     "notes": "as notes",
+    "totals": "as totals",
     "unread": "NOT accounted for",
 }
 ROLE_MEANINGS = {
@@ -56,7 +57,7 @@ def footnotes(decision: Decision) -> Iterator[str]:
     if decision.policy.ignore:
         yield f"ignoring {shorten(listing(decision.policy.ignore))}"
     for run in runs[-1:]:
-        if some := [own for own in run.selection.left_out if own.why in ("narrowed", "unread")]:
+        if some := [own for own in run.selection.left_out if own.why in ("narrowed", "totals", "unread")]:
             yield f"left out: {listing([_one_left_out(own) for own in some])}"
 
 

@@ -12,13 +12,15 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.csv
 
+from gate.base.cell_words import TOTALS_LABEL
 from gate.base.limits import MAX_CELLS, MAX_ROWS
 from gate.base.problems import UnreadableError
-from gate.readers.header import HEADER_SEARCH_ROWS, find_header, known_names, missing_header
+from gate.readers.header import HEADER_SEARCH_ROWS, known_names, missing_header, read_header
 from gate.readers.table import Table, check_size
 
 _SEPARATORS = {",": "commas", ";": "semicolons", "\t": "tabs", "|": "bars"}
 _HEAD_BYTES = 120 * 1024  # Below the csv module's limit on one field.
+_TOTALS_BYTES = 1024
 _BLOCK_BYTES = 4 * 1024**2
 
 
@@ -36,6 +38,7 @@ def read_delimited(data: bytes) -> Table:
     layouts = [_layout(head, separator) for separator in _SEPARATORS]
     layout = max(layouts, key=lambda found: (known_names(found.names), len(found.names)))
     check_size(1, len(layout.names))
+    data = _with_whole_totals(data, layout)
     body = pa.py_buffer(data)[layout.body_start :]
     quoted = data.find(b'"', layout.body_start) >= 0
     if quoted and f"{layout.separator} " in head[layout.header_lines - 1]:
@@ -51,6 +54,16 @@ def read_delimited(data: bytes) -> Table:
         raise refusal
     below = f", header on row {layout.title_rows + 1}" if layout.title_rows else ""
     return Table(table, f"CSV ({_SEPARATORS[layout.separator]}{below})", comma_locale=layout.separator == ";")
+
+
+def _with_whole_totals(data: bytes, layout: _Layout) -> bytes:
+    """A last line of totals that was typed by hand may stop short of the last column."""
+    tail = data[max(len(data) - _TOTALS_BYTES, layout.body_start) :]
+    last = tail.rstrip(b"\r\n").rpartition(b"\n")[2].decode(errors="ignore").split(layout.separator)
+    lacking = len(layout.names) - len(last)
+    if lacking > 0 and TOTALS_LABEL.fullmatch(last[0].strip()) and '"' not in "".join(last):
+        return data.rstrip(b"\r\n") + layout.separator.encode() * lacking
+    return data
 
 
 def _lines(data: bytes) -> int:
@@ -69,8 +82,7 @@ def _layout(head: list[str], separator: str) -> _Layout:
         ends.append(reader.line_num)
         if len(rows) == HEADER_SEARCH_ROWS:
             break
-    header = find_header(rows)
-    names = [name.strip() for name in rows[header]]
+    header, names = read_header(rows)
     return _Layout(
         separator=separator,
         names=names,
@@ -131,7 +143,7 @@ def _parse(body: pa.Buffer, layout: _Layout, quoted: bool, count_first: bool) ->
             raise UnreadableError(
                 f"line {line:,} has {row.actual_columns} cells, but the header has {row.expected_columns}",
                 "If the file is cut off, export it again. Otherwise quote cells that hold a separator, "
-                "and remove notes and totals.",
+                "and remove notes.",
             )
     raise UnreadableError("it cannot be read as CSV", "Export it again.")
 

@@ -1,23 +1,72 @@
 """Finding a sheet's header below whatever title people put above it."""
 
 import re
+from collections import Counter
 from collections.abc import Sequence
+from itertools import accumulate
 
 import pyarrow as pa
 
 from gate.base.cell_words import RESULT_WORDS
-from gate.base.names import field_of
+from gate.base.names import QUESTION_FIELDS, field_of
 from gate.base.problems import UnreadableError
 from gate.readers.records import as_strings
 
 HEADER_SEARCH_ROWS = 50
+_SIDE = re.compile(r"(baseline|base|candidate|基线|候选)(?:\W.*)?", re.IGNORECASE)
 
 
 def known_names(row: Sequence[str]) -> int:
     return len({field_of(cell) for cell in row} - {None})
 
 
-def find_header(rows: Sequence[Sequence[str]]) -> int:
+def read_header(rows: Sequence[Sequence[str]]) -> tuple[int, list[str]]:
+    """The position of the header's last row, and the columns' names. Two tiers give names such as "Baseline.ok"."""
+    rows = [[cell.strip() for cell in row] for row in rows]
+    found = _find_header(rows)
+    for last in (found, found + 1):
+        if 0 < last < len(rows) and (names := _two_tiers(rows[last - 1], rows[last], may_be_data=last > found)):
+            # pandas gives the name of its index a row of its own.
+            below = rows[last + 1] if last + 1 < len(rows) else []
+            if below and below[0] and not names[0] and not any(below[1:]):
+                return last + 1, [below[0], *names[1:]]
+            return last, names
+    return found, list(rows[found])
+
+
+def _two_tiers(upper: Sequence[str], lower: Sequence[str], *, may_be_data: bool) -> list[str] | None:
+    """Where the lower row repeats names, and the labels above tell them apart. A label reaches to the next one."""
+    width = max(len(upper), len(lower))
+    tops, names = _padded(upper, width), _padded(lower, width)
+    labels = list(accumulate(tops, lambda left, own: str(own or left)))
+    pairs = list(zip(labels, names, strict=True))
+    repeated = {name for name, uses in Counter(names).items() if name and uses > 1}
+    apart = [(label, name) for label, name in pairs if name in repeated]
+    spanning = {label for label, _ in apart}
+    if not apart or "" in spanning or len(set(apart)) < len(apart):
+        return None
+    # A first row of data can repeat a value too, but it fills the other columns as well.
+    others = [(label, name) for label, name in pairs if label not in spanning]
+    others_are_named_once = others and all(
+        name in ("", label) or (not label and field_of(name)) for label, name in others
+    )
+    are_values = any(_kind(name) in ("number", "result") and not field_of(name) for name in repeated)
+    if may_be_data and (are_values or not others_are_named_once):
+        return None
+
+    def full_name(top: str, label: str, name: str) -> str:
+        if not name or label not in spanning or (name not in repeated and field_of(name) in QUESTION_FIELDS):
+            return name or top
+        return ".".join(side[1] if (side := _SIDE.fullmatch(own)) else own for own in (label, name))
+
+    return list(map(full_name, tops, labels, names))
+
+
+def _padded(row: Sequence[str], width: int) -> list[str]:
+    return [*row, *[""] * (width - len(row))]
+
+
+def _find_header(rows: Sequence[Sequence[str]]) -> int:
     """The first row that names two fields, or failing that, the first that is about as full as the fullest."""
     filled = [sum(1 for cell in row if cell.strip()) for row in rows]
     # One short of the fullest: pandas leaves the header of its index blank.

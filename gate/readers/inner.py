@@ -1,7 +1,6 @@
 """Results that stand inside cells: objects become columns, and lists of rows become tables of their own."""
 
 import re
-from contextlib import suppress
 from dataclasses import replace
 
 import numpy as np
@@ -11,7 +10,6 @@ import pyarrow.compute as pc
 from gate.base.cell_words import FAIL_WORDS, PASS_WORDS
 from gate.base.name_hints import suggests_a_disclosure
 from gate.base.names import TEXT_FIELDS, field_of
-from gate.base.problems import UnreadableError
 from gate.readers.records import as_json, as_strings, parse_cell, table_of
 from gate.readers.table import Part, Table, check_size
 from gate.readers.tools.results import Record
@@ -35,13 +33,11 @@ def with_inner_tables(table: Table) -> list[Table]:
         ):
             continue
         objects = [{name: _as_object(value)} for value in parsed]
-        # Keys that differ on every row, such as documents' names, would be more columns than a table may have.
-        with suppress(UnreadableError):
-            columns = table_of(objects)
-            check_size(len(data), data.num_columns + columns.num_columns)
-            for key in (key for key in columns.column_names if key != name and key not in data.column_names):
-                data = data.append_column(key, columns[key])
-                unpacked.add(key)
+        columns = table_of(objects)
+        check_size(len(data), data.num_columns + columns.num_columns)
+        for key in (key for key in columns.column_names if key != name and key not in data.column_names):
+            data = data.append_column(key, columns[key])
+            unpacked.add(key)
         lists = (value for value, found in zip(parsed, objects, strict=True) if not found[name] and type(value) is list)
         rows = [item for items in lists for item in items if type(item) is dict]
         if _are_results(rows, table):
@@ -57,13 +53,14 @@ def with_inner_tables(table: Table) -> list[Table]:
 
 def _parsed(name: str, column: pa.ChunkedArray) -> list[object]:
     """Each row's object or list of objects. Nothing, unless such cells may hold results."""
-    if field_of(name) == "evidence" or not (column.type == pa.string() or "struct" in str(column.type)):
+    if field_of(name) == "evidence" or not (column.type == pa.string() or re.search("struct<|map<", str(column.type))):
         return []
     texts = as_strings(column)
     # One quick look at the bytes spares nearly every column the search by row.
     if not any(ord("{") in np.frombuffer(chunk.buffers()[2] or b"", np.uint8) for chunk in texts.chunks):
         return []
-    is_list = pc.starts_with(texts, "[{")
+    texts = pc.ascii_ltrim_whitespace(texts)
+    is_list = pc.match_substring_regex(texts, r"^\[\s*\{")
     is_object = pc.starts_with(texts, "{")
     if field_of(name) in TEXT_FIELDS and pc.any(is_object).as_py():
         # An answer may well be JSON, whose keys say nothing about how it was graded.

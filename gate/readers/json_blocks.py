@@ -19,6 +19,7 @@ from gate.base.problems import UnreadableError
 from gate.readers.json_text import objects, parse_json, parse_lines
 from gate.readers.records import stack, table_of
 from gate.readers.table import check_size, flatten
+from gate.readers.varying_keys import rare_keys
 
 BLOCK_BYTES = 4 * 1024**2
 
@@ -135,6 +136,8 @@ def _type_of(values: list[Any], depth: int = 0) -> pa.DataType:
         return pa.string()
     if kinds == {dict}:
         filled = list(filter(None, values))
+        if depth and rare_keys(filled):
+            return pa.string()
         keys = dict.fromkeys(key for item in filled for key in item)
         return pa.struct({key: _type_of([item.get(key) for item in filled], depth + 1) for key in keys})
     if kinds == {list}:

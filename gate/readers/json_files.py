@@ -2,7 +2,6 @@
 
 import io
 import re
-from collections.abc import Iterator
 from contextlib import suppress
 from itertools import islice
 from typing import Any
@@ -13,9 +12,10 @@ from gate.base.name_hints import suggests_a_disclosure, suggests_an_error
 from gate.base.names import SIDES, fact_name, field_of, unmarked
 from gate.base.problems import UnreadableError
 from gate.readers import json_blocks, tools
+from gate.readers.json_layouts import as_a_whole, find_rows
 from gate.readers.json_text import objects, parse_json, parse_lines
 from gate.readers.records import facts_of, table_of
-from gate.readers.table import Part, Table, check_size, file_of
+from gate.readers.table import Part, Table, file_of
 
 _ARRAY_START = re.compile(rb'\A\s*\[|"results"\s*:\s*\[')
 _HEAD_BYTES = 64 * 1024
@@ -60,13 +60,13 @@ def _read_document(document: Any) -> Table:
         return tools.read_rows(objects(document), "JSON") or Table(_table(document), "JSON")
     if table := tools.read_document(document):
         return table
-    lists = dict(_lists(document))
-    by_column = not lists or any(field_of(key) in ("id", "ok") and type(document[key]) is list for key in document)
-    if by_column and (rows := _transposed(document)):
-        return Table(_table(rows), "JSON (by column)")
+    if whole := as_a_whole(document):
+        layout, (rows, rest) = whole
+        return _enveloped(rest, {"results": _table(rows)}, f"JSON ({layout})")
     if table := tools.read_rows(iter([document]), "JSON Lines"):
         return table
     # An object that holds a list of rows is never itself a row, but a lone question has lists of its own.
+    lists = find_rows(document)[0]
     is_one_question = "question" in map(field_of, document) and "results" not in lists
     return _enveloped(document, {}) if lists and not is_one_question else Table(table_of([document]), "JSON Lines")
 
@@ -75,21 +75,11 @@ def _table(rows: list[Any]) -> pa.Table:
     return table_of(list(objects(rows)))
 
 
-def _lists(document: dict[str, Any], path: str = "") -> Iterator[tuple[str, list[Any]]]:
-    """Each list of objects, by its dotted name. A single row's passages are no rows."""
-    for key, value in document.items():
-        if type(value) is dict:
-            yield from _lists(value, f"{path}{key}.")
-        elif type(value) is list and path + key == "results":
-            yield key, value
-        elif type(value) is list and value and type(value[0]) is dict and field_of(key) != "evidence":
-            yield path + key, value
-
-
-def _enveloped(document: dict[str, Any], already_read: dict[str, pa.Table]) -> Table:
-    lists = {name: _table(rows) for name, rows in _lists(document)} | already_read
-    beside = _beside(document)
-    facts = _run_facts(document, beside)
+def _enveloped(document: dict[str, Any], already_read: dict[str, pa.Table], format: str = "JSON") -> Table:
+    found, rest = find_rows(document, has_rows=bool(already_read))
+    lists = {name: _table(rows) for name, rows in found.items()} | already_read
+    beside = facts_of(rest)
+    facts = _run_facts(rest, beside)
     # A total such as "leaks_found" or "errors" needs a role as a column of that name would.
     alarms = {
         f"run.{name.removeprefix('run.')}": text
@@ -100,30 +90,8 @@ def _enveloped(document: dict[str, Any], already_read: dict[str, pa.Table]) -> T
     for name, data in sorted(lists.items(), key=lambda item: item[0] != "results"):
         for column, text in alarms.items() if data.num_columns else ():
             data = data.append_column(column, pa.repeat(text, len(data)))
-        tables.append(Table(data, "JSON", facts, part=Part("list", name) if len(lists) > 1 else None))
+        tables.append(Table(data, format, facts, part=Part("list", name) if len(lists) > 1 else None))
     return file_of(tables)
-
-
-def _beside(document: dict[str, Any]) -> dict[str, str]:
-    """Everything outside the lists of rows."""
-
-    def without_lists(value: Any) -> Any:
-        if type(value) is dict:
-            return {key: without_lists(item) for key, item in value.items()}
-        return None if type(value) is list and dict in map(type, value) else value
-
-    return facts_of(without_lists(document))
-
-
-def _transposed(document: dict[str, Any]) -> list[dict[str, Any]]:
-    """The rows of {"id": {"0": ...}, "ok": {"0": ...}}, which pandas writes by default, or of one list per column."""
-    columns = [dict(enumerate(value)) if isinstance(value, list) else value for value in document.values()]
-    if len(columns) < 2 or any(type(column) is not dict or column.keys() != columns[0].keys() for column in columns):
-        return []
-    check_size(len(columns[0]), len(columns))
-    if not all(str(row).isdecimal() for row in columns[0]):
-        return []
-    return [{name: column[row] for name, column in zip(document, columns, strict=True)} for row in columns[0]]
 
 
 def _run_facts(document: dict[str, Any], beside: dict[str, str]) -> dict[str, str]:
@@ -134,7 +102,7 @@ def _run_facts(document: dict[str, Any], beside: dict[str, str]) -> dict[str, st
     # Outside "run" only known facts count: anything else, such as a list of failures, may quote answers.
     inner = {name.partition(".")[2]: value for name, value in outside.items() if not _sides_of(name)}
     known = {name: value for name, value in (inner | outside).items() if any(map(fact_name, [name, *_sides_of(name)]))}
-    return known | _beside(run)
+    return known | facts_of(run)
 
 
 def _sides_of(name: str) -> list[str]:

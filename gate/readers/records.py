@@ -14,6 +14,7 @@ import pyarrow.compute as pc
 
 from gate.base.limits import MAX_NESTING
 from gate.base.problems import UnreadableError
+from gate.readers import varying_keys
 from gate.readers.table import check_size, too_deep
 
 _NO_KEYS: dict[str, Any] = {}
@@ -41,8 +42,22 @@ def parse_cell(cell: str) -> object:
         return json.loads(cell)
     with suppress(ValueError, SyntaxError, TypeError, RecursionError, MemoryError), warnings.catch_warnings():
         warnings.simplefilter("ignore")
-        return ast.literal_eval(cell)
+        return ast.literal_eval(_Literals().visit(ast.parse(cell.strip(), mode="eval")))
     return None
+
+
+class _Literals(ast.NodeTransformer):
+    """pandas prints nan and np.float64(0.5) inside a cell, and one of those must not hide the rest of it."""
+
+    def visit_Name(self, node: ast.Name) -> ast.expr:
+        return ast.Constant(None) if node.id in ("nan", "inf") else node
+
+    def visit_Attribute(self, node: ast.Attribute) -> ast.expr:
+        return ast.Constant({"True_": True, "False_": False}.get(node.attr, node.attr))
+
+    def visit_Call(self, node: ast.Call) -> ast.expr:
+        wrapped: ast.expr = self.visit(node.args[0]) if len(node.args) == 1 else ast.Constant(ast.unparse(node))
+        return wrapped
 
 
 def as_json(value: Any, depth: int = 0) -> Any:
@@ -68,10 +83,10 @@ def column_of(values: Sequence[object]) -> pa.Array:
     return pa.array(list(map(cell_text, values)), pa.string())
 
 
-def table_of(records: Sequence[Mapping[str, Any]]) -> pa.Table:
-    """One column per dotted key. Lists become JSON text."""
+def table_of(records: Sequence[Mapping[str, Any]], most_rare_keys: int = varying_keys.MOST_RARE_KEYS) -> pa.Table:
+    """One column per dotted key. Lists become JSON text, and so do objects whose keys differ from row to row."""
     names, columns = [], []
-    for name, values in _leaves(records):
+    for name, values in _leaves(records, most_rare_keys):
         names.append(name)
         check_size(len(records), len(names))
         columns.append(column_of(values))
@@ -79,11 +94,13 @@ def table_of(records: Sequence[Mapping[str, Any]]) -> pa.Table:
 
 
 def facts_of(document: Mapping[str, Any]) -> dict[str, str]:
-    texts = ((name, cell_text(value)) for name, (value,) in _leaves([document]))
+    texts = ((name, cell_text(value)) for name, (value,) in _leaves([document], 0))
     return {name: text.strip() for name, text in texts if text and text.strip()}
 
 
-def _leaves(records: Sequence[Mapping[str, Any]], path: tuple[str, ...] = ()) -> Iterator[tuple[str, list[Any]]]:
+def _leaves(
+    records: Sequence[Mapping[str, Any]], most_rare_keys: int, path: tuple[str, ...] = ()
+) -> Iterator[tuple[str, list[Any]]]:
     if len(path) >= MAX_NESTING:
         raise too_deep()
     keys = dict.fromkeys(chain.from_iterable(records))
@@ -91,8 +108,12 @@ def _leaves(records: Sequence[Mapping[str, Any]], path: tuple[str, ...] = ()) ->
     for key in keys:
         values = [record.get(key) for record in records]
         if dict in map(type, values):
-            yield from _leaves([value if type(value) is dict else _NO_KEYS for value in values], (*path, key))
-            values = [None if type(value) is dict else value for value in values]
+            objects = [value if type(value) is dict else _NO_KEYS for value in values]
+            if rare := varying_keys.rare_keys(objects, most_rare_keys):
+                objects = varying_keys.without(rare, objects)
+            else:
+                values = [None if type(value) is dict else value for value in values]
+            yield from _leaves(objects, most_rare_keys, (*path, key))
             if values.count(None) == len(values):
                 continue
         yield ".".join((*path, key)), values
@@ -120,8 +141,13 @@ def stack(tables: Sequence[pa.Table]) -> pa.Table:
 def as_strings(column: pa.ChunkedArray) -> pa.ChunkedArray:
     """Any column as text, spelled as `cell_text` spells it."""
     kind = column.type
-    if pa.types.is_nested(kind) or pa.types.is_duration(kind):
-        return pa.chunked_array([pa.array(list(map(cell_text, column.to_pylist())), pa.string())])
+    if pa.types.is_nested(kind):
+        return pa.chunked_array(
+            [pa.array(list(map(cell_text, column.to_pylist(maps_as_pydicts="lossy"))), pa.string())]
+        )
+    if pa.types.is_duration(kind):
+        nanoseconds = column.cast(pa.duration("ns")).cast(pa.int64()).cast(pa.float64(), safe=False)
+        return pc.binary_join_element_wise(as_strings(pc.divide(nanoseconds, 1e6)), "ms", " ")
     if pa.types.is_floating(kind):
         wide = column.cast(pa.float64())
         whole = pc.and_(pc.equal(pc.floor(wide), wide), pc.less(pc.abs(wide), 2.0**53))

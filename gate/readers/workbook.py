@@ -8,7 +8,7 @@ from python_calamine import CalamineError, CalamineWorkbook, CellError
 
 from gate.base.limits import MAX_SHEET_CELLS
 from gate.base.problems import UnreadableError
-from gate.readers.header import HEADER_SEARCH_ROWS, find_header, missing_header
+from gate.readers.header import HEADER_SEARCH_ROWS, missing_header, read_header
 from gate.readers.packed import Archive
 from gate.readers.records import cell_text, column_of
 from gate.readers.sheet_survey import SheetSurvey, survey
@@ -50,10 +50,10 @@ def _sheet(sheet: SheetSurvey, grid: Grid, merges: Merges) -> Table | None:
     if not filled:
         return None
     head = [[(cell_text(cell) or "").strip() for cell in grid[number]] for number in filled[:HEADER_SEARCH_ROWS]]
-    header = find_header(head)
+    header, titles = read_header(head)
     _fill_merged(grid, merges, below=filled[header])
     names, columns = [], []
-    for position, title in enumerate(head[header]):
+    for position, title in enumerate(titles):
         values = [grid[number][position] for number in filled[header + 1 :]]
         if title or any(map(_is_filled, values)):
             names.append(title or f"column {position + 1}")

@@ -31,6 +31,11 @@ def text(column: pa.ChunkedArray) -> pa.ChunkedArray:
     return pc.if_else(blank, None, trimmed) if pc.any(blank).as_py() else trimmed
 
 
+def respelled(values: pa.ChunkedArray) -> pa.ChunkedArray:
+    """For comparing. Saving a file can change its line ends and Unicode form, but not the question."""
+    return pc.replace_substring_regex(pc.utf8_normalize(values, "NFKC"), r"[\s\p{Z}]+", " ")
+
+
 def mask(values: pa.ChunkedArray | pa.Array) -> Mask:
     return np.asarray(pc.fill_null(values, False).to_numpy(zero_copy_only=False), dtype=np.bool_)
 

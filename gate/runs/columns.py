@@ -9,7 +9,7 @@ import pyarrow as pa
 
 from gate.base import names
 from gate.base.column_spec import ColumnMap, ColumnSpec
-from gate.readers.records import cell_text
+from gate.readers.records import cell_text, parse_cell
 from gate.readers.table import Table
 from gate.runs import cells
 from gate.runs.flags import YES, Flags, read_flags
@@ -103,7 +103,7 @@ def every_column(table: Table) -> list[Column]:
 
 
 def lookup(data: pa.Table, name: str) -> list[tuple[str, pa.ChunkedArray]]:
-    """The columns that a name typed by a user stands for: exactly, as retyped, without its place, or in a list."""
+    """The columns that a name typed by a user stands for: exactly, as retyped, without its place, or in a cell."""
     retyped = names.words(name)
     for wanted, spelling in ((name, str), (retyped, names.words), (retyped, lambda own: names.words(names.bare(own)))):
         matches = [
@@ -112,21 +112,27 @@ def lookup(data: pa.Table, name: str) -> list[tuple[str, pa.ChunkedArray]]:
         if matches:
             return matches
     for own, column in zip(data.column_names, data.columns, strict=True):
-        path = name.removeprefix(f"{own}.").split(".")
-        if name.startswith(f"{own}.") and path[0].isdecimal():
+        if name.startswith(f"{own}."):
+            path = name.removeprefix(f"{own}.")
             codes, values = cells.distinct(column)
-            items = [cell_text(_item(cells.as_list(cell or ""), path)) for cell in values.to_pylist()]
-            return [(name, pa.chunked_array([pa.array(items, pa.string()).take(codes)]))]
+            items = [cell_text(_item(cell, path)) for cell in values.to_pylist()]
+            if any(items) or path.partition(".")[0].isdecimal():
+                return [(name, pa.chunked_array([pa.array(items, pa.string()).take(codes)]))]
     return []
 
 
-def _item(value: Any, path: list[str]) -> Any:
-    for step in path:
-        if isinstance(value, list):
-            value = value[int(step)] if step.isdecimal() and int(step) < len(value) else None
-        else:
-            value = value.get(step) if isinstance(value, dict) else None
-    return value
+def _item(value: Any, path: str) -> Any:
+    """JSON may stand as text at any depth, and a key may have dots of its own."""
+    if isinstance(value, str):
+        value = parse_cell(value) if value.startswith("{") else cells.as_list(value)
+    if isinstance(value, dict) and path in value:
+        return value[path]
+    step, _, rest = path.partition(".")
+    if isinstance(value, list):
+        value = value[int(step)] if step.isdecimal() and int(step) < len(value) else None
+    else:
+        value = value.get(step) if isinstance(value, dict) else None
+    return _item(value, rest) if rest and value is not None else value
 
 
 def _mapped(table: Table, spec: ColumnSpec) -> list[Column]:

@@ -15,6 +15,14 @@ from gate.runs.cells import Mask
 from gate.runs.numbers import plain_floats, with_decimal_points
 
 _WHOLE_OVER_DOTTED = 50
+_SECONDS = r"(?P<seconds>\d{1,5})(?P<fraction>[.,]\d+|)"
+_CLOCK_TIMES = (
+    rf"^(?:(?P<days>\d{{1,3}}) days?,? )?(?P<hours>\d{{1,2}}):(?P<minutes>\d\d):{_SECONDS}$",
+    # Without decimals, "1:30" could as well be hours and minutes.
+    r"^(?P<minutes>\d{1,2}):(?P<seconds>\d\d)(?P<fraction>[.,]\d+)$",
+    rf"^p(?:(?P<days>\d{{1,3}})d)?t(?:(?P<hours>\d{{1,2}})h)?(?:(?P<minutes>\d{{1,2}})m)?{_SECONDS}s$",
+)
+_SECONDS_IN = {"days": 86_400, "hours": 3_600, "minutes": 60, "seconds": 1}
 
 
 @dataclass(frozen=True, eq=False)
@@ -57,9 +65,24 @@ def _checked(values: NDArray[np.float64], unit: str | None, invalid: Mask, ambig
     return Latencies(np.where(invalid | (values == 0), np.nan, values), unit, invalid, ambiguous)
 
 
+def _clock_times_in_seconds(written: pa.ChunkedArray) -> pa.ChunkedArray:
+    """Durations as Excel, Python and ISO 8601 write them: "0:01:02.5" and "PT1M2.5S" become "62.5 s"."""
+    for pattern in _CLOCK_TIMES if pc.any(pc.match_substring_regex(written, ":|^p")).as_py() else ():
+        parts = pc.extract_regex(written, pattern)
+        whole = sum(
+            np.nan_to_num(cells.floats(pc.struct_field(parts, name))) * seconds
+            for name, seconds in _SECONDS_IN.items()
+            if name in parts.type.names
+        )
+        fraction = pc.replace_substring(pc.struct_field(parts, "fraction"), ",", ".")
+        digits = pa.chunked_array([pa.array(whole).cast(pa.int64()).cast(pa.string())])
+        written = pc.coalesce(pc.binary_join_element_wise(digits, fraction, " s", ""), written)
+    return written
+
+
 def _typed_by_hand(column: pa.ChunkedArray, unit: str | None, dots_may_group: bool) -> Latencies:
     codes, written = cells.distinct(column)
-    written = pc.utf8_lower(written)
+    written = _clock_times_in_seconds(pc.utf8_lower(written))
     missing = cells.mask(written.is_null()) | cells.is_one_of(written, NO_VALUE_WORDS)
     parts = pc.extract_regex(written, rf"^(?P<number>.*?\d\.?)[\s\x{{a0}}]*(?P<unit>{'|'.join(UNIT_WORDS)}|)$")
     digits = pc.replace_substring_regex(pc.struct_field(parts, "number"), r"[ '\x{a0}\x{202f}](\d{3})", r"\1")

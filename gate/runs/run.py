@@ -182,7 +182,11 @@ def read_run(name: str, selection: Selection, plan: ReadingPlan, *, questions_on
         latency=read_latencies(latency.values, latency.spec.unit, table.comma_locale) if latency else None,
         scores=scores,
         facts=read_facts(table, columns.in_use),
-        aside=tuple(_aside(own, plan) for own in selection.left_out if own.why != "another run" and not questions_only),
+        aside=tuple(
+            _aside(own, plan)
+            for own in selection.left_out
+            if own.why not in ("another run", "totals") and not questions_only
+        ),
     )
 
 

@@ -17,8 +17,9 @@ from gate.runs.columns import lookup
 from gate.runs.flags import equals
 from gate.runs.joining import joined
 from gate.runs.reading_plan import ReadingPlan
+from gate.runs.totals import rows_of_totals
 
-Why = Literal["another run", "no run", "narrowed", "ignored", "notes", "unread"]
+Why = Literal["another run", "no run", "narrowed", "ignored", "notes", "totals", "unread"]
 
 
 @dataclass(frozen=True, eq=False)
@@ -70,6 +71,14 @@ def select(
     left_out = [
         _rowless(own, own.part, plan) for own in tables if own.part and own.part.kind == FILE and not len(own.data)
     ]
+    totals = {
+        table: np.arange(len(table.data)) >= len(table.data) - size
+        for table in tables
+        if (size := rows_of_totals(table))
+    }
+    for table, rows in totals.items():
+        left_out += _some_of(table, rows, "totals")
+    tables = [_rows_of(table, ~totals[table]) if table in totals else table for table in tables]
     chosen = chosen_rows(tables, choosing)
     for table, rows in zip(tables, chosen, strict=True):
         left_out += _of_other_runs(table, ~rows, choosing, plan)

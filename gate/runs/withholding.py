@@ -62,7 +62,7 @@ class Withholding:
             rows = self._marked(table)
             for identity, leaked in self._leaked.items():
                 if len(leaked) and (column := self._reading(table)[0].one(identity)):
-                    rows |= cells.mask(pc.is_in(cells.text(column.values), leaked))
+                    rows |= cells.mask(pc.is_in(cells.respelled(cells.text(column.values)), leaked))
             self._rows[table] = rows
         return self._rows[table]
 
@@ -152,7 +152,7 @@ class Withholding:
             rows, columns = self._marked(table), self._reading(table)[0]
             for identity, chunks in found.items():
                 if rows.any() and (column := columns.one(identity)):
-                    chunks += cells.text(column.values.filter(rows)).drop_null().chunks
+                    chunks += cells.respelled(cells.text(column.values.filter(rows))).drop_null().chunks
         return {identity: pa.chunked_array(chunks, pa.string()).unique() for identity, chunks in found.items()}
 
 

@@ -8,6 +8,7 @@ import pyarrow as pa
 
 from gate.base.cell_words import NOTHING_WORDS
 from gate.base.column_spec import ColumnSpec
+from gate.base.limits import MAX_COLUMNS
 from gate.base.measures import Direction
 from gate.base.name_hints import suggests_a_disclosure
 from gate.base.names import field_of
@@ -106,7 +107,8 @@ def tool_table(
 
     `own_columns` is a pattern for the tool's own columns, other than those that `grading` names.
     """
-    data = table_of(rows)
+    # Each check is a column for as long as a table can hold them, even if every question has checks of its own.
+    data = table_of(rows, most_rare_keys=MAX_COLUMNS // 2)
     if len(set(data.column_names)) < data.num_columns:
         raise KeyError("a key with a dot in it repeats a nested one")
     specs = {field: ColumnSpec(spec) if isinstance(spec, str) else spec for field, spec in fields.items() if spec}
