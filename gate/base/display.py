@@ -7,7 +7,7 @@ from decimal import Decimal
 from fractions import Fraction
 from itertools import takewhile
 
-from gate.base.measures import Measure
+from gate.base.measures import UNITLESS_LATENCY, Measure
 from gate.base.numbers import number_text
 
 _MOST_DIGITS = 30
@@ -57,13 +57,16 @@ def interval(low: float, high: float) -> str:
     return f"{low * 100:+.1f} to {high * 100:+.1f} pts"
 
 
-def durations(*milliseconds: Fraction) -> list[str]:
-    texts = apart([*milliseconds, Fraction(0)], 1)[:-1]
+def durations(*latencies: Fraction, unit: str = "ms") -> list[str]:
+    """In ms, or with a `unit` of "" as their file has them."""
+    if not unit:
+        return amounts(UNITLESS_LATENCY, *latencies)
+    texts = apart([*latencies, Fraction(0)], 1)[:-1]
     return [f"{text.removesuffix('.0')} ms" for text in texts]
 
 
-def duration(milliseconds: Fraction | float) -> str:
-    return durations(Fraction(milliseconds))[0]
+def duration(latency: Fraction | float, unit: str = "ms") -> str:
+    return durations(Fraction(latency), unit=unit)[0]
 
 
 def amounts(measure: Measure, *values: Fraction) -> list[str]:

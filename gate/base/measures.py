@@ -49,6 +49,8 @@ OK = Measure(name="ok", better="higher", unit="rate", aggregate="mean", best=Tru
 LEAK = Measure(name="leak", better="lower", unit="rate", aggregate="mean")
 """Its values are flags that tell several kinds of gap apart, and none of them is ever filled."""
 LATENCY = Measure(name="latency", better="lower", unit="ms", aggregate="percentile", best=0.0, worst=math.inf)
+UNITLESS_LATENCY = replace(LATENCY, unit="own")
+"""How a latency reads when its column gives no unit."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -59,7 +61,7 @@ class Values:
     """As written: floats with NaN in the gaps, or booleans."""
     gaps: NDArray[np.bool_]
     unit: str = "ms"
-    """Only a time has another; every other number is taken as it stands."""
+    """Only a time has another, or "" if it is not known; every other number is taken as it stands."""
 
     @classmethod
     def of(cls, numbers: NDArray[Any], unit: str = "ms") -> "Values":
@@ -68,7 +70,7 @@ class Values:
 
     @property
     def scale(self) -> Fraction:
-        return Fraction(10) ** MS_EXPONENTS[self.unit]
+        return Fraction(10) ** MS_EXPONENTS[self.unit or "ms"]
 
     def exact(self, number: float, reading: Reading = "decimal") -> Fraction:
         """One of these numbers, in the measure's own unit."""

@@ -26,7 +26,7 @@ from gate.policy.model import Policy
 from gate.readers.inputs import Input, load_frame, load_path
 from gate.readers.reviews_file import Reviews, load_reviews
 from gate.runs import run_problems
-from gate.runs.column_problems import no_result
+from gate.runs.column_problems import no_result, no_unit
 from gate.runs.columns import lookup
 from gate.runs.run import Run
 from gate.runs.sources import Sources, read_sources
@@ -160,6 +160,8 @@ def _in_the_runs(sources: Sources, runs: Mapping[str, Run], policy: Policy) -> I
     yield from conditions.differing_conditions(runs["base"], runs["candidate"], sources.withholding)
     bounded = [rule.measure for rule in policy.scores if policy.rules[rule.name]["ceiling"] is not None]
     yield from scale_problems(runs["base"], runs["candidate"], bounded)
+    has_a_ceiling = "latency_ceiling" in policy.rules
+    yield from no_unit(runs["base"], runs["candidate"], sources.withholding, has_a_ceiling=has_a_ceiling)
     nowhere = [
         f'{field} = "{column}"'
         for field, specs in policy.columns.items()

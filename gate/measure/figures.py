@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from gate.base.measures import LATENCY, OK, Measure, Values
+from gate.base.measures import LATENCY, OK, UNITLESS_LATENCY, Measure, Values
 from gate.base.names import fold
 from gate.base.numbers import Reading, nearest_rank
 from gate.measure import uncertainty
@@ -150,7 +150,19 @@ class Figures:
             self._percentiles[side, percentile] = found
         return self._percentiles[side, percentile]
 
+    @property
+    def latency_unit(self) -> str:
+        return self.paired.candidate.latency_unit
+
+    @property
+    def latency(self) -> Measure:
+        """The measure as its figures read."""
+        return LATENCY if self.latency_unit else UNITLESS_LATENCY
+
     def p95_ms(self, side: Side) -> Fraction | None:
+        return self.p95(side) if side.latency_unit else None
+
+    def p95(self, side: Side) -> Fraction | None:
         found = self.percentile(side, P95)
         return None if found is None else found.ms(self.counting.read_as)
 

@@ -15,7 +15,7 @@ from gate.pairing.table import Paired, Side
 from gate.pairing.tool_checks import grading_problems
 from gate.pairing.tool_directions import direction_problems
 from gate.runs.cells import Mask
-from gate.runs.run import Run
+from gate.runs.run import Run, share_a_latency_column
 from gate.runs.sources import ONE_RUN_TWICE
 
 RERUN_KINDS = frozenset({"unscored", "unpaired", "not_run"})
@@ -77,11 +77,13 @@ def pair(
         group_names=fields.group_names,
         has_groups=fields.has_groups,
         critical=fields.critical,
-        base=Side(role="base", question=index.questions[base], values=base.values, leak=base.leak, run=base),
+        base=Side(
+            role="base", question=index.questions[base], values=_comparable(base, candidate), leak=base.leak, run=base
+        ),
         candidate=Side(
             role="candidate",
             question=index.questions[candidate],
-            values=candidate.values,
+            values=_comparable(candidate, base),
             leak=candidate.leak,
             run=candidate,
         ),
@@ -93,6 +95,10 @@ def pair(
         message = f"it has the results of {base.name}, and every one of its latencies"
         problems.append(Problem("same_run", candidate.name, message, ONE_RUN_TWICE))
     return Pairing(problems, group_sizes, paired, to_rerun)
+
+
+def _comparable(run: Run, other: Run) -> dict[Measure, Values]:
+    return {measure: own for measure, own in run.values.items() if own.unit or share_a_latency_column(run, other)}
 
 
 def _score_gaps(index: Index, run: Run, measure: Measure, values: Values) -> Iterator[Problem]:

@@ -48,6 +48,11 @@ class Side:
         """The numbers, with each gap filled in the baseline's favour."""
         return self.values[measure].filled(measure.best if self.role == "base" else measure.worst)
 
+    @property
+    def latency_unit(self) -> str:
+        """That of its figures: "ms", or "" where the runs' column gives none."""
+        return "" if LATENCY in self.values and not self.values[LATENCY].unit else "ms"
+
     def rows_of(self, trials: Counts) -> Counts:
         return trials if self.rows is None else self.rows[trials]
 

@@ -78,7 +78,7 @@ def origin(run: Run, field: str) -> str:
     if field not in run.columns.found:
         return "ambiguous" if field in run.columns.rivals else "–"
     specs = " and ".join(map(str, run.columns.specs_of(field)))
-    return f"{specs} in an unknown unit" if field == "latency" and run.latency and not run.latency.unit else specs
+    return f"{specs} with no unit" if field == "latency" and run.latency and not run.latency.unit else specs
 
 
 def column_name(decision: Decision, entry: InventoryEntry) -> str:

@@ -24,20 +24,22 @@ def _ratio(rule: Rule, figures: Figures, settings: Settings) -> Outcome:
         return figure
     if figure.base is None:
         return scopes.why_no_latency(figures, figures.paired.base)
-    return _if_plausible(limits.ratio(rule.measure, figure, settings["max_ratio"]), figure)
+    return _if_plausible(limits.ratio(figures.latency, figure, settings["max_ratio"]), figure, figures.latency_unit)
 
 
 def _ceiling(rule: Rule, figures: Figures, settings: Settings) -> Outcome:
     figure = scopes.percentile_of(figures, settings["percentile"])
     if isinstance(figure, Outcome):
         return figure
-    return _if_plausible(limits.bound(rule.measure, figure, "at most", settings["max_ms"]), figure)
+    if not figures.latency_unit:
+        return not_measured("a ceiling in ms needs the latency's unit")
+    return _if_plausible(limits.bound(rule.measure, figure, "at most", settings["max_ms"]), figure, "ms")
 
 
-def _if_plausible(outcome: Outcome, figure: Figure) -> Outcome:
+def _if_plausible(outcome: Outcome, figure: Figure, unit: str) -> Outcome:
     if outcome.status == "block" or figure.base is None or figure.candidate.exact * TOO_FAST > figure.base.exact:
         return outcome
-    before, after = durations(figure.base.exact, figure.candidate.exact)
+    before, after = durations(figure.base.exact, figure.candidate.exact, unit=unit)
     clause = f"{figure.subject} fell from {before} to {after}, which points to a cache or to the wrong unit"
     return replace(not_measured(clause), comparison=outcome.comparison)
 

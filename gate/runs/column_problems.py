@@ -5,6 +5,7 @@ A suggestion never supplies a pass mark, a unit or a direction: pasted unread, i
 
 import difflib
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 from gate.base import name_hints, names
 from gate.base.cell_words import FAIL_WORDS, PASS_WORDS
@@ -17,7 +18,7 @@ from gate.runs import cells
 from gate.runs.columns import Column, every_column
 from gate.runs.flags import NO, is_yes_no, read_flags
 from gate.runs.leaks import is_tool_check
-from gate.runs.run import Run
+from gate.runs.run import Run, share_a_latency_column
 from gate.runs.withholding import Withholding
 
 _NEEDED_TO_PAIR = ("id", "ok", "trial")
@@ -32,19 +33,6 @@ def find(run: Run, withholding: Withholding, *, needs_ok: bool) -> Iterator[Prob
         yield no_result(run, withholding)
     for measure in run.scores if needs_ok else ():
         yield from _no_score_column(run, measure)
-    if run.latency is not None and run.latency.unit is None:
-        column = columns.found["latency"][0]
-        held = withholding.labels(run.table, column, 4)
-        yield Problem(
-            "no_unit",
-            run.name,
-            f'column "{column.name}" does not say its unit, so latency is not measured'
-            + (f" (it holds {', '.join(held)})" if held else ""),
-            'Name the unit ("ms", "s" or "us") in the policy, or rename the column to latency_ms.',
-            field="latency",
-            policy_lines=policy_lines("latency", ColumnSpec(column.name, unit="YOUR UNIT")),
-            fatal=False,
-        )
     if run.lacks_a_leak_column:
         message = f"it has no column {quoted(columns.absent['leak'])}, which the policy names for leak"
         remedy = "Run that check, or correct its name."
@@ -54,6 +42,26 @@ def find(run: Run, withholding: Withholding, *, needs_ok: bool) -> Iterator[Prob
         remedy = "Name the check that decides ok in the policy."
         lines = policy_lines("ok", ColumnSpec("YOUR CHECK"))
         yield Problem("inverted_check", run.name, message, remedy, field="ok", policy_lines=lines)
+
+
+def no_unit(base: Run, candidate: Run, withholding: Withholding, *, has_a_ceiling: bool) -> Iterator[Problem]:
+    has_a_ratio = share_a_latency_column(base, candidate)
+    if has_a_ratio and not has_a_ceiling:
+        return
+    for run in (run for run in (base, candidate) if run.latency is not None and run.latency.unit is None):
+        column = run.columns.found["latency"][0]
+        held = withholding.labels(run.table, column, 4)
+        loss = "which the latency ceiling needs" if has_a_ratio else "so latency is not measured"
+        yield Problem(
+            "no_unit",
+            run.name,
+            f'column "{column.name}" does not say its unit, {loss}'
+            + (f" (it holds {', '.join(held)})" if held else ""),
+            'Name the unit ("ms", "s" or "us") in the policy, or rename the column to latency_ms.',
+            field="latency",
+            policy_lines=policy_lines("latency", replace(column.spec, unit="YOUR UNIT")),
+            fatal=False,
+        )
 
 
 def quoted(column_names: Sequence[str]) -> str:

@@ -32,6 +32,8 @@ class Latencies:
     unit: str | None
     invalid: Mask
     ambiguous: Mask
+    mixes_units: bool = False
+    """Some cells give a unit, and nothing gives that of the others."""
 
 
 def read_latencies(column: pa.ChunkedArray, unit: str | None, comma_locale: bool) -> Latencies:
@@ -98,4 +100,5 @@ def _typed_by_hand(column: pa.ChunkedArray, unit: str | None, dots_may_group: bo
         numbers = pc.binary_join_element_wise(numbers, pc.fill_null(suffixes, ""), "")
     values = cells.floats(numbers)
     invalid = np.isnan(values) & ~missing & ~ambiguous
-    return _checked(np.where(ambiguous, np.nan, values)[codes], unit, invalid[codes], ambiguous[codes])
+    found = _checked(np.where(ambiguous, np.nan, values)[codes], unit, invalid[codes], ambiguous[codes])
+    return replace(found, mixes_units=unit is None and bool(has_unit.any()))

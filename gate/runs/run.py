@@ -12,7 +12,7 @@ import pyarrow as pa
 from gate.base.display import shorten
 from gate.base.limits import MAX_GROUPS
 from gate.base.measures import LATENCY, OK, Measure, Values
-from gate.base.names import QUESTION_FIELDS
+from gate.base.names import QUESTION_FIELDS, words
 from gate.base.problems import MAX_EXAMPLES
 from gate.readers.table import Table
 from gate.runs import cells
@@ -84,8 +84,8 @@ class Run:
     def values(self) -> dict[Measure, Values]:
         """Of each measure that it has."""
         found = {} if self.ok is None else {OK: Values(self.ok == YES, gaps=self.ok < 0)}
-        if self.latency is not None and self.latency.unit is not None:
-            found[LATENCY] = Values.of(self.latency.values, self.latency.unit)
+        if self.latency is not None and not self.latency.mixes_units:
+            found[LATENCY] = Values.of(self.latency.values, self.latency.unit or "")
         return found | dict(self.scores)
 
     def numbers_in(self, column: Column) -> Values:
@@ -202,6 +202,16 @@ def results_of(table: Table, columns: Columns, scores: Mapping[Measure, Values],
 
 def _unscored(ok: Flags | None, rows: int) -> Mask:
     return np.zeros(rows, bool) if ok is None else (ok == BLANK) | (ok == UNKNOWN)
+
+
+def share_a_latency_column(base: Run, candidate: Run) -> bool:
+    """Latencies with no unit have a ratio only then."""
+    before, after = base.columns.one("latency"), candidate.columns.one("latency")
+    if not (before and after) or any(
+        LATENCY not in run.values or run.values[LATENCY].unit for run in (base, candidate)
+    ):
+        return False
+    return before.spec == after.spec or words(before.name) == words(after.name)
 
 
 def _numbers(table: Table, column: Column | None) -> Values:

@@ -68,7 +68,6 @@ def test_saved_forms_read_as_the_clean_file(content):
     [
         ('id,ok,latency_ms\na,1,"1,200"\n', "ambiguous_latency"),
         ("id;ok;latency_ms\na;1;1.200\n", "ambiguous_latency"),
-        ("id,ok,latency\na,1,120\n", "no_unit"),
         ("id,passed,correct\na,1,0\n", "ambiguous_ok_column"),
         ("id,ok\na,0.8\n", "invalid_ok"),
         ("id,ok,leak\na,1,pass\n", "invalid_leak"),
