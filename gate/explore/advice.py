@@ -10,7 +10,7 @@ import numpy as np
 
 from gate.base.display import change_of, count, duration, percentile_name, sentence
 from gate.base.measures import LATENCY, OK
-from gate.base.numbers import nearest_rank
+from gate.base.numbers import nearest_rank, number_text
 from gate.judge.decision import Decision
 from gate.judge.engine import judge
 from gate.measure.figures import Figures
@@ -148,14 +148,13 @@ def _faster(paired: Paired, bound_ms: Fraction, percentile: Fraction) -> tuple[P
     side = paired.candidate
     values = side.values[LATENCY]
     # The limit as it is shown, rounded down, so that the figure quoted is the figure checked.
-    shown = Fraction(math.floor(bound_ms * 10), 10) or bound_ms
+    shown = (Fraction(math.floor(bound_ms * 10), 10) or bound_ms) if values.unit else bound_ms
     target = float(shown / values.scale)
     if values.exact(target, "binary") > bound_ms:
         target = math.nextafter(target, 0)
     slowest_allowed = nearest_rank(percentile, len(side))
     to_speed_up = np.argpartition(values.numbers, slowest_allowed - 1)[:slowest_allowed]
     to_speed_up = to_speed_up[values.numbers[to_speed_up] > target]
-    step = (
-        f"bringing {percentile_name(percentile)} down to {duration(shown)} ({count(len(to_speed_up), 'slow answer')})"
-    )
+    goal = duration(shown) if values.unit else number_text(shown)
+    step = f"bringing {percentile_name(percentile)} down to {goal} ({count(len(to_speed_up), 'slow answer')})"
     return paired.with_side(side.edited(LATENCY, to_speed_up, target)), [step] if len(to_speed_up) else []

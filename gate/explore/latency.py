@@ -63,9 +63,10 @@ class Distribution:
         if needed is None:
             return f"{sample} cannot bound the slowest case: a larger run will find a slower one."
         low, high = map(self.at, uncertainty.percentile_ranks(len(self.values), share))
+        unit = self.side.latency_unit
         if low and high:
-            return f"{sample} put the true {name} between {duration(low)} and {duration(high)}."
-        at_least = f"is at least {duration(low)}, but it " if low else ""
+            return f"{sample} put the true {name} between {duration(low, unit)} and {duration(high, unit)}."
+        at_least = f"is at least {duration(low, unit)}, but it " if low else ""
         cause = f"that takes {needed:,} or more" if len(self.values) < needed else "too many are missing"
         return f"From {sample}, the true {name} {at_least}has no upper bound: {cause}."
 

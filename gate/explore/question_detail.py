@@ -26,6 +26,7 @@ class Trial:
     answer: str
     reason: str
     evidence: tuple[str, ...]
+    latency_unit: str = "ms"
 
 
 @dataclass(frozen=True)
@@ -52,6 +53,7 @@ def trials_of(questions: QuestionList, side: Side, question: int, *, revealed: b
             answer=answer,
             reason=reason,
             evidence=passages(evidence),
+            latency_unit=side.latency_unit,
         )
         for row, (label, answer, reason, evidence) in zip(rows.tolist(), texts, strict=True)
     ]

@@ -24,7 +24,8 @@ def question_frame(figures: Figures | None) -> pd.DataFrame:
         if paired.has_pass_rates:
             columns[f"{side.role}_ok"] = passes / paired.trials
         if LATENCY in side.values:
-            columns[f"{side.role}_latency_ms"] = Distribution(figures, side).per_question
+            name = "latency_ms" if side.latency_unit else "latency"
+            columns[f"{side.role}_{name}"] = Distribution(figures, side).per_question
     for measure, pair in paired.scores.items():
         name = f"{measure.name}_score" if f"base_{measure.name}" in columns else measure.name
         columns |= {f"base_{name}": pair.base.means, f"candidate_{name}": pair.candidate.means}

@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from gate.base.measures import LATENCY, OK, Measure, Values
+from gate.base.measures import LATENCY, OK, UNITLESS_LATENCY, Measure, Values
 from gate.explore.grades import Floats, Grades, grade_numbers, value_texts
 from gate.explore.labels import label_columns
 from gate.explore.question_list import QuestionList
@@ -44,7 +44,13 @@ class Scored:
 
     @cached_property
     def grades(self) -> Grades:
-        return grade_numbers(self.measure, self.pair.base.means, self.pair.candidate.means, self.hidden)
+        has_no_unit = self.measure == LATENCY and not self.questions.paired.candidate.latency_unit
+        return grade_numbers(
+            UNITLESS_LATENCY if has_no_unit else self.measure,
+            self.pair.base.means,
+            self.pair.candidate.means,
+            self.hidden,
+        )
 
     @property
     def directions(self) -> tuple[str, str]:

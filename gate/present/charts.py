@@ -58,8 +58,8 @@ def row_keys(names: Sequence[str], most: int) -> list[str]:
     return [f"{position:03d} {label}" for position, label in enumerate(abridge_all(names, most))]
 
 
-def latency_bars(latencies: Sequence[Fraction], limit: Fraction | None) -> alt.TopLevelMixin:
-    *labels, limit_label = durations(*latencies, limit or latencies[0])
+def latency_bars(latencies: Sequence[Fraction], limit: Fraction | None, unit: str) -> alt.TopLevelMixin:
+    *labels, limit_label = durations(*latencies, limit or latencies[0], unit=unit)
     rows = [
         {"run": run, "ms": approximate(ms), "label": f"{run} {label}"}
         for run, ms, label in zip(RUNS, latencies, labels, strict=True)
@@ -148,11 +148,11 @@ def _zero_line() -> alt.Chart:
 
 
 def distributions(runs: Sequence[Distribution], percentile: Fraction, limit: Fraction | None) -> alt.TopLevelMixin:
-    named = list(zip(RUNS, runs, strict=True))
+    named, unit = list(zip(RUNS, runs, strict=True)), runs[0].side.latency_unit
     curves = [{"run": name, "ms": ms, "share": share} for name, run in named for ms, share in run.curve()]
     share, label = float(percentile / 100), percentile_name(percentile)
     gated = [
-        {"run": name, "ms": approximate(ms), "share": share, "label": duration(ms)}
+        {"run": name, "ms": approximate(ms), "share": share, "label": duration(ms, unit)}
         for name, run in named
         if (ms := run.at(run.rank(percentile))) is not None
     ]
@@ -161,7 +161,7 @@ def distributions(runs: Sequence[Distribution], percentile: Fraction, limit: Fra
     scale = alt.Scale(type="log" if logarithmic else "linear", zero=False, nice=False, padding=24)
     across = alt.X(
         "ms:Q",
-        title="Latency, ms (log scale)" if logarithmic else "Latency, ms",
+        title=("Latency, ms" if unit else "Latency") + (" (log scale)" if logarithmic else ""),
         scale=scale,
         axis=alt.Axis(tickCount=6),
     )
@@ -185,7 +185,7 @@ def distributions(runs: Sequence[Distribution], percentile: Fraction, limit: Fra
         .encode(across, up, colour, tooltip=[alt.Tooltip("run:N", title="Run"), alt.Tooltip("label:N", title=label)]),
     ]
     if limit is not None:
-        line = chart_of([{"ms": approximate(limit), "label": f"limit {duration(limit)}"}]).encode(across)
+        line = chart_of([{"ms": approximate(limit), "label": f"limit {duration(limit, unit)}"}]).encode(across)
         layers += [
             line.mark_rule(color=RED, strokeDash=[5, 3], strokeWidth=2),
             line.mark_text(align="right", dx=-5, dy=-10, color=INK).encode(y=alt.value("height"), text="label:N"),

@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from fractions import Fraction
 
-from gate.base.display import abridge, abridge_all, durations, percentile_name, ratios
-from gate.base.measures import LATENCY
+from gate.base.display import abridge, abridge_all, amounts, percentile_name, ratios
+from gate.base.measures import Measure
 from gate.explore.latency import SHOWN_PERCENTILES, Distribution
 from gate.measure.figures import P95
 from gate.pairing.table import Counts
@@ -21,7 +21,7 @@ def first_sentence(base: Distribution, candidate: Distribution, limit: Fraction 
     name = percentile_name(gated)
     if not before or not after:
         return f"Too many latencies are missing to compare the {name}."
-    before_text, after_text, limit_text = durations(before, after, limit or before)
+    before_text, after_text, limit_text = amounts(base.figures.latency, before, after, limit or before)
     moved = f"went from {before_text} to {after_text}" if before != after else f"stayed at {after_text}"
     speed = "slower" if after > before else "faster" if after < before else "as fast as the baseline"
     against = f", {'over' if after > limit else 'within'} the limit of {limit_text}" if limit else ""
@@ -34,10 +34,13 @@ def percentiles(base: Distribution, candidate: Distribution, limit: Fraction | N
     for percentile in sorted({*SHOWN_PERCENTILES, gated}):
         name = "maximum" if percentile == 100 else percentile_name(percentile)
         before, after = (run.at(run.rank(percentile)) for run in (base, candidate))
-        cells = [*(durations(ms)[0] if ms else "a gap" for ms in (before, after)), ""]
+        cells = [*(amounts(base.figures.latency, ms)[0] if ms else "a gap" for ms in (before, after)), ""]
         if before and after:
             bounds = [limit] if limit and percentile == gated else []
-            cells = [*durations(before, after), ratios(after / before, *(ms / before for ms in bounds))[0]]
+            cells = [
+                *amounts(base.figures.latency, before, after),
+                ratios(after / before, *(ms / before for ms in bounds))[0],
+            ]
         for column, cell in zip(
             table.values(), [f"{name} (gated)" if percentile == gated else name, *cells], strict=True
         ):
@@ -60,7 +63,7 @@ def by_group(base: Distribution, candidate: Distribution) -> tuple[list[str], So
     table: SortableTable = {
         "Group": abridge_all([names[code] for code in order], 26),
         "Answers": sortable.whole(base.answers_by_group[order].tolist()),
-        **_compared([pairs[code] for code in order]),
+        **_compared(base.figures.latency, [pairs[code] for code in order]),
     }
     if (missing := base.gaps_by_group + candidate.gaps_by_group).any():
         table["Missing"] = sortable.whole(missing[order].tolist())
@@ -70,7 +73,7 @@ def by_group(base: Distribution, candidate: Distribution) -> tuple[list[str], So
 def slowdowns(base: Distribution, candidate: Distribution, questions: Counts) -> SortableTable:
     before, after = ([Fraction(ms) for ms in run.per_question[questions].tolist()] for run in (base, candidate))
     ids = abridge_all(base.figures.paired.ids.take(questions).to_pylist(), 30)
-    return {"Question": ids, **_compared(list(zip(before, after, strict=True)))}
+    return {"Question": ids, **_compared(base.figures.latency, list(zip(before, after, strict=True)))}
 
 
 def _ratio(pair: _Pair) -> Fraction | None:
@@ -78,9 +81,9 @@ def _ratio(pair: _Pair) -> Fraction | None:
     return after / before if before and after else None
 
 
-def _compared(pairs: Sequence[_Pair]) -> SortableTable:
+def _compared(measure: Measure, pairs: Sequence[_Pair]) -> SortableTable:
     return {
-        "Baseline": sortable.means(LATENCY, [before for before, _ in pairs]),
-        "Candidate": sortable.means(LATENCY, [after for _, after in pairs]),
+        "Baseline": sortable.means(measure, [before for before, _ in pairs]),
+        "Candidate": sortable.means(measure, [after for _, after in pairs]),
         "Ratio": sortable.told_apart(list(map(_ratio, pairs)), 2, "x"),
     }

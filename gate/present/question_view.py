@@ -19,7 +19,7 @@ _WHY_HIDDEN = {
 
 
 def trial_words(trial: Trial) -> str:
-    latency = duration(trial.latency_ms) if trial.latency_ms else ""
+    latency = duration(trial.latency_ms, trial.latency_unit) if trial.latency_ms else ""
     return " · ".join(filter(None, [trial.result, "leaked" if trial.leak else "", latency]))
 
 

@@ -3,8 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
-from gate.base.display import abridge, change_of, count, durations, shorten
-from gate.base.measures import LATENCY
+from gate.base.display import abridge, amounts, change_of, count, shorten
 from gate.base.problems import Problem, merged
 from gate.explore.advice import advice
 from gate.explore.contributions import explain_gap
@@ -107,9 +106,11 @@ def _cut(total: int, most: int, what: str) -> str:
 
 def _totals(figures: Figures) -> Iterator[Section]:
     rows = rate_totals(figures)
-    before, after = map(figures.p95_ms, figures.paired.sides)
+    before, after = map(figures.p95, figures.paired.sides)
     if before and after:
-        rows.append(("p95 latency", *durations(before, after), change_of(LATENCY, after - before)))
+        rows.append(
+            ("p95 latency", *amounts(figures.latency, before, after), change_of(figures.latency, after - before))
+        )
     if rows:
         columns = map(list, zip(*rows, strict=True))
         table = dict(zip(("Measure", "Baseline", "Candidate", "Change"), columns, strict=True))

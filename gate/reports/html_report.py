@@ -71,7 +71,9 @@ def _charts(decision: Decision, figures: Figures) -> Markup:
     before, after = (figures.percentile(side, figures.gated_percentile) for side in figures.paired.sides)
     if before and after:
         latency = charts.latency_bars(
-            [found.ms(decision.policy.counting.read_as) for found in (before, after)], decision.latency_limit
+            [found.ms(decision.policy.counting.read_as) for found in (before, after)],
+            decision.latency_limit,
+            figures.latency_unit,
         )
         drawn.append(_figure(f"{percentile_name(figures.gated_percentile)} latency", latency, 190))
     return tag("div", *drawn, classes="pg-figures")

@@ -85,9 +85,9 @@ def _figures(figures: Figures) -> Iterator[str]:
     for group in groups[:_MOST_GROUPS]:
         counts = (f"{score(passed)}/{group.questions:,}" for passed in (group.base_total, group.candidate_total))
         rows.append((f"- {abridge(group.name)}", *counts, points(group.change)))
-    before, after = map(figures.p95_ms, figures.paired.sides)
+    before, after = map(figures.p95, figures.paired.sides)
     if before and after:
-        rows.append(("p95 latency", duration(before), duration(after), ""))
+        rows.append(("p95 latency", duration(before, figures.latency_unit), duration(after, figures.latency_unit), ""))
     if not rows:
         return
     width = max(len(row[0]) for row in rows)

@@ -56,11 +56,11 @@ def gated_latencies(decision: Decision, figures: Figures) -> list[Fraction]:
 def latency(decision: Decision, figures: Figures, values: list[Fraction]) -> None:
     limit = decision.latency_limit
     show.heading(f"{percentile_name(figures.gated_percentile)} latency")
-    about = "Latency: baseline {}, candidate {}".format(*durations(*values))
-    session.chart("latency", lambda: charts.latency_bars(values, limit), about)
+    about = "Latency: baseline {}, candidate {}".format(*durations(*values, unit=figures.latency_unit))
+    session.chart("latency", lambda: charts.latency_bars(values, limit, figures.latency_unit), about)
     if limit is not None:
         side = "over the limit" if values[1] > limit else "of headroom"
-        show.text(f"{duration(abs(limit - values[1]))} {side}.", quiet=True)
+        show.text(f"{duration(abs(limit - values[1]), figures.latency_unit)} {side}.", quiet=True)
 
 
 def measures(decision: Decision, results: Mapping[str, Scored]) -> None:

@@ -1,6 +1,9 @@
+import re
+
 import pytest
 
 from gate.reports import json_report
+from gate.reports.formats import Extras, render
 from tests.small_runs import BASE, PASSING, check, kinds, statuses
 
 UNITLESS = BASE.replace("_ms", "").replace("100", "1.01")
@@ -32,3 +35,11 @@ def test_only_a_ceiling_needs_the_unit():
     assert "which the latency ceiling needs" in decision.problems[0].message
     in_seconds = ceiling + decision.problems[0].policy_lines.replace("YOUR UNIT", "s")
     assert check(UNITLESS, candidate("1.1"), in_seconds).reasons == ["latency_ceiling"]
+
+
+@pytest.mark.parametrize("format_name", ["text", "markdown", "html", "junit", "json"])
+@pytest.mark.parametrize("latency", ["1.1", "1.5"])
+def test_no_report_gives_it_a_unit(format_name, latency):
+    report = render(format_name, check(UNITLESS, candidate(latency)), Extras()).replace("\\", "")
+    assert "1.01" in report
+    assert not re.search(r"\d ms\b", report)

@@ -33,7 +33,7 @@ def _overall(found: Figures) -> list[str]:
     sentences = []
     if found.paired.has_pass_rates:
         sentences.append("Pass rate {} → {}. ".format(*percents(found.base.micro, found.candidate.micro)))
-    before, after = found.p95_ms(found.paired.base), found.p95_ms(found.paired.candidate)
+    before, after = map(found.p95, found.paired.sides)
     if before and after:
-        sentences.append("p95 latency {} → {}.".format(*durations(before, after)))
+        sentences.append("p95 latency {} → {}.".format(*durations(before, after, unit=found.latency_unit)))
     return sentences
