@@ -20,12 +20,6 @@ from gate.runs.flags import is_yes_no
 from gate.runs.run import Run
 from gate.runs.withholding import Withholding
 
-_RESPELLINGS = {
-    "^()": "the ids differ in letter case",
-    r"^(-?\d+)[.,]0+$": "whole numbers were saved as decimals, as pandas does once a column has a blank",
-    r"^0+(\d+)$": "leading zeros were dropped, as a spreadsheet does unless the column is text",
-}
-
 
 @dataclass(frozen=True, eq=False)
 class Index:
@@ -54,17 +48,6 @@ class Index:
             yield Problem(
                 kind, file, f"{count(len(ids), 'question')} {message}", remedy, count=len(ids), examples=examples
             )
-
-
-def why_unmatched(missing: pa.Array, extra: pa.Array) -> str | None:
-    """Where ids that one run lacks stand in it under another spelling, a sentence that names the cause."""
-    for pattern, cause in _RESPELLINGS.items():
-        ours, theirs = (pc.replace_substring_regex(pc.utf8_lower(own), pattern, r"\1") for own in (missing, extra))
-        twins = pc.index_in(ours, theirs, skip_nulls=True)
-        if (first := pc.index(twins.is_valid(), True).as_py()) >= 0:
-            there, here = (shorten(own.as_py(), 40) for own in (missing[first], extra[twins[first].as_py()]))
-            return f'"{there}" is "{here}" here: {cause}. Write them alike in both runs.'
-    return None
 
 
 def first_sorted(ids: pa.Array, most: int) -> list[str]:
@@ -137,18 +120,25 @@ def _unidentified(run: Run, ids: pa.ChunkedArray | None, by_text: bool, withhold
 
 def _reordered(first: Run, run: Run) -> Iterator[Problem]:
     """Pairing by position is wrong where some column shows the same questions in another order."""
+    for name, is_in_order in identifying_columns(first, run):
+        if not is_in_order:
+            message = f'column "{name}" holds the same values as in {first.name}, but in another order'
+            remedy = "Pair the questions by that column, and not by position."
+            lines = policy_lines("id", ColumnSpec(name))
+            yield Problem("reordered", run.name, message, remedy, field="id", policy_lines=lines)
+            return
+
+
+def identifying_columns(first: Run, run: Run) -> Iterator[tuple[str, bool]]:
+    """Text columns with the same values in both runs and none repeated, and whether those are in one order."""
     for column in every_column(run.table) if len(run) == len(first) else ():
         matches = lookup(first.table.data, column.name)
         is_an_id = names.field_of(column.name) == "id"
         if len(matches) != 1 or (not is_an_id and (cells.is_numeric(column.values) or is_yes_no(column.values))):
             continue
         before, after = cells.text(matches[0][1]), cells.text(column.values)
-        if not before.equals(after) and len(after.unique()) == len(after) and before.sort().equals(after.sort()):
-            message = f'column "{column.name}" holds the same values as in {first.name}, but in another order'
-            remedy = "Pair the questions by that column, and not by position."
-            lines = policy_lines("id", ColumnSpec(column.name))
-            yield Problem("reordered", run.name, message, remedy, field="id", policy_lines=lines)
-            return
+        if len(after.unique()) == len(after) and (before.equals(after) or before.sort().equals(after.sort())):
+            yield column.name, before.equals(after)
 
 
 def _duplicates(index: Index, run: Run, withholding: Withholding) -> Iterator[Problem]:

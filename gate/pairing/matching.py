@@ -8,12 +8,13 @@ import numpy as np
 from gate.base.display import shorten
 from gate.base.measures import LATENCY, Measure, Values
 from gate.base.problems import Problem
-from gate.pairing.identity import Index, why_unmatched
+from gate.pairing.identity import Index
 from gate.pairing.leaving_out import Allowance, Outside, leave_out
 from gate.pairing.question_fields import merge_fields
 from gate.pairing.table import Paired, Side
 from gate.pairing.tool_checks import grading_problems
 from gate.pairing.tool_directions import direction_problems
+from gate.pairing.unpaired import unpaired
 from gate.runs.cells import Mask
 from gate.runs.run import Run, share_a_latency_column
 from gate.runs.sources import ONE_RUN_TWICE
@@ -129,13 +130,8 @@ def _is_a_copy(paired: Paired) -> bool:
 
 
 def _unpaired(index: Index, present: dict[Run, np.ndarray], base: Run, candidate: Run) -> Iterator[Problem]:
-    for run, other in ((base, candidate), (candidate, base)):
-        message = f"missing here, but present in {other.name}"
-        missing, extra = (present[run] == 0) & (present[other] > 0), (present[run] > 0) & (present[other] == 0)
-        remedy = why_unmatched(index.ids.filter(missing), index.ids.filter(extra)) or (
-            "Evaluate both systems on the same questions. Ids must match exactly, letter case included."
-        )
-        yield from index.report(missing, "unpaired", run.name, message, remedy)
+    yield from unpaired(index, base, candidate)
+    yield from unpaired(index, candidate, base)
     if "trial" in base.columns.found or "trial" in candidate.columns.found:
         uneven = (present[base] != present[candidate]) & (present[base] > 0) & (present[candidate] > 0)
         message = f"with another number of trials than in {base.name}"

@@ -7,7 +7,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from gate.base.cell_words import FAIL_WORDS, PASS_WORDS
+from gate.base.cell_words import FAIL_WORDS, PASS_WORDS, RESULT_WORDS
 from gate.base.name_hints import suggests_a_disclosure
 from gate.base.names import TEXT_FIELDS, field_of
 from gate.readers.records import as_json, as_strings, parse_cell, table_of
@@ -19,6 +19,7 @@ OUTER_ROWS = "outer rows"
 _NAME_KEYS = ("name", "metric", "key", "check", "evaluator", "criterion", "type", "label")
 _NAMES_A_LEAK = r"""(?i)(?:leak\w*|pii\w*|泄.)['"]\s*:"""
 _KEY = re.compile(r"""["']([^"']{1,100})["']\s*:""")
+_LONE_RESULT = rf"""(?i)^\[["']?(-?[\d.]+(?:e-?\d+)?|{"|".join(map(re.escape, RESULT_WORDS))})["']?\]$"""
 _CELLS_SURVEYED = 200
 
 
@@ -26,7 +27,9 @@ def with_inner_tables(table: Table) -> list[Table]:
     """The table, then any that its rows hold."""
     known_to_a_tool = table.accounted | {spec.column for spec in table.fields.values()}
     data, unpacked, inner = table.data, set(), []
-    for name, column in zip(table.data.column_names, table.data.columns, strict=True):
+    for position, (name, column) in enumerate(zip(table.data.column_names, table.data.columns, strict=True)):
+        if name not in known_to_a_tool and (results := _lone_results(name, column)):
+            data = data.set_column(position, name, results)
         is_answer = "answer" in table.fields and table.fields["answer"].column == name
         if (name in known_to_a_tool and not is_answer) or not (
             parsed := _parsed("answer" if is_answer else name, column)
@@ -49,6 +52,17 @@ def with_inner_tables(table: Table) -> list[Table]:
     # One object around a list of rows is an envelope, whatever else it says.
     is_envelope = len(data) == 1 and any("id" in map(field_of, own.data.column_names) for own in inner)
     return inner if is_envelope else [outer, *inner]
+
+
+def _lone_results(name: str, column: pa.ChunkedArray) -> pa.ChunkedArray | None:
+    """A column of cells such as [0.8] or ["True"], as Langfuse writes its scores, without the brackets."""
+    if field_of(name) not in (None, "ok", "leak") or not (column.type == pa.string() or pa.types.is_list(column.type)):
+        return None
+    texts = as_strings(column[:_CELLS_SURVEYED])
+    if not pc.any(pc.match_substring_regex(texts, _LONE_RESULT)).as_py():
+        return None
+    texts = pc.replace_substring_regex(as_strings(column), _LONE_RESULT, r"\1")
+    return None if pc.any(pc.match_substring_regex(texts, r"^\[[^\]]")).as_py() else texts
 
 
 def _parsed(name: str, column: pa.ChunkedArray) -> list[object]:

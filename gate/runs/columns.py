@@ -123,6 +123,8 @@ def lookup(data: pa.Table, name: str) -> list[tuple[str, pa.ChunkedArray]]:
 
 def _item(value: Any, path: str) -> Any:
     """JSON may stand as text at any depth, and a key may have dots of its own."""
+    if isinstance(value, str) and path == "0" and not value.startswith(("[", "{")):
+        return value  # A list of one result is read as that result.
     if isinstance(value, str):
         value = parse_cell(value) if value.startswith("{") else cells.as_list(value)
     if isinstance(value, dict) and path in value:
