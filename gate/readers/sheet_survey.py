@@ -9,9 +9,12 @@ from dataclasses import dataclass, field
 from functools import cache
 from posixpath import join, normpath
 
+import numpy as np
+
 from gate.base.limits import MAX_COLUMNS, MAX_SHEET_CELLS
 from gate.base.problems import UnreadableError
 from gate.readers.packed import Archive
+from gate.readers.plain_cells import PlainCells, plain_cells
 from gate.readers.table import check_unpacked, damaged
 from gate.readers.xml_text import Attributes, walk
 
@@ -32,6 +35,12 @@ class SheetSurvey:
     cell_type: str | None = None
     uncalculated: set[tuple[int, int]] = field(default_factory=set)
     """The row and column, from 1, of each formula without a result."""
+
+    def read(self, xml: bytes) -> None:
+        plain = plain_cells(xml)
+        walk(plain.around if plain else xml, self.on_element, self.on_text)
+        if plain:
+            self._add(plain)
 
     def on_element(self, path: list[str], attributes: Attributes) -> None:
         tag = path[-1]
@@ -59,6 +68,13 @@ class SheetSurvey:
             self.text_length += self.shared_lengths[int(text)]
         if self.uncalculated and path[-1] in ("v", "t") and not (text == "0" and self.zero_is_a_placeholder):
             self.uncalculated.discard((self.row, self.column))
+
+    def _add(self, cells: PlainCells) -> None:
+        self.row, self.column = cells.height, max(map(_column_number, cells.columns), default=0)
+        self._grow()
+        if (cells.shared >= len(self.shared_lengths)).any():
+            raise damaged("workbook")
+        self.text_length += int(np.take(self.shared_lengths, cells.shared).sum())
 
     def _move_to(self, address: str) -> None:
         match = _ADDRESS.fullmatch(address)
@@ -98,7 +114,7 @@ def survey(archive: Archive) -> dict[str, SheetSurvey]:
                 shared_lengths=shared_lengths,
             )
             part = normpath(join("/xl", targets.get(link, ""))).lstrip("/")
-            walk(archive.read(part), found.on_element, found.on_text)
+            found.read(archive.read(part))
             if found.name in sheets:
                 raise damaged("workbook")
             sheets[found.name] = found
