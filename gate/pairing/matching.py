@@ -16,6 +16,7 @@ from gate.pairing.tool_checks import grading_problems
 from gate.pairing.tool_directions import direction_problems
 from gate.pairing.unpaired import unpaired
 from gate.runs.cells import Mask
+from gate.runs.numbers import ambiguous_scores
 from gate.runs.run import Run, share_a_latency_column
 from gate.runs.sources import ONE_RUN_TWICE
 
@@ -103,8 +104,11 @@ def _comparable(run: Run, other: Run) -> dict[Measure, Values]:
 
 
 def _score_gaps(index: Index, run: Run, measure: Measure, values: Values) -> Iterator[Problem]:
-    if measure.key in run.columns.found:
+    if (column := run.columns.one(measure.key)) and values.gaps.any():
         message, remedy = f"with no number for {shorten(measure.name, 60)}", "Score them again."
+        if ambiguous_scores(column.values, run.table.comma_locale).any():
+            message += ", where a comma or dot could mark either thousands or decimals"
+            remedy = "Write them as 1200 or as 1.2."
         for problem in index.report(index.having(run, values.gaps), "score_gap", run.name, message, remedy):
             yield replace(problem, field=measure.key, fatal=False)
 

@@ -3,6 +3,9 @@
 import re
 from dataclasses import replace
 
+import pyarrow as pa
+import pyarrow.compute as pc
+
 from gate.base.problems import UnreadableError
 from gate.readers import tools, unsupported
 from gate.readers.delimited import read_delimited
@@ -14,6 +17,8 @@ from gate.readers.text import recoded
 
 _JSON_START = re.compile(rb'\s*(?:\{\s*["}]|\[\s*[{\]])')
 _XML_START = re.compile(rb"\s*<(?:\?xml|!--|!DOCTYPE|testsuite)")
+_DECIMAL_COMMA = r"^-?(?:0,\d+|[\d.]+,\d\d?)$"
+_ROWS_SURVEYED = 200
 
 
 def read_table(data: bytes) -> Table:
@@ -22,7 +27,14 @@ def read_table(data: bytes) -> Table:
         check_size(*own.data.shape)
     # An adapter makes a table of its own, which is still the same part of the same file.
     read = (replace(tools.read_columns(own), part=own.part, encoding=own.encoding) for own in table.tables)
-    return file_of([found for own in read for found in with_inner_tables(own)])
+    return file_of([found for own in read for found in with_inner_tables(_with_its_locale(own))])
+
+
+def _with_its_locale(table: Table) -> Table:
+    """Where one column has decimal commas, the dots of another may mark thousands."""
+    heads = (column[:_ROWS_SURVEYED] for column in table.data.columns if column.type == pa.string())
+    has_commas = any(pc.any(pc.match_substring_regex(head, _DECIMAL_COMMA)).as_py() for head in heads)
+    return replace(table, comma_locale=True) if has_commas else table
 
 
 def _read_unpacked(data: bytes) -> Table:

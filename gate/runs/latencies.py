@@ -12,9 +12,8 @@ from gate.base.measures import MS_EXPONENTS
 from gate.base.names import UNIT_WORDS
 from gate.runs import cells
 from gate.runs.cells import Mask
-from gate.runs.numbers import plain_floats, with_decimal_points
+from gate.runs.numbers import look_like_thousands, plain_floats, with_decimal_points, without_spaces
 
-_WHOLE_OVER_DOTTED = 50
 _SECONDS = r"(?P<seconds>\d{1,5})(?P<fraction>[.,]\d+|)"
 _CLOCK_TIMES = (
     rf"^(?:(?P<days>\d{{1,3}}) days?,? )?(?P<hours>\d{{1,2}}):(?P<minutes>\d\d):{_SECONDS}$",
@@ -38,28 +37,15 @@ class Latencies:
 
 def read_latencies(column: pa.ChunkedArray, unit: str | None, comma_locale: bool) -> Latencies:
     # A thousand seconds is no plausible reading of "1.200".
-    dots_may_group = comma_locale and unit != "s"
+    dots_may_group = comma_locale and column.type == pa.string() and unit != "s"
     values = None if dots_may_group else plain_floats(column)
     if values is None:
         found = _typed_by_hand(column, unit, dots_may_group)
     else:
         found = _checked(values, unit, np.zeros(len(values), bool), np.zeros(len(values), bool))
-    if unit != "s" and (grouped := _look_like_thousands(column, found.values)) is not None:
+    if unit != "s" and (grouped := look_like_thousands(column, found.values)) is not None:
         return replace(found, values=np.where(grouped, np.nan, found.values), ambiguous=found.ambiguous | grouped)
     return found
-
-
-def _look_like_thousands(column: pa.ChunkedArray, values: NDArray[np.float64]) -> Mask | None:
-    """As "2.400" does beside 870: every dotted cell has three decimals, and the whole ones are far larger."""
-    could_be_grouped = values * _WHOLE_OVER_DOTTED <= np.fmax.reduce(values, initial=0)
-    if column.type != pa.string() or not could_be_grouped.any():
-        return None
-    dotted = cells.mask(pc.match_substring(column, ".")) & ~np.isnan(values)
-    whole = ~dotted & ~np.isnan(values)
-    if not (dotted.any() and whole.any()) or np.median(values[whole]) < _WHOLE_OVER_DOTTED * np.median(values[dotted]):
-        return None
-    three_decimals = pc.match_substring_regex(column.filter(dotted), r"^\s*[1-9]\d{0,2}\.\d{3}\s*(?:ms|[uµμ]s)?\s*$")
-    return dotted if pc.all(three_decimals).as_py() else None
 
 
 def _checked(values: NDArray[np.float64], unit: str | None, invalid: Mask, ambiguous: Mask) -> Latencies:
@@ -84,10 +70,10 @@ def _clock_times_in_seconds(written: pa.ChunkedArray) -> pa.ChunkedArray:
 
 def _typed_by_hand(column: pa.ChunkedArray, unit: str | None, dots_may_group: bool) -> Latencies:
     codes, written = cells.distinct(column)
-    written = _clock_times_in_seconds(pc.utf8_lower(written))
+    written = _clock_times_in_seconds(pc.utf8_lower(pc.utf8_normalize(written, "NFKC")))
     missing = cells.mask(written.is_null()) | cells.is_one_of(written, NO_VALUE_WORDS)
     parts = pc.extract_regex(written, rf"^(?P<number>.*?\d\.?)[\s\x{{a0}}]*(?P<unit>{'|'.join(UNIT_WORDS)}|)$")
-    digits = pc.replace_substring_regex(pc.struct_field(parts, "number"), r"[ '\x{a0}\x{202f}](\d{3})", r"\1")
+    digits = without_spaces(pc.struct_field(parts, "number"))
     numbers, ambiguous = with_decimal_points(digits, dots_may_group)
     own_unit = pc.index_in(pc.struct_field(parts, "unit"), pa.array(list(UNIT_WORDS)))
     has_unit = cells.mask(own_unit.is_valid())

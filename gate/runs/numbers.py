@@ -14,24 +14,56 @@ from gate.base.limits import MAX_SCORE
 from gate.runs import cells
 from gate.runs.cells import Mask
 
+_WHOLE_OVER_DOTTED = 50
+
 
 def read_scores(column: pa.ChunkedArray, comma_locale: bool) -> NDArray[np.float64]:
     """Yes is 1 and no is 0. A blank, a word or a number that could be read in two ways is NaN."""
-    numbers = None if comma_locale else plain_floats(column)
+    numbers, ambiguous = _scores(column, comma_locale)
+    return np.where((np.abs(numbers) < MAX_SCORE) & ~ambiguous, numbers, np.nan)
+
+
+def ambiguous_scores(column: pa.ChunkedArray, comma_locale: bool) -> Mask:
+    """Those whose comma or dot could mark either thousands or decimals."""
+    return _scores(column, comma_locale)[1]
+
+
+def _scores(column: pa.ChunkedArray, comma_locale: bool) -> tuple[NDArray[np.float64], Mask]:
+    dots_may_group = comma_locale and column.type == pa.string()
+    numbers, ambiguous = None if dots_may_group else plain_floats(column), np.zeros(len(column), bool)
     if numbers is None:
         codes, written = cells.distinct(column)
         parts = pc.extract_regex(
-            written, r"^(?P<sign>[-+]?)[$€£¥]?\s*(?P<digits>[\d.,]+(?:[eE][-+]?\d+)?)\s*(?P<unit>[%$€£¥]?)$"
+            without_spaces(pc.replace_substring(pc.utf8_normalize(written, "NFKC"), "\N{MINUS SIGN}", "-")),
+            r"^(?P<sign>[-+]?)[$€£¥]?\s*(?P<digits>[\d.,]+(?:[eE][-+]?\d+)?)\s*(?P<unit>[%$€£¥]?)$",
         )
-        digits, ambiguous = with_decimal_points(pc.struct_field(parts, "digits"), dots_may_group=comma_locale)
+        digits, either_way = with_decimal_points(pc.struct_field(parts, "digits"), dots_may_group)
         # A spreadsheet writes 0.85 as 85%.
         hundredths = pc.if_else(pc.equal(pc.struct_field(parts, "unit"), "%"), "e-2", "")
         found = cells.floats(pc.binary_join_element_wise(pc.struct_field(parts, "sign"), digits, hundredths, ""))
-        found[ambiguous] = np.nan
         found[cells.is_one_of(written, (*YES_WORDS, *PASS_WORDS))] = 1
         found[cells.is_one_of(written, (*NO_WORDS, *FAIL_WORDS))] = 0
-        numbers = found[codes]
-    return np.where(np.abs(numbers) < MAX_SCORE, numbers, np.nan)
+        numbers, ambiguous = found[codes], either_way[codes]
+    grouped = look_like_thousands(column, numbers)
+    return numbers, ambiguous if grouped is None else ambiguous | grouped
+
+
+def without_spaces(numbers: pa.ChunkedArray) -> pa.ChunkedArray:
+    """Those between thousands, as in 1 200 and 1'200."""
+    return pc.replace_substring_regex(numbers, r"[ '](\d{3})", r"\1")
+
+
+def look_like_thousands(column: pa.ChunkedArray, values: NDArray[np.float64]) -> Mask | None:
+    """As "2.400" does beside 870: every dotted cell has three decimals, and the whole ones are far larger."""
+    could_be_grouped = (values >= 1) & (values <= np.fmax.reduce(values, initial=0) / _WHOLE_OVER_DOTTED)
+    if column.type != pa.string() or not could_be_grouped.any():
+        return None
+    dotted = cells.mask(pc.match_substring(column, ".")) & ~np.isnan(values)
+    whole = ~dotted & ~np.isnan(values)
+    if not (dotted.any() and whole.any()) or np.median(values[whole]) < _WHOLE_OVER_DOTTED * np.median(values[dotted]):
+        return None
+    three_decimals = pc.match_substring_regex(column.filter(dotted), r"^\s*[1-9]\d{0,2}\.\d{3}\s*(?:ms|[uµμ]s)?\s*$")
+    return dotted if pc.all(three_decimals).as_py() else None
 
 
 def meets(numbers: NDArray[np.float64], bound: Fraction, *, at_least: bool) -> Mask:
