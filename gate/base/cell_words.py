@@ -41,6 +41,7 @@ NOTHING_WORDS = (*NO_WORDS, *NO_LEAK_WORDS, *EMPTY_WORDS)
 
 TOTALS_LABEL = re.compile(
     r"(?:(?:grand |sub)?totals?|sum|average|avg|mean|median|overall|summary|count|pass rate|gesamt|summe"
-    r"|合计|总计|总数|汇总|平均[值分]?|通过率)(?: (?:passed|score))?(?: ?[(（].{0,30}[)）])? ?[:：.]?",
+    r"|合计|总计|总数|汇总|平均[值分]?|通过率)(?: (?:passed|score|questions|cases|tests))?"
+    r"(?: ?[(（].{0,30}[)）])? ?(?:[:：] ?\d*|\.)?",
     re.IGNORECASE,
 )

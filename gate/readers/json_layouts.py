@@ -1,10 +1,12 @@
 """Where a JSON document keeps its rows: in lists, keyed by id, by column, or as columns and data."""
 
+import re
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from itertools import islice
 from typing import Any
 
-from gate.base.cell_words import FAIL_WORDS, PASS_WORDS
+from gate.base.cell_words import ONES, RESULT_WORDS, ZEROS
 from gate.base.name_hints import suggests_a_score
 from gate.base.names import fact_name, field_of, words
 from gate.base.problems import UnreadableError
@@ -13,49 +15,57 @@ from gate.readers.table import check_size
 Record = dict[str, Any]
 Found = tuple[list[Any], Record]
 """The rows, and what stands beside them."""
+Mark = Callable[[Record], bool]
 
 _ABOUT_THE_RUN = ("run", "summary", "meta", "metadata", "config", "settings", "stats", "total", "totals", "version")
+_HOLD_ROWS = ("results", "cases", "items", "rows", "questions", "tests", "samples", "data", "records", "examples")
+_A_COUNT = re.compile(r"(?:^|_)(?:n|num|count|totals?|pass\w*|fail\w*|skip\w*|errors?|rate)(?:_|$)|leak")
 _MOST_SURVEYED = 200
 
 
 def find_rows(document: Record, *, has_rows: bool = False) -> tuple[dict[str, list[Any]], Record]:
     """Each set of rows by its dotted name, and the rest of the document. It `has_rows` if some were taken out of it."""
-    lists, rest = _within(document, "", scores_will_do=False)
-    if lists or has_rows or {"id", "question"} & set(map(field_of, document)):
-        return lists, rest
+    fields = set(map(field_of, document))
+    names_a_question = bool(fields & {"id", "question"})
+    lists, rest = _within(document, "", None if names_a_question and "ok" in fields else _has_a_verdict)
     # With no other rows in sight, objects of scores are the questions and not a summary by group.
-    return _within(document, "", scores_will_do=True)
+    return (lists, rest) if lists or has_rows or names_a_question else _within(document, "", _has_a_field_or_score)
 
 
 def as_a_whole(document: Record) -> tuple[str, Found] | None:
     """The name of the layout, and its rows, where the document itself is one table."""
     if found := _columns_and_data(document):
         return "columns and data", found
-    if rows := _by_column(document):
-        return "by column", (rows, {})
-    if _is_keyed(document, scores_will_do=True) or _are_alike(document):
+    if found := _by_column(document):
+        return "by column", found
+    wraps_rows = any(
+        type(own) is dict and set(map(type, own.values())) == {dict} for own in map(document.get, _HOLD_ROWS)
+    )
+    if not wraps_rows and (_is_keyed(document, _has_a_field_or_score) or _are_alike(document)):
         return "keyed by id", _keyed(document)
     return None
 
 
-def _within(document: Record, path: str, *, scores_will_do: bool) -> tuple[dict[str, list[Any]], Record]:
+def _within(document: Record, path: str, marks_a_row: Mark | None) -> tuple[dict[str, list[Any]], Record]:
     lists: dict[str, list[Any]] = {}
     rest: Record = {}
     for key, value in document.items():
         name = path + key
         if type(value) is list and (name == "results" or dict in map(type, value)):
             # A single row's passages are no rows.
-            lists |= (
-                {name: value} if field_of(key) != "evidence" and (name == "results" or type(value[0]) is dict) else {}
-            )
-        elif type(value) is not dict:
-            rest[key] = value
-        else:
-            is_keyed = name != "run" and _is_keyed(value, scores_will_do=scores_will_do)
+            if name == "results" or (type(value[0]) is dict and field_of(key) != "evidence"):
+                lists[name] = value
+        elif type(value) is dict:
+            if name in _HOLD_ROWS:
+                is_keyed = _is_keyed(value, _has_a_field_or_score) or _are_alike(value)
+            else:
+                is_keyed = name != "run" and marks_a_row is not None and _is_keyed(value, marks_a_row)
             if found := _columns_and_data(value) or (_keyed(value) if is_keyed else None):
                 lists[name], value = found
-            inner, rest[key] = _within(value, f"{name}.", scores_will_do=scores_will_do)
+            inner, rest[key] = _within(value, f"{name}.", marks_a_row)
             lists |= inner
+        else:
+            rest[key] = value
     return lists, rest
 
 
@@ -78,40 +88,43 @@ def _columns_and_data(document: Record) -> Found | None:
     return records, {key: value for key, value in document.items() if key not in ("columns", "data", "index")}
 
 
-def _by_column(document: Record) -> list[Record]:
-    """The rows of {"id": {"0": ...}, "ok": {"0": ...}}, which pandas writes by default, or of one list per column."""
-    columns = [dict(enumerate(value)) if type(value) is list else value for value in document.values()]
-    if not columns or any(type(column) is not dict or column.keys() != columns[0].keys() for column in columns):
-        return []
-    check_size(len(columns[0]), len(columns))
-    keys = list(columns[0])
-    holds_values = any(type(cell) is not dict for column in columns for cell in column.values())
-    is_numbered = len(columns) > 1 and all(str(key).isdecimal() for key in keys)
-    if not holds_values or not (is_numbered or _share_of_headings(document) > _share_of_headings(keys)):
-        return []
-    rows = [{name: column[key] for name, column in zip(document, columns, strict=True)} for key in keys]
-    return _with_keys(keys, rows)
+def _by_column(document: Record) -> Found | None:
+    """As {"id": {"0": ...}, "ok": {"0": ...}}, which pandas writes by default, or one list for each column."""
+    rest = {key: value for key, value in document.items() if type(value) not in (list, dict) and _is_beside(key, value)}
+    columns = {
+        key: dict(enumerate(value)) if type(value) is list else value
+        for key, value in document.items()
+        if key not in rest
+    }
+    first = next(iter(columns.values()), None)
+    if type(first) is not dict or any(type(own) is not dict or own.keys() != first.keys() for own in columns.values()):
+        return None
+    check_size(len(first), len(columns))
+    holds_values = any(type(cell) is not dict for column in columns.values() for cell in column.values())
+    is_numbered = len(columns) > 1 and all(str(key).isdecimal() for key in first)
+    if not holds_values or not (is_numbered or _share_of_headings(columns) > _share_of_headings(first)):
+        return None
+    return _with_keys(list(first), [{name: column[key] for name, column in columns.items()} for key in first]), rest
 
 
-def _is_keyed(document: Record, *, scores_will_do: bool) -> bool:
-    """As {"q1": {"ok": true}, "q2": {"ok": false}} is. A count of passes by group is not."""
-
-    def is_a_result(key: str, value: object) -> bool:
-        if field_of(key) in ("ok", "leak") and (
-            type(value) is bool or str(value).lower() in (*PASS_WORDS, *FAIL_WORDS)
-        ):
-            return True
-        return scores_will_do and _is_a_heading(key) and type(value) is not list
-
-    entries = [value for key, value in document.items() if not _is_beside(key, value)][:_MOST_SURVEYED]
-    rows = [own for own in entries if type(own) is dict and any(is_a_result(*item) for item in own.items())]
+def _is_keyed(document: Record, marks_a_row: Mark) -> bool:
+    """As {"q1": {"ok": true}, "q2": {"ok": false}} is."""
+    entries = [value for key, value in islice(document.items(), _MOST_SURVEYED) if not _is_beside(key, value)]
+    rows = [own for own in entries if type(own) is dict and marks_a_row(own)]
     holds_lists = any(type(value) is list and dict in map(type, value) for value in document.values())
-    return (
-        len(rows) * 2 > len(entries)
-        and not holds_lists
-        and not _holds_tables(rows)
-        and _share_of_headings(document) < 0.5
-    )
+    is_mostly_rows = len(rows) * 2 > len(entries) and _share_of_headings(document) < 0.5
+    return is_mostly_rows and not holds_lists and not _holds_tables(rows)
+
+
+def _has_a_verdict(entry: Record) -> bool:
+    """A count of passes is none, even if it is 0 or 1."""
+    counts = [key for key in entry if _A_COUNT.search(words(key)) and field_of(key) not in ("ok", "leak")]
+    verdicts = RESULT_WORDS if not counts else {*RESULT_WORDS} - {*ONES, *ZEROS}
+    return any(field_of(key) in ("ok", "leak") and str(value).lower() in verdicts for key, value in entry.items())
+
+
+def _has_a_field_or_score(entry: Record) -> bool:
+    return any((_is_a_heading(key) or key == "candidate") and type(value) is not list for key, value in entry.items())
 
 
 def _are_alike(document: Record) -> bool:
@@ -127,18 +140,18 @@ def _holds_tables(entries: list[Record]) -> bool:
 
     def is_a_table(key: str, value: object) -> bool:
         first = value[0] if type(value) is list and value else None
-        return type(first) is dict and (key == "results" or {"id", "ok"} <= set(map(field_of, first)))
+        return type(first) is dict and (key in _HOLD_ROWS or {"id", "ok"} <= set(map(field_of, first)))
 
     return any(is_a_table(*item) for entry in entries[:_MOST_SURVEYED] for item in entry.items())
 
 
 def _keyed(document: Record) -> Found:
     """An entry such as "q3": null or "q3": "timeout" is a question with no result."""
-    usual = Counter(tuple(value) for value in document.values() if type(value) is dict).most_common(1)[0][0]
+    usual = set(Counter(tuple(value) for value in document.values() if type(value) is dict).most_common(1)[0][0])
     rest = {
         key: value
         for key, value in document.items()
-        if _is_beside(key, value) and not (type(value) is dict and tuple(value) == usual)
+        if _is_beside(key, value) and not (type(value) is dict and (value.keys() >= usual or _has_a_verdict(value)))
     }
     rows = {key: value if type(value) is dict else {} for key, value in document.items() if key not in rest}
     return _with_keys(list(rows), list(rows.values())), rest
@@ -153,8 +166,11 @@ def _with_keys(keys: list[Any], rows: list[Record]) -> list[Record]:
 
 
 def _is_beside(key: str, value: object) -> bool:
+    if len(key) > 40:
+        return False
     is_a_total = type(value) in (int, float) and not any(map(str.isdigit, key))
-    return is_a_total or (len(key) < 40 and (words(key) in _ABOUT_THE_RUN or fact_name(key) is not None))
+    is_no_result = value not in (0, 1) or bool(_A_COUNT.search(words(key))) or suggests_a_score(key)
+    return (is_a_total and is_no_result) or words(key) in _ABOUT_THE_RUN or fact_name(key) is not None
 
 
 def _is_a_heading(name: str) -> bool:
@@ -162,5 +178,5 @@ def _is_a_heading(name: str) -> bool:
 
 
 def _share_of_headings(names: Iterable[object]) -> float:
-    some = [str(name) for name, _ in zip(names, range(_MOST_SURVEYED), strict=False)]
+    some = list(map(str, islice(names, _MOST_SURVEYED)))
     return sum(map(_is_a_heading, some)) / max(len(some), 1)

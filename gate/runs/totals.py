@@ -14,7 +14,9 @@ from gate.runs.flags import holds_something
 from gate.runs.numbers import read_scores
 
 _MOST_ROWS = 6
-_FIGURE = re.compile(r"[-+$€£¥]?\s*\d[\d.,:\s]*(?:e[-+]?\d+)?(?:(?:/|of)\s*\d+)?\s*(?:%|m?s|[$€£¥])?", re.IGNORECASE)
+_FIGURE = re.compile(
+    r"[-+$€£¥]?\s*\d[\d.,:\s]*(?:e[-+]?\d+)?(?:(?:/|of)\s*\d+)?\s*(?:%|m?s|[$€£¥]|passed|leaks?)?", re.IGNORECASE
+)
 
 
 def rows_of_totals(table: Table) -> int:
@@ -36,7 +38,7 @@ def _figures(columns: list[Column], position: int) -> list[str | None]:
     row: list[str | None] = []
     for column in columns:
         cell = cells.text(column.values.slice(len(column.values) + position, 1))[0].as_py()
-        if cell is None or cell.lower() in NO_VALUE_WORDS:
+        if cell is None or cell.lower() in (*NO_VALUE_WORDS, "all"):
             row.append(None)
         elif "" not in row and TOTALS_LABEL.fullmatch(cell):
             row.append("")
@@ -48,10 +50,12 @@ def _figures(columns: list[Column], position: int) -> list[str | None]:
 
 
 def _is_unlike_a_question(row: list[str | None], above: list[Column], comma_locale: bool) -> bool:
-    """It lacks a text that every question has, or its figures sum up their columns as no question's could."""
+    """It lacks a text that every question has, has no number for an id, or sums up its columns as no question could."""
     all_sum_up, any_is_new = True, False
     for cell, column in zip(row, above, strict=True):
         if cell is None and not cells.text(column.values).null_count and not cells.is_numeric(column.values):
+            return True
+        if cell == "" and cells.is_numeric(column.values):
             return True
         if not cell:
             continue
@@ -61,7 +65,8 @@ def _is_unlike_a_question(row: list[str | None], above: list[Column], comma_loca
         # "3/4" is no number, and no result of a question either.
         sums_up = np.isnan(figure) or np.isclose(figure, [*summaries, len(column.values)], 0.01, 0.005).any()
         is_new = figure not in known
-        if sums_up and figure not in (0, 1) and len(known) and np.isin(known, (0, 1)).all():
+        is_a_count = figure not in (0, 1) or not cells.is_numeric(column.values)
+        if sums_up and is_a_count and len(known) and np.isin(known, (0, 1)).all():
             return True
         all_sum_up, any_is_new = all_sum_up and bool(sums_up), any_is_new or is_new
     return all_sum_up and any_is_new

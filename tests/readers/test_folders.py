@@ -5,6 +5,7 @@ import os
 import pytest
 
 from gate import compare
+from gate.cli import main
 from gate.readers import folder_run
 from gate.readers.inputs import load_files, load_path
 from gate.reports import json_report
@@ -152,3 +153,19 @@ def test_refusals(folders, monkeypatch):
     assert '"a.json", it is not valid JSON' in str(load_path(candidate).problem)
     monkeypatch.setattr(folder_run, "MAX_FOLDER_FILES", 1)
     assert "more than 1 files" in str(load_path(candidate).problem)
+
+
+def test_a_check_that_changed_in_a_later_file_is_noticed(folders):
+    def halves(threshold):
+        rows = json.loads(samples.fixture("promptfoo-threshold.json"))["results"]["results"]
+        rows[-1]["testCase"]["threshold"] = threshold
+        return {"a.jsonl": rows[:6], "b.jsonl": rows[6:]}
+
+    assert "changed_check" in kinds(compare(*folders(halves(0.5), halves(0.1))))
+
+
+def test_a_report_is_not_written_into_a_run(folders, capsys):
+    base, candidate = folders(by_group(BASE), by_group(PASSING))
+    with pytest.raises(SystemExit):
+        main(["check", str(base), str(candidate), "--output", str(candidate / "report.json")])
+    assert "would become part of that run" in capsys.readouterr().err

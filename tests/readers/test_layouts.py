@@ -45,6 +45,8 @@ def test_each_layout_of_pandas(frame, orient):
         {"model": "v2", "summary": {"passed": 3}, "total": 4, **KEYED},
         {"summary": {"by_group": {"faq": {"passed": 3}, "policy": {"passed": 0}}}, "results": RECORDS},
         {"passed": 3, "table": {"columns": HEADER, "data": ROWS}},
+        {"total": 4, **FRAME.to_dict("list")},
+        {"by_group": {"faq": {"passed": 1, "total": 1}, "policy": {"passed": 0, "total": 1}}, "results": RECORDS},
         {f"test_{row['id']}": row for row in RECORDS},
     ],
 )
@@ -52,7 +54,7 @@ def test_rows_wrapped_with_totals(document):
     assert_is_the_clean_run(as_json(document))
 
 
-@pytest.mark.parametrize("entry", [None, "timeout", {}])
+@pytest.mark.parametrize("entry", [None, "timeout", {}, 0])
 def test_a_keyed_question_with_no_result_is_unscored(entry):
     assert values(run_of(as_json(KEYED | {"faq9": entry})), "ok") == [True, True, True, False, None]
 
@@ -67,6 +69,26 @@ def test_keyed_rows_beside_a_list_and_a_total_of_leaks_are_accounted_for():
     passing = [row | {"ok": True} for row in RECORDS]
     assert check(BASE, as_json({"results": passing, "retried": {"x": {"ok": False}}})).verdict == "undecided"
     assert kinds(check(BASE, as_json({row["id"]: row for row in passing} | {"leaks": 1}))) == ["unmapped_leak"]
+
+
+@pytest.mark.parametrize(
+    "document",
+    [
+        lambda ok: {"model": {"ok": ok, "note": "x"}, "q2": {"ok": True}, "q3": {"ok": True}},
+        lambda ok: {"results": [{"id": "q2", "ok": 1}], "more": {"model": {"ok": int(ok)}, "q3": {"ok": 1}}},
+        lambda ok: {"results": {"model": {"ok": int(ok)}, "q2": {"ok": 1}}, "tools": [{"name": "x"}]},
+        lambda ok: {"results": {"model": {"ok": ok}, "accuracy_1": {"ok": True}, "q2": {"ok": True}}},
+        lambda ok: {"faq": {"passed": 1, "cases": [{"question": "model", "ok": ok}]}},
+        lambda ok: {"id": "model", "ok": ok, "checks": {"x": {"passed": True}, "y": {"passed": True}}},
+    ],
+)
+def test_no_question_is_taken_for_a_note_about_the_run(document):
+    assert check(as_json(document(True)), as_json(document(False)), ONLY_QUALITY).regressions == ["model"]
+
+
+def test_a_paired_file_keyed_by_id():
+    both = {name: {"base": {"ok": True}, "candidate": {"ok": name == "a"}} for name in "ab"}
+    assert check(as_json(both), policy=ONLY_QUALITY).regressions == ["b"]
 
 
 def test_two_keyed_runs_in_one_file():
@@ -169,7 +191,14 @@ def test_one_tier_stays_one(sheet):
 
 
 @pytest.mark.parametrize(
-    "totals", ["Total,,1,3,0,", "TOTAL:,,,3/4", ",Average,25%,75%,0%,110", "合计,,1,3,0,440\n平均,,0.25,0.75,0,110"]
+    "totals",
+    [
+        "Total,,1,3,0,",
+        "TOTAL:,,,3/4",
+        "Total questions: 4,All,,3 of 4 passed,,",
+        ",Average,25%,75%,0%,110",
+        "合计,,1,3,0,440\n平均,,0.25,0.75,0,110",
+    ],
 )
 def test_last_rows_of_totals_are_left_out_and_said_to_be(totals):
     decision = check(BASE, BLOCKED + totals + "\n")
@@ -179,6 +208,7 @@ def test_last_rows_of_totals_are_left_out_and_said_to_be(totals):
 
 def test_totals_in_a_workbook_and_below_scores():
     assert_is_the_clean_run(workbook(Run=[HEADER, *ROWS, [], ["Total", None, 1, 3, 0, 428.5]]))
+    assert len(run_of("id,ok\n1,1\n2,0\nTotal,1\n")) == len(run_of("id,ok\na,yes\nb,no\nTotal,1\n")) == 2
     assert len(run_of("id,score\n1,0.5\n2,0.7\n3,0.8\nMean,0.67\n")) == 3
 
 
