@@ -6,11 +6,12 @@ import streamlit as st
 
 from gate.base.display import count
 from gate.present.spreadsheet import questions_csv
-from gate.ui import downloads, link, question_browser, question_filters, question_panel, session, show
+from gate.ui import downloads, fault_panel, link, question_browser, question_filters, question_panel, session, show
 
 decision, figures = session.require_figures()
 questions, results = session.question_list(figures), session.results(decision, figures)
-listed, choices = question_filters.draw(questions, session.groupings(decision, figures), results)
+slices = session.groupings(decision, figures) | fault_panel.groupings(questions)
+listed, choices = question_filters.draw(questions, slices, results)
 link.write(choices | question_browser.opened(listed))
 chosen = choices["measure"]
 if not len(listed):

@@ -9,7 +9,7 @@ from gate.explore.noise import noise_sentence
 from gate.explore.results import averaged
 from gate.present.markup import join, tag
 from gate.present.uncertainty_words import overall_change
-from gate.ui import downloads, link, review_panels, session, show, to_fix
+from gate.ui import downloads, fault_panel, link, review_panels, session, show, to_fix
 
 MOST_CHANGES = 12
 # The banner says the first. The second is about how the files were made, and holds for nearly all of them.
@@ -57,6 +57,8 @@ if latencies:
 
 if decision.measures:
     review_panels.measures(decision, results)
+
+fault_panel.draw(session.question_list(figures))
 
 notes: dict[str, list[object]] = {
     "Worth knowing": [notice.text for notice in decision.notices if notice.kind not in SAID_ELSEWHERE],

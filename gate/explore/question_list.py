@@ -61,6 +61,12 @@ class QuestionList:
         return self.secret | (withholding is not None and withholding.all_answers)
 
     @cached_property
+    def has_evidence(self) -> bool:
+        """In both runs. One that records none has lost none."""
+        columns = (side.run.columns.one("evidence") if side.run else None for side in self.paired.sides)
+        return all(column and not cells.is_empty(column.values) for column in columns)
+
+    @cached_property
     def critical(self) -> Mask:
         return np.zeros(len(self.paired), bool) if self.paired.critical is None else self.paired.critical
 

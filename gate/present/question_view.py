@@ -30,10 +30,13 @@ def answers(before: Trial, after: Trial, *, hidden: bool) -> Markup:
     return tag("div", *cards, classes="pg-columns")
 
 
-def evidence(before: Trial, after: Trial) -> Markup | None:
+def evidence(before: Trial, after: Trial, *, in_both_runs: bool) -> Markup | None:
     found, hint = compare_evidence(before, after), likely_fault(before, after)
     if not (before.evidence or after.evidence):
         return None
+    if not in_both_runs:
+        only = tag("summary", f"Only one run records evidence: {count(len(found.lost + found.gained), 'passage')}")
+        return tag("details", only, _passages(found.lost + found.gained))
     kept = tag("summary", f"{count(len(found.kept), 'passage')} in both runs"), _passages(found.kept)
     changed = (
         tag("div", tag("b", f"Evidence {verb} ({len(passages)})"), _passages(passages), classes="pg-card pg-neutral")

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
 from gate.base.display import abridge, amounts, change_of, count, shorten
+from gate.base.measures import OK
 from gate.base.problems import Problem, merged
 from gate.explore.advice import advice
 from gate.explore.contributions import explain_gap
@@ -15,8 +16,9 @@ from gate.measure.figures import Figures
 from gate.present import reading
 from gate.present.measure_words import measures_table, worse_in_groups, worse_table
 from gate.present.tables import TextTable, rate_totals, slice_table
-from gate.present.uncertainty_words import one_line
+from gate.present.uncertainty_words import in_numbers
 from gate.present.ways_out import ways_out
+from gate.reports import first_page
 from gate.reports.formats import Extras
 from gate.review import log_words
 
@@ -42,8 +44,20 @@ class Section:
 
 def lead(decision: Decision) -> list[str]:
     noise = noise_sentence(decision)
-    rates = one_line(decision.figures) if decision.figures and decision.base else None
-    return list(filter(None, [noise and f"{noise} {CALIBRATE}", advice(decision), rates]))
+    return list(filter(None, [advice(decision), noise and f"{noise} {CALIBRATE}"]))
+
+
+def summary(decision: Decision, extras: Extras, most: int) -> Iterator[Section]:
+    """What a product owner reads. It holds no statistics and no hashes."""
+    if decision.problems or ways_out(decision):
+        lines = [f"{problem}. {problem.remedy}{_example(problem)}" for problem in merged(decision.problems)]
+        lines += [f"{advice}: {setting}" for advice, setting in ways_out(decision)]
+        yield Section("To fix", lines[:most], cut=_cut(len(lines), most, "problems"))
+    if decision.figures and (worse := list(first_page.what_got_worse(decision, decision.figures))):
+        yield Section("What got worse, and where", worse)
+    if decision.figures and (faults := first_page.where_the_faults_lie(decision.figures, extras)):
+        yield Section("Where the faults lie", faults)
+    yield Section("Review and sign-off", list(first_page.review_and_sign_off(decision, extras)))
 
 
 def rules(decision: Decision) -> Section:
@@ -58,20 +72,8 @@ def rules(decision: Decision) -> Section:
 
 
 def evidence(decision: Decision, extras: Extras, most: int) -> Iterator[Section]:
-    if decision.problems or ways_out(decision):
-        lines = [f"{problem}. {problem.remedy}{_example(problem)}" for problem in merged(decision.problems)]
-        lines += [f"{advice}: {setting}" for advice, setting in ways_out(decision)]
-        yield Section("To fix", lines[:most], cut=_cut(len(lines), most, "problems"))
-    if decision.figures:
-        yield from _totals(decision.figures)
-        if decision.measures:
-            table = measures_table(list(decision.measures.values())[:most], in_full=True)
-            yield Section(
-                "Scores and costs, worst first", table=table, cut=_cut(len(decision.measures), most, "measures")
-            )
-        yield from _groups(decision.figures, most)
-        if decision.figures.paired.judges_questions or "leak" in decision.reasons:
-            yield _regressions(decision.figures, extras.include_text, most)
+    if decision.figures and (decision.figures.paired.judges_questions or "leak" in decision.reasons):
+        yield _regressions(decision.figures, extras.include_text, most)
     if decision.notices:
         yield Section("What the rules let through", [notice.text for notice in decision.notices])
     if changes := [f"{shorten(k)}: {shorten(old)} → {shorten(new)}" for k, (old, new) in decision.changes.items()]:
@@ -79,6 +81,16 @@ def evidence(decision: Decision, extras: Extras, most: int) -> Iterator[Section]
     for title, is_note in (("Sign-offs", False), ("Notes", True)):
         if entries := [entry for entry in reversed(extras.entries) if (entry.question is not None) == is_note]:
             yield Section(title, table=log_words.entries_table(entries[:most]), cut=_cut(len(entries), most, "entries"))
+
+
+def statistics(decision: Decision, most: int) -> Iterator[Section]:
+    if decision.figures is None:
+        return
+    yield from _totals(decision.figures)
+    if decision.measures:
+        table = measures_table(list(decision.measures.values())[:most], in_full=True)
+        yield Section("Scores and costs, worst first", table=table, cut=_cut(len(decision.measures), most, "measures"))
+    yield from _groups(decision.figures, most)
 
 
 def provenance(decision: Decision, most: int) -> list[Section]:
@@ -114,7 +126,8 @@ def _totals(figures: Figures) -> Iterator[Section]:
     if rows:
         columns = map(list, zip(*rows, strict=True))
         table = dict(zip(("Measure", "Baseline", "Candidate", "Change"), columns, strict=True))
-        yield Section(f"Totals over {count(len(figures.paired), 'question')}", table=table)
+        likely = [in_numbers(figures, OK, figures.uncertainty.overall)] if figures.paired.has_pass_rates else []
+        yield Section(f"Totals over {count(len(figures.paired), 'question')}", likely, table)
 
 
 def _groups(figures: Figures, most: int) -> Iterator[Section]:

@@ -1,12 +1,14 @@
 """One offline HTML file: no script, no request."""
 
+from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
 import altair as alt
 import vl_convert
 from markupsafe import Markup
 
-from gate.base.display import percentile_name
+from gate.base.display import percentile_name, shorten
 from gate.base.measures import OK
 from gate.judge.decision import Decision
 from gate.measure.figures import Figures
@@ -15,13 +17,15 @@ from gate.present import charts
 from gate.present.banner import banner
 from gate.present.markup import bullets, join, stylesheet, table, tag
 from gate.present.mean_bars import mean_bars
-from gate.reports import content
+from gate.reports import content, first_page
 from gate.reports.content import Section
 from gate.reports.formats import Extras
 from gate.review import log_words
 
 _MOST_ROWS = 100
-_MOST_CHARTED = 8
+_MOST_CHARTED = 6
+_FIRST_EXAMPLES = 3
+_LONGEST_EXAMPLE, _LONGEST_OTHER = 1_500, 300
 _LONGEST_POLICY = 10_000
 _HEAD = Markup(
     '<meta charset="utf-8"><meta name="viewport" content="width=device-width, initial-scale=1">'
@@ -36,6 +40,7 @@ def render(decision: Decision, extras: Extras) -> str:
         tag("title", f"{decision.verdict.upper()} · Paired Gate"),
         stylesheet(Path(__file__).with_name("report.css")),
     )
+    quoted = first_page.examples(decision.figures, _MOST_ROWS) if decision.figures and extras.include_text else []
     body = tag(
         "body",
         tag("h1", "May this change ship?"),
@@ -43,11 +48,14 @@ def render(decision: Decision, extras: Extras) -> str:
             decision,
             label=extras.label,
             warnings=list(log_words.other_policies(decision, extras.entries)),
-            sign_offs=log_words.last_sign_off(decision, extras.entries),
         ),
         *(tag("p", line) for line in content.lead(decision)),
+        *map(_section, content.summary(decision, extras, _MOST_ROWS)),
         _charts(decision, decision.figures) if decision.figures else None,
-        *map(_section, content.evidence(decision, extras, _MOST_ROWS)),
+        _examples("Examples", quoted[:_FIRST_EXAMPLES], _LONGEST_EXAMPLE),
+        *map(_section, content.evidence(decision, replace(extras, include_text=False), _MOST_ROWS)),
+        _examples("The other regressed answers", quoted[_FIRST_EXAMPLES:], _LONGEST_OTHER),
+        *map(_section, content.statistics(decision, _MOST_ROWS)),
         *map(_section, content.provenance(decision, _MOST_ROWS)),
         None if decision.policy.problem else _policy(to_toml(decision.policy)),
     )
@@ -60,14 +68,36 @@ def _section(section: Section) -> Markup:
     return tag("section", tag("h2", section.title), lines, table(section.table) if section.table else None, cut)
 
 
+def _examples(title: str, examples: Sequence[first_page.Example], longest: int) -> Markup | None:
+    def part(label: str, text: str) -> Markup | None:
+        return tag("p", tag("b", f"{label} "), shorten(text, longest)) if text else None
+
+    def card(own: first_page.Example) -> Markup:
+        answers = (tag("div", part(*side)) for side in (("Baseline:", own.base), ("Candidate:", own.candidate)))
+        return tag(
+            "article",
+            tag("p", " · ".join(filter(None, [own.title, own.change])), classes="pg-quiet"),
+            part("Question:", own.question),
+            part("Expected:", own.expected),
+            tag("div", *answers, classes="pg-answers") if own.base or own.candidate else None,
+            part("The judge on the candidate:", own.reason),
+        )
+
+    return tag("section", tag("h2", title), *map(card, examples)) if examples else None
+
+
 def _policy(text: str) -> Markup:
     cut = "\n# Cut here; the JSON report has the whole policy." if len(text) > _LONGEST_POLICY else None
     return tag("section", tag("h2", "Policy"), tag("pre", text[:_LONGEST_POLICY], cut))
 
 
 def _charts(decision: Decision, figures: Figures) -> Markup:
-    title = f"Pass rate, with the {_MOST_CHARTED} worst groups" if len(figures.groups) > _MOST_CHARTED else "Pass rate"
-    drawn = [_figure(title, mean_bars(figures, OK, _MOST_CHARTED), 340)] if figures.paired.has_pass_rates else []
+    judged = [own.measure for own in decision.measures.values() if own.measure.table == "scores"]
+    drawn = []
+    for measure in [OK] if figures.paired.has_pass_rates else judged[:1]:
+        title = "Pass rate" if measure == OK else f"Mean {shorten(measure.name, 40)}"
+        worst = f", with the {_MOST_CHARTED} worst groups" if len(figures.paired.group_names) > _MOST_CHARTED else ""
+        drawn.append(_figure(title + worst, mean_bars(figures, measure, _MOST_CHARTED), 340))
     before, after = (figures.percentile(side, figures.gated_percentile) for side in figures.paired.sides)
     if before and after:
         latency = charts.latency_bars(

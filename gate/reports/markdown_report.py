@@ -41,7 +41,8 @@ def _lines(decision: Decision, extras: Extras, lead: list[str], most: int) -> It
     warnings = log_words.other_policies(decision, extras.entries)
     for line in filter(None, (*standing.sentences(decision), extras.label, *warnings, *lead, compared(decision))):
         yield from ("", plain(line))
-    for section in (content.rules(decision), *content.evidence(decision, extras, most)):
+    summary, evidence = content.summary(decision, extras, most), content.evidence(decision, extras, most)
+    for section in (content.rules(decision), *summary, *evidence, *content.statistics(decision, most)):
         yield from _section(section)
     yield from ("", "<details><summary>Inputs and limits</summary>")
     for section in content.provenance(decision, most):

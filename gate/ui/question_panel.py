@@ -69,7 +69,8 @@ def draw(
         # With trials the scores above are means, and a withheld label is shown nowhere else.
         tabled = () if withheld or len(runs[0][0]) > 1 else results
         others = ({name: cell for name, cell in columns.items() if name not in tabled} for columns in extra)
-        show.html(question_view.evidence(before, after), question_view.other_columns(*others))
+        evidence = question_view.evidence(before, after, in_both_runs=questions.has_evidence)
+        show.html(evidence, question_view.other_columns(*others))
     if row["change"] in ("regressed", "leaked", "still failing"):
         record.note_form(decision, row["id"])
 

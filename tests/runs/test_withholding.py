@@ -168,7 +168,7 @@ def test_the_other_rows_are_still_quoted():
         BLOCKED.replace("faq1,faq,false,true,false", "faq1,faq,false,true,true"), "answer", CANARY, *"BCD"
     )
     report = render("html", check(base, candidate), Extras(include_text=True))
-    assert "<td>Old</td><td>D</td>" in report
+    assert "<b>Candidate: </b>D<" in report
     assert CANARY not in report
 
 

@@ -1,0 +1,27 @@
+"""Where the faults lie, in total. Each count opens its questions."""
+
+import streamlit as st
+
+from gate.explore import faults
+from gate.explore.question_list import QuestionList
+from gate.explore.slicing import Grouping, slice_label
+from gate.review import causes
+from gate.ui import navigation, record, session, show
+
+
+def groupings(questions: QuestionList) -> dict[str, Grouping]:
+    by_evidence, entries = session.derived("evidence", lambda: faults.by_evidence(questions)), record.known_entries()
+    return session.derived("faults", lambda: causes.groupings(by_evidence, questions, entries), len(entries))
+
+
+def draw(questions: QuestionList) -> None:
+    if not (found := groupings(questions)):
+        return
+    show.heading(
+        "Where the faults lie", "The evidence is a hint, never a finding. Click a count to read its questions."
+    )
+    with st.container(horizontal=True):
+        for title, grouping in found.items():
+            for kind, size in faults.counts(grouping).items():
+                if st.button(causes.label(title, kind, size)):
+                    navigation.open_questions(part=slice_label(title, kind))

@@ -1,0 +1,44 @@
+from gate.explore.question_list import QuestionList
+from gate.reports.formats import Extras, render
+from gate.review import causes
+from gate.review.log import Author, Log
+from tests.setup.setups import sheet
+from tests.small_runs import check
+
+IDS = "abcdef"
+BASE = sheet(id=IDS, ok="111111", evidence=[["x", "y"]] * 4 + [[], ["x"]])
+CANDIDATE = sheet(id=IDS, ok="000001", evidence=[["y", "x"], ["x"], [], ["x", "y", "z"], ["x"], []])
+
+
+def said(decision, entries=()):
+    return causes.in_words(QuestionList(decision.figures.paired), entries)
+
+
+def test_regressions_by_their_evidence():
+    assert said(check(BASE, CANDIDATE)) == [
+        "2 regressions with lost evidence: look at retrieval",
+        "1 regression with the same evidence: look at generation",
+        "1 regression with more evidence: see whether it misled",
+        "1 regression with no evidence recorded",
+    ]
+
+
+def test_a_candidate_that_records_no_evidence_has_lost_none():
+    (line,) = said(check(BASE, sheet(id=IDS, ok="000001")))
+    assert "don't both record evidence" in line
+
+
+def test_a_questions_latest_cause_counts(tmp_path):
+    decision, log = check(BASE, CANDIDATE), Log(tmp_path / "log")
+    for question, cause in (("a", "retrieval"), ("b", "generation"), ("a", "generation")):
+        log.note(decision, Author("QA"), question, cause, "")
+    assert said(decision, log.entries(decision))[4:] == ["2 put down by reviewers to generation"]
+
+
+def test_the_html_report_starts_with_words_and_examples_and_ends_with_statistics():
+    base = sheet(id=IDS, ok="111111", answer=["Right"] * 6, expected=["Wanted"] * 6)
+    candidate = sheet(id=IDS, ok="000001", answer=["Wrong " * 100] * 6, expected=["Wanted"] * 6)
+    report = render("html", check(base, candidate), Extras(include_text=True))
+    order = ["Of 6 questions, 5 got worse", "No sign-off", "Wanted", "Regressions (5)", "95% range", "SHA-256"]
+    assert sorted(order, key=report.index) == order
+    assert report[: report.index("Regressions (5)")].count(("Wrong " * 100).strip()) == 3
