@@ -4,12 +4,13 @@ import random
 from pathlib import Path
 
 import gate
-from bench import browser, commands, stress
+from bench import browser, commands, corners, stress
 
 SECTIONS = {
     "commands": commands.against_pandas,
     "peers": commands.against_peers,
     "features": commands.features,
+    "corners": corners.against_twins,
     "browser": browser.uploads_and_clicks,
     "visitors": stress.visitors,
     "memory": stress.memory,

@@ -48,7 +48,13 @@ def serving() -> Iterator[tuple[Callable[[], Visitor], int]]:
 
 
 def uploads_and_clicks(seed: int) -> Iterator[Row]:
-    shapes = Shape(100_000), Shape(100_000, answer_bytes=1_000), Shape(100_000, groups=2_000), Shape(1_000_000)
+    shapes = (
+        Shape(100_000),
+        Shape(100_000, answer_bytes=1_000),
+        Shape(100_000, groups=2_000),
+        Shape(100_000, scores=5),
+        Shape(1_000_000),
+    )
     with serving() as (new_visitor, _):
         _clicks(new_visitor())  # The server imports each page's modules once.
         columns = {"four questions": _clicks(new_visitor())}
@@ -82,7 +88,7 @@ def _clicks(visitor: Visitor) -> dict[str, str]:
         target.filter(visible=True).first.click()
         times.setdefault(name, []).append(page.evaluate("window.stopwatch"))
 
-    titles = [title for title in PAGES.values() if title != "History"]
+    titles = list(PAGES.values())
     for _ in range(4):
         for title in (*titles[1:], titles[0]):
             timed(title, page.get_by_test_id("stTopNavLink").filter(has_text=title))

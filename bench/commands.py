@@ -91,6 +91,9 @@ def _features(shape: Shape, seed: int) -> Iterator[tuple[str, str]]:
         for name, suffix in SUFFIXES.items():
             command: Command = [GATE, "check", first, second, "--output", first.with_name(f"report{suffix}")]
             yield f"`gate check`, {name} report", f"{side_by_side(command, rounds=3)[0].seconds:.2f} s"
-        others: list[Command] = [[GATE, "verify", first.with_name("report.json"), first, second], [GATE, "init", first]]
+        others: list[Command] = [
+            [GATE, "verify", first.with_name("report.json"), first, second],
+            [GATE, "init", first, second],
+        ]
         for name, timing in zip(("verify", "init"), side_by_side(*others, rounds=3), strict=True):
             yield f"`gate {name}`", f"{timing.seconds:.2f} s"

@@ -11,6 +11,10 @@ from tempfile import TemporaryDirectory
 import numpy as np
 import pandas as pd
 
+ASCII = ("the", "refund", "takes", "five", "days,", "unless", "your", "plan", "says", '"annual".', "admin")
+CHINESE = ("退款", "需要", "五天，", "除非", "您的", "套餐", "写明", "“年度”。", "权限", "管理员")
+_MIXED = (*ASCII, "权限")
+
 
 @dataclass(frozen=True)
 class Shape:
@@ -20,22 +24,26 @@ class Shape:
     groups: int = 12
     trials: int = 1
     all_regress: bool = False
+    uneven: bool = False
+    """Each question has 3 to `trials` trials."""
+    scores: int = 0
+    words: tuple[str, ...] = _MIXED
 
     def __str__(self) -> str:
-        parts = [
-            f"{self.questions:,} questions",
-            self.format,
-            f"{self.answer_bytes // 1000} KB answers" * bool(self.answer_bytes),
-            f"{self.groups:,} groups" * (self.groups != 12),
-            f"{self.trials} trials" * (self.trials > 1),
-            "all regressing" * self.all_regress,
-        ]
-        return ", ".join(filter(None, parts))
+        unusual = {
+            f"{self.answer_bytes // 1000} KB answers": self.answer_bytes,
+            f"{self.groups:,} groups": self.groups != 12,
+            f"{self.trials} trials": self.trials > 1,
+            "all regressing": self.all_regress,
+            f"{self.scores} scores": self.scores,
+        }
+        return ", ".join([f"{self.questions:,} questions", self.format, *(text for text in unusual if unusual[text])])
 
 
 def frames(shape: Shape, seed: int) -> list[pd.DataFrame]:
     random = np.random.default_rng(seed)
-    size = shape.questions * shape.trials
+    trials = random.integers(3 if shape.uneven else shape.trials, shape.trials + 1, shape.questions)
+    size = int(trials.sum())
     asked = pd.DataFrame(
         {
             "id": [f"q-{number:x}" for number in random.choice(2**36, shape.questions, replace=False)],
@@ -44,22 +52,24 @@ def frames(shape: Shape, seed: int) -> list[pd.DataFrame]:
             "ok": (random.random(shape.questions) < 0.8) | shape.all_regress,
         }
     )
-    asked = asked.loc[asked.index.repeat(shape.trials)]
+    asked = asked.loc[asked.index.repeat(trials)]
     if shape.trials > 1:
-        asked["trial"] = np.tile(np.arange(shape.trials), shape.questions)
+        asked["trial"] = asked.groupby(level=0).cumcount()
     runs = []
     for side in range(2):
         flipped = bool(side) if shape.all_regress else random.random(size) < 0.03
         run = asked.assign(ok=asked["ok"] ^ flipped, leak=False, latency_ms=random.lognormal(6, 0.5, size).round(1))
         if shape.answer_bytes:
-            run["answer"] = _answers(random, size, shape.answer_bytes)
+            run["answer"] = _answers(random, size, shape)
+        for number in range(shape.scores):
+            run[f"s{number}"] = random.beta(5, 2, size)
         runs.append(run.iloc[random.permutation(size)].reset_index(drop=True))
     return runs
 
 
-def _answers(random: np.random.Generator, count: int, size: int) -> list[str]:
-    words = ["the", "refund", "takes", "five", "days,", "unless", "your", "plan", "says", '"annual".', "权限", "admin"]
-    text = " ".join(random.choice(words, 200_000))
+def _answers(random: np.random.Generator, count: int, shape: Shape) -> list[str]:
+    text = " ".join(random.choice(shape.words, 200_000))
+    size = round(shape.answer_bytes * len(text) / len(text.encode()))
     return [text[start : start + size] for start in random.integers(len(text) - size, size=count)]
 
 

@@ -61,9 +61,9 @@ def test_the_rest_is_shown_as_provisional_with_the_ids_to_rerun(visitor):
 
 
 def test_an_unmeasured_rule_can_be_switched_off_but_only_for_these_files(visitor):
-    visitor.open().upload(baseline=BASE, candidate=without_column(PASSING, "leak"))
+    visitor.open().upload(baseline=without_column(BASE, "leak"), candidate=without_column(PASSING, "leak"))
     expect(visitor.banner).to_contain_text("UNDECIDED")
-    visitor.click("Switch off: leaks")
+    visitor.click("Confirm")
     expect(visitor.banner).to_contain_text("Pass on 3 of 4 rules")
     visitor.click("Report")
     assert json.loads(visitor.download("JSON"))["policy"]["off"] == ["leak"]

@@ -1,0 +1,47 @@
+"""Inputs that could be slow, each against its easy twin."""
+
+import shutil
+from collections.abc import Iterator
+from dataclasses import replace
+
+from bench.inputs import ASCII, CHINESE, Shape, files
+from bench.measure import GATE, Command, Row, heading, side_by_side
+
+_CANDIDATES = 20
+
+
+def against_twins(seed: int) -> Iterator[Row]:
+    yield from heading("work", "against", "times", "ratio")
+    plain, trials = Shape(100_000, "csv"), Shape(10_000, groups=100, trials=6)
+    answers = replace(plain, answer_bytes=1_000, words=ASCII)
+    twins = {
+        ("10,000 questions in 100 groups, 3 to 10 trials", "6 trials each"): (
+            replace(trials, trials=10, uneven=True),
+            trials,
+        ),
+        ("100,000 Chinese 1 KB answers, CSV", "ASCII ones"): (replace(answers, words=CHINESE), answers),
+        ("100,000 questions, five continuous scores shown", "no scores"): (replace(plain, scores=5), plain),
+    }
+    for names, (hard, easy) in twins.items():
+        with files(hard, seed) as first, files(easy, seed) as second:
+            yield _row(*names, [GATE, "check", *first], [GATE, "check", *second])
+    with files(replace(plain, scores=5), seed) as scored, files(plain, seed) as paths:
+        policy = scored[0].with_name("policy.toml")
+        policy.write_text(
+            "".join(f'[scores.s{n}]\nbetter = "higher"\nmax_worse = 0.05\nalpha = 0.05\n' for n in range(5))
+        )
+        yield _row(
+            "the same, judged", "no scores", [GATE, "check", *scored, "--policy", policy], [GATE, "check", *paths]
+        )
+        others = [shutil.copy(paths[1], paths[1].with_name(f"{number}.csv")) for number in range(_CANDIDATES)]
+        work = f"`gate rank`, {_CANDIDATES} candidates of 100,000 questions"
+        yield _row(work, "one `gate check`", [GATE, "rank", paths[0], *others], [GATE, "check", *paths])
+    with files(Shape(100_000, groups=10_000), seed) as paths:
+        text: Command = [GATE, "check", *paths]
+        for name in ("markdown", "html"):
+            yield _row(f"a {name} report of 10,000 groups", "the text report", [*text, "--format", name], text)
+
+
+def _row(work: str, twin: str, hard: Command, easy: Command) -> Row:
+    slow, quick = side_by_side(hard, easy, rounds=3)
+    return work, twin, f"{slow.seconds:.2f} s, {quick.seconds:.2f} s", f"{slow.seconds / quick.seconds:.1f}x"
