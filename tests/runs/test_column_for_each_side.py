@@ -54,7 +54,7 @@ def test_the_policy_is_written_back_and_a_swap_is_a_change():
     assert parse_policy(to_toml(policy).encode()) == policy
     swapped = parse_policy(text.replace(SIDES, '{ baseline = "llama score", candidate = "gpt score" }').encode())
     assert swapped.fingerprint != policy.fingerprint
-    assert [change.text.split()[0] for change in differences(policy, swapped)] == ["costs.x.column", "columns.ok"]
+    assert [change.loosens for change in differences(policy, swapped)] == [None, None]
 
 
 def test_one_name_for_both_sides_is_the_plain_form():
