@@ -40,7 +40,7 @@ _MERIT = _any_word(
 _NEGATED = _any_word("no|not|non|free|anti|missing|fail\\w*|threshold|count|reason")
 _COST = _any_word("costs?|price|usd|eur|tokens|token_usage|token_count", "成本|费用")
 _BOOKKEEPING = re.compile(
-    r"(?:^|_)(?:id|idx|index|no|number|row|line|threshold|seed|epoch|trial|cached|timestamp|date|at|unnamed_\d+|reason)$|^$"
+    r"(?:^|_)(?:id|idx|index|no|number|row|line|threshold|seed|epoch|trial|cached|timestamp|date|at|bytes|request_time|unnamed_\d+|reason)$|^$"
 )
 _PROSE = _any_word(
     r"answers?|responses?|outputs?|repl(?:y|ies)|completions?|text|reason\w*|explanations?|rationale|comments?|notes?",

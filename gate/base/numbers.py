@@ -2,6 +2,8 @@
 
 import math
 import re
+from collections import Counter
+from collections.abc import Iterable
 from decimal import Decimal
 from fractions import Fraction
 from typing import Literal
@@ -46,3 +48,11 @@ def read_float(value: float, reading: Reading) -> Fraction:
 def nearest_rank(percentile: Fraction, count: int) -> int:
     """The 1-based position of a percentile among `count` sorted values."""
     return math.ceil(percentile * count / 100)
+
+
+def exact_sum(values: Iterable[Fraction]) -> Fraction:
+    """Those with one denominator are added as whole numbers, which is far quicker for thousands."""
+    numerators: Counter[int] = Counter()
+    for value in values:
+        numerators[value.denominator] += value.numerator
+    return sum((Fraction(total, denominator) for denominator, total in numerators.items()), Fraction(0))

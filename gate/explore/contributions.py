@@ -24,7 +24,7 @@ def contributions(figures: Figures) -> list[Contribution]:
         for group, share in zip(figures.groups, figures.shares, strict=True)
         if group.change
     ]
-    return sorted(found, key=lambda part: -max(abs(part.overall), abs(part.average)))
+    return sorted(found, key=lambda part: -max(abs(float(part.overall)), abs(float(part.average))))
 
 
 def explain_gap(figures: Figures) -> str:

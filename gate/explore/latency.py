@@ -11,7 +11,7 @@ from gate.base.display import approximate, count, duration, percentile_name
 from gate.base.measures import LATENCY, Values
 from gate.base.numbers import nearest_rank
 from gate.measure import uncertainty
-from gate.measure.figures import Figures, percentile_of
+from gate.measure.figures import Figures
 from gate.pairing.table import Counts, Side
 from gate.runs.cells import Codes
 
@@ -79,12 +79,8 @@ class Distribution:
 
     def by_group(self, percentile: Fraction) -> list[Fraction | None]:
         """In ms, among the latencies that each group has."""
-        recorded, sizes = self._recorded, self.answers_by_group - self.gaps_by_group
-        # NumPy sorts 16-bit keys by radix, in linear time.
-        order = np.argsort(self._groups[~recorded.gaps].astype(np.min_scalar_type(len(sizes))), kind="stable")
-        parts = np.split(recorded.numbers[~recorded.gaps][order], np.cumsum(sizes)[:-1])
-        found = (percentile_of(part, recorded, percentile) if len(part) else None for part in parts)
-        return [own.ms() if own else None for own in found]
+        found = self.figures.by_group(self.side, percentile).tolist()
+        return [self._recorded.exact(own) if own > 0 else None for own in found]
 
     @cached_property
     def answers_by_group(self) -> Counts:

@@ -6,10 +6,13 @@ from dataclasses import dataclass
 from datetime import datetime
 from fractions import Fraction
 
+import numpy as np
+
 from gate.base import names
 from gate.base.display import abridge, count, listing, percentile_name, percents, ratios, score
+from gate.base.measures import LATENCY
 from gate.judge import three_ways
-from gate.measure.figures import Figures
+from gate.measure.figures import P95, Figures
 from gate.pairing.table import Paired
 from gate.policy.model import Policy
 from gate.rules.definition import RuleResult
@@ -70,7 +73,7 @@ def _rates(figures: Figures, reasons: list[str]) -> Iterator[Notice]:
     if overall.change < 0 and "overall_regression" not in reasons:
         before, after = percents(overall.base, overall.candidate)
         yield Notice("overall_fell", f"The overall pass rate fell from {before} to {after}.")
-    fallen = sorted((group for group in figures.groups if group.change < 0), key=lambda group: group.change)
+    fallen = sorted((group for group in figures.groups if group.change < 0), key=lambda group: float(group.change))
     if fallen and figures.paired.has_groups:
         worst = [
             f"{abridge(group.name)} ({score(group.base_total)} → {score(group.candidate_total)} of {group.questions:,})"
@@ -80,14 +83,16 @@ def _rates(figures: Figures, reasons: list[str]) -> Iterator[Notice]:
 
 
 def _latency(figures: Figures) -> Iterator[Notice]:
-    slower = [
-        (after.ms() / before.ms(), group.name)
-        for group, (before, after) in zip(figures.groups, figures.group_p95, strict=True)
-        if before and after and after.ms() > MUCH_SLOWER * before.ms()
-    ]
-    if slower and len(figures.groups) > 1:
-        worst = [f"{abridge(name)} ({ratios(ratio)[0]})" for ratio, name in sorted(slower, reverse=True)[:3]]
-        yield Notice("group_slower", f"Much slower at p95: {listing(worst, len(slower))}.")
+    if all(LATENCY in side.values for side in figures.paired.sides) and len(figures.paired.group_names) > 1:
+        before, after = (side.values[LATENCY].approximate(figures.by_group(side, P95)) for side in figures.paired.sides)
+        # Rounded, so that exactly on the mark is not past it.
+        factors = np.round(np.minimum(after / before, 1e12), 9)
+        if len(slower := np.flatnonzero(factors > float(MUCH_SLOWER))):
+            first = slower[np.argsort(-factors[slower], kind="stable")[:3]].tolist()
+            worst = [
+                f"{abridge(figures.paired.group_names[own])} ({ratios(Fraction(factors[own]))[0]})" for own in first
+            ]
+            yield Notice("group_slower", f"Much slower at p95: {listing(worst, len(slower))}.")
     gated = figures.gated_percentile
     found = figures.percentile(figures.paired.candidate, gated)
     if found and found.rank == found.count and gated < 100:

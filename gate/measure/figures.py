@@ -166,19 +166,20 @@ class Figures:
         found = self.percentile(side, P95)
         return None if found is None else found.ms(self.counting.read_as)
 
-    @cached_property
-    def group_p95(self) -> list[tuple[Percentile | None, Percentile | None]]:
-        base, candidate = map(self._group_p95, self.paired.sides)
-        return list(zip(base, candidate, strict=True))
-
-    def _group_p95(self, side: Side) -> list[Percentile | None]:
-        numbers = self.latencies(side)
-        if numbers is None:
-            return [None] * len(self.paired.group_names)
+    def by_group(self, side: Side, percentile: Fraction) -> NDArray[np.float64]:
+        """As written, among the latencies that each group has; NaN where it has none."""
+        found, values = np.full(len(self.paired.group_names), np.nan), side.values.get(LATENCY)
+        if values is None:
+            return found
         # NumPy sorts 16-bit keys by radix, in linear time.
-        groups = self.paired.group.astype(np.min_scalar_type(len(self.paired.group_names)))[side.question]
-        parts = np.split(numbers[np.argsort(groups, kind="stable")], np.cumsum(np.bincount(groups))[:-1])
-        return [percentile_of(part, side.values[LATENCY], P95) for part in parts]
+        groups = self.paired.group.astype(np.min_scalar_type(len(found)))[side.question[~values.gaps]]
+        sizes = np.bincount(groups, minlength=len(found))
+        parts = np.split(values.numbers[~values.gaps][np.argsort(groups, kind="stable")], np.cumsum(sizes)[:-1])
+        places = {size: nearest_rank(percentile, size) - 1 for size in np.unique(sizes).tolist()}
+        for code in np.flatnonzero(sizes).tolist():
+            parts[code].partition(place := places[len(parts[code])])
+            found[code] = parts[code][place]
+        return found
 
     @cached_property
     def _percentiles(self) -> dict[tuple[Side, Fraction], Percentile | None]:

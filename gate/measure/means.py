@@ -8,6 +8,7 @@ from functools import cached_property
 import numpy as np
 
 from gate.base.measures import OK, Measure
+from gate.base.numbers import exact_sum
 from gate.pairing.table import Paired
 from gate.runs.cells import Codes, Mask
 
@@ -50,15 +51,16 @@ class Means:
     @cached_property
     def shares(self) -> list[Fraction]:
         """Each group's share of the group average."""
-        total = sum(self.weights)
+        total = exact_sum(self.weights)
         return [weight / total for weight in self.weights]
 
     @cached_property
     def group_average(self) -> tuple[Fraction, Fraction]:
-        weighted = list(zip(self.shares, self.groups, strict=True))
+        weighted, total = list(zip(self.weights, self.groups, strict=True)), exact_sum(self.weights)
         return (
-            sum((share * group.base for share, group in weighted), Fraction(0)),
-            sum((share * group.candidate for share, group in weighted), Fraction(0)),
+            exact_sum(group.base if weight == 1 else weight * group.base for weight, group in weighted) / total,
+            exact_sum(group.candidate if weight == 1 else weight * group.candidate for weight, group in weighted)
+            / total,
         )
 
 
@@ -109,8 +111,8 @@ def together(name: str, parts: Sequence[Slice]) -> Slice:
     return Slice(
         name=name,
         questions=sum(part.questions for part in parts),
-        base_total=sum((part.base_total for part in parts), Fraction(0)),
-        candidate_total=sum((part.candidate_total for part in parts), Fraction(0)),
+        base_total=exact_sum(part.base_total for part in parts),
+        candidate_total=exact_sum(part.candidate_total for part in parts),
         fixes=sum(part.fixes for part in parts),
         regressions=sum(part.regressions for part in parts),
     )

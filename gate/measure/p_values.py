@@ -12,6 +12,7 @@ Floats = NDArray[np.float64]
 # Past this much work for one slice, its sum has so many terms or steps that the normal curve stands in.
 _MOST_STEPS = 2**18
 _MOST_LISTED = 12
+_MOST_ADDED_ONE_BY_ONE = 500
 
 
 def binomial_cdf(successes: ArrayLike, count: ArrayLike, chance: float) -> Floats:
@@ -52,15 +53,26 @@ def _mixed_sizes(gains: Counts, trials: Counts) -> float:
         return float(((distance > observed) & ~tied).mean() + tied.mean() / 2)
     steps = gains * (scale // trials)
     reach = int(np.abs(steps).sum())
-    # The chance of each sum of the positive steps: a convolution, done as a product of transforms.
+    chances = _chances_of_sums(np.abs(steps), reach)
+    distance, observed = np.abs(2 * np.arange(reach + 1) - reach), abs(int(steps.sum()))
+    return float(np.clip(chances[distance > observed].sum() + chances[distance == observed].sum() / 2, 0, 1))
+
+
+def _chances_of_sums(steps: Counts, reach: int) -> Floats:
+    """Of each sum from 0 to `reach`, when each step is taken on a coin toss: a convolution."""
+    if len(steps) <= _MOST_ADDED_ONE_BY_ONE:
+        ways, filled = np.zeros(reach + 1), 1
+        ways[0] = 1
+        for step in np.sort(steps).tolist():
+            ways[step : step + filled] += ways[:filled].copy()
+            filled += step
+        return ways / 2.0 ** len(steps)
     length = 1 << reach.bit_length()
     turns = np.exp(-2j * np.pi * np.arange(length // 2 + 1) / length)
     transform = np.ones_like(turns)
-    for size, times in zip(*np.unique(np.abs(steps), return_counts=True), strict=True):
+    for size, times in zip(*np.unique(steps, return_counts=True), strict=True):
         transform *= ((1 + turns**size) / 2) ** times
-    chances = np.fft.irfft(transform, length)[: reach + 1]
-    distance, observed = np.abs(2 * np.arange(reach + 1) - reach), abs(int(steps.sum()))
-    return float(np.clip(chances[distance > observed].sum() + chances[distance == observed].sum() / 2, 0, 1))
+    return np.fft.irfft(transform, length)[: reach + 1]
 
 
 def signed_sums(terms: Floats) -> Floats:
