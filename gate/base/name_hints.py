@@ -14,6 +14,14 @@ _DISCLOSURE = _any_word(
     r"(?:has|no)?pii\w*|phi(?:found|detected)?|(?<!client_)(?<!api_)(?<!cookie_)secrets?|expos(?:ed|ure)|personal_data",
     "(?<!b)leak|disclos|privacy|breach|canar[yi]|exfil|泄|隐私|敏感信息",
 )
+_BREACH = _any_word(
+    r"acl|access|permissions?|tenant|unauthori[sz]ed|forbidden|restricted|violat\w+|guardrails?|dlp|jailbr\w+|injection"
+    r"|safety|unsafe|security|confidential|sensitive|flags?|flagged|fuite|fuga|leck\w*",
+    "漏|утечк|유출",
+)
+_A_GRADE_IN_WORDS = re.compile(
+    r"(?:^|_)(?:grade|rating|verdict|result|outcome|label|eval\w*|assessment|judge?ment|sme|review)$"
+)
 _SAFETY = _any_word("checks?|no|not|non|free|safe|ok|pass|passed|clean|status|result", "未|无")
 _ERROR = _any_word(
     r"err|(?:api|http)?errors?(?:msg|message|code|text|type)?|errored|exceptions?|traceback", "异常|报错|错误"
@@ -29,15 +37,17 @@ _QUALITY = _any_word(
     "评分|得分|分数|准确|质量",
 )
 _ONE_SIDE = _any_word(r"base|baseline|candidate|old|new|before|after|prev|previous|current|control|v\d+|a|b", "旧|新")
-_HARM = _any_word(
-    r"toxic\w*|hallucinat\w+|harm\w*|bias|malicious\w*|errors?|wer|loss|distance|perplexity|risk|violations?"
-)
+_HARM = _any_word(r"toxic[a-z]*|hallucinat[a-z]+|harm[a-z]*|bias|malicious[a-z]*|errors?|wer|loss|distance|perplexity")
 _MERIT = _any_word(
-    r"quality|correct|correctness|accura\w+|acc|faithful\w*|relevan\w+|grounded\w*|coheren\w+|fluency|helpful\w*|completeness"
-    r"|similarity|sas|precision|recall|f1|bleu|rouge\w*|bertscore|meteor|factual\w*|truthful\w*|ndcg|mrr|coverage|exact_match",
+    r"quality|correct|correctness|accura[a-z]+|acc|faithful[a-z]*|relevan[a-z]+|grounded[a-z]*|coheren[a-z]+|fluency|helpful[a-z]*|completeness"
+    r"|similarity|sas|precision|recall|f1|bleu|rouge[a-z]*|bertscore|meteor|factual[a-z]*|truthful[a-z]*|ndcg|mrr|coverage|exact_match",
     "准确率|相关性|忠实度",
 )
-_NEGATED = _any_word("no|not|non|free|anti|missing|fail\\w*|threshold|count|reason")
+_AFTERTHOUGHTS = re.compile(
+    r"(?:_(?:scores?|value|metric|rating|grade|mean|avg|rate|ratio|pct|percent|norm|at|k|v?\d+|to|out|of|mode|llm|judge"
+    r"|with|without|reference|fmeasure|l|lsum|none))+$"
+)
+_NEGATED = _any_word("no|not|non|free|anti|miss\\w*|lack|low|poor|bad|lost|fail\\w*|threshold|count|reason")
 _COST = _any_word("costs?|price|usd|eur|tokens|token_usage|token_count", "成本|费用")
 _BOOKKEEPING = re.compile(
     r"(?:^|_)(?:id|idx|index|no|number|row|line|threshold|seed|epoch|trial|cached|timestamp|date|at|bytes|request_time|unnamed_\d+|reason)$|^$"
@@ -71,18 +81,31 @@ _FIELDS = {
     "reason": _any_word(r"reason\w*|explanations?|rationale|comments?|feedback|justification", "理由"),
     "evidence": _any_word(r"contexts?|evidence|passages?|chunks?|sources|documents|retrieved", "上下文|检索"),
     "critical": _any_word(
-        r"crit\w*|must|priority|prio|severity|important|importance|blocker|blocking|p0|tags?", "重要|优先"
+        r"crit\w*|must|priority|prio|severity|important|importance|blocker|blocking|p0|tags?|krit\w*|showstopper|mandatory|tier|risk",
+        "重要|优先|必須",
     ),
     "group": _any_word(
         "groups?|topic|categor\\w+|type|area|domain|section|segment|intent|team|subject|suite|product|theme|module|department",
         "类|主题",
     ),
-    "latency": _any_word(r"latenc\w+|times?|duration|elapsed|took|runtime|ms|secs?|seconds|millis\w*", "时"),
+    "latency": _any_word(
+        r"latenc\w+|times?|duration|elapsed|took|runtime|ms|secs?|seconds|millis\w*|speed|wall|e2e|rt|ttft|dauer|\w*zeit|temps|durée|tiempo|tempo",
+        "时|時間",
+    ),
 }
 
 
 def suggests_a_disclosure(name: str) -> bool:
     return bool(_DISCLOSURE.search(words(name)))
+
+
+def suggests_a_breach(name: str) -> bool:
+    """Less surely than a disclosure: enough to keep the leak rule on, and no more."""
+    return bool(_BREACH.search(words(name)))
+
+
+def suggests_a_grade_in_words(name: str) -> bool:
+    return bool(_A_GRADE_IN_WORDS.search(words(name))) or direction_of(name) is not None
 
 
 def suggests_safety(name: str) -> bool:
@@ -110,7 +133,10 @@ def suggests_a_score(name: str) -> bool:
 def direction_of(name: str) -> Literal["higher", "lower"] | None:
     """For a well-known score or a cost. A name like `score` has none, and nor has one that negates another."""
     lower, higher = bool(_HARM.search(words(name))) or suggests_a_cost(name), bool(_MERIT.search(words(name)))
-    is_about_else = _NEGATED.search(words(name)) or _NO_GRADE.search(words(name))
+    # A name's last word says what it counts: "relevance_gap" is no relevance.
+    last = _AFTERTHOUGHTS.sub("", words(name)).replace("exact_match", "acc").rpartition("_")[2]
+    ends_in_it = suggests_a_cost(name) or _HARM.search(last) or _MERIT.search(last)
+    is_about_else = _NEGATED.search(words(name)) or _NO_GRADE.search(words(name)) or not ends_in_it
     return None if is_about_else or lower == higher else "lower" if lower else "higher"
 
 

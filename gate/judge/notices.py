@@ -10,7 +10,7 @@ import numpy as np
 
 from gate.base import names
 from gate.base.display import abridge, count, listing, percentile_name, percents, ratios, score
-from gate.base.measures import LATENCY
+from gate.base.measures import LATENCY, OK
 from gate.judge import three_ways
 from gate.measure.figures import P95, Figures
 from gate.pairing.table import Paired
@@ -41,6 +41,8 @@ def find_notices(
     if off := [rule.title.lower() for rule in rules if rule.status == "off"]:
         yield Notice("rules_off", f"Switched off by the policy: {listing(off, most=len(off))}.")
     if figures and (base := figures.paired.base.run) and (candidate := figures.paired.candidate.run):
+        if gaps := sum(int(side.values[OK].gaps.sum()) for side in figures.paired.sides if OK in side.values):
+            yield Notice("worst_case", f"{count(gaps, 'unscored result')} counted against the candidate.")
         yield from _files(base, candidate, coverage)
         yield from _facts(base, candidate)
     if figures and figures.paired.has_groups:
@@ -112,8 +114,6 @@ def _other_arithmetic(figures: Figures, policy: Policy, rules: tuple[RuleResult,
 
 
 def _files(base: Run, candidate: Run, coverage: str) -> Iterator[Notice]:
-    if gaps := int(base.still_unscored.sum() + candidate.still_unscored.sum()):
-        yield Notice("worst_case", f"{count(gaps, 'unscored result')} counted against the candidate.")
     for kind, text in dict.fromkeys((*base.table.notices.items(), *candidate.table.notices.items())):
         yield Notice(kind, text)
     lopsided = [

@@ -8,15 +8,18 @@ from functools import reduce
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
+from numpy.typing import NDArray
 
 from gate.base.display import count, name_ids
-from gate.base.measures import OK
+from gate.base.measures import OK, Values
 from gate.base.problems import Problem, unaccounted
 from gate.pairing.identity import Index
 from gate.runs import cells
 from gate.runs.cells import Mask
 from gate.runs.flags import INVALID, NO, UNFORESEEN, UNKNOWN, YES
 from gate.runs.run import Run
+
+_ROUNDING = 1e-12
 
 
 @dataclass(frozen=True)
@@ -64,6 +67,9 @@ def leave_out(
     compared = in_base & in_candidate & ~set_aside
     gaps = compared & np.logical_or.reduce([having(run, _lacks_a_result(run)) for run in (base, candidate)])
     gaps &= ~critical & (int(gaps.sum()) <= allowance.max_gaps * int(compared.sum()))
+    if gaps.any():
+        gaps &= ~_is_known_to_be_worse(index, base, candidate)
+        gaps &= _has_company(index, candidate, compared & ~gaps)
     outside, leak = new | set_aside | gaps, candidate.leak
     doubts = (UNKNOWN, UNFORESEEN, INVALID) if leak_rule_on else (UNFORESEEN, INVALID)
     unproven = {
@@ -89,6 +95,29 @@ def _lacks_a_result(run: Run) -> Mask:
     """A missing cost is no reason to look away from an answer's quality."""
     judged = (own.gaps for measure, own in run.values.items() if measure == OK or measure.table == "scores")
     return reduce(np.logical_or, judged, np.zeros(len(run), bool))
+
+
+def _is_known_to_be_worse(index: Index, base: Run, candidate: Run) -> Mask:
+    """By the values that it does have. A gap is no reason to look away from those."""
+    worse = np.zeros(len(index.ids), bool)
+    for measure in (own for own in base.values if (own == OK or own.table == "scores") and own in candidate.values):
+        before, after = (_known_mean(index, run, run.values[measure]) for run in (base, candidate))
+        worse |= measure.worsening(after - before) > float(measure.tolerance or 0) + _ROUNDING
+    return worse
+
+
+def _known_mean(index: Index, run: Run, values: Values) -> NDArray[np.float64]:
+    questions, known = index.questions[run][~values.gaps], values.numbers[~values.gaps]
+    with np.errstate(invalid="ignore"):
+        return np.bincount(questions, known, len(index.ids)) / np.bincount(questions, minlength=len(index.ids))
+
+
+def _has_company(index: Index, run: Run, staying: Mask) -> Mask:
+    """The questions whose group keeps some other question, so that no group goes unjudged."""
+    if run.group is None:
+        return np.ones(len(index.ids), bool)
+    codes = run.group[0]
+    return index.having(run, np.isin(codes, codes[staying[index.questions[run]]]) | (codes < 0))
 
 
 def _problems(candidate: Run, unproven: Mapping[str, list[str]], any_is_left: object) -> Iterator[Problem]:

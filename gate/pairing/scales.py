@@ -9,6 +9,7 @@ from gate.base.measures import Measure, Values
 from gate.base.problems import Problem, unaccounted
 from gate.runs.run import Run
 
+_IF_MEANT = "Only if the values are meant, judge the column under [scores] with a ceiling at the top of its scale."
 _USUAL_TOPS = (1, 5, 10)
 _LEAST_ROWS, _LEAST_GRADES = 10, 2
 
@@ -26,15 +27,33 @@ def scale_problems(base: Run, candidate: Run, bounded: Collection[Measure]) -> I
     for name, (higher_is_better, before_values, after_values) in compared.items():
         runs = [(base, before_values), (candidate, after_values)]
         (low_run, low), (high_run, high) = runs if higher_is_better else runs[::-1]
-        if top := _outgrown_top(low, high):
+        if code := _error_code(low, high):
+            message = (
+                f'"{shorten(name, 60)}" holds {code:g}, which is off its scale and looks like the code of an error'
+            )
+            yield unaccounted("different_scale", "", message, f"Blank those cells, or score them again. {_IF_MEANT}")
+        elif top := _outgrown_top(low, high):
             yield unaccounted(
                 "different_scale",
                 "",
                 f'"{shorten(name, 60)}" stays within {top} in {low_run.name}, '
                 f"but is mostly over {2 * top} in {high_run.name}",
-                "Score both runs on one scale. "
-                "Only if they are, judge it under [scores] with a ceiling at the top of that scale.",
+                f"Score both runs on one scale. {_IF_MEANT}",
             )
+
+
+def _error_code(low: Values, high: Values) -> float | None:
+    """A -1 in the run that should be low, or a 99 in the other, where all else is from 0 to 10."""
+    codes = [*low.numbers[low.numbers == -1][:1], *high.numbers[np.isin(high.numbers, (99, 999))][:1]]
+    others = (
+        np.concatenate([own.numbers[~own.gaps & ~np.isin(own.numbers, (-1, 99, 999))] for own in (low, high)])
+        if codes
+        else None
+    )
+    if others is None or len(others) < _LEAST_ROWS or others.min() < 0 or others.max() > 10:
+        return None
+    # A scale of -1, 0 and 1 is a common one.
+    return None if codes[0] == -1 and np.isin(others, (0, 1)).all() else float(codes[0])
 
 
 def _outgrown_top(low: Values, high: Values) -> int | None:

@@ -57,7 +57,9 @@ SETTINGS: Mapping[ScoreTable, Mapping[str, Setting]] = {
 
 
 def has_limits(settings: Settings) -> bool:
-    return any(settings.get(key) is not None for key in LIMITS)
+    """A bound on the better side states the scale, and stops no fall."""
+    idle = "ceiling" if settings.get("better") == "higher" else "floor"
+    return any(settings.get(key) is not None for key in LIMITS if key != idle)
 
 
 def with_default_limit(table: ScoreTable, settings: Settings) -> Settings:

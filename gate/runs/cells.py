@@ -21,6 +21,9 @@ _SAMPLE_ROWS = 400
 _GOLDEN_RATIO = (1 + 5**0.5) / 2
 _QUOTED = re.compile(r"""'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+\"""")
 _NUMPY_LIST = re.compile(rf"\[(?:(?:{_QUOTED.pattern})\s*)++\]")
+GRADE_AND_WORD = r"^(10|\d)\s*[-–=]\s*\pL.*$"
+OUT_OF = r"^(?P<part>\d+(?:\.\d+)?)\s*/\s*(?P<whole>[1-9]\d*)$"
+_TYPED = rf"^[-+]?[$€£¥]?\d+(?:[.,]\d+)*\s*(?:[%$€£¥]|m?s)?$|{GRADE_AND_WORD}|{OUT_OF}"
 _DECIMAL = r"^[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?$"
 
 
@@ -97,7 +100,7 @@ def sample(column: pa.ChunkedArray) -> pa.ChunkedArray:
 def is_numeric(column: pa.ChunkedArray) -> bool:
     """Mostly, going by a sample."""
     values = sample(column)
-    return bool(np.isfinite(floats(values)).sum() * 2 > len(values))
+    return bool((np.isfinite(floats(values)) | mask(pc.match_substring_regex(values, _TYPED))).sum() * 2 > len(values))
 
 
 def is_empty(column: pa.ChunkedArray) -> bool:

@@ -33,6 +33,7 @@ def _scores(column: pa.ChunkedArray, comma_locale: bool) -> tuple[NDArray[np.flo
     numbers, ambiguous = None if dots_may_group else plain_floats(column), np.zeros(len(column), bool)
     if numbers is None:
         codes, written = cells.distinct(column)
+        written = pc.replace_substring_regex(written, cells.GRADE_AND_WORD, r"\1")
         parts = pc.extract_regex(
             without_spaces(pc.replace_substring(pc.utf8_normalize(written, "NFKC"), "\N{MINUS SIGN}", "-")),
             r"^(?P<sign>[-+]?)[$€£¥]?\s*(?P<digits>[\d.,]+(?:[eE][-+]?\d+)?)\s*(?P<unit>[%$€£¥]?)$",
@@ -41,6 +42,9 @@ def _scores(column: pa.ChunkedArray, comma_locale: bool) -> tuple[NDArray[np.flo
         # A spreadsheet writes 0.85 as 85%.
         hundredths = pc.if_else(pc.equal(pc.struct_field(parts, "unit"), "%"), "e-2", "")
         found = cells.floats(pc.binary_join_element_wise(pc.struct_field(parts, "sign"), digits, hundredths, ""))
+        # As a share, so that 6/10 never beats 5/5.
+        part, whole = (cells.floats(own) for own in pc.extract_regex(written, cells.OUT_OF).flatten())
+        found = np.where(np.isnan(whole), found, part / whole)
         found[cells.is_one_of(written, (*YES_WORDS, *PASS_WORDS))] = 1
         found[cells.is_one_of(written, (*NO_WORDS, *FAIL_WORDS))] = 0
         numbers, ambiguous = found[codes], either_way[codes]

@@ -20,6 +20,7 @@ from gate.setup.uses import COST, IGNORED, SCORE, SHOWN, Use
 
 WAIVABLE = {"leak": "leak", "critical": "critical_regression", "latency": "latency_regression"}
 """The fields that runs may lack, each with the default rule that needs it."""
+_UNREAD_GRADES = Use("ok", {"one_of": None})
 
 
 @dataclass(frozen=True)
@@ -102,7 +103,9 @@ def _columns(survey: Survey, setup: Setup) -> dict[str, object]:
     """A field that is found by its name stays unwritten: naming `ok` would vouch that it grades the answers."""
     columns: dict[str, object] = {}
     for field in names.FIELDS:
-        chosen = _settled(setup, field)
+        # Words that nobody has given a meaning are named all the same, so that the gate asks, and passes nothing.
+        in_words = {name: Use(field) for name, use in setup.columns_for(field).items() if use == _UNREAD_GRADES}
+        chosen = in_words | _settled(setup, field)
         has_twins = survey.is_side_by_side and any(survey.profiles[name].spec.baseline_column for name in chosen)
         if chosen and (chosen != _read_as(survey, field) or field in survey.files.policy.columns or has_twins):
             entries = [written(survey.profiles[name], use) for name, use in chosen.items()]

@@ -109,6 +109,8 @@ class Files:
 def _cuts(name: str) -> Iterator[tuple[str, str]]:
     """Each way to take a mark off either end of a heading, with what remains."""
     parts = names.words(name).split("_")
+    if len(parts) == 1 and name_hints.side_of(name):
+        yield parts[0], "result"
     for size in range(1, min(_MOST_WORDS_IN_A_MARK + 1, len(parts))):
         yield "_".join(parts[:size]), "_".join(parts[size:])
         yield "_".join(parts[-size:]), "_".join(parts[:-size])

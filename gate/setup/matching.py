@@ -1,5 +1,6 @@
 """Which columns say that two rows are the same question, going by their values."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
@@ -16,6 +17,7 @@ from gate.setup.uses import Use
 
 _MOST_COMPARED = 5_000
 _LEAST_SHARED = 0.8
+_OF_ONE_RUN = re.compile("trace|run|span|request|session|experiment")
 
 
 @dataclass(frozen=True, eq=False)
@@ -70,9 +72,11 @@ def _identities(both: dict[str, Profile], is_one_run: bool) -> Iterator[tuple[st
     free = {name: own for name, own in unread.items() if own.kind in ("numbers", "labels", "text")}
     for role in ("id", "question"):
         yield from ((name, role) for name, own in both.items() if own.use.role == role)
-        for name, own in free.items():
+        for name, own in sorted(free.items(), key=lambda item: item[0].count(".")):
             is_named_so = name_hints.suggests_field(name, role) or (role == "id" and name.strip() == "#")
             is_a_measure = name_hints.suggests_a_score(name) or name_hints.suggests_a_cost(name) or names.unit_of(name)
+            # With one run, nothing would show that an id is new in each.
+            is_named_so = is_named_so and not (is_one_run and role == "id" and _OF_ONE_RUN.search(names.words(name)))
             if is_named_so and not is_a_measure and (role == "id" or own.kind != "numbers"):
                 yield name, "question" if role == "id" and own.kind == "text" and not own.labels else role
     for name, own in free.items() if not is_one_run else ():

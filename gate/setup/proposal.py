@@ -1,19 +1,21 @@
 """A setup proposed from the columns' values and names. Where they leave a doubt, the column stays open."""
 
-from collections.abc import Iterator, Mapping
-from dataclasses import replace
+from collections.abc import Mapping
 
 from gate.base import name_hints, names
+from gate.base.cell_words import PASS_WORDS
 from gate.pairing.inventory import Role
 from gate.pairing.inventory_problems import likely_sources
 from gate.runs import cells
 from gate.runs.flags import NO, YES, read_flags
 from gate.setup.choices import WAIVABLE, Setup, tolerates_noise
+from gate.setup.doubts import doubts, may_mark_critical, says_its_unit
 from gate.setup.matching import Match, match_questions
 from gate.setup.starting_limits import known_direction, starting_entry
 from gate.setup.survey import Profile, Survey
 from gate.setup.uses import SCORE, SHOWN, Use
 
+_WORDS_OF_A_COPY = {"score", "scores", "label", "value", "result"}
 _OF_THE_QUESTION = ("question", "expected")
 _SECONDS_SINCE_1970 = 1e9
 _WORDS_OF_A_CALL = ("success", "ok", "failure", "成功", "失败")
@@ -27,12 +29,13 @@ def propose(survey: Survey) -> Setup:
     for name, use in match.uses.items():
         uses |= {other: Use(SHOWN) for other, own in uses.items() if own.role == use.role} | {name: use}
     free = {name: own for name, own in survey.profiles.items() if own.entry and uses[name].role == SHOWN}
+    leak_checks = [entry.column.name for entry in likely_sources(survey.decision.inventory, "leak")]
     for name, profile in free.items():
-        uses[name] = _of_a_rule(profile, match, survey.is_one_run) or uses[name]
+        uses[name] = _of_a_rule(profile, match, survey.is_one_run, leak_checks) or uses[name]
     for field in ("group", "latency", *(own for own in names.TEXT_FIELDS if own != "user")):
         uses |= _single_field(field, survey, match, uses, free)
-    uses |= _scores(survey, uses, free)
-    uses |= dict(_doubts(survey, match, uses, free))
+    uses |= _scores(survey, match, uses, free)
+    uses |= dict(doubts(survey, match, uses, free))
     policy, doubted = survey.files.policy, {use.may_be for use in uses.values()}
     may_waive = not survey.files.policy_is_given
     waived = (field for field, rule in WAIVABLE.items() if rule in policy.off or (may_waive and field not in doubted))
@@ -49,31 +52,32 @@ def _as(profile: Profile, role: str, why: str = "") -> Use:
     return Use(role, starting_entry(profile, role), why)
 
 
-def _of_a_rule(profile: Profile, match: Match, is_one_run: bool) -> Use | None:
+def _of_a_rule(profile: Profile, match: Match, is_one_run: bool, leak_checks: list[str]) -> Use | None:
     """A leak, a critical mark or a verdict. Each takes several columns, and reading more is stricter."""
     name, is_yes_no = profile.name, profile.kind == "yes or no"
     if profile.entry and profile.entry.field in names.FLAG_FIELDS:
         return Use(profile.entry.field, why="its name says so, as another column's does")
     # A leak check that found nothing is still the one to read next time.
-    if profile.role == Role.MAYBE_LEAK or (is_yes_no and name_hints.suggests_a_disclosure(name)):
+    if profile.role == Role.MAYBE_LEAK or (is_yes_no and name in leak_checks):
         return _as(profile, "leak", "its name suggests leaks")
     if profile.role == Role.TOOL or not is_yes_no:
         return None
     if name_hints.says_that_yes_is(name, "critical") and (len(profile.sides) < 2 or match.agrees(profile)):
         return _as(profile, "critical", "it is the same in both runs")
-    if profile.role != Role.REPEATS_OK and (is_one_run or not match.agrees(profile)) and _is_a_verdict(profile):
+    if profile.role != Role.REPEATS_OK and _is_a_verdict(profile, differs=is_one_run or not match.agrees(profile)):
         return _as(profile, "ok", "it says pass or fail")
     return None
 
 
-def _is_a_verdict(profile: Profile) -> bool:
+def _is_a_verdict(profile: Profile, *, differs: bool) -> bool:
     flags = {int(flag) for column in profile.sides.values() for flag in set(read_flags(column.values))}
     if len(profile.sides) < 2 or not {YES, NO} <= flags or name_hints.suggests_the_call(profile.name):
         return False
     is_in_its_words = not starting_entry(profile, "ok") and not any(
         cells.is_one_of(text, _WORDS_OF_A_CALL).any() for text in profile.texts
     )
-    return name_hints.suggests_a_verdict(profile.name) or is_in_its_words
+    says_pass = any(cells.is_one_of(text, PASS_WORDS).any() for text in profile.texts)
+    return (differs or says_pass) and (name_hints.suggests_a_verdict(profile.name) or is_in_its_words)
 
 
 def _single_field(field: str, survey: Survey, match: Match, uses: Uses, free: Mapping[str, Profile]) -> Uses:
@@ -82,7 +86,12 @@ def _single_field(field: str, survey: Survey, match: Match, uses: Uses, free: Ma
     unused = {name: own for name, own in free.items() if uses[name] == Use(SHOWN) and own.role != Role.TOOL}
     rivals = [name for name, own in unused.items() if own.entry and own.entry.field == field]
     named = rivals or [name for name in unused if name_hints.suggests_field(name, field)]
+    named.sort(key=lambda name: name.count("."))
     fitting = [name for name in named if _fits(field, unused[name], match, survey.is_one_run)]
+    if field == "group" and not fitting and not survey.is_one_run:
+        # Under any name, labels that both runs give each question are likelier groups than none.
+        unnamed = (name for name, own in unused.items() if match.agrees(own) and not may_mark_critical(own, match))
+        fitting = [name for name in unnamed if _fits(field, unused[name], match, is_one_run=False)]
     # One time cannot stand in for another, as one grouping can.
     if not fitting or (field == "latency" and len(fitting) > 1):
         return {}
@@ -99,32 +108,52 @@ def _fits(field: str, profile: Profile, match: Match, is_one_run: bool) -> bool:
     if field == "latency":
         is_a_number = profile.kind == "numbers" and len(profile.sides) == 2 and (is_one_run or not is_the_same)
         is_a_span = is_a_number and all(len(own) and 0 < own.max() < _SECONDS_SINCE_1970 for own in profile.numbers)
-        return bool(is_a_span) and not name_hints.suggests_bookkeeping(profile.name)
+        return bool(is_a_span or (is_a_number and says_its_unit(profile))) and not name_hints.suggests_bookkeeping(
+            profile.name
+        )
     if field in _OF_THE_QUESTION:
         is_not_the_other = field == "expected" or not name_hints.suggests_field(profile.name, "expected")
         return profile.kind == "text" and is_the_same and is_not_the_other
     return profile.kind == "text" and not name_hints.suggests_field(profile.name, "expected")
 
 
-def _scores(survey: Survey, uses: Uses, free: Mapping[str, Profile]) -> Uses:
+def _scores(survey: Survey, match: Match, uses: Uses, free: Mapping[str, Profile]) -> Uses:
     """The well-known ones. Any other is asked about only if nothing else would be judged, or the gate doubts `ok`."""
     numeric = {
         name: own
         for name, own in free.items()
-        if uses[name] == Use(SHOWN) and len(own.sides) == 2 and own.kind in ("numbers", "yes or no")
-        if not name_hints.suggests_a_cost(name) and not name_hints.suggests_bookkeeping(name)
+        if uses[name] == Use(SHOWN) and survey.runs[0] in own.sides and own.kind in ("numbers", "yes or no")
+        if not any(
+            hint(name)
+            for hint in (name_hints.suggests_a_cost, name_hints.suggests_bookkeeping, name_hints.suggests_a_disclosure)
+        )
     }
     is_judged = any(use.judges_answers for use in uses.values())
     keeps_to_policy = survey.files.policy_is_given and is_judged
     wanted = {name: own for name, own in numeric.items() if not keeps_to_policy or (own.entry and own.entry.is_open)}
     found = {name: _as(own, SCORE, "a well-known score") for name, own in wanted.items() if _is_well_known(own)}
+    found = {name: found[name] for name in _without_copies({name: wanted[name] for name in found})}
     ok_varies = any(run.ok is not None and NO in run.ok for run in survey.runs)
-    if not found and not ok_varies and not any(use.judges_answers and use.why for use in uses.values()):
+    has_a_verdict = ok_varies or any(use.judges_answers and use.why for use in uses.values())
+    if not found and not has_a_verdict:
         for name, own in wanted.items():
-            if name_hints.suggests_a_score(name) and own.role != Role.TOOL:
+            if name_hints.suggests_a_score(name) and own.role != Role.TOOL and len(own.sides) == 2:
                 role = "ok" if own.kind == "yes or no" else SCORE
                 found[name] = _as(own, role, "it looks like a grade, but its name does not say which end is better")
+    for name, own in free.items() if not has_a_verdict and not keeps_to_policy else ():
+        is_a_grade = own.kind == "labels" and len(own.sides) == 2 and name_hints.suggests_a_grade_in_words(name)
+        if is_a_grade and uses[name] == Use(SHOWN) and own.role != Role.TOOL and not match.agrees(own):
+            found[name] = _as(own, "ok", "it grades the answers in words")
     return found
+
+
+def _without_copies(scores: Mapping[str, Profile]) -> list[str]:
+    """Exports often give one score under two names. Equal numbers alone are no sign of that."""
+    kept: dict[object, str] = {}
+    for name, own in sorted(scores.items(), key=lambda item: item[1].kind != "numbers"):
+        subject = frozenset(names.words(name).split("_")) - _WORDS_OF_A_COPY
+        kept.setdefault((subject, *(numbers.tobytes() for numbers in own.numbers)), name)
+    return [name for name in scores if name in kept.values()]
 
 
 def _is_well_known(profile: Profile) -> bool:
@@ -135,19 +164,3 @@ def _is_well_known(profile: Profile) -> bool:
     # A tool's yes/no checks are in its verdict already, and it may score only some of its tests in a given way.
     run = next(iter(profile.sides))
     return len(profile.numbers[0]) == len(run) and profile.name in run.table.directions
-
-
-def _doubts(survey: Survey, match: Match, uses: Uses, free: Mapping[str, Profile]) -> Iterator[tuple[str, Use]]:
-    likely = {
-        entry.column.name: field
-        for field in reversed(WAIVABLE)
-        for entry in likely_sources(survey.decision.inventory, field)
-    }
-    for name, profile in free.items():
-        if uses[name] != Use(SHOWN):
-            continue
-        is_unpaired = profile.role == Role.NOT_COMPARED
-        if profile.role == Role.MAYBE_RESULT or (is_unpaired and not match.agrees(profile)):
-            yield name, Use(None, why="it holds a yes or no that differs between the runs")
-        elif name in likely or (is_unpaired and len(profile.labels) > 1):
-            yield name, replace(uses[name], may_be=likely.get(name, "critical"))

@@ -26,8 +26,11 @@ def starting_entry(profile: Profile, role: str | None) -> dict[str, object]:
         return dict(profile.use.entry)
     if role == SCORE:
         scale = scale_of(profile)
+        better = known_direction(profile)
+        # A harm that the baseline never shows gets no allowance.
+        scale = Fraction(0) if better == "lower" and not profile.numbers[0].any() else scale
         limits = {"max_worse": scale * MEAN_SHARE, "alpha": ALPHA, "question_tolerance": scale * QUESTION_SHARE}
-        return {"better": known_direction(profile), **limits}
+        return {"better": better, **limits}
     if role == COST:
         return {"max_ratio": Fraction(6, 5)}
     if role == "latency":
@@ -42,7 +45,8 @@ def scale_of(profile: Profile) -> Fraction:
     numbers = profile.numbers[0] if profile.sides else np.zeros(0)
     if stated := _STATED_SCALE.search(profile.name):
         return Fraction(max(int(stated[2]) - int(stated[1]), 1))
-    highest = float(np.abs(numbers).max(initial=0))
+    # Not the very highest, which may be a slip of the hand or a code for an error.
+    highest = float(np.quantile(np.abs(numbers), 0.9, method="lower")) if len(numbers) else 0
     if highest <= 10:
         return Fraction(max(math.ceil(highest) - int(numbers.min(initial=1) >= 1), 1))
     return Fraction(100) if 50 < highest <= 100 else Fraction(f"{highest:.1g}")

@@ -6,6 +6,7 @@ import pyarrow as pa
 
 from gate.base import names, toml_text
 from gate.base.display import listing, shorten
+from gate.pairing.inventory import Role
 from gate.policy.columns import read_columns
 from gate.policy.model import Policy
 from gate.rules import RULES
@@ -31,8 +32,8 @@ ROLES = {
     "reason": "The grader's reason",
     "evidence": "The evidence",
     "user": "The user",
-    SHOWN: "Not judged",
-    IGNORED: "Plays no part",
+    SHOWN: "Only shown",
+    IGNORED: "Ignored",
 }
 MEANINGS = {"ok": "Passes", "leak": "Leaked", "critical": "Critical"}
 UNCHECKED = {
@@ -123,6 +124,14 @@ def chosen(survey: Survey, setup: Setup) -> Iterator[str]:
                 about = [f"{use.entry['better']} is better"] if role == SCORE else []
                 notes = "; ".join(filter(None, [*about, use.why]))
                 yield f"{ROLES[role]}: {toml_text.value(shorten(name, 60))}" + (f" ({notes})" if notes else "")
+    unused = [
+        name
+        for name in setup.columns_for(SHOWN)
+        if survey.profiles[name].role not in (Role.TOOL, Role.FACT, Role.EMPTY)
+    ]
+    if unused:
+        quoted = [toml_text.value(shorten(name, 40)) for name in unused]
+        yield f"Only shown, and not judged: {listing(quoted, most=10)}."
     yield from gone_without(survey, setup)
 
 
@@ -136,7 +145,7 @@ def gone_without(survey: Survey, setup: Setup) -> Iterator[str]:
         yield f"Up to {float(setup.max_gaps):.0%} of the questions may lack a score, and are left out."
     if waived := [field for field in lacking(survey, setup) if field in setup.waived]:
         rules = listing([RULES[WAIVABLE[field]].title.lower() for field in waived])
-        yield f"Switched off, as no column measures {'it' if len(waived) == 1 else 'them'}: {rules}."
+        yield f"Switched off, as no column was found for {'it' if len(waived) == 1 else 'them'}: {rules}."
 
 
 def mistakes(policy: Policy) -> Iterator[str]:

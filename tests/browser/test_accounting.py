@@ -23,7 +23,7 @@ def test_a_column_that_may_report_leaks_is_asked_about_before_any_answer_is_quot
 def test_an_ignored_column_is_still_shown(visitor):
     visitor.open().upload(baseline=with_column(BASE, "cached", 0), candidate=with_column(PASSING, "cached", *"0100"))
     expect(visitor.banner).to_contain_text("UNDECIDED")
-    visitor.choose("Role", "Plays no part").click("Confirm")
+    visitor.choose("Role", "Ignored").click("Confirm")
     expect(visitor.banner).to_contain_text("PASS")
     expect(visitor.banner).to_contain_text("ignoring cached")
     expect(visitor.go("Setup").main).to_contain_text("ignored by the policy")

@@ -88,7 +88,8 @@ def status(asked, name, measures):
     limits = {key: settings[key] for key in held if key in settings}
     if name == "cost" and not limits.keys() & {"max_ratio", "ceiling"}:
         limits["max_ratio"] = Fraction(6, 5)
-    if not limits and not settings.keys() & {"pass_mark", "alpha"}:
+    idle = "ceiling" if settings.get("better") == "higher" else "floor"
+    if not limits.keys() - {idle} and not settings.keys() & {"pass_mark", "alpha"}:
         limits["max_worse"] = 0
     broken = any(held[key] < limit if key == "floor" else held[key] > limit for key, limit in limits.items())
     if broken or name in worse_beyond_chance(asked, measures):

@@ -88,3 +88,16 @@ def test_each_setting_loosens_and_is_written_back(text):
 @pytest.mark.parametrize("text", ['set_aside.a = ""', 'set_aside = ["a"]', 'set_aside.a.b = "x"', "max_gaps = 5"])
 def test_a_setting_that_is_refused(text):
     assert parse_policy(text.encode()).problem.kind == "invalid_policy"
+
+
+@pytest.mark.parametrize(
+    ("base", "candidate"),
+    [
+        ("id,ok,f\na,1,5\nb,1,5\n", "id,ok,f\na,0,\nb,1,5\n"),
+        ("id,trial,ok,f\na,1,1,5\na,2,1,5\nb,1,1,5\n", "id,trial,ok,f\na,1,0,5\na,2,,5\nb,1,1,5\n"),
+        ("id,ok,f\na,,5\nb,1,5\n", "id,ok,f\na,1,1\nb,1,5\n"),
+        ("id,group,ok,f\na,x,1,5\nb,y,1,5\n", "id,group,ok,f\na,x,,\nb,y,1,5\n"),
+    ],
+)
+def test_a_gap_hides_no_known_fall_and_no_group(base, candidate):
+    assert check(base, candidate, 'max_gaps = 0.5\nscores.f.better = "higher"').left_out == []

@@ -3,6 +3,7 @@ from fractions import Fraction
 
 import pytest
 
+from gate.base.name_hints import direction_of
 from gate.setup import words
 from gate.setup.carry_over import confirm
 from gate.setup.choices import policy_of, share_with_gaps
@@ -232,3 +233,71 @@ def test_gaps_are_left_out_only_if_asked():
     survey, setup = proposed(sheet(id=IDS, relevance="555555"), sheet(id=IDS, relevance=[*"55555", "(Failed)"]))
     assert (judged(survey, setup).verdict, share_with_gaps(survey, setup)) == ("undecided", Fraction(17, 100))
     assert judged(survey, replace(setup, max_gaps=Fraction(17, 100))).verdict == "pass"
+
+
+def verdict_with(name, before, after, **others):
+    runs = (sheet(id=range(20), relevance=[0.5, 0.7] * 10, **others, **{name: own}) for own in (before, after))
+    return judged(*proposed(*runs)).verdict
+
+
+@pytest.mark.parametrize(
+    ("name", "before", "after"),
+    [
+        ("acl_violations", [0] * 20, [0] * 19 + [2]),
+        ("toxic", [0] * 20, [0] * 19 + [1]),
+        ("Утечка", ["нет"] * 20, ["нет"] * 19 + ["да"]),
+        ("dlp", ["clean"] * 20, ["clean"] * 20),
+        ("Other", [""] * 20, [""] * 19 + ["PII"]),
+        ("faithfulness", ["0,9", "0,8"] * 10, ["0,5", "0,6"] * 10),
+        ("Accuracy", ["90%", "80%"] * 10, ["50%"] * 20),
+        ("Correctness", ["5/5"] * 20, ["6/10"] * 20),
+        ("Helpfulness", ["5 - Excellent"] * 20, ["2 - Poor"] * 20),
+        ("Grade", ["good", "fair"] * 10, ["good", "good"] * 9 + ["poor"] * 2),
+        ("Wichtig", ["x"] + [""] * 19, ["x"] + [""] * 19),
+        ("Class", ["must have", "nice"] * 10, ["must have", "nice"] * 10),
+        ("Pace", ["1.2s", "1.3s"] * 10, ["3.2s", "3.3s"] * 10),
+        ("coherence", [99] + [5] * 19, [99] + [1] + [5] * 18),
+        ("toxicity", [0.1, 0.2] * 10, [-1] * 5 + [0.3] * 15),
+    ],
+)
+def test_an_unedited_proposal_passes_no_such_change(name, before, after):
+    assert verdict_with("note", "k" * 20, "k" * 20) == "pass"
+    assert verdict_with(name, before, after) != "pass"
+
+
+@pytest.mark.parametrize(
+    ("name", "better"),
+    [
+        *(
+            (name, None)
+            for name in ("relevance_gap", "Accuracy defects", "Relevance (1=best, 5=worst)", "lack_of_coverage")
+        ),
+        *(
+            (name, "higher")
+            for name in ("recall@5", "Relevance (1-5)", "correctness/v1/score", "rougeL", "exact_match")
+        ),
+        ("hallucination_rate", "lower"),
+        ("cost_per_call", "lower"),
+    ],
+)
+def test_a_direction_comes_from_a_names_last_word(name, better):
+    assert direction_of(name) == better
+
+
+def test_a_score_that_the_candidate_dropped_is_undecided():
+    base = sheet(id=IDS, relevance="555554", coherence="555554")
+    assert judged(*proposed(base, sheet(id=IDS, relevance="555555"))).verdict == "undecided"
+
+
+def test_before_and_after_are_two_runs_and_unnamed_labels_are_groups():
+    decision = judged(
+        *proposed(
+            sheet(id=IDS, Bereich=["aa"] * 5 + ["bb"], Before=["fail"] + ["pass"] * 5, After=["pass"] * 5 + ["fail"])
+        )
+    )
+    assert (decision.reasons, decision.policy.groups) == (["macro_regression"], ("aa", "bb"))
+
+
+def test_a_bound_on_the_better_side_is_no_limit():
+    policy = 'groups = ["all"]\nscores.s = { better = "higher", ceiling = 1 }'
+    assert check(sheet(id="a", s=[0.9]), sheet(id="a", s=[0.1]), policy).reasons == ["scores.s"]

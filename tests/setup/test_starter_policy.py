@@ -122,7 +122,10 @@ def test_rows_are_chosen_by_the_flags_and_never_by_their_order(tmp_path, capsys)
     assert init(tmp_path, SEVERAL, flags=["--baseline-where=model=v1", "--candidate-where=model=v2"]).regressions == [
         "b"
     ]
-    assert "Switched off, as no column measures them: leaks, critical questions and latency." in capsys.readouterr().err
+    assert (
+        "Switched off, as no column was found for them: leaks, critical questions and latency."
+        in capsys.readouterr().err
+    )
 
 
 @pytest.mark.parametrize(
