@@ -10,7 +10,7 @@ from statistics import median
 from tempfile import TemporaryDirectory
 
 import gate
-from bench.inputs import Shape, files, frames
+from bench.inputs import Shape, files, frames, write
 from bench.measure import GATE, PEER_BIN, PEERS, Command, Row, heading, side_by_side
 from gate.reports.formats import SUFFIXES
 
@@ -97,3 +97,20 @@ def _features(shape: Shape, seed: int) -> Iterator[tuple[str, str]]:
         ]
         for name, timing in zip(("verify", "init"), side_by_side(*others, rounds=3), strict=True):
             yield f"`gate {name}`", f"{timing.seconds:.2f} s"
+
+
+def ranking(seed: int) -> Iterator[Row]:
+    yield from heading("100,000 questions", "20 `gate check` calls", "`gate rank`, 2", "`gate rank`, 20", "ratio")
+    base, candidate = frames(Shape(100_000), seed)
+    for suffix in ("csv", "jsonl"):
+        with TemporaryDirectory() as folder:
+            first, *others = (Path(folder, f"{number}.{suffix}") for number in range(21))
+            write(base, first)
+            for number, path in enumerate(others):
+                shuffled = candidate.sample(frac=1, random_state=number)
+                write(shuffled.assign(ok=shuffled["ok"] ^ (shuffled.index % 100 == number)), path)
+            ranks: list[Command] = [[GATE, "rank", first, *others[:size]] for size in (2, 20)]
+            singly: list[Command] = [[GATE, "check", first, own] for own in others]
+            few, every, *checks = side_by_side(*ranks, *singly, rounds=3)
+        total, peak = sum(own.seconds for own in checks), max(own.megabytes for own in checks)
+        yield suffix, f"{total:.2f} s, {peak:,.0f} MB", str(few), str(every), f"{every.seconds / total:.2f}"

@@ -9,10 +9,16 @@ if TYPE_CHECKING:
     from gate.api import compare
     from gate.judge.decision import Decision
     from gate.judge.strict import evaluate
+    from gate.ranking.given import rank
 
-__all__ = ["Decision", "__version__", "compare", "evaluate"]
+__all__ = ["Decision", "__version__", "compare", "evaluate", "rank"]
 
-_HOMES = {"Decision": "gate.judge.decision", "compare": "gate.api", "evaluate": "gate.judge.strict"}
+_HOMES = {
+    "Decision": "gate.judge.decision",
+    "compare": "gate.api",
+    "evaluate": "gate.judge.strict",
+    "rank": "gate.ranking.given",
+}
 
 
 def __getattr__(name: str) -> object:

@@ -6,9 +6,9 @@ import sys
 from collections.abc import Sequence
 
 from gate.base.release import __version__
-from gate.cli import calibrate, check, init, ui, verify
+from gate.cli import calibrate, check, init, rank, ui, verify
 
-COMMANDS = (check, init, calibrate, ui, verify)
+COMMANDS = (check, rank, init, calibrate, ui, verify)
 
 
 class _StoreOnce(argparse.Action):

@@ -1,31 +1,18 @@
 """Writing to a path without destroying anything but an earlier report."""
 
 import os
-import re
 from contextlib import suppress
 from pathlib import Path
 
-# How each format starts, in every version so far. A format that changes its start needs another line here.
-_REPORT_STARTS = (
-    r"(PASS|BLOCK|UNDECIDED)  .*, policy ([0-9a-f]{8}|invalid)\b",
-    r'\{\s*"format":\s*\d+,\s*("version":\s*"[^"]*",\s*)?"verdict":',
-    r"## \S (PASS|BLOCK|UNDECIDED)\n\n\*\*",
-    r"<!doctype html>\n.{,1000}<title>(PASS|BLOCK|UNDECIDED) · Paired Gate</title>",
-    r'<\?xml [^>]*>\n<testsuites name="paired-gate"',
-)
-_MOST_CHARACTERS_READ = 1_000_000
+from gate.base.own_reports import is_report
 
 
 def may_write(path: Path) -> bool:
     """Devices and pipes hold nothing to lose."""
     try:
-        if not path.is_file() or _standard_stream(path):
-            return True
-        with path.open(encoding="utf-8", errors="replace") as file:
-            start = file.read(_MOST_CHARACTERS_READ)
+        return not path.is_file() or bool(_standard_stream(path)) or not path.stat().st_size or is_report(path)
     except OSError:
         return False
-    return not start or any(re.match(pattern, start, re.DOTALL) for pattern in _REPORT_STARTS)
 
 
 def write(path: Path, report: str) -> None:

@@ -71,6 +71,9 @@ class Log:
     def latest_sign_offs(self, most: int) -> list[Entry]:
         return self._select("question IS NULL ORDER BY id DESC LIMIT ?", most)
 
+    def last_release(self) -> Entry | None:
+        return next(iter(self._select("question IS NULL AND action = 'release' ORDER BY id DESC LIMIT 1")), None)
+
     def note(self, decision: Decision, author: Author, question: str, cause: str, text: str) -> Entry:
         if cause not in CAUSES:
             raise LogError("Choose a cause.")

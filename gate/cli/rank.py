@@ -1,0 +1,38 @@
+"""Judge many candidates against one baseline, and order them.
+
+Exits with 0 if any passes, else 1 if any blocks, else 2.
+
+examples:
+  gate rank baseline.csv sweep/*.csv --policy policy.toml
+  gate rank configurations.csv --baseline-where config=live --by faithfulness
+"""
+
+import argparse
+import sys
+
+from gate.cli import reading_flags
+from gate.cli.check import EXIT_CODES
+from gate.ranking.candidates import RankingError
+from gate.ranking.formats import RENDERERS
+from gate.ranking.given import rank
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("base", metavar="BASE", help="the baseline run, or one file that holds all the runs")
+    parser.add_argument("candidates", metavar="CANDIDATE", nargs="*", help="the candidate runs")
+    reading_flags.add_questions(parser)
+    reading_flags.add(parser)
+    parser.add_argument(
+        "--by", metavar="NAME", help="ok, latency, a score or a cost; default: the pass rate, or the first judged score"
+    )
+    parser.add_argument("--format", choices=RENDERERS, help="default: text")
+
+
+def run(options: argparse.Namespace) -> int:
+    policy = reading_flags.with_chosen_rows(reading_flags.written_policy(options), options)
+    try:
+        ranking = rank(options.base, options.candidates, policy, questions=options.questions, by=options.by)
+    except RankingError as error:
+        options.usage_error(str(error))
+    sys.stdout.write(RENDERERS[options.format or "text"](ranking))
+    return EXIT_CODES[ranking.verdict]

@@ -1,0 +1,149 @@
+import io
+import json
+import weakref
+from functools import partial
+
+import pandas as pd
+import pytest
+
+import gate
+from gate.base.measures import LATENCY, OK
+from gate.cli import main
+from gate.policy.model import Policy
+from gate.ranking import charts, formats
+from gate.ranking.candidates import Candidate, told_apart
+from gate.ranking.ranking import judge_each
+from gate.ranking.trend import trend_of
+from gate.readers.inputs import load_bytes
+from gate.runs import preparing
+from tests.small_runs import BASE, BLOCKED, PASSING, from_results, with_column
+
+LACKING = PASSING.rpartition("policy1")[0]
+
+
+def frame(sheet):
+    return pd.read_csv(io.StringIO(sheet))
+
+
+def run_of(marks):
+    return frame(from_results(a=("", marks))[1])
+
+
+def rank_marks(base, **candidates):
+    return gate.rank(frame(from_results(a=(base, ""))[0]), {name: run_of(own) for name, own in candidates.items()})
+
+
+def verdicts(ranking):
+    return [(own.name, own.verdict) for own in ranking.candidates]
+
+
+@pytest.fixture
+def command(tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    for name, text in {"base": BASE, "blocked": BLOCKED, "passing": PASSING, "lacking": LACKING}.items():
+        (tmp_path / f"{name}.csv").write_text(text)
+    return lambda line: (main(["rank", *line.split()]), capsys.readouterr().out)
+
+
+def test_a_block_ranks_last_whatever_its_pass_rate():
+    runs = {"leaky": with_column(PASSING, "leaked", "true"), "same": BASE.replace("100", "99"), "lacking": LACKING}
+    ranking = gate.rank(frame(BASE), {name: frame(run) for name, run in (runs | {"better": PASSING}).items()})
+    assert verdicts(ranking) == [("better", "pass"), ("same", "pass"), ("lacking", "undecided"), ("leaky", "block")]
+    assert [bool(own) for own in ranking.candidates] == [True, True, False, False]
+    assert not gate.rank(frame(BASE), [frame(BLOCKED)])
+
+
+@pytest.mark.parametrize(
+    ("candidates", "code"),
+    [("blocked.csv passing.csv", 0), ("lacking.csv blocked.csv base.csv", 1), ("lacking.csv gone.csv", 2), ("", 2)],
+)
+def test_exit_codes(command, candidates, code):
+    assert command(f"base.csv {candidates}")[0] == code
+
+
+def test_json_gives_each_ordinary_decision(command):
+    report = json.loads(command("base.csv base.csv blocked.csv lacking.csv passing.csv --format json")[1])
+    assert [own["name"] for own in report["candidates"]] == ["passing.csv", "lacking.csv", "blocked.csv"]
+    for own in report["candidates"]:
+        alone = gate.compare("base.csv", own["name"])
+        assert (own["verdict"], own["reasons"], own["headline"]) == (alone.verdict, alone.reasons, alone.headline)
+    assert (report["winner"], report["ranked_by"]) == ("passing.csv", "ok")
+
+
+def test_the_values_of_a_column_are_candidates(command, tmp_path):
+    runs = {"live": BASE, "a": BLOCKED, "b": PASSING}
+    pd.concat(frame(run).assign(config=name) for name, run in runs.items()).to_csv(tmp_path / "all.csv", index=False)
+    code, text = command("all.csv --baseline-where Config=LIVE")
+    assert code == 0
+    assert "b is the only one that passes. 2 candidates against LIVE: 1 passed and 1 blocked." in text
+    assert "Confirm it on a fresh run" in text
+    assert command("all.csv --baseline-where config=typo")[0] == 2
+    assert "--baseline-where" in command("all.csv")[1]
+
+
+def test_scores_order_what_the_pass_rate_cannot():
+    def scored(*values):
+        return frame(PASSING).assign(**dict(zip(("zeal", "accuracy", "cost", "latency_ms"), values, strict=True)))
+
+    policy = {"scores": {name: {"better": "higher"} for name in ("zeal", "accuracy")}, "costs": {"cost": {}}}
+    rank = partial(gate.rank, scored(2, 2, 9, 100), {"x": scored(5, 3, 8, 90), "y": scored(3, 4, 7, 99)}, policy)
+    winners = {by: rank(by=by).winner.name for by in (None, "zeal", "cost", "latency")}
+    assert winners == {None: "y", "zeal": "x", "cost": "y", "latency": "x"}
+    with pytest.raises(ValueError, match="Choose from ok, accuracy, zeal, cost and latency"):
+        rank(by="zael")
+
+
+def test_ties_with_the_best_allow_for_the_number_of_candidates():
+    base, best, near, far = "0" * 29 + "1", "1" * 30, "0" * 5 + "1" * 25, "0" * 20 + "1" * 10
+    alone = rank_marks(base, best=best, near=near)
+    assert (alone.p_against_best, alone.tied_with_best) == ({"near": pytest.approx(1 / 32)}, [])
+    assert rank_marks(base, best=best, near=near, twin=near, far=far).tied_with_best == ["near", "twin"]
+
+
+def test_candidates_are_compared_by_id_where_each_leaves_out_other_questions():
+    runs = {name: run_of("1" * 10 + "0" * 10).astype({"ok": float}) for name in "xy"}
+    runs["x"].loc[0, "ok"] = runs["y"].loc[19, "ok"] = None
+    ranking = gate.rank(run_of("1" + "0" * 19).assign(latency_ms=100), runs, {"max_gaps": 0.1})
+    assert ranking.p_against_best == {"x": 1}
+
+
+def test_the_baseline_is_prepared_once_and_no_candidate_is_kept(monkeypatch):
+    prepared, files, read_run = [], [], preparing.read_run
+    monkeypatch.setattr(preparing, "read_run", lambda name, *a, **k: prepared.append(name) or read_run(name, *a, **k))
+
+    def load():
+        assert [file() for file in files] == [None] * len(files)
+        file = load_bytes("candidate", PASSING.encode())
+        files.append(weakref.ref(file))
+        return file
+
+    candidates = [Candidate(name, load) for name in "abcde"]
+    assert all(list(judge_each(load_bytes("base", BASE.encode()), candidates, Policy(), None)))
+    assert prepared.count("base") == 1
+
+
+def test_users_text_stays_text():
+    ranking = gate.rank(frame(BASE), {"<b>|@team\x1b[2J": frame(BLOCKED), "::error::x": frame(PASSING)})
+    assert not any(part in formats.as_markdown(ranking) for part in ("<b>", "@team"))
+    assert "\x1b" not in formats.as_text(ranking)
+    assert not any(line.lstrip().startswith("::") for line in formats.as_text(ranking).splitlines())
+
+
+def test_names_are_told_apart():
+    assert told_apart(["a", "a", "a (2)", "b"]) == ["a", "a (2)", "a (2) (2)", "b"]
+
+
+def test_only_runs_with_an_order_have_a_trend():
+    assert trend_of(rank_marks("110", short="010", long="111", terse="011"), OK) is None
+    ranking = rank_marks("110", v10="011", v8="010", v9="111")
+    trend = trend_of(ranking, OK)
+    assert list(trend.runs) == ["v8", "v9", "v10"]
+    assert [(own.question, own.moves) for own in trend.flipping(5)] == [("a0", ["worse", "same", "worse"])]
+    for chart in (charts.heat_map(ranking, OK), charts.trade_off(ranking, OK, LATENCY), charts.over_time(trend, OK)):
+        assert "v10" in chart.to_json(validate=True)
+
+
+def test_a_recorded_time_outranks_the_name():
+    runs = {name: run_of("111").assign(timestamp=f"2026-03-0{day}T10:00Z") for name, day in (("v1", 3), ("v2", 1))}
+    ranking = gate.rank(run_of("110").assign(timestamp="2026-03-02"), runs)
+    assert list(trend_of(ranking, OK).runs) == ["v2", "baseline", "v1"]
