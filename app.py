@@ -5,6 +5,7 @@ from starlette.middleware import Middleware
 
 from gate.ui import access, frame, navigation
 from gate.ui.guard import Guard
+from gate.ui.return_to_link import ReturnToLink
 from gate.ui.sign_ins import SignInRecorder
 
 
@@ -20,6 +21,7 @@ app = st.App(
     main,
     middleware=[
         Middleware(Guard, lambda: st.get_option("server.allowedHosts")),
+        Middleware(ReturnToLink),
         Middleware(SignInRecorder, access.sign_ins),
     ],
 )

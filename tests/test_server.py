@@ -1,17 +1,17 @@
 """The guards around the dashboard, each by itself. Nothing here opens a socket."""
 
 import asyncio
-import os
 from datetime import UTC, datetime, timedelta
 
 import pytest
-from starlette.responses import PlainTextResponse
+from starlette.responses import PlainTextResponse, RedirectResponse
 
 from gate.base.sign_in_settings import Settings, load_settings
 from gate.cli import main
 from gate.readers.folder import list_folder
 from gate.ui.access import allowed_identity
 from gate.ui.guard import Guard
+from gate.ui.return_to_link import ReturnToLink
 from gate.ui.sign_ins import SignInRecorder, SignIns
 
 SECRETS = """
@@ -72,16 +72,15 @@ def test_only_a_verified_address_or_a_subject_on_the_list_is_let_in(claims, allo
     assert allowed_identity(claims, allow) == identity
 
 
-def test_a_folder_lists_newest_first_and_nothing_outside_itself(tmp_path):
+def test_a_folder_lists_by_name_and_nothing_outside_itself(tmp_path):
     folder = tmp_path / "runs"
-    for age, name in enumerate(["new.csv", "march/old.jsonl", "p.toml", "secrets.toml", ".hidden/a.csv", "../out.csv"]):
+    for name in ["v10.csv", "v9.csv", "march/old.jsonl", "p.toml", "secrets.toml", ".hidden/a.csv", "../out.csv"]:
         (folder / name).parent.mkdir(parents=True, exist_ok=True)
         (folder / name).write_text("x")
-        os.utime(folder / name, (0, 1000 - age))
     for link, target in {"a.csv": "../out.csv", "up": "..", "b.toml": "secrets.toml", "c.csv": "c.csv"}.items():
         (folder / link).symlink_to(target)
     listed = list_folder(folder)
-    assert (list(listed.runs), list(listed.policies)) == (["new.csv", "march/old.jsonl"], ["p.toml"])
+    assert (list(listed.runs), list(listed.policies)) == (["march/old.jsonl", "v9.csv", "v10.csv"], ["p.toml"])
 
 
 @pytest.mark.parametrize(
@@ -159,3 +158,29 @@ def test_a_new_sign_in_ends_the_one_that_it_replaces():
     asyncio.run(SignInRecorder(response, lambda: sign_ins)(scope, None, asyncio.Queue().put))
     assert sign_ins.ends_at({"_streamlit_user": "old"}) is None
     assert sign_ins.ends_at({"_streamlit_user": "new"}) is not None
+
+
+def redirect_after(path, **headers):
+    sent = []
+
+    async def send(message):
+        sent.append(message)
+
+    raw = [(name.encode(), value.encode()) for name, value in {"host": "localhost", **headers}.items()]
+    scope = {"type": "http", "path": path, "query_string": b"", "headers": raw}
+    asyncio.run(ReturnToLink(RedirectResponse("/", 302))(scope, None, send))
+    return {name.decode(): value.decode() for name, value in sent[0]["headers"]}
+
+
+@pytest.mark.parametrize(
+    ("page", "returned_to"),
+    [
+        ("http://localhost/runs?baseline=a%2Fb,c.csv&setup=x-_", "/runs?baseline=a%2Fb,c.csv&setup=x-_"),
+        ("http://localhost//other.test/", "/"),
+        ("http://localhost/\\other.test", "/"),
+        ("http://other.test/runs", "/"),
+    ],
+)
+def test_a_sign_in_returns_only_to_a_page_of_this_server(page, returned_to):
+    cookie = redirect_after("/auth/login", referer=page)["set-cookie"].partition("; ")[0]
+    assert redirect_after("/oauth2callback", cookie=cookie)["location"] == returned_to

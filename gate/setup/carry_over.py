@@ -1,6 +1,6 @@
 """A confirmed setup, and the files that it holds for."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 from gate.policy.model import Policy
 from gate.setup.choices import Setup, policy_of
@@ -36,8 +36,9 @@ class Confirmed:
     policy: Policy
     mark: Mark
     layout: Layout | None
-    setup: Setup
-    shapes: dict[str, object]
+    setup: Setup | None = None
+    """None where only the rows were chosen, and no form was filled in."""
+    shapes: dict[str, object] = field(default_factory=dict)
 
     def holds_for(self, files: Files) -> bool:
         """The same baseline, policy file and columns, with any candidate."""
@@ -46,6 +47,8 @@ class Confirmed:
 
     def resumed(self, proposal: Setup) -> Setup:
         """For files that it holds for. A column that was left alone may need a role beside another candidate."""
+        if self.setup is None:
+            return proposal
         kept = {
             name: use
             for name, use in self.setup.uses.items()
@@ -55,6 +58,8 @@ class Confirmed:
 
     def offered_to(self, survey: Survey, proposal: Setup) -> Setup:
         """For other files. A limit or a test carries over only to a column that holds the same kind of values."""
+        if self.setup is None:
+            return proposal
         uses = dict(proposal.uses)
         for name in uses.keys() & self.setup.uses.keys():
             earlier = self.setup.uses[name]

@@ -11,6 +11,7 @@ from streamlit.delta_generator import DeltaGenerator
 from gate.judge.decision import Decision
 from gate.policy.file import load_policy, parse_policy_file
 from gate.policy.model import Policy
+from gate.readers.folder import Version
 from gate.readers.inputs import Input, load_bytes, load_files, load_path
 from gate.setup.layout import Files
 from gate.ui import session
@@ -29,8 +30,7 @@ class File:
 
     @classmethod
     def at(cls, path: Path, name: str) -> "File":
-        status = path.stat()
-        return cls((path, status.st_mtime_ns, status.st_ctime_ns, status.st_size), name, path)
+        return cls(Version.of(path), name, path)
 
     def as_run(self) -> Input:
         if isinstance(self.content, list):
@@ -59,6 +59,15 @@ class Choice:
     """What to ask for, where there is nothing to judge yet."""
     from_folder: bool = False
     uploads_set_aside: bool = False
+    runs: Mapping[str, File] = field(default_factory=dict)
+    """By name, all that can be chosen as the candidate."""
+    linked: Policy | None = None
+    """The setup that a link carried. It stands in for the policy file."""
+
+
+def chosen() -> Choice:
+    choice: Choice = st.session_state["_choice"]
+    return choice
 
 
 def loaded_runs() -> dict[str, Input]:
@@ -77,18 +86,21 @@ def loaded() -> Files | None:
 
 
 def decision_for(choice: Choice, progress: DeltaGenerator) -> Decision | None:
+    st.session_state["_choice"] = choice
     if choice.waiting:
         st.session_state["_runs"] = {}
         for name in ("files", "decision"):
             st.session_state.get("_kept", {}).pop(name, None)
         return None
-    chosen = choice.files.get("policy")
-    policy = session.keep("policy", chosen, lambda: chosen.as_policy() if chosen else Policy())
+    file = choice.files.get("policy")
+    policy = session.keep("policy", file, lambda: file.as_policy() if file else Policy())
     runs = _read({slot: file for slot, file in choice.files.items() if slot != "policy"}, progress)
+    start = choice.linked if choice.linked and not policy.problem else policy
+    is_given = bool(file or choice.linked)
     files = session.keep(
         "files",
-        dict(choice.files),
-        lambda: Files(runs["baseline"], runs.get("candidate"), policy, runs.get("questions"), chosen is not None),
+        (dict(choice.files), choice.linked),
+        lambda: Files(runs["baseline"], runs.get("candidate"), start, runs.get("questions"), is_given),
     )
     setup = confirmed.for_files(choice.source, files)
 

@@ -1,78 +1,114 @@
 """Choosing files from the server's folder. The choice, and a hash of each file, live in the URL."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from hashlib import sha256
 from pathlib import Path
 
 import streamlit as st
 
-from gate.base.display import listing
+from gate.base.display import listing, shorten
 from gate.base.limits import MAX_FOLDER_FILES
-from gate.judge.decision import Decision
+from gate.policy.model import Policy
+from gate.ranking.opening import Opening, may_be_a_run, opening_policy, opening_runs
 from gate.readers.folder import Listing, list_folder
-from gate.ui import files, show
+from gate.review.log import Log, LogError
+from gate.setup.link_text import departures
+from gate.ui import comparison_link, files, linked_setup, session, show
 from gate.ui.files import SLOTS, Choice, File
 
 FOLDER = "The folder"
+HASHES = "seen"
 
 _HASH_LENGTH = 12
-_GONE = "gone"
+_DEFAULT_RULES = "None: the default rules"
 # Each list's first option. A list with no default can be emptied, and Esc would then change the verdict.
-_NO_FILE = {"baseline": "None", "candidate": "None", "policy": "None: the default rules", "questions": "None"}
+_UNCHOSEN = dict.fromkeys(SLOTS, "None") | {"policy": "Choose one"}
 
 
-def choose(folder: Path) -> Choice:
-    listed = list_folder(folder)
-    options = {slot: listed.policies if slot == "policy" else listed.runs for slot in SLOTS}
-    if "_seen" not in st.session_state:
-        _start(listed, options)
-    chosen = {}
+def choose(folder: Path, log: Log | None) -> Choice:
+    listed, state = list_folder(folder), st.session_state
+    is_new_link = "_seen" not in state or comparison_link.was_followed_back()
+    wanted = _start(listed, log) if is_new_link else {slot: state.get(slot, _UNCHOSEN[slot]) for slot in SLOTS}
+    chosen, gone = {}, []
     for slot, label in SLOTS.items():
+        found = listed.policies if slot == "policy" else listed.runs
+        no_file = [_UNCHOSEN[slot], _DEFAULT_RULES] if slot == "policy" else [_UNCHOSEN[slot]]
+        # A file that has gone stays in its list, and so in the link: without it the verdict would be another.
+        options = list(dict.fromkeys([*no_file, *found, wanted[slot]]))
         name = st.selectbox(
             f"{label} file",
-            [_NO_FILE[slot], *options[slot]],
+            options,
             key=slot,
-            on_change=_accept,
+            on_change=_on_choice,
             args=(slot,),
             bind="query-params",
             persist_state="session",
         )
-        if name in options[slot]:
-            chosen[slot] = File.at(options[slot][name], name)
+        if name in found:
+            chosen[slot] = File.at(found[name], name)
+        elif name not in no_file:
+            gone.append(f"the {label.lower()} {shorten(name)}")
+    if comparison_link.was_followed_back() and any(state[slot] != name for slot, name in wanted.items()):
+        # Back has emptied the lists that its address does not name. They are filled as for a new visitor.
+        comparison_link.choose_next(wanted)
+        st.rerun()
     if not listed.complete:
         show.text(f"Only {MAX_FOLDER_FILES:,} of this folder's files are listed.", quiet=True)
-    # Judging without a policy that the link names would give another verdict under the same link.
-    if gone := [SLOTS[slot].lower() for slot in _seen() if slot not in chosen]:
-        st.button("Go on without", on_click=_accept, args=tuple(SLOTS))
-        waiting = (
-            f"The {listing(gone)} that this link names cannot be found in the folder. Choose again in the sidebar."
-        )
-        return Choice(FOLDER, {}, waiting=waiting, from_folder=True)
-    waiting = "" if "baseline" in chosen else "Choose a baseline and a candidate in the sidebar."
-    return Choice(FOLDER, chosen, waiting=waiting, from_folder=True)
+    own_policy = listed.policies.get(state["_folders_policy"])
+    state["_folders_policy_file"] = own_policy and File.at(own_policy, state["_folders_policy"])
+    runs = {name: File.at(path, name) for name, path in listed.runs.items() if may_be_a_run(name)}
+    return Choice(FOLDER, chosen, waiting=_waiting(chosen, gone), from_folder=True, runs=runs)
 
 
-def changed_files(choice: Choice, decision: Decision | None) -> Iterator[str]:
-    """A warning if a file is not what it was when chosen. Also records the hashes in the URL."""
-    seen = _seen()
-    if decision is not None:
-        changed = []
-        for slot, file in choice.files.items():
-            # With the name's hash in front, a link caught between two choices is not taken for a changed file.
-            name = sha256(file.name.encode()).hexdigest()[:4]
-            now = name + _digest(slot)[:_HASH_LENGTH]
-            if not seen.get(slot, "").startswith(name):
-                seen[slot] = now
-            if seen[slot] != now:
-                changed.append(slot)
-        if changed:
-            names = listing([choice.files[slot].name for slot in changed], most=len(SLOTS))
-            yield f"Changed since this link was made: {names}. This verdict is for the files as they are now."
-            st.sidebar.button("Update the link to these files", on_click=_accept, args=tuple(SLOTS))
-    # Only a bound widget keeps a value in the URL across page switches.
-    _set({"seen": "-".join(seen.get(slot, "") for slot in SLOTS).rstrip("-")})
-    with st.sidebar.container(key="link-only"):
-        st.text_input("File hashes", key="seen", bind="query-params", persist_state="session")
+def why_these(choice: Choice) -> list[str]:
+    """Why the folder opened on this baseline, for as long as it is the baseline."""
+    opening: Opening = st.session_state.get("_opening", Opening())
+    is_as_opened = choice.from_folder and choice.files["baseline"].name == opening.baseline
+    return [opening.why] if is_as_opened and opening.why else []
+
+
+def warnings(choice: Choice, policy: Policy | None) -> Iterator[str]:
+    """Also records the files' hashes in the URL."""
+    if policy:
+        yield from _changed_files(choice)
+        yield from _other_policy(choice, policy)
+    comparison_link.carry(HASHES, "-".join(_seen().get(slot, "") for slot in SLOTS).rstrip("-"))
+
+
+def _waiting(chosen: Mapping[str, File], gone: list[str]) -> str:
+    if gone:
+        return f"This link names {listing(gone, most=len(SLOTS))}, which cannot be found in the folder. Choose again."
+    if "baseline" not in chosen:
+        return "Nothing in the folder says which run is live. Choose a baseline and a candidate in the sidebar."
+    if st.session_state["policy"] == _UNCHOSEN["policy"]:
+        return "Nothing in the folder says which policy was agreed. Choose one in the sidebar."
+    return ""
+
+
+def _changed_files(choice: Choice) -> Iterator[str]:
+    seen, changed = _seen(), []
+    for slot, file in choice.files.items():
+        # With the name's hash in front, a link caught between two choices is not taken for a changed file.
+        name = sha256(file.name.encode()).hexdigest()[:4]
+        now = name + _digest(slot)[:_HASH_LENGTH]
+        if not seen.get(slot, "").startswith(name):
+            seen[slot] = now
+        if seen[slot] != now:
+            changed.append(file.name)
+    if changed:
+        names = listing(changed, most=len(SLOTS))
+        yield f"Changed since this link was made: {names}. This verdict is for the files as they are now."
+        st.sidebar.button("Update the link to these files", on_click=seen.clear)
+
+
+def _other_policy(choice: Choice, policy: Policy) -> Iterator[str]:
+    """A link could also loosen the folder's policy by naming another file, or none."""
+    file: File | None = st.session_state["_folders_policy_file"]
+    if file and file != choice.files.get("policy") and not policy.problem:
+        agreed = session.keep("folder's policy", file, file.as_policy)
+        if found := "That one is invalid." if agreed.problem else departures(agreed, policy):
+            yield f"This is not the folder's policy, {file.name}. {found}"
 
 
 def _digest(slot: str) -> str:
@@ -84,28 +120,25 @@ def _seen() -> dict[str, str]:
     return seen
 
 
-def _accept(*slots: str) -> None:
-    for slot in slots:
-        _seen().pop(slot, None)
+def _on_choice(slot: str) -> None:
+    _seen().pop(slot, None)
+    if slot == "policy" and not comparison_link.was_followed_back():
+        linked_setup.drop()
 
 
-def _start(listed: Listing, options: dict[str, dict[str, Path]]) -> None:
-    """From the link if there is one, and otherwise from the newest files."""
-    linked = {slot: st.query_params[slot] for slot in SLOTS if slot in st.query_params}
-    seen = {
-        slot: digest for slot, digest in zip(SLOTS, st.query_params.get("seen", "").split("-"), strict=False) if digest
-    }
-    st.session_state["_seen"] = seen | {slot: _GONE for slot, name in linked.items() if name not in options[slot]}
-    if not linked and not seen:
-        newest = [name for name in listed.runs if "question" not in Path(name).name.lower()][:2]
-        runs = dict(zip(("baseline", "candidate"), newest[::-1], strict=False))
-        _set(runs | dict(zip(["policy"], listed.policies, strict=False)))
-
-
-def _set(values: dict[str, str]) -> None:
-    """A bound widget writes a value set from code to the URL only once it has been drawn before."""
-    # In one step: each is an entry in the browser's history, and Back must not find the runs without their policy.
-    if undrawn := {key: value for key, value in values.items() if value and key not in st.session_state}:
-        st.query_params.update(undrawn)
-    for key, value in values.items():
-        st.session_state[key] = value
+def _start(listed: Listing, log: Log | None) -> dict[str, str]:
+    """Each list's choice: from the link if there is one, and otherwise as the log and the names say."""
+    linked = {slot: st.query_params[slot] for slot in SLOTS if st.query_params.get(slot)}
+    hashes = zip(SLOTS, st.query_params.get(HASHES, "").split("-"), strict=False)
+    opening, policy = Opening(), None
+    # A log that cannot be read may hold a release, so nothing is chosen. The banner then says what is wrong with it.
+    with suppress(LogError):
+        release = log.last_release() if log else None
+        opening, policy = Opening() if linked else opening_runs(listed, release), opening_policy(listed, release)
+    st.session_state.update(_seen=dict(hashes), _opening=opening, _folders_policy=policy)
+    opened = {"baseline": opening.baseline, "candidate": opening.candidate, "questions": opening.questions}
+    opened["policy"] = policy if listed.policies else _DEFAULT_RULES
+    filled = {slot: name for slot, name in opened.items() if name and slot not in linked}
+    if not comparison_link.was_followed_back():
+        comparison_link.write(filled)
+    return _UNCHOSEN | filled | linked

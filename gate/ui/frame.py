@@ -11,7 +11,7 @@ from gate.present.banner import banner, note
 from gate.review import log_words
 from gate.review.log import LogError
 from gate.setup.needs import waits_for_setup
-from gate.ui import files, folder_picker, record, session, show, sidebar, submissions
+from gate.ui import files, folder_picker, linked_setup, record, session, show, sidebar, submissions
 from gate.ui.files import Choice
 from gate.ui.setup import confirmed
 
@@ -26,15 +26,21 @@ def draw() -> None:
     is_one_run = decision is not None and any(problem.kind == "one_run" for problem in decision.problems)
     if is_one_run and loaded and loaded.likely_layout is None:
         decision, waiting = None, "The baseline is read. Now add the candidate run in the sidebar."
+        if choice.from_folder:
+            waiting = "The baseline is read. Choose the candidate in the sidebar, or from the ranking under Runs."
     session.publish(decision)
     submissions.remember_leak(decision)
     submissions.store(decision)
     st.session_state["_label"], st.session_state["_entries"] = choice.label, []
-    warnings = list(folder_picker.changed_files(choice, decision)) if choice.from_folder else []
+    # Even with no verdict here, Runs may show some that rest on this policy.
+    policy = confirmed.policy_for(loaded) if loaded else None
+    warnings = list(folder_picker.warnings(choice, policy)) if choice.from_folder else []
+    warnings += linked_setup.put_in_link(choice, policy) if choice.source != sidebar.UPLOADS else []
     with slot:
-        if decision is None or (waits_for_setup(decision) and not confirmed.in_force()):
+        if decision is None or (waits_for_setup(decision) and not confirmed.in_force() and not choice.linked):
             waiting = waiting or "Setup proposes what each column is. Check that, and confirm."
-            show.html(note(markup.join([markup.tag("b", "No verdict yet. "), waiting])))
+            no_verdict = note(markup.join([markup.tag("b", "No verdict yet. "), waiting]))
+            show.html(markup.tag("div", no_verdict, *(note(own, "undecided") for own in warnings), classes="pg-stack"))
         else:
             show.html(_banner(decision, choice, warnings))
 
@@ -45,16 +51,15 @@ def _banner(decision: Decision, choice: Choice, warnings: list[str]) -> Markup:
     except LogError as error:
         warnings.append(str(error))
     entries = record.known_entries()
-    if choice.from_folder and confirmed.in_force():
-        warnings.append("Your setup is not in this link. To share it, save the policy from Setup into the folder.")
     if choice.uploads_set_aside:
         warnings.append(
             "This verdict is not for your uploads. To see theirs, click “Show your uploads” in the sidebar."
         )
+    footnotes = ["with your setup"] if confirmed.in_force() else []
     return banner(
         decision,
         label=choice.label,
         warnings=[*warnings, *log_words.other_policies(decision, entries)],
-        footnotes=["with your setup"] if confirmed.in_force() else [],
+        footnotes=[*footnotes, *folder_picker.why_these(choice)],
         sign_offs=log_words.last_sign_off(decision, entries),
     )

@@ -6,7 +6,6 @@ from typing import NoReturn
 import streamlit as st
 
 from gate.explore.results import WORST
-from gate.ui import access
 
 PAGES = {
     "review": "Review",
@@ -14,17 +13,16 @@ PAGES = {
     "scores": "Scores",
     "questions": "Questions",
     "latency": "Latency",
+    "runs": "Runs",
     "exactness": "Exactness",
     "policy": "Policy",
     "setup": "Setup",
     "signoff": "Sign-off",
-    "history": "History",
 }
 
 
 def pages() -> list[st.Page]:
-    offered = (name for name in PAGES if name != "history" or access.has_folder())
-    return [st.Page(f"pages/{name}.py", title=PAGES[name], default=name == "review") for name in offered]
+    return [st.Page(f"pages/{name}.py", title=PAGES[name], default=name == "review") for name in PAGES]
 
 
 def open_questions(

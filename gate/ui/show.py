@@ -66,7 +66,12 @@ def table_height(rows: int, most_rows: int) -> int:
 
 
 def pick_row(
-    columns: Mapping[str, Sequence[object] | Numbers], key: str, most_rows: int, about: Mapping[str, str] | None = None
+    columns: Mapping[str, Sequence[object] | Numbers],
+    key: str,
+    most_rows: int,
+    about: Mapping[str, str] | None = None,
+    *,
+    pinned: str = "",
 ) -> int | None:
     """A table in which a click on any cell picks its row. `about` explains some columns, in our own words."""
     data = pa.table({name: own.values if isinstance(own, Numbers) else own for name, own in columns.items()})
@@ -75,6 +80,8 @@ def pick_row(
         for name, own in columns.items()
         if isinstance(own, Numbers)
     }
+    if pinned:
+        column_config[pinned] = st.column_config.Column(pinned=True)
     picked = st.dataframe(
         data,
         # Under one key, a table keeps its column widths and its selection when its rows change.

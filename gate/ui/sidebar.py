@@ -6,8 +6,8 @@ import streamlit as st
 
 from gate.base.samples import Sample, samples
 from gate.present.markup import tag
-from gate.ui import access, account, folder_picker, show, uploads
-from gate.ui.files import Choice, File
+from gate.ui import access, account, comparison_link, folder_picker, linked_setup, show, uploads
+from gate.ui.files import SLOTS, Choice, File
 from gate.ui.folder_picker import FOLDER
 
 UPLOADS = "Your uploads"
@@ -15,6 +15,7 @@ UPLOADS = "Your uploads"
 
 def choose() -> Choice:
     granted, uploaded = access.current(), uploads.current()
+    comparison_link.apply_next_choice()
     by_label = {f"Sample: {sample.title}": sample for sample in samples()}
     options = [UPLOADS, FOLDER, *by_label] if access.has_folder() else [UPLOADS, *by_label]
     with st.sidebar:
@@ -32,11 +33,13 @@ def choose() -> Choice:
         ):
             uploaded.draw(on_new_files=_show_uploads)
         if source == UPLOADS:
-            return Choice(source, uploaded.files, waiting=uploaded.waiting)
+            with about_source:
+                return uploaded.choose(source)
         with about_source:
             if set_aside:
                 st.button("Show your uploads", on_click=_show_uploads)
             choice = _folder(granted) if source == FOLDER else _sample(source, by_label[source])
+            choice = linked_setup.taken_from_link(choice)
     return replace(choice, uploads_set_aside=set_aside)
 
 
@@ -45,7 +48,10 @@ def _show_uploads() -> None:
 
 
 def _folder(granted: access.Access) -> Choice:
-    return folder_picker.choose(granted.folder) if granted.folder else Choice(FOLDER, {}, waiting=granted.refusal)
+    if granted.folder:
+        return folder_picker.choose(granted.folder, granted.log)
+    comparison_link.keep_for_sign_in([*SLOTS, folder_picker.HASHES])
+    return Choice(FOLDER, {}, waiting=granted.refusal)
 
 
 def _sample(source: str, sample: Sample) -> Choice:

@@ -1,7 +1,7 @@
 """The upload boxes, and the files that they hold."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from uuid import uuid4
 
 import streamlit as st
@@ -11,9 +11,13 @@ from streamlit.typing import UploadedFile
 
 from gate.base.display import abridge, listing
 from gate.present.markup import tag
+from gate.ranking.candidates import told_apart
 from gate.ui import show
-from gate.ui.files import SLOTS, File
+from gate.ui.files import SLOTS, Choice, File
 
+CANDIDATE_KEY = "uploaded_candidate"
+
+_MORE = "more"
 _RUNS = ("baseline", "candidate")
 _ABOUT = {
     "baseline": "The run that is live now, or one file that holds both runs. CSV, Excel, JSON, Parquet, or the "
@@ -22,6 +26,7 @@ _ABOUT = {
     "candidate": "The run that you want to ship. Files that are dropped together are read as one run.",
     "policy": "The rules, as TOML. Without one, the four default rules apply.",
     "questions": "The frozen list of questions, with id, group and critical.",
+    _MORE: "Each file is one more candidate against the same baseline. The Runs page ranks them all.",
 }
 
 
@@ -30,7 +35,9 @@ class _Box:
     """Its uploader is emptied after each drop. One that kept its files would add the next candidate to the last."""
 
     key: str = field(default_factory=lambda: uuid4().hex)
-    file: File | None = None
+    files: list[File] = field(default_factory=list)
+    collects: bool = False
+    """Whether each upload is one more run. In any other box, a drop is one file and replaces the last."""
 
     def take_upload(self) -> None:
         value = st.session_state.get(self.key)
@@ -38,12 +45,16 @@ class _Box:
         if not uploads:
             return
         held = [(own.name, own.getvalue()) for own in uploads]
-        name = listing(sorted(own.name for own in uploads), most=2)
-        self.file, self.key = File(self.key, name, held if len(held) > 1 else held[0][1]), uuid4().hex
+        if self.collects:
+            self.files += [File(uuid4(), name, content) for name, content in held]
+        else:
+            name = listing(sorted(own.name for own in uploads), most=2)
+            self.files = [File(self.key, name, held if len(held) > 1 else held[0][1])]
+        self.key = uuid4().hex
         _release(uploads)
 
     def empty(self) -> None:
-        self.file = None
+        self.files = []
 
 
 def _release(uploads: Sequence[UploadedFile]) -> None:
@@ -56,11 +67,22 @@ def _release(uploads: Sequence[UploadedFile]) -> None:
 
 class Uploads:
     def __init__(self) -> None:
-        self._boxes = {slot: _Box() for slot in SLOTS}
+        self._boxes = {slot: _Box() for slot in SLOTS} | {_MORE: _Box(collects=True)}
 
     @property
     def files(self) -> dict[str, File]:
-        return {slot: box.file for slot, box in self._boxes.items() if box.file is not None}
+        """The first in each box."""
+        return {slot: box.files[0] for slot, box in self._boxes.items() if box.files}
+
+    def choose(self, source: str) -> Choice:
+        """With several candidates, a list says which one the verdict is for."""
+        uploaded = [*self._boxes["candidate"].files, *self._boxes[_MORE].files]
+        names = told_apart([file.name for file in uploaded])
+        runs = {name: replace(file, name=name) for name, file in zip(names, uploaded, strict=True)}
+        chosen = {slot: file for slot, file in self.files.items() if slot in SLOTS}
+        if self._boxes[_MORE].files:
+            chosen["candidate"] = runs[st.selectbox("The verdict is for", names, key=CANDIDATE_KEY)]
+        return Choice(source, chosen, waiting=self.waiting, runs=runs)
 
     @property
     def waiting(self) -> str:
@@ -75,6 +97,8 @@ class Uploads:
     def draw(self, on_new_files: Callable[[], None]) -> None:
         def on_change(box: _Box) -> None:
             box.take_upload()
+            if box is self._boxes["candidate"]:
+                self._judge_the_candidate_box()
             on_new_files()
 
         def draw_box(slot: str, label: str) -> None:
@@ -83,15 +107,15 @@ class Uploads:
                 st.file_uploader(
                     label,
                     key=box.key,
-                    accept_multiple_files=slot in _RUNS,
+                    accept_multiple_files=slot in (*_RUNS, _MORE),
                     help=_ABOUT[slot],
                     on_change=on_change,
                     args=(box,),
                 )
-                if box.file:
+                if held := listing([file.name for file in box.files], most=2):
                     name, action = st.columns([5, 2], gap="xsmall", vertical_alignment="center")
                     with name:
-                        show.text(tag("span", abridge(box.file.name, 60), classes="pg-upload"))
+                        show.text(tag("span", abridge(held, 60), classes="pg-upload"))
                     action.button("Remove", key=f"remove_{slot}", type="tertiary", on_click=box.empty)
 
         for slot in _RUNS:
@@ -100,10 +124,16 @@ class Uploads:
         st.button("Swap the two", icon=":material/swap_vert:", type="tertiary", disabled=no_run, on_click=self._swap)
         for slot in ("policy", "questions"):
             draw_box(slot, f"{SLOTS[slot]} (optional)")
+        draw_box(_MORE, "More candidates (optional)")
 
     def _swap(self) -> None:
         first, second = (self._boxes[slot] for slot in _RUNS)
-        first.file, second.file = second.file, first.file
+        first.files, second.files = second.files, first.files
+        self._judge_the_candidate_box()
+
+    def _judge_the_candidate_box(self) -> None:
+        for file in self._boxes["candidate"].files:
+            st.session_state[CANDIDATE_KEY] = file.name
 
 
 def current() -> Uploads:

@@ -1,7 +1,5 @@
 """The verdict is for the files that the sidebar shows, and no stray key changes them."""
 
-import os
-
 import pytest
 from playwright.sync_api import expect
 
@@ -21,9 +19,8 @@ def folder_url(browser, tmp_path_factory):
         "2.csv": PASSING,
         "strict.toml": 'name = "Strict"\n[rules.latency_regression]\nmax_ratio = 1.05',
     }
-    for time, (name, text) in enumerate(files.items()):
+    for name, text in files.items():
         (folder / name).write_text(text)
-        os.utime(folder / name, (0, 1000 + time))
     with dashboard(tmp_path_factory.mktemp("home"), folder) as (url, _):
         yield url
 

@@ -11,6 +11,8 @@ import pytest
 from playwright.sync_api import expect
 
 from gate.base.app_files import APP_FOLDER
+from gate.policy.file import parse_policy
+from gate.setup.link_text import to_text
 from gate.ui.navigation import PAGES
 from tests.browser.driver import dashboard, free_port, listening
 from tests.browser.provider import Provider, serving
@@ -32,9 +34,8 @@ NO_SLOW_TIMERS = (
 def folder(tmp_path):
     runs = tmp_path / "runs"
     runs.mkdir()
-    for time, (name, text) in enumerate({"live.csv": BASE, "next.csv": BLOCKED}.items()):
+    for name, text in {"1-live.csv": BASE, "2-next.csv": BLOCKED}.items():
         (runs / name).write_text(text)
-        os.utime(runs / name, (0, 1000 + time))
     return runs
 
 
@@ -126,7 +127,7 @@ def test_after_a_sign_out_other_tabs_cannot_read_sign_or_download(team_server, f
         expect_ended(idle)
         for title in PAGES.values():
             expect_ended(idle.go(title))
-        expect(sign_in(idle).banner).to_contain_text("live.csv → next.csv")
+        expect(sign_in(idle).banner).to_contain_text("1-live.csv → 2-next.csv")
 
 
 @pytest.mark.parametrize("name", ["listed", "many-groups"])
@@ -135,7 +136,7 @@ def test_a_copied_cookie_ends_with_the_sign_out(team_server, name):
         member = sign_in(new_visitor().open(), name)
         cookies = member.context.storage_state()
         assert any(cookie["name"] == "_streamlit_user_2" for cookie in cookies["cookies"]) == (name == "many-groups")
-        expect(new_visitor(storage_state=cookies).open().banner).to_contain_text("live.csv → next.csv")
+        expect(new_visitor(storage_state=cookies).open().banner).to_contain_text("1-live.csv → 2-next.csv")
         member.page.goto(f"{member.url}/auth/logout")
         expect(member.banner).to_contain_text("Sign in to see")
         expect_ended(new_visitor(storage_state=cookies).open())
@@ -144,7 +145,7 @@ def test_a_copied_cookie_ends_with_the_sign_out(team_server, name):
 def test_a_sign_in_ends_with_a_restart_and_when_its_time_is_up(team_server):
     with team_server() as new_visitor:
         member = sign_in(new_visitor().open())
-        expect(member.banner).to_contain_text("live.csv → next.csv")
+        expect(member.banner).to_contain_text("1-live.csv → 2-next.csv")
     with team_server("sign_in_hours = 1e-9"):
         expect_ended(member.open())
         expect_ended(sign_in(member))
@@ -167,3 +168,12 @@ def test_under_streamlit_run_a_broken_secrets_file_grants_nothing(visit, folder,
         visitor.open()
         expect(visitor.banner).to_contain_text("uploads only, because its secrets file")
         expect(visitor.page.locator("body")).not_to_contain_text(re.compile(r"hush|live\.csv"))
+
+
+def test_a_link_survives_signing_in(team_server):
+    setup = to_text(parse_policy(b"[rules.latency_regression]\nmax_ratio = 1.05"))
+    with team_server() as new_visitor:
+        visitor = new_visitor().open(f"?baseline=2-next.csv&candidate=1-live.csv&setup={setup}").go("Groups")
+        expect(sign_in(visitor).banner).to_contain_text("2-next.csv → 1-live.csv")
+        expect(visitor.banner).to_contain_text("a setup from the link")
+        expect(visitor.page).to_have_url(re.compile(r"/groups\?"))

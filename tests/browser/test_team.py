@@ -1,4 +1,3 @@
-import os
 import re
 
 import pytest
@@ -13,9 +12,8 @@ def folder(tmp_path):
     runs = tmp_path / "runs"
     runs.mkdir()
     files = {"1.csv": BLOCKED.replace("110", "105"), "2.csv": BASE, "3.csv": BLOCKED, "policy.toml": 'name = "Ours"'}
-    for time, (name, text) in enumerate(files.items()):
+    for name, text in files.items():
         (runs / name).write_text(text)
-        os.utime(runs / name, (0, 1000 + time))
     return runs
 
 
@@ -30,7 +28,7 @@ def test_a_shared_link_opens_the_same_comparison_and_says_what_changed(visit, fo
     with dashboard(tmp_path, folder) as (url, _):
         author = visit(url).open()
         expect(author.banner).to_contain_text("2.csv → 3.csv · policy “Ours”")
-        expect(author.go("History").main).to_contain_text("Questions that keep flipping (2)")
+        expect(author.go("Runs").main).to_contain_text("Questions that keep flipping (2)")
         expect(author.page).to_have_url(re.compile("seen=.+"))
         link = "?" + author.page.url.partition("?")[2]
         (folder / "4.csv").write_text(PASSING)
@@ -40,7 +38,7 @@ def test_a_shared_link_opens_the_same_comparison_and_says_what_changed(visit, fo
         (folder / "3.csv").write_text(PASSING)
         expect(reader.open(link).banner).to_contain_text("Changed since this link was made: 3.csv")
         (folder / "policy.toml").unlink()
-        expect(reader.open(link).banner).to_contain_text("No verdict yet. The policy that this link names")
+        expect(reader.open(link).banner).to_contain_text("No verdict yet. This link names the policy policy.toml")
         (tmp_path / "outside.csv").write_text(PASSING)
         expect(reader.open("?baseline=2.csv&candidate=../outside.csv").banner).to_contain_text("cannot be found")
 

@@ -62,13 +62,8 @@ def _summary(decision: Decision, to_answer: list[str], gone_without: list[str]) 
             show.text("What you confirm is simply a policy, which CI can use too.", quiet=True)
         with st.container(horizontal=True):
             is_clicked = st.button("Confirm, and see the verdict", type="primary", disabled=bool(to_answer))
-            st.button("Start again", type="tertiary", on_click=_start_again)
+            st.button("Start again", type="tertiary", on_click=confirmed.replace_outside_the_form, args=(None,))
     return is_clicked
-
-
-def _start_again() -> None:
-    confirmed.keep(None)
-    st.session_state["_setup_round"] = st.session_state.get("_setup_round", 0) + 1
 
 
 def in_force(decision: Decision) -> None:
