@@ -1,13 +1,10 @@
 """Inputs that could be slow, each against its easy twin."""
 
-import shutil
 from collections.abc import Iterator
 from dataclasses import replace
 
 from bench.inputs import ASCII, CHINESE, Shape, files
 from bench.measure import GATE, Command, Row, heading, side_by_side
-
-_CANDIDATES = 20
 
 
 def against_twins(seed: int) -> Iterator[Row]:
@@ -33,9 +30,6 @@ def against_twins(seed: int) -> Iterator[Row]:
         yield _row(
             "the same, judged", "no scores", [GATE, "check", *scored, "--policy", policy], [GATE, "check", *paths]
         )
-        others = [shutil.copy(paths[1], paths[1].with_name(f"{number}.csv")) for number in range(_CANDIDATES)]
-        work = f"`gate rank`, {_CANDIDATES} candidates of 100,000 questions"
-        yield _row(work, "one `gate check`", [GATE, "rank", paths[0], *others], [GATE, "check", *paths])
     with files(Shape(100_000, groups=10_000), seed) as paths:
         text: Command = [GATE, "check", *paths]
         for name in ("markdown", "html"):

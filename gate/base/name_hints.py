@@ -47,7 +47,7 @@ _AFTERTHOUGHTS = re.compile(
     r"(?:_(?:scores?|value|metric|rating|grade|mean|avg|rate|ratio|pct|percent|norm|at|k|v?\d+|to|out|of|mode|llm|judge"
     r"|with|without|reference|fmeasure|l|lsum|none))+$"
 )
-_NEGATED = _any_word("no|not|non|free|anti|miss\\w*|lack|low|poor|bad|lost|fail\\w*|threshold|count|reason")
+_NEGATED = _any_word("no|not|non|free|anti|miss\\w*|lack|off|low|poor|bad|lost|fail\\w*|threshold|count|reason")
 _COST = _any_word("costs?|price|usd|eur|tokens|token_usage|token_count", "成本|费用")
 _BOOKKEEPING = re.compile(
     r"(?:^|_)(?:id|idx|index|no|number|row|line|threshold|seed|epoch|trial|cached|timestamp|date|at|bytes|request_time|unnamed_\d+|reason)$|^$"

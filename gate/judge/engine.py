@@ -48,15 +48,11 @@ def compare(
     reviews: "RunLike | None" = None,
 ) -> Decision:
     """From paths or DataFrames."""
-    if isinstance(policy, Mapping):
-        policy = policy_from(policy)
-    elif not isinstance(policy, Policy):
-        policy = Policy() if policy is None else load_policy(policy)
+    given = {"baseline": base, "candidate": candidate, "questions": questions}
+    given = {role: run for role, run in given.items() if run is not None or role == "baseline"}
     with ThreadPoolExecutor() as pool:
-        first, *others = pool.map(_load, ("baseline", "candidate", "questions"), (base, candidate, questions))
-    if first is None:
-        raise TypeError("base must be a path or a DataFrame")
-    decision = decide(first, others[0], policy, others[1])
+        files = dict(zip(given, pool.map(load_run, given, given.values()), strict=True))
+    decision = decide(files["baseline"], files.get("candidate"), as_policy(policy), files.get("questions"))
     return decision if reviews is None else reviewed(decision, load_reviews(reviews))
 
 
@@ -131,12 +127,16 @@ def judge(paired: Paired, policy: Policy) -> Decision:
     )
 
 
-def _load(role: str, source: "RunLike | None") -> Input | None:
-    if source is None:
-        return None
+def as_policy(policy: Policy | FilePath | Mapping[str, Any] | None) -> Policy:
+    if isinstance(policy, Mapping):
+        return policy_from(policy)
+    return policy if isinstance(policy, Policy) else Policy() if policy is None else load_policy(policy)
+
+
+def load_run(role: str, source: "RunLike | None") -> Input:
     if isinstance(source, str | os.PathLike):
         return load_path(source)
-    if not hasattr(source, "columns"):
+    if source is None or not hasattr(source, "columns"):
         raise TypeError(f"{role} must be a path or a DataFrame; for rows, use pandas.DataFrame(rows)")
     return load_frame(role, source)
 

@@ -7,12 +7,11 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from gate.judge.engine import FilePath, RunLike
-from gate.policy.file import load_policy, policy_from
+from gate.judge.engine import FilePath, RunLike, as_policy, load_run
 from gate.policy.model import Policy
 from gate.ranking.candidates import Candidate, within
 from gate.ranking.ranking import Ranking, judge_each, ranked
-from gate.readers.inputs import Input, load_frame, load_path
+from gate.readers.inputs import Input
 
 
 def rank(
@@ -29,28 +28,17 @@ def rank(
     """
     if isinstance(candidates, str | os.PathLike) or hasattr(candidates, "columns"):
         raise TypeError("candidates must be a list of runs, or a dict of them by name")
-    if isinstance(policy, Mapping):
-        policy = policy_from(policy)
-    elif not isinstance(policy, Policy):
-        policy = Policy() if policy is None else load_policy(policy)
-    baseline = _load("baseline", base)
+    policy = as_policy(policy)
+    baseline = load_run("baseline", base)
     named = candidates if isinstance(candidates, Mapping) else _named(list(candidates), baseline)
     each = [Candidate(str(name), partial(_load_as, str(name), run)) for name, run in named.items()]
-    question_set = None if questions is None else _load("questions", questions)
+    question_set = None if questions is None else load_run("questions", questions)
     outcomes = judge_each(baseline, each or within(baseline, policy), policy, question_set, by)
     return ranked(baseline, policy, list(outcomes), by)
 
 
-def _load(role: str, run: RunLike) -> Input:
-    if isinstance(run, str | os.PathLike):
-        return load_path(run)
-    if not hasattr(run, "columns"):
-        raise TypeError(f"{role} must be a path or a DataFrame; for rows, use pandas.DataFrame(rows)")
-    return load_frame(role, run)
-
-
 def _load_as(name: str, run: RunLike) -> Input:
-    return replace(_load(name, run), name=name)
+    return replace(load_run(name, run), name=name)
 
 
 def _named(runs: "list[RunLike]", baseline: Input) -> "dict[str, RunLike]":

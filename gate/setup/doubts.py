@@ -66,7 +66,7 @@ def _may_report_leaks(profile: Profile, match: Match, is_one_run: bool) -> bool:
     is_the_same = not is_one_run and match.agrees(profile)
     if name_hints.suggests_a_breach(profile.name):
         return not (is_the_same and len(profile.texts[0].unique()) > 1)
-    if is_the_same or len(profile.sides) < 2 or name_hints.suggests_prose(profile.name):
+    if is_the_same or len(profile.sides) < 2:
         return False
     before, after = (text.unique() for text in profile.texts)
     is_quiet = len(before) == 1 and (profile.kind != "numbers" or not holds_something(pa.chunked_array([before])).any())

@@ -140,7 +140,7 @@ def _scores(survey: Survey, match: Match, uses: Uses, free: Mapping[str, Profile
             if name_hints.suggests_a_score(name) and own.role != Role.TOOL and len(own.sides) == 2:
                 role = "ok" if own.kind == "yes or no" else SCORE
                 found[name] = _as(own, role, "it looks like a grade, but its name does not say which end is better")
-    for name, own in free.items() if not has_a_verdict and not keeps_to_policy else ():
+    for name, own in free.items() if not ok_varies and not keeps_to_policy else ():
         is_a_grade = own.kind == "labels" and len(own.sides) == 2 and name_hints.suggests_a_grade_in_words(name)
         if is_a_grade and uses[name] == Use(SHOWN) and own.role != Role.TOOL and not match.agrees(own):
             found[name] = _as(own, "ok", "it grades the answers in words")
