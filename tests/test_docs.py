@@ -1,6 +1,10 @@
 """The manual's examples run, and its links lead somewhere."""
 
+import os
 import re
+import shutil
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -24,3 +28,15 @@ def test_the_python_examples_hold(example, monkeypatch):
     monkeypatch.chdir(ROOT)
     assert "assert" in example
     exec(example, {})
+
+
+def test_the_tutorial_goes_as_it_says(tmp_path):
+    shutil.copytree(ROOT / "sample_data", tmp_path / "sample_data")
+    script = "".join(blocks("tutorial.md", "sh")).replace("# exits with 1", "&& exit 9 || test $? = 1")
+    path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
+    done = subprocess.run(
+        ["sh", "-ec", script], cwd=tmp_path, env=os.environ | {"PATH": path}, capture_output=True, text=True
+    )
+    assert done.returncode == 0, done.stderr
+    assert "As judged: BLOCK. After review: BLOCK, 1 corrected." in done.stdout
+    assert "The report holds" in done.stdout

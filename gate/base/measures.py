@@ -81,7 +81,7 @@ class Values:
         return numbers * float(self.scale)
 
     def in_unit(self, unit: str) -> "Values":
-        if unit == self.unit:
+        if self.unit in (unit, ""):
             return self
         # By way of the decimal that was written: as floats, 1.005 * 1000 is not 1005.
         shift = MS_EXPONENTS[self.unit] - MS_EXPONENTS[unit]

@@ -13,6 +13,7 @@ from gate.explore.contributions import contributions, explain_gap
 from gate.explore.latency import Distribution, largest_slowdowns
 from gate.explore.question_detail import compare_evidence, likely_fault, passages, trials_of
 from gate.explore.question_list import HIDDEN, QuestionList
+from gate.explore.results import results_of
 from gate.explore.word_diff import word_diff
 from gate.present.spreadsheet import questions_csv, to_csv
 from gate.present.uncertainty_words import one_line
@@ -157,3 +158,9 @@ def test_latency_in_detail():
     assert "between 184 ms and 197 ms" in before.support(Fraction(95))
     assert "no upper bound" in before.support(Fraction(99))
     assert figures.paired.ids.take(np.asarray(largest_slowdowns(before, after, 1))).to_pylist() == ["q7"]
+
+
+def test_a_latency_with_no_unit_is_graded_as_written():
+    decision = check(BASE.replace("_ms", ""), PASSING.replace("_ms", ""))
+    names = results_of(decision, QuestionList(decision.figures.paired))["Latency"].grades.names
+    assert names == ["100", "110"]

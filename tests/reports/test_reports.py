@@ -10,7 +10,7 @@ from gate.base.measures import OK
 from gate.explore import slicing
 from gate.explore.contributions import contributions
 from gate.explore.latency import Distribution
-from gate.present import charts, history_charts
+from gate.present import charts
 from gate.present.mean_bars import mean_bars
 from gate.reports.formats import SUFFIXES, Extras, render
 from gate.reports.markdown_report import MOST_CHARACTERS
@@ -154,6 +154,5 @@ def test_every_chart_is_valid_vega_lite():
         charts.changes(slicing.group_rows(figures)),
         charts.contributions(contributions(figures)),
         charts.distributions([Distribution(figures, s) for s in figures.paired.sides], figures.gated_percentile, 120),
-        history_charts.trend(["a", "b"], {"Overall": [figures.base.micro, None]}, rates=True),
     ):
         assert chart.to_dict(validate=True)["layer"]

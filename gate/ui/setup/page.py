@@ -76,5 +76,6 @@ def in_force(decision: Decision) -> None:
             st.code(policy, "toml", wrap_lines=True)
     with st.expander("How each file and column is read now"):
         show.html(table(inputs_table(decision)))
+        show.bullets(notice.text for notice in decision.notices if notice.kind == "conditions_not_recorded")
         if decision.inventory:
             show.html(table(session.derived("columns", lambda: columns_table(decision))))
