@@ -1,4 +1,4 @@
-"""What exactly went wrong?"""
+"""What exactly went wrong, and was the judge right?"""
 
 from functools import partial
 
@@ -6,27 +6,40 @@ import streamlit as st
 
 from gate.base.display import count
 from gate.present.spreadsheet import questions_csv
-from gate.ui import downloads, fault_panel, link, question_browser, question_filters, question_panel, session, show
+from gate.ui import downloads, link, question_browser, question_filters, question_panel, review_desk, show
 
-decision, figures = session.require_figures()
-questions, results = session.question_list(figures), session.results(decision, figures)
-slices = session.groupings(decision, figures) | fault_panel.groupings(questions)
-listed, choices = question_filters.draw(questions, slices, results)
+desk = review_desk.current()
+queue, questions, results = desk.queue, desk.queue.questions, desk.results
+blind = review_desk.is_blind(queue)
+with st.container():
+    filtered, choices = question_filters.draw(queue, desk.groupings, results, blind=blind)
+listed = review_desk.progress(queue, filtered)
 link.write(choices | question_browser.opened(listed))
 chosen = choices["measure"]
 if not len(listed):
-    show.note("No question matches these filters.")
+    show.note("All of these are reviewed." if len(filtered) else "No question matches these filters.")
+    review_desk.agreement(blind=blind)
     st.stop()
 
-left, right = st.container(key="tables").columns([2, 3], gap="medium")
+left, right = st.container(key="tables").columns([3, 7], gap="medium")
 with left:
-    position = question_browser.table(questions, listed, results[chosen] if chosen else None)
-    downloads.button(
-        f"Download {count(len(listed), 'question')} as CSV",
-        partial(questions_csv, questions, listed, results),
-        "questions.csv",
-        mime="text/csv",
-    )
+    statuses = review_desk.status_by_id() or {}
+    position = question_browser.table(questions, listed, results[chosen] if chosen else None, statuses, blind=blind)
+    review_desk.agreement(blind=blind)
+    if not blind:
+        downloads.button(
+            f"Download {count(len(listed), 'question')} as CSV",
+            partial(questions_csv, questions, listed, results),
+            "questions.csv",
+            mime="text/csv",
+        )
 with right:
-    question_browser.previous_and_next(listed, position)
-    question_panel.draw(decision, questions, results, int(listed[position]), chosen)
+    with st.container(horizontal=True, vertical_alignment="center"):
+        question_browser.previous_and_next(listed, position)
+        marked = st.toggle("Mark differences", value=True, key="diff", persist_state="session")
+        review_desk.receipt()
+    form = st.container()
+    shown = question_panel.draw(queue, results, int(listed[position]), chosen, blind=blind, marked=marked)
+    # Last, so that its keys work only once their answers are on screen.
+    with form:
+        review_desk.form(queue, shown, following=int(listed[min(position + 1, len(listed) - 1)]))

@@ -5,7 +5,7 @@ import streamlit as st
 from gate.present.markup import table
 from gate.review import log_words
 from gate.review.log import LogError
-from gate.ui import access, downloads, record, session, show
+from gate.ui import access, downloads, record, reviews, session, show
 
 MOST_ENTRIES = 100
 MOST_RECENT = 20
@@ -17,7 +17,10 @@ if granted.log is None:
 
 left, right = st.columns([2, 3], gap="large")
 with left:
-    show.heading("Sign off", "The entry keeps the verdict, the whole policy and both files' hashes. It is final.")
+    show.heading(
+        "Sign off",
+        "The entry keeps both verdicts, the whole policy and every input's hash. It is final.",
+    )
     record.sign_off_form(decision, granted.log)
 if decision is None:
     st.stop()
@@ -29,7 +32,8 @@ try:
             show.html(table(log_words.entries_table(entries[::-1][:MOST_ENTRIES])))
             downloads.report_menu(decision)
         else:
-            show.text("Nothing yet. Tag a regression's cause under Questions, and sign off here.", quiet=True)
+            show.text("Nothing yet. Review the judge's results under Questions, and sign off here.", quiet=True)
+        reviews.download()
     if recent := granted.log.latest_sign_offs(MOST_RECENT):
         show.heading("Latest sign-offs, for any runs")
         runs = [f"{entry.base_name} → {entry.candidate_name}" for entry in recent]

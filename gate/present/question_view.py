@@ -1,5 +1,7 @@
 """One question's two answers, side by side."""
 
+from collections.abc import Mapping
+
 from markupsafe import Markup
 
 from gate.base.display import count, duration
@@ -23,11 +25,18 @@ def trial_words(trial: Trial) -> str:
     return " · ".join(filter(None, [trial.result, "leaked" if trial.leak else "", latency]))
 
 
-def answers(before: Trial, after: Trial, *, hidden: bool) -> Markup:
-    """While hidden, nothing of either answer is sent."""
-    old, new = ([], []) if hidden else word_diff(_cut(before.answer), _cut(after.answer))
-    cards = _card("Baseline", before, old, "del", hidden), _card("Candidate", after, new, "ins", hidden)
-    return tag("div", *cards, classes="pg-columns")
+def answers(trials: Mapping[str, Trial], *, hidden: bool, marked: bool = True) -> Markup:
+    """By title, from left to right. While hidden, nothing of either answer is sent."""
+    texts = ["" if hidden else _cut(trial.answer) for trial in trials.values()]
+    spans = word_diff(*texts) if marked else [[(text, False)] if text else [] for text in texts]
+    cards = zip(trials.items(), spans, ("del", "ins"), strict=True)
+    return tag("div", *(_card(*titled, own, mark, hidden) for titled, own, mark in cards), classes="pg-columns")
+
+
+def own_evidence(left: Trial, right: Trial) -> Markup | None:
+    """Without "lost" and "gained", which would say which is the baseline."""
+    columns = tag("div", *(_passages(list(trial.evidence)) for trial in (left, right)), classes="pg-columns")
+    return tag("details", tag("summary", "Evidence"), columns) if left.evidence or right.evidence else None
 
 
 def evidence(before: Trial, after: Trial, *, in_both_runs: bool) -> Markup | None:

@@ -27,6 +27,26 @@ _MIGRATIONS = (
         """CREATE TRIGGER no_backdating AFTER INSERT ON entries
             WHEN NEW.id < 1 OR NEW.id < (SELECT max(id) FROM entries)
             BEGIN SELECT RAISE(ABORT, 'the log is append-only'); END""",
+        "ALTER TABLE entries ADD COLUMN verdict_as_judged TEXT",
+        "ALTER TABLE entries ADD COLUMN reviews_sha256 TEXT",
+        "ALTER TABLE entries ADD COLUMN on_a_sample INTEGER NOT NULL DEFAULT 0",
+        """CREATE TABLE corrections (
+            id INTEGER PRIMARY KEY, time TEXT NOT NULL, author TEXT NOT NULL, signed_in INTEGER NOT NULL,
+            run_sha256 TEXT NOT NULL, file_sha256 TEXT NOT NULL, picked_by TEXT NOT NULL, side TEXT NOT NULL,
+            question TEXT NOT NULL, trial TEXT NOT NULL, field TEXT NOT NULL, value TEXT NOT NULL,
+            judged TEXT NOT NULL, reason TEXT NOT NULL
+        )""",
+        "CREATE INDEX corrections_by_run ON corrections (run_sha256)",
+        """CREATE TRIGGER no_correction_update BEFORE UPDATE ON corrections
+            BEGIN SELECT RAISE(ABORT, 'the log is append-only'); END""",
+        """CREATE TRIGGER no_correction_delete BEFORE DELETE ON corrections
+            BEGIN SELECT RAISE(ABORT, 'the log is append-only'); END""",
+        """CREATE TRIGGER no_correction_replace BEFORE INSERT ON corrections
+            WHEN NEW.id IN (SELECT id FROM corrections)
+            BEGIN SELECT RAISE(ABORT, 'the log is append-only'); END""",
+        """CREATE TRIGGER no_correction_backdating AFTER INSERT ON corrections
+            WHEN NEW.id < 1 OR NEW.id < (SELECT max(id) FROM corrections)
+            BEGIN SELECT RAISE(ABORT, 'the log is append-only'); END""",
     ),
 )
 SCHEMA_VERSION = len(_MIGRATIONS)
@@ -36,13 +56,13 @@ class LogError(Exception):
     """Nothing was recorded, or nothing could be read. The message says why, and what to do."""
 
 
-def read(path: Path, query: str, values: Sequence[object]) -> list[sqlite3.Row]:
-    """Does not migrate, since the file may be read-only. Every schema so far has the same columns."""
+def read(path: Path, query: str, values: Sequence[object], *, since_schema: int = 1) -> list[sqlite3.Row]:
+    """Does not migrate, since the file may be read-only. A log older than `since_schema` has no such rows."""
     with _as_log_error():
         if not path.exists():
             return []
         with _transaction(path, "BEGIN") as database:
-            return database.execute(query, values).fetchall() if _version(database) else []
+            return database.execute(query, values).fetchall() if _version(database) >= since_schema else []
 
 
 @contextmanager

@@ -1,17 +1,24 @@
 """Log entries in words."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import groupby
 
 from gate.base.display import listing, shorten
 from gate.judge.decision import Decision
 from gate.policy.changes import Difference, differences
 from gate.present.tables import TextTable
+from gate.review.answer import RESULT_WORDS
+from gate.review.findings import Recorded
 from gate.review.log import Entry
 
 _MOST_POLICIES = 3
 
 
 def action(entry: Entry) -> str:
+    return f"{_action(entry)} (on a sample)" if entry.on_a_sample else _action(entry)
+
+
+def _action(entry: Entry) -> str:
     if entry.question is not None:
         return f"{shorten(entry.question, 60)}: {entry.action}"
     return f"release, overriding {entry.verdict}" if entry.override else entry.action
@@ -21,7 +28,7 @@ def when(entry: Entry) -> str:
     return f"{entry.time[:10]} {entry.time[11:16]} UTC"
 
 
-def who(entry: Entry) -> str:
+def who(entry: Entry | Recorded) -> str:
     # Both are marked, so that nobody can type a name that looks signed in.
     return f"{shorten(entry.author, 60)} ({'signed in' if entry.signed_in else 'not signed in'})"
 
@@ -35,19 +42,53 @@ def note(entry: Entry) -> str:
     return f"{cause}, by {who(entry)}"
 
 
+def reviews(recorded: Sequence[Recorded], titles: Mapping[str, str], *, with_reasons: bool) -> Iterator[str]:
+    """A line for each time that a question was reviewed. `titles` names the sides, in the order of the screen."""
+    for (_, name, reason), found in groupby(recorded, lambda own: (own.time, who(own), own.reason)):
+        standing = sorted({own.cell: own for own in found}.values(), key=lambda own: list(titles).index(own.side))
+        changes = [_change(own, titles[own.side]) for own in standing if not own.agrees]
+        why = f" “{reason}”" if reason and with_reasons else ""
+        yield f"{'; '.join(changes) or 'Agreed with the judge'}, by {name}.{why}"
+
+
+def _change(found: Recorded, title: str) -> str:
+    answer = f"{title}, trial {shorten(found.trial, 20)}" if found.trial else title
+    if found.field == "leak":
+        return f"{answer}: leak confirmed"
+    before, after = (RESULT_WORDS.get(own, own) or "unscored" for own in (found.judged, found.value))
+    score = "" if found.field == "ok" else f"{found.field} "
+    return f"{answer}: {score}corrected from {before} to {after}"
+
+
+def _verdict_then(entry: Entry) -> str:
+    review = (
+        f" after review {entry.reviews_sha256[:8]} ({entry.verdict_as_judged} as judged)"
+        if entry.reviews_sha256
+        else ""
+    )
+    return f"{entry.verdict}{review}, policy {entry.policy_sha256[:8]}"
+
+
 def entries_table(entries: Sequence[Entry]) -> TextTable:
     return {
         "When": list(map(when, entries)),
         "Who": list(map(who, entries)),
         "What": list(map(action, entries)),
         "Why": [entry.text for entry in entries],
-        "Verdict then": [f"{entry.verdict}, policy {entry.policy_sha256[:8]}" for entry in entries],
+        "Verdict then": [_verdict_then(entry) for entry in entries],
     }
 
 
 def last_sign_off(decision: Decision, entries: Sequence[Entry]) -> list[str]:
     own = [entry for entry in entries if entry.question is None and _same_terms(decision, entry)]
-    return [f"Signed off: {summary(entry)}" for entry in own[-1:]]
+    return [_sign_off_line(decision, entry) for entry in own[-1:]]
+
+
+def _sign_off_line(decision: Decision, entry: Entry) -> str:
+    if entry.verdict == decision.verdict and set(decision.reasons) <= set(entry.reasons):
+        return f"Signed off: {summary(entry)}"
+    how = "for other reasons" if entry.verdict == decision.verdict else f"not {decision.verdict.upper()}"
+    return f"Sign off again: the last sign-off was made on {entry.verdict.upper()}, {how} ({summary(entry)})."
 
 
 def other_policies(decision: Decision, entries: Sequence[Entry]) -> Iterator[str]:

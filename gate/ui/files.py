@@ -14,7 +14,7 @@ from gate.policy.model import Policy
 from gate.readers.folder import Version
 from gate.readers.inputs import Input, load_bytes, load_files, load_path
 from gate.setup.layout import Files
-from gate.ui import session
+from gate.ui import reviews, session
 from gate.ui.setup import confirmed
 
 SLOTS = {"baseline": "Baseline", "candidate": "Candidate", "policy": "Policy", "questions": "Question set"}
@@ -89,6 +89,7 @@ def decision_for(choice: Choice, progress: DeltaGenerator) -> Decision | None:
     st.session_state["_choice"] = choice
     if choice.waiting:
         st.session_state["_runs"] = {}
+        reviews.forget()
         for name in ("files", "decision"):
             st.session_state.get("_kept", {}).pop(name, None)
         return None
@@ -106,10 +107,11 @@ def decision_for(choice: Choice, progress: DeltaGenerator) -> Decision | None:
 
     def judge() -> Decision:
         session.publish(None)
+        reviews.forget()
         progress.progress(0.6, "Pairing the questions…")
         return files.decide(setup.policy) if setup else files.decision
 
-    return session.keep("decision", (files, setup), judge)
+    return reviews.official(session.keep("decision", (files, setup), judge))
 
 
 def _read(files: Mapping[str, File], progress: DeltaGenerator) -> dict[str, Input]:

@@ -11,7 +11,19 @@ from gate.present.banner import banner, note
 from gate.review import log_words
 from gate.review.log import LogError
 from gate.setup.needs import waits_for_setup
-from gate.ui import files, folder_picker, linked_setup, record, session, show, sidebar, submissions
+from gate.ui import (
+    files,
+    folder_picker,
+    linked_setup,
+    record,
+    replaced_policy,
+    review_submissions,
+    reviews,
+    session,
+    show,
+    sidebar,
+    submissions,
+)
 from gate.ui.files import Choice
 from gate.ui.setup import confirmed
 
@@ -28,10 +40,14 @@ def draw() -> None:
         decision, waiting = None, "The baseline is read. Now add the candidate run in the sidebar."
         if choice.from_folder:
             waiting = "The baseline is read. Choose the candidate in the sidebar, or from the ranking under Runs."
+    st.session_state["_label"], st.session_state["_entries"] = choice.label, []
+    # In a container of its own, so that a refusal does not move the page's widgets.
+    with st.container():
+        if review_submissions.store(decision):
+            decision = files.decision_for(choice, slot)
     session.publish(decision)
     submissions.remember_leak(decision)
     submissions.store(decision)
-    st.session_state["_label"], st.session_state["_entries"] = choice.label, []
     # Even with no verdict here, Runs may show some that rest on this policy.
     policy = confirmed.policy_for(loaded) if loaded else None
     warnings = list(folder_picker.warnings(choice, policy)) if choice.from_folder else []
@@ -51,6 +67,9 @@ def _banner(decision: Decision, choice: Choice, warnings: list[str]) -> Markup:
     except LogError as error:
         warnings.append(str(error))
     entries = record.known_entries()
+    warnings += reviews.warnings()
+    if choice.from_folder:
+        warnings += replaced_policy.warnings(decision.policy, entries)
     if choice.uploads_set_aside:
         warnings.append(
             "This verdict is not for your uploads. To see theirs, click “Show your uploads” in the sidebar."

@@ -36,7 +36,14 @@ def open_questions(
 ) -> NoReturn:
     """The Questions page, with only these filters set."""
     filters = {"change": change, "group": group, "slice": part, "measure": measure, "move": move}
-    others = {"critical": False, "search": "", "order": WORST, "question": question}
+    others = {
+        "critical": False,
+        "search": "",
+        "order": WORST,
+        "question": question,
+        "blind": False,
+        "unreviewed": False,
+    }
     _open("questions", filters | others, filters | {"question": None if question is None else str(question)})
 
 

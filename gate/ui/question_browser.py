@@ -1,6 +1,7 @@
 """Walking through a list of questions. Only one page of the list goes to the browser."""
 
 import re
+from collections.abc import Mapping
 
 import numpy as np
 import pyarrow as pa
@@ -16,7 +17,9 @@ PAGE_SIZE = 14
 _OPEN = "question"
 
 
-def table(questions: QuestionList, listed: Counts, result: Result | None) -> int:
+def table(
+    questions: QuestionList, listed: Counts, result: Result | None, statuses: Mapping[str, str], *, blind: bool
+) -> int:
     """Draws the page that holds the selected question, and returns that question's position in the list."""
     position = _position(listed)
     page, row = divmod(position, PAGE_SIZE)
@@ -29,7 +32,7 @@ def table(questions: QuestionList, listed: Counts, result: Result | None) -> int
 
     st.session_state["question_table"] = {"selection": {"rows": [row], "cells": [], "columns": []}}
     st.dataframe(
-        pa.table(_columns(questions, shown, result)),
+        pa.table(_columns(questions, shown, result, statuses, blind=blind)),
         key="question_table",
         on_select=follow_click,
         # Where columns can be selected, a click on a heading does not sort, which would sort this page alone.
@@ -44,7 +47,7 @@ def table(questions: QuestionList, listed: Counts, result: Result | None) -> int
             -(-len(listed) // PAGE_SIZE),
             default=page + 1,
             key=key,
-            max_visible_pages=5,
+            max_visible_pages=3,
             on_change=lambda: _go_to(listed, (st.session_state[key] - 1) * PAGE_SIZE),
         )
     return position
@@ -52,27 +55,33 @@ def table(questions: QuestionList, listed: Counts, result: Result | None) -> int
 
 def previous_and_next(listed: Counts, position: int) -> None:
     total = len(listed)
-    with st.container(horizontal=True, vertical_alignment="center"):
-        st.button("← Previous", disabled=position == 0, on_click=_go_to, args=(listed, position - 1))
-        st.button("Next →", disabled=position == total - 1, on_click=_go_to, args=(listed, position + 1))
-        show.text(f"{position + 1:,} of {total:,}", quiet=True)
+    st.button("Previous", shortcut="Left", disabled=position == 0, on_click=_go_to, args=(listed, position - 1))
+    st.button("Next", shortcut="Right", disabled=position == total - 1, on_click=_go_to, args=(listed, position + 1))
+    st.text(f"{position + 1:,} of {total:,}")
 
 
-def _columns(questions: QuestionList, shown: Counts, result: Result | None) -> dict[str, list[str]]:
+def _columns(
+    questions: QuestionList, shown: Counts, result: Result | None, statuses: Mapping[str, str], *, blind: bool
+) -> dict[str, list[str]]:
     rows, texts = questions.summary(shown), questions.about("question", shown, 120)
     columns = {} if questions.are_named_by_text(shown) else {"Id": abridge_all(rows["id"], 20)}
+    columns |= {"Review": [statuses.get(name, "") for name in rows["id"]]} if statuses else {}
     changes = [""] * len(shown) if result is None else changes_in_words(result, shown.tolist())
     marks = (
         (change or kind, kind if change and kind == "leaked" else "", "critical" if critical else "")
         for change, kind, critical in zip(changes, rows["change"], rows["critical"], strict=True)
     )
     words = [" · ".join(filter(None, mark)) for mark in marks]
-    columns |= {"Change": words} if any(words) else {}
+    columns |= {"Change": words} if any(words) and not blind else {}
     return columns | ({"Question": texts} if any(texts) else {"Group": abridge_all(rows["group"], 30)})
 
 
 def start_at_the_top() -> None:
     st.session_state[_OPEN] = None
+
+
+def open_question(number: int) -> None:
+    st.session_state[_OPEN] = number
 
 
 def opened(listed: Counts) -> dict[str, str | None]:
@@ -88,4 +97,4 @@ def _position(listed: Counts) -> int:
 
 
 def _go_to(listed: Counts, position: int) -> None:
-    st.session_state[_OPEN] = int(listed[position])
+    open_question(int(listed[position]))

@@ -11,25 +11,28 @@ from gate.explore.question_list import QuestionList
 from gate.explore.results import ORDERS, WORST, Result, Scored
 from gate.explore.slicing import Grouping, slice_label
 from gate.pairing.table import Counts
-from gate.ui import link, navigation, question_browser, session
+from gate.review.queue import Queue
+from gate.ui import link, question_browser, session
 
 # Staying on the open question would land in the middle of a list that was just sorted.
 _FROM_THE_TOP: dict[str, Any] = {"on_change": question_browser.start_at_the_top, "label_visibility": "collapsed"}
 
 
 def draw(
-    questions: QuestionList, by_column: Mapping[str, Grouping], results: Mapping[str, Result]
+    queue: Queue, by_column: Mapping[str, Grouping], results: Mapping[str, Result], *, blind: bool
 ) -> tuple[Counts, dict[str, str | None]]:
     """The questions that pass the filters, in order, and the choices that belong in the URL."""
-    navigation.arrive()
-    paired = questions.paired
+    if blind:
+        # A filter or an order by change would say which side is which.
+        return queue.blind_order, dict.fromkeys(("change", "group", "slice", "measure", "move", "critical", "order"))
+    questions, paired = queue.questions, queue.questions.paired
     parts = {
         slice_label(column, name): (grouping.codes, code)
         for column, grouping in by_column.items()
         for code, name in enumerate(grouping.names)
     }
     with st.container(horizontal=True, vertical_alignment="center"):
-        change, critical, words = _kind(questions), _critical(questions), _search()
+        change, critical, words = _kind(queue), _critical(questions), _search()
     with st.container(key="choices", horizontal=True):
         group = _choice("Group", paired.group_names if paired.has_groups else [], "group", "All groups")
         part = _choice("Slice", list(parts), "slice", "All slices")
@@ -41,7 +44,7 @@ def draw(
 
     def select() -> Counts:
         chosen = np.ones(len(paired), bool)
-        chosen &= questions.changes[change] if change else True
+        chosen &= queue.kinds[change] if change else True
         chosen &= questions.critical if critical else True
         chosen &= paired.group == paired.group_names.index(group) if group else True
         chosen &= parts[part][0] == parts[part][1] if part else True
@@ -55,8 +58,8 @@ def draw(
     return session.derived("listed", select, (choices, words)), choices
 
 
-def _kind(questions: QuestionList) -> str | None:
-    if not (kinds := [name for name, marked in questions.changes.items() if marked.any()]):
+def _kind(queue: Queue) -> str | None:
+    if not (kinds := [name for name, marked in queue.kinds.items() if marked.any()]):
         return None
     link.read("change", lambda text: text if text in kinds else None)
     kind: str | None = st.pills("Change", kinds, key="change", persist_state="session", wrap=True, **_FROM_THE_TOP)

@@ -1,36 +1,41 @@
 """The selected question: both answers, each trial and the evidence."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 
 import numpy as np
 import streamlit as st
+from markupsafe import Markup
 
 from gate.explore.question_detail import Trial, other_columns, trials_of
 from gate.explore.question_list import QuestionList
 from gate.explore.results import Result
-from gate.judge.decision import Decision
+from gate.pairing.table import Side
 from gate.present import question_view, score_view
 from gate.present.markup import table, tag
-from gate.ui import record, session, show
+from gate.review.answer import Answer
+from gate.review.queue import Queue
+from gate.ui import reviews, show
 
 _LONGEST_QUESTION = 4_000
 
 
 def draw(
-    decision: Decision, questions: QuestionList, results: Mapping[str, Result], question: int, chosen: str | None
-) -> None:
-    """`chosen` names the measure that the list is sorted by."""
+    queue: Queue, results: Mapping[str, Result], question: int, chosen: str | None, *, blind: bool, marked: bool
+) -> dict[str, tuple[Side, int]]:
+    """`chosen` names the measure that the list is sorted by. Returns each answer's side and trial, by title."""
+    questions, sides = queue.questions, queue.sides(question, blind=blind)
     one = np.array([question])
     row = {name: values[0] for name, values in questions.summary(one).items()}
     # Widget keys carry this, so that "show the leaked text" never stays on for another question or other runs.
-    visit = session.derived("visit", _next_visit, question)
+    visit = reviews.keep("visit", (queue, question, blind), _next_visit)
     revealed = bool(st.session_state.get(f"reveal_{visit}"))
     text, expected, user = (
         questions.about(field, one, revealed=revealed)[0][:_LONGEST_QUESTION]
         for field in ("question", "expected", "user")
     )
     labels = [
-        row["change"],
+        "" if blind else row["change"],
         row["group"] if questions.paired.has_groups else "",
         "critical" if row["critical"] else "",
         f"user {user}" if user else "",
@@ -52,27 +57,40 @@ def draw(
     reveal = "Show the leaked text" if questions.changes["leaked"][question] else "Show the text, which may hold a leak"
     if withheld:
         st.toggle(reveal, key=f"reveal_{visit}")
-    runs = [trials_of(questions, side, question, revealed=revealed) for side in questions.paired.sides]
+    runs = [trials_of(questions, side, question, revealed=revealed) for side in sides.values()]
+    if blind:
+        # The banner says which run is slower.
+        runs = [([replace(trial, latency_ms=None) for trial in trials], first) for trials, first in runs]
     before, after = (trials[first] for trials, first in runs)
     if len(runs[0][0]) > 1:
-        before, after = _pick_trials(runs, visit)
+        before, after = _pick_trials(list(sides), runs, visit)
     hidden = withheld and not revealed
     has_answers = any(side.run and "answer" in side.run.columns.found for side in questions.paired.sides)
     if has_answers or any(question_view.trial_words(trial) or trial.reason for trial in (before, after)):
-        show.html(question_view.answers(before, after, hidden=hidden))
+        show.html(question_view.answers(dict(zip(sides, (before, after), strict=True)), hidden=hidden, marked=marked))
+    shown = {title: (side, trial.row) for (title, side), trial in zip(sides.items(), (before, after), strict=True)}
+    if blind:
+        show.html(_judged_scores(questions, shown), None if hidden else question_view.own_evidence(before, after))
+        return shown
     show.html(score_view.scores(results, question, chosen, revealed=revealed))
     if not has_answers:
         show.text("Add question, answer and reason columns to read what the systems said here.", quiet=True)
     if not hidden:
-        shown = zip(questions.paired.sides, (before, after), strict=True)
-        extra = (other_columns(questions, side, trial, revealed=revealed) for side, trial in shown)
+        both = zip(questions.paired.sides, (before, after), strict=True)
+        extra = (other_columns(questions, side, trial, revealed=revealed) for side, trial in both)
         # With trials the scores above are means, and a withheld label is shown nowhere else.
         tabled = () if withheld or len(runs[0][0]) > 1 else results
         others = ({name: cell for name, cell in columns.items() if name not in tabled} for columns in extra)
         evidence = question_view.evidence(before, after, in_both_runs=questions.has_evidence)
         show.html(evidence, question_view.other_columns(*others))
-    if row["change"] in ("regressed", "leaked", "still failing"):
-        record.note_form(decision, row["id"])
+    return shown
+
+
+def _judged_scores(questions: QuestionList, shown: Mapping[str, tuple[Side, int]]) -> Markup | None:
+    judged = {title: Answer.at(questions, *own, ()) for title, own in shown.items()}
+    names = next(iter(judged.values())).scores
+    columns = {title: [answer.judged[name] for name in names] for title, answer in judged.items()}
+    return table({"Score": names, **columns}, "pg-scores") if names else None
 
 
 def _next_visit() -> int:
@@ -80,8 +98,7 @@ def _next_visit() -> int:
     return visits
 
 
-def _pick_trials(runs: list[tuple[list[Trial], int]], visit: int) -> list[Trial]:
-    names = ("Baseline", "Candidate")
+def _pick_trials(names: list[str], runs: list[tuple[list[Trial], int]], visit: int) -> list[Trial]:
     results = {
         name: list(map(question_view.trial_words, trials)) for name, (trials, _) in zip(names, runs, strict=True)
     }

@@ -1,10 +1,11 @@
-"""The decision log in the browser: reading it, and the forms for tagging a regression and signing off."""
+"""The decision log in the browser: reading it, and the form for signing off."""
+
+from typing import Any
 
 import streamlit as st
 
 from gate.judge.decision import Decision
-from gate.review import log_words
-from gate.review.log import CAUSES, LONGEST_NAME, LONGEST_TEXT, Entry, Log, LogError
+from gate.review.log import LONGEST_NAME, LONGEST_TEXT, Entry, Log, LogError
 from gate.ui import access, show, submissions
 from gate.ui.submissions import Form
 
@@ -22,19 +23,6 @@ def known_entries() -> list[Entry]:
     return list(st.session_state.get("_entries", ()))
 
 
-def note_form(decision: Decision, question: str) -> None:
-    if access.current().log is None:
-        return
-    show.bullets(log_words.note(entry) for entry in known_entries() if entry.question == question)
-    form = Form.on(decision, question)
-    with st.expander("Tag the cause", key=f"{form.key}_open"), st.form(form.key, border=False):
-        st.pills("Cause", CAUSES, key=form.choice_key)
-        st.text_input("Note", max_chars=LONGEST_TEXT, key=form.text_key, help="Do not paste leaked text here.")
-        _author()
-        submissions.button(form, "Save the note")
-    submissions.show_outcome(form)
-
-
 def sign_off_form(decision: Decision | None, log: Log) -> None:
     """Drawn with no verdict too, so that its text outlasts a file that goes missing."""
     form = Form.on(decision)
@@ -42,9 +30,9 @@ def sign_off_form(decision: Decision | None, log: Log) -> None:
         choices = _choices(decision, log)
     with st.form(form.key, border=False):
         st.radio("Decision", choices, None, choices.__getitem__, key=form.choice_key, horizontal=True)
-        _author()
+        author()
         st.text_area("Reason", max_chars=LONGEST_TEXT, key=form.text_key)
-        submissions.button(form, "Record the decision", primary=True)
+        submissions.button(form, "Record the decision")
     submissions.show_outcome(form)
 
 
@@ -67,8 +55,8 @@ def _choices(decision: Decision | None, log: Log) -> dict[str, str]:
     return _HOLD | {"release": "Release anyway (override)"}
 
 
-def _author() -> None:
+def author(**looks: Any) -> None:
     if identity := access.current().identity:
         show.text(f"Recorded as {identity}.", quiet=True)
     else:
-        st.text_input("Your name", max_chars=LONGEST_NAME, key=submissions.AUTHOR_KEY, persist_state="session")
+        st.text_input("Your name", max_chars=LONGEST_NAME, key=submissions.AUTHOR_KEY, persist_state="session", **looks)

@@ -1,4 +1,4 @@
-"""From a click on a form's button to the decision log.
+"""From a click on the sign-off form's button to the decision log.
 
 Streamlit drops a submission whose form is not drawn again. So the click only leaves it in the session, and the frame
 stores it or says why not, whatever the page then shows.
@@ -13,38 +13,30 @@ from gate.judge.decision import Decision
 from gate.present.markup import tag
 from gate.review import log_words
 from gate.review.leak_hold import Candidate
-from gate.review.log import Author, Entry, Log, LogError
+from gate.review.log import Author, LogError
 from gate.ui import access, show
 
 AUTHOR_KEY = "author"
 
-_NO_DECISION = "Choose a decision. The choice is cleared whenever the files or the policy change."
-_NO_CAUSE = "Choose a cause. The choice is cleared whenever the question, the files or the policy change."
+_NO_DECISION = "Choose a decision. The choice is cleared whenever the files, the policy or the verdict change."
 
 
 @dataclass(frozen=True)
 class Form:
-    """A sign-off or, with a question, a note. Its keys are the same for every visitor, and after a restart."""
+    """A sign-off. Its keys are the same for every visitor, and after a restart."""
 
     terms: str
-    question: str | None = None
+    key = "sign_off"
+    text_key = "sign_off_text"
 
     @classmethod
-    def on(cls, decision: Decision | None, question: str | None = None) -> "Form":
-        return cls(_terms(decision), question)
-
-    @property
-    def key(self) -> str:
-        return "sign_off" if self.question is None else "note"
-
-    @property
-    def text_key(self) -> str:
-        return f"{self.key}_text"
+    def on(cls, decision: Decision | None) -> "Form":
+        return cls(_terms(decision))
 
     @property
     def choice_key(self) -> str:
-        """For another verdict or question the text stays, but the choice has to be made again."""
-        return f"{self.key}_choice_{sha256(ascii((self.terms, self.question)).encode()).hexdigest()}"
+        """For another verdict the text stays, but the choice has to be made again."""
+        return f"sign_off_choice_{sha256(ascii(self.terms).encode()).hexdigest()}"
 
 
 @dataclass(frozen=True)
@@ -62,8 +54,8 @@ class Receipt:
     stored: bool
 
 
-def button(form: Form, label: str, *, primary: bool = False) -> None:
-    clicked = st.form_submit_button(label, type="primary" if primary else "secondary", on_click=_submit, args=(form,))
+def button(form: Form, label: str) -> None:
+    clicked = st.form_submit_button(label, type="primary", on_click=_submit, args=(form,))
     # After a restart, the click itself starts the session, which has no callbacks yet.
     if clicked and st.session_state.get("_outcome") is None:
         _submit(form)
@@ -106,31 +98,45 @@ def seen_leaking() -> list[Candidate]:
     return seen
 
 
+def author(granted: access.Access, typed_name: str) -> Author:
+    return Author(granted.identity, signed_in=True) if granted.identity else Author(typed_name)
+
+
+def is_on_a_sample() -> bool:
+    return bool(st.session_state.get("_label"))
+
+
+def hand_back(message: str, text: str) -> None:
+    written = tag("div", tag("b", "You wrote: "), text, classes="pg-text") if text else None
+    show.note(tag("div", message, written), "block")
+
+
 def _try_to_store(submission: Submission, decision: Decision | None) -> Receipt:
     granted, form = access.current(), submission.form
     if granted.log is None:
         return _hand_back(submission, granted.refusal)
     if form.terms != _terms(decision):
         return _hand_back(
-            submission, "The files or the policy changed while the form was open. Check the verdict again."
+            submission,
+            "The files or the policy changed, or a review changed the verdict. Check the verdict again.",
         )
     if decision is None:
         return _refused(submission, "There is no verdict to sign.")
     if not submission.choice:
-        return _refused(submission, _NO_DECISION if form.question is None else _NO_CAUSE)
-    author = Author(granted.identity, signed_in=True) if granted.identity else Author(submission.name)
+        return _refused(submission, _NO_DECISION)
     try:
-        entry = _write(granted.log, decision, author, submission)
+        entry = granted.log.sign_off(
+            decision,
+            author(granted, submission.name),
+            submission.choice,
+            submission.text,
+            seen_leaking(),
+            on_a_sample=is_on_a_sample(),
+        )
     except LogError as error:
         return _refused(submission, str(error))
     st.session_state.update({form.choice_key: None, form.text_key: ""})
     return Receipt(submission, f"Recorded: {log_words.summary(entry)}.", stored=True)
-
-
-def _write(log: Log, decision: Decision, author: Author, submission: Submission) -> Entry:
-    if submission.form.question is None:
-        return log.sign_off(decision, author, submission.choice, submission.text, seen_leaking())
-    return log.note(decision, author, submission.form.question, submission.choice, submission.text)
 
 
 def _refused(submission: Submission, why: str) -> Receipt:
@@ -140,8 +146,7 @@ def _refused(submission: Submission, why: str) -> Receipt:
 def _hand_back(submission: Submission, why: str) -> Receipt:
     """This form will not be drawn again to show the outcome, so it is shown here, with the text."""
     outcome = _refused(submission, why)
-    text = tag("div", tag("b", "You wrote: "), submission.text, classes="pg-text") if submission.text else None
-    show.note(tag("div", outcome.message, text), "block")
+    hand_back(outcome.message, submission.text)
     return outcome
 
 

@@ -1,0 +1,77 @@
+"""From the log's findings to the reviews file. The dashboard judges those very bytes, so CI can reproduce it."""
+
+from collections.abc import Sequence
+
+from gate.base.names import ROLE_WORDS, SIDES
+from gate.base.problems import Problem
+from gate.judge.decision import Decision
+from gate.judge.engine import reviewed
+from gate.pairing.corrections import Cell, correctable, find_cells
+from gate.present.spreadsheet import to_csv
+from gate.readers.reviews_file import COLUMNS, Correction, Reviews, parse_reviews
+from gate.review.entry import Author
+from gate.review.findings import Finding, Recorded
+from gate.review.log_file import LogError
+from gate.runs.run import Run
+
+FILE_NAME = "reviews.csv"
+
+
+def applicable(as_judged: Decision, recorded: Sequence[Recorded]) -> list[Recorded]:
+    """Those that bear on what this policy judges. Any other would keep the verdict undecided for good."""
+    runs = _runs(as_judged)
+    if not recorded or not runs:
+        return []
+    fields = {side: correctable(run) for side, run in runs.items()}
+    rows = [own for own in recorded if own.field in fields[own.side]]
+    corrections = [_correction(as_judged, own, "", "") for own in rows]
+    cells, _ = _place(as_judged, Reviews(FILE_NAME, None, tuple(corrections)))
+    finding_of = dict(zip(corrections, rows, strict=True))
+    # To agree with a pass at one pass mark is not to overrule a failure at a higher one.
+    left_out = {finding_of[own.source].cell for own in cells if own.is_corrected and finding_of[own.source].agrees}
+    if as_judged.policy.where.get("both"):
+        placed = {finding_of[own.source].cell for own in cells}
+        left_out |= {own.cell for own in rows if own.cell not in placed and own.field != "leak"}
+    return [own for own in rows if own.cell not in left_out]
+
+
+def reviews_csv(as_judged: Decision, recorded: Sequence[Recorded]) -> bytes:
+    return _csv([_correction(as_judged, own, own.author, own.reason) for own in recorded])
+
+
+def after_review(as_judged: Decision, recorded: Sequence[Recorded]) -> Decision:
+    return reviewed(as_judged, parse_reviews(FILE_NAME, reviews_csv(as_judged, recorded))) if recorded else as_judged
+
+
+def with_reviews_unknown(as_judged: Decision, error: LogError) -> Decision:
+    """Never a pass: the log may hold a correction that blocks."""
+    problem = Problem("invalid_review", "the decision log", "its corrections cannot be read", str(error))
+    return reviewed(as_judged, Reviews("the decision log", None, problem=problem))
+
+
+def check_fit(as_judged: Decision, found: Sequence[Finding], author: Author, reason: str) -> None:
+    """Comes before they are stored, since a row that the gate refuses could never be taken out again."""
+    reviews = parse_reviews(FILE_NAME, _csv([_correction(as_judged, own, author.name, reason) for own in found]))
+    if problem := reviews.problem or next(iter(_place(as_judged, reviews)[1]), None):
+        raise LogError(f"The gate cannot use this: {problem.message}. {problem.remedy}")
+
+
+def _runs(as_judged: Decision) -> dict[str, Run]:
+    """Both or neither: runs that cannot be read or identified have a problem that comes first."""
+    known = as_judged.identified.index.questions if as_judged.identified else {}
+    runs = {side: run for side in SIDES if (run := as_judged.run(side)) is not None and run in known}
+    return runs if len(runs) == len(SIDES) else {}
+
+
+def _place(as_judged: Decision, reviews: Reviews) -> tuple[list[Cell], list[Problem]]:
+    assert as_judged.identified is not None
+    return find_cells(reviews, _runs(as_judged), as_judged.run_hashes, as_judged.identified.index)
+
+
+def _correction(as_judged: Decision, own: Finding, reviewer: str, reason: str) -> Correction:
+    digest = as_judged.run_hashes[own.side]
+    return Correction(ROLE_WORDS[own.side], digest, own.question, own.trial, own.field, own.value, reviewer, reason)
+
+
+def _csv(corrections: Sequence[Correction]) -> bytes:
+    return to_csv({column: [getattr(own, column) for own in corrections] for column in COLUMNS})

@@ -1,0 +1,114 @@
+"""The Questions page as a queue: what it is built on, how far the review has got, and what is on record."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+import streamlit as st
+
+from gate.base.display import shorten
+from gate.explore import slicing
+from gate.explore.question_list import QuestionList
+from gate.explore.results import Result, results_of
+from gate.pairing.table import Counts, Side
+from gate.present import standing
+from gate.present.markup import tag
+from gate.review import log_words
+from gate.review.answer import Answer
+from gate.review.queue import Queue, statuses
+from gate.ui import (
+    access,
+    navigation,
+    question_browser,
+    record,
+    review_form,
+    review_submissions,
+    reviews,
+    session,
+    show,
+)
+from gate.ui.review_submissions import Place
+
+
+@dataclass(frozen=True, eq=False)
+class Desk:
+    queue: Queue
+    results: dict[str, Result]
+    groupings: dict[str, slicing.Grouping]
+
+
+def current() -> Desk:
+    """Stops the page where there is nothing to read. It outlasts corrections, so a keystroke rebuilds none of it."""
+    navigation.arrive()
+    official, figures = session.require_figures()
+    # Where only a review makes the runs comparable, there is no list as judged.
+    decision = reviews.to_read() if reviews.to_read().shown else official
+
+    def build() -> Desk:
+        questions = QuestionList((decision.shown or figures).paired)
+        groupings = slicing.groupings(questions, decision.run("questions"))
+        return Desk(Queue.of(decision, questions), results_of(decision, questions), groupings)
+
+    return reviews.keep("desk", decision, build)
+
+
+def status_by_id() -> dict[str, str] | None:
+    """None for a visitor who cannot review."""
+    return None if access.current().log is None else statuses(reviews.current().applied)
+
+
+def is_blind(queue: Queue) -> bool:
+    return bool(st.session_state.get("blind")) and _can_review(queue)
+
+
+def progress(queue: Queue, listed: Counts) -> Counts:
+    """Draws the count and the reviewer's switches, and returns the questions that those leave."""
+    if not _can_review(queue):
+        return listed
+    is_reviewed = queue.among(status_by_id() or {})[listed]
+    with st.container(key="progress", horizontal=True, vertical_alignment="center", gap="medium"):
+        st.markdown(f"**{is_reviewed.sum():,} of {len(listed):,} reviewed**", width="content")
+        only_unreviewed = st.toggle("Unreviewed only", key="unreviewed", persist_state="session")
+        st.toggle(
+            "Hide which side is which",
+            key="blind",
+            persist_state="session",
+            on_change=question_browser.start_at_the_top,
+            help="Mixes the regressions, the fixes and a sample of the unchanged, and swaps the sides at random.",
+        )
+        record.author(placeholder="Your name", label_visibility="collapsed", width=220)
+    return listed[~is_reviewed] if only_unreviewed else listed
+
+
+def agreement(*, blind: bool) -> None:
+    if review := reviews.current().official.review:
+        show.text(standing.agreement(review), quiet=True)
+    if not blind:
+        reviews.download()
+
+
+def form(queue: Queue, shown: Mapping[str, tuple[Side, int]], following: int) -> None:
+    """`shown` has each answer's side and trial, by the name that the reviewer sees."""
+    if access.current().log is None:
+        return
+    reviewed = reviews.current()
+    answers = {title: Answer.at(queue.questions, *own, reviewed.applied) for title, own in shown.items()}
+    question = next(iter(answers.values())).question
+    last_seen = max((own.id for own in reviewed.on_record), default=0)
+    review_form.draw(Place(review_submissions.terms(reviewed.as_judged), question, following, last_seen), answers)
+    titles = {answer.side: title for title, answer in answers.items()}
+    found = [own for own in reviewed.applied if own.question == question]
+    # What someone wrote may name a side.
+    blind = is_blind(queue)
+    notes = [] if blind else [log_words.note(own) for own in record.known_entries() if own.question == question]
+    if lines := [*log_words.reviews(found, titles, with_reasons=not blind), *notes]:
+        show.note(tag("div", *(tag("div", line) for line in lines)))
+
+
+def receipt() -> None:
+    if (question := review_submissions.just_saved()) is not None:
+        status = (status_by_id() or {}).get(question, "noted")
+        show.text(f"✓ Saved {shorten(question, 20)}: {status}", quiet=True)
+
+
+def _can_review(queue: Queue) -> bool:
+    return access.current().log is not None and queue.questions.paired.judges_questions

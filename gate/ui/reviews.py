@@ -1,0 +1,88 @@
+"""The log's corrections in the dashboard: the official decision that follows from them, and their download."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import partial
+from typing import TypeVar
+
+import streamlit as st
+
+from gate.base.display import count
+from gate.judge.decision import Decision
+from gate.review import export, findings
+from gate.review.findings import Recorded
+from gate.review.log import LogError
+from gate.ui import access, downloads, session
+
+T = TypeVar("T")
+
+_STORE = "_reviewing"
+
+
+@dataclass(frozen=True, eq=False)
+class Reviewed:
+    as_judged: Decision
+    official: Decision
+    on_record: Sequence[Recorded] = ()
+    applied: Sequence[Recorded] = ()
+
+
+def keep(name: str, key: object, build: Callable[[], T]) -> T:
+    """Unlike `session.derived`, it outlasts a correction, and goes only with the decision as judged."""
+    return session.keep(name, key, build, _STORE)
+
+
+def forget() -> None:
+    st.session_state[_STORE] = {}
+
+
+def official(as_judged: Decision) -> Decision:
+    """The log is read on every run, so other reviewers' corrections count at once."""
+    log = access.current().log
+
+    def review(on_record: list[Recorded]) -> Reviewed:
+        applied = export.applicable(as_judged, on_record)
+        return Reviewed(as_judged, export.after_review(as_judged, applied), on_record, applied)
+
+    def unknown(error: LogError) -> Reviewed:
+        return Reviewed(as_judged, export.with_reviews_unknown(as_judged, error))
+
+    try:
+        on_record = [] if log is None else findings.read(log.path, as_judged)
+    except LogError as error:
+        return keep("reviewed", (as_judged, str(error)), partial(unknown, error)).official
+    return keep("reviewed", (as_judged, on_record), partial(review, on_record)).official
+
+
+def current() -> Reviewed:
+    """For a run of the page that has a decision."""
+    found: Reviewed = st.session_state[_STORE]["reviewed"][1]
+    return found
+
+
+def to_read() -> Decision:
+    """As judged, so that the queue keeps its shape, but with confirmed leaks, so that their text is withheld."""
+    reviewed = current()
+    leaks = [own for own in reviewed.applied if own.field == "leak"]
+    as_judged = reviewed.as_judged
+    return keep("queue decision", (as_judged, leaks), lambda: export.after_review(as_judged, leaks))
+
+
+def warnings() -> Iterator[str]:
+    reviewed = current()
+    standing = {own.cell: own for own in reviewed.on_record}
+    applied = {own.cell for own in reviewed.applied}
+    if unused := sum(not own.agrees and cell not in applied for cell, own in standing.items()):
+        yield f"Not applied: {count(unused, 'correction')} on record, of what this policy does not judge."
+
+
+def download() -> None:
+    reviewed = current()
+    if reviewed.applied:
+        downloads.button(
+            "Download the reviews",
+            partial(export.reviews_csv, reviewed.as_judged, reviewed.applied),
+            export.FILE_NAME,
+            mime="text/csv",
+            help="Give this file to `gate check --reviews`, and CI reaches the same verdict.",
+        )
