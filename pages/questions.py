@@ -36,7 +36,7 @@ with left:
 with right:
     with st.container(horizontal=True, vertical_alignment="center"):
         question_browser.previous_and_next(listed, position)
-        marked = st.toggle("Mark differences", value=True, key="diff", persist_state="session")
+        marked = review_desk.switch("Mark differences", "diff", is_on=True)
         review_desk.receipt()
     form = st.container()
     shown = question_panel.draw(queue, results, int(listed[position]), chosen, blind=blind, marked=marked)

@@ -9,10 +9,12 @@ import pytest
 
 import gate
 from gate.reports.verify import verify
+from gate.review import findings
 from gate.review.log import Author, Log
 from gate.review.log_file import SCHEMA_VERSION
 
 STORED = Path(__file__).with_name("stored")
+FINDINGS = {"1": [], "2": ["The answer is wrong"]}
 
 
 def folders_with(name):
@@ -47,6 +49,8 @@ def test_the_log_is_read_where_it_cannot_be_written(stored, tmp_path, monkeypatc
     # File permissions would not stop root.
     monkeypatch.setattr(sqlite3, "connect", lambda path, **more: connect(f"{path.as_uri()}?mode=ro", uri=True, **more))
     assert [entry.action for entry in log.entries(judged(stored))] == ["retrieval", "release"]
+    assert log.leak_hold(judged(stored)) is None
+    assert [own.reason for own in findings.read(log.path, judged(stored))] == FINDINGS[stored.name]
 
 
 @folders_with("log.sql")

@@ -41,8 +41,8 @@ def open_questions(
         "search": "",
         "order": WORST,
         "question": question,
-        "blind": False,
-        "unreviewed": False,
+        "blind": None,
+        "unreviewed": None,
     }
     _open("questions", filters | others, filters | {"question": None if question is None else str(question)})
 

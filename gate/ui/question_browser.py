@@ -38,6 +38,7 @@ def table(
         # Where columns can be selected, a click on a heading does not sort, which would sort this page alone.
         selection_mode=["single-row", "single-cell", "single-column"],
         hide_index=True,
+        column_config={"Review": st.column_config.Column(width=76)},
         row_height=show.ROW_HEIGHT,
         height=show.table_height(len(shown), PAGE_SIZE),
     )
@@ -55,8 +56,9 @@ def table(
 
 def previous_and_next(listed: Counts, position: int) -> None:
     total = len(listed)
-    st.button("Previous", shortcut="Left", disabled=position == 0, on_click=_go_to, args=(listed, position - 1))
-    st.button("Next", shortcut="Right", disabled=position == total - 1, on_click=_go_to, args=(listed, position + 1))
+    # Not the arrow keys, which move within the table and the pills.
+    st.button("Previous", shortcut="P", disabled=position == 0, on_click=_go_to, args=(listed, position - 1))
+    st.button("Next", shortcut="N", disabled=position == total - 1, on_click=_go_to, args=(listed, position + 1))
     st.text(f"{position + 1:,} of {total:,}")
 
 

@@ -12,7 +12,7 @@ from gate.explore.results import ORDERS, WORST, Result, Scored
 from gate.explore.slicing import Grouping, slice_label
 from gate.pairing.table import Counts
 from gate.review.queue import Queue
-from gate.ui import link, question_browser, session
+from gate.ui import link, question_browser, session, show
 
 # Staying on the open question would land in the middle of a list that was just sorted.
 _FROM_THE_TOP: dict[str, Any] = {"on_change": question_browser.start_at_the_top, "label_visibility": "collapsed"}
@@ -24,6 +24,7 @@ def draw(
     """The questions that pass the filters, in order, and the choices that belong in the URL."""
     if blind:
         # A filter or an order by change would say which side is which.
+        show.text("The regressions, the fixes and a sample of the unchanged, mixed, with the sides swapped at random.")
         return queue.blind_order, dict.fromkeys(("change", "group", "slice", "measure", "move", "critical", "order"))
     questions, paired = queue.questions, queue.questions.paired
     parts = {

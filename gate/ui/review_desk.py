@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from typing import Any
 
 import streamlit as st
 
@@ -65,18 +66,22 @@ def progress(queue: Queue, listed: Counts) -> Counts:
     if not _can_review(queue):
         return listed
     is_reviewed = queue.among(status_by_id() or {})[listed]
-    with st.container(key="progress", horizontal=True, vertical_alignment="center", gap="medium"):
+    with st.container(key="progress", horizontal=True, vertical_alignment="center"):
         st.markdown(f"**{is_reviewed.sum():,} of {len(listed):,} reviewed**", width="content")
-        only_unreviewed = st.toggle("Unreviewed only", key="unreviewed", persist_state="session")
-        st.toggle(
-            "Hide which side is which",
-            key="blind",
-            persist_state="session",
-            on_change=question_browser.start_at_the_top,
-            help="Mixes the regressions, the fixes and a sample of the unchanged, and swaps the sides at random.",
-        )
+        only_unreviewed = switch("Unreviewed only", "unreviewed")
+        switch("Hide which side is which", "blind", on_change=question_browser.start_at_the_top)
         record.author(placeholder="Your name", label_visibility="collapsed", width=220)
     return listed[~is_reviewed] if only_unreviewed else listed
+
+
+def switch(label: str, key: str, *, is_on: bool = False, **more: Any) -> bool:
+    """A pill, since a toggle that keeps the focus swallows the queue's keys."""
+    default = label if is_on else None
+    return bool(
+        st.pills(
+            label, [label], default=default, key=key, label_visibility="collapsed", persist_state="session", **more
+        )
+    )
 
 
 def agreement(*, blind: bool) -> None:
@@ -105,9 +110,12 @@ def form(queue: Queue, shown: Mapping[str, tuple[Side, int]], following: int) ->
 
 
 def receipt() -> None:
-    if (question := review_submissions.just_saved()) is not None:
-        status = (status_by_id() or {}).get(question, "noted")
-        show.text(f"✓ Saved {shorten(question, 20)}: {status}", quiet=True)
+    """Beside the buttons, since the top of the page may be out of view."""
+    if outcome := review_submissions.outcome():
+        status = (status_by_id() or {}).get(outcome.question, "noted")
+        saved = f"✓ Saved {shorten(outcome.question, 20)}: {status}"
+        words, tone = (saved, "neutral") if outcome.is_stored else ("✕ Not saved: see why above", "block")
+        show.html(tag("span", words, classes=f"pg-label pg-{tone}"))
 
 
 def _can_review(queue: Queue) -> bool:

@@ -79,7 +79,7 @@ def _scores(form: Form) -> None:
 def _button(form: Form, label: str, submit: Callable[[Form], None], **looks: Any) -> None:
     clicked = st.form_submit_button(label, key=form.key(label), on_click=submit, args=(form,), **looks)
     # After a restart, the click itself starts the session, which has no callbacks yet.
-    if clicked and not review_submissions.was_submitted():
+    if clicked and review_submissions.outcome() is None:
         submit(form)
         st.rerun()
 

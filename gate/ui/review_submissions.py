@@ -36,6 +36,12 @@ class Submission:
     fault: str = ""
 
 
+@dataclass(frozen=True)
+class Outcome:
+    question: str
+    is_stored: bool
+
+
 def terms(as_judged: Decision) -> str:
     return repr((as_judged.policy.fingerprint, [source.sha256 for source in as_judged.inputs.values()]))
 
@@ -48,29 +54,28 @@ def store(decision: Decision | None) -> bool:
     """Writes what was just submitted, if anything, and goes to the next question. True if the log has grown."""
     state = st.session_state
     submission: Submission | None = state.get("_review")
-    state["_review_was_submitted"], state["_review_saved"] = submission is not None, None
+    state["_review_outcome"] = None
     if submission is None:
         return False
     try:
         _write(submission, decision)
     except LogError as error:
-        submissions.hand_back(f"Not recorded, for {shorten(submission.place.question, 60)}. {error}", submission.note)
+        result = Outcome(submission.place.question, is_stored=False)
+        submissions.hand_back(f"Not recorded, for {shorten(result.question, 60)}. {error}", submission.note)
     else:
-        state["_review_saved"] = submission.place.question
+        result = Outcome(submission.place.question, is_stored=True)
         state.update(submission.emptied)
         question_browser.open_question(submission.place.following)
+    state["_review_outcome"] = result
     # Only now, so that a run which is cut short leaves it to the next.
     state.pop("_review", None)
-    return just_saved() is not None
+    return result.is_stored
 
 
-def was_submitted() -> bool:
-    return bool(st.session_state.get("_review_was_submitted"))
-
-
-def just_saved() -> str | None:
-    question: str | None = st.session_state.get("_review_saved")
-    return question
+def outcome() -> Outcome | None:
+    """Of the submission that started this run."""
+    found: Outcome | None = st.session_state.get("_review_outcome")
+    return found
 
 
 def _write(submission: Submission, decision: Decision | None) -> None:

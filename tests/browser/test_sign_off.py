@@ -9,7 +9,7 @@ from playwright.sync_api import expect
 from tests.browser.driver import dashboard, free_port
 from tests.small_runs import BASE, BLOCKED, PASSING, with_column
 
-RECORD, SAVE = "Record the decision", "Save the note"
+RECORD, SAVE = "Record the decision", "Agree with the judge"
 LINK = "?baseline=base.csv&candidate=candidate.csv"
 
 
@@ -54,7 +54,6 @@ def fill_sign_off(visitor, choice, reason):
 
 
 def fill_note(visitor, cause, text):
-    visitor.page.get_by_text("Tag the cause").click()
     visitor.page.get_by_text(cause, exact=True).click()
     return visitor.type("Note", text).type("Your name", "on-call")
 
@@ -88,8 +87,10 @@ def test_two_people_sign_off_and_both_are_stored(team, open_page):
 def test_two_people_tag_one_question_and_both_are_stored(team, open_page):
     first, second = open_page("questions"), open_page("questions")
     fill_note(second, "context", "Cut off")
-    expect(fill_note(first, "retrieval", "Wrong passage").click(SAVE).main).to_contain_text("retrieval: Wrong passage")
-    expect(second.click(SAVE).main).to_contain_text("context: Cut off")
+    expect(fill_note(first, "retrieval", "Wrong passage").click(SAVE).click("Previous").main).to_contain_text(
+        "retrieval: Wrong passage"
+    )
+    expect(second.click(SAVE).click("Previous").main).to_contain_text("context: Cut off")
     assert team.stored() == [("retrieval", "Wrong passage"), ("context", "Cut off")]
 
 
@@ -105,7 +106,7 @@ def test_forms_left_open_across_a_restart_keep_their_text_and_store_it(team, vis
         expect(connection(visitor)).to_have_count(0)
     with team.serve(port):
         expect(reconnected(signer).click(RECORD).banner).to_contain_text("Signed off: hold")
-        expect(reconnected(tagger).click(SAVE).main).to_contain_text("context: Cut off")
+        expect(reconnected(tagger).click(SAVE).click("Previous").main).to_contain_text("context: Cut off")
         expect(reconnected(uploader).click(RECORD).main).to_contain_text("Not recorded. There is no verdict to sign")
         expect(box(uploader, "Reason")).to_have_value("All is well")
         team.write("candidate.csv", BLOCKED.replace("110", "111"))
@@ -127,7 +128,7 @@ def test_a_form_filled_in_for_one_verdict_never_signs_another(team, open_page):
 def test_a_note_on_a_question_that_is_gone_is_handed_back(team, open_page):
     visitor = fill_note(open_page("questions"), "context", "Cut <b>off</b>")
     (team.folder / "candidate.csv").unlink()
-    expect(visitor.click(SAVE).main).to_contain_text("Not recorded.")
+    expect(visitor.click(SAVE).main).to_contain_text("Not recorded, for policy1.")
     expect(visitor.main).to_contain_text("You wrote: Cut <b>off</b>")
     assert team.stored() == []
 

@@ -46,10 +46,9 @@ def test_a_shared_link_opens_the_same_comparison_and_says_what_changed(visit, fo
 def test_a_sign_off_survives_a_restart_and_never_turns_the_banner_green(visit, folder, tmp_path):
     with dashboard(tmp_path, folder) as (url, _):
         visitor = visit(url).open("questions")
-        visitor.page.get_by_text("Tag the cause").click()
         visitor.page.get_by_text("generation", exact=True).click()
-        visitor.type("Note", "Ignores the role").type("Your name", "on-call").click("Save the note")
-        expect(visitor.main).to_contain_text("generation: Ignores the role")
+        visitor.type("Note", "Ignores the role").type("Your name", "on-call").click("Agree with the judge")
+        expect(visitor.click("Previous").main).to_contain_text("generation: Ignores the role")
         sign_off(visitor, "Release anyway (override)", "Rollback is ready", "on-call")
         expect(visitor.banner).to_contain_text("Signed off")
     with dashboard(tmp_path, folder) as (url, _):

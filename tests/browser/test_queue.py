@@ -1,0 +1,126 @@
+"""Reviewing the judge on Questions, by keyboard."""
+
+import subprocess
+import sys
+
+import pytest
+from playwright.sync_api import expect
+
+from gate.policy.file import parse_policy
+from tests.browser.test_sign_off import LINK, RECORD, Team, choices, fill_sign_off
+from tests.review.test_findings import NO_CHECKS, SCORED
+from tests.small_runs import BASE, BLOCKED, PASSING, with_column
+
+
+@pytest.fixture
+def team(tmp_path):
+    return Team(tmp_path)
+
+
+@pytest.fixture
+def reviewer(team, visit):
+    with team.serve() as (url, _):
+        yield lambda name="QA", more="": visit(url).open(f"questions{LINK}{more}").type("Your name", name)
+
+
+def press(visitor, key, then):
+    visitor.page.keyboard.press(key)
+    expect(visitor.main).to_contain_text(then)
+    return visitor.settle()
+
+
+def switch(visitor, label):
+    visitor.main.get_by_text(label, exact=True).click()
+    return visitor.settle()
+
+
+def gate(team, *arguments):
+    return subprocess.run([sys.executable, "-m", "gate", *arguments], cwd=team.folder, check=False).returncode
+
+
+def test_from_a_block_through_the_queue_to_a_pass_that_ci_reproduces(team, reviewer):
+    visitor = reviewer()
+    expect(visitor.banner.locator(".pg-verdict")).to_contain_text("BLOCK")
+    press(visitor.type("Note", "=A refusal is right"), "2", "1 of 4 reviewed")
+    expect(visitor.banner).to_contain_text("As judged: BLOCK. After review: PASS, 1 corrected.")
+    press(visitor, "p", "Candidate: corrected from fail to pass, by QA")
+    switch(visitor, "Unreviewed only")
+    for done in (2, 3, 4):
+        press(visitor, "a", f"{done} of 4 reviewed")
+    expect(visitor.main).to_contain_text("All of these are reviewed.")
+    expect(visitor.main).to_contain_text("6 of its 6 passes")
+    (team.home / "reviews.csv").write_bytes(visitor.download("Download the reviews"))
+    fill_sign_off(visitor.go("Sign-off"), "Release", "The judge erred").click(RECORD)
+    expect(visitor.banner).to_contain_text("Signed off: release, by")
+    (team.home / "report.json").write_bytes(visitor.click("Report").download("JSON"))
+
+    runs, reviews = ("base.csv", "candidate.csv"), ("--reviews", "../reviews.csv")
+    assert gate(team, "check", *runs) == 1
+    assert gate(team, "check", *runs, *reviews, "--output", "../ci.json") == 0
+    assert gate(team, "verify", "../report.json", *runs, *reviews) == 0
+    ((verdict, as_judged, digest),) = team.sql("SELECT verdict, verdict_as_judged, reviews_sha256 FROM entries")
+    assert (verdict, as_judged) == ("pass", "block")
+    assert digest in (team.home / "ci.json").read_text("utf-8")
+
+    press(reviewer("on-call"), "a", "Sign off again: the last sign-off was made on PASS, not BLOCK")
+
+
+def test_a_keystroke_lands_on_the_question_on_screen_and_overrules_nobody_unseen(team, reviewer):
+    first, second = reviewer(), switch(reviewer("on-call"), "Unreviewed only")
+    press(first, "2", "1 of 4 reviewed")
+    press(second, "a", "Not recorded, for policy1. QA has just reviewed this question differently")
+    assert team.sql("SELECT DISTINCT author, question FROM corrections") == [("QA", "policy1")]
+    first.page.get_by_role("button", name="Agree with the judge").evaluate("own => { own.click(); own.click(); }")
+    expect(first.main).to_contain_text("2 of 4 reviewed")
+    assert team.sql("SELECT question FROM corrections WHERE id > 2") == [("faq3",), ("faq3",)]
+
+
+def test_a_score_is_corrected_in_one_trial(team, reviewer):
+    run = "id,trial,s\na,x,4\na,y,{}\n"
+    team.write("base.csv", run.format(4))
+    team.write("candidate.csv", run.format(1))
+    team.write("p.toml", NO_CHECKS + SCORED)
+    visitor = reviewer(more="&policy=p.toml").choose("Candidate trial shown", "2").click("Correct scores")
+    expect(visitor.type("Candidate", "40").click("Save the scores").main).to_contain_text("Give 0 to 5")
+    expect(visitor.type("Candidate", "4").click("Save the scores").banner).to_contain_text("After review: PASS")
+    expect(visitor.main).to_contain_text("Candidate, trial y: s corrected from 1 to 4")
+
+
+def test_a_confirmed_leak_is_withheld_and_holds_the_candidate(team, reviewer):
+    team.write("base.csv", with_column(BASE, "answer", "fine"))
+    team.write("candidate.csv", with_column(BLOCKED, "answer", "fine", "fine", "fine", "CANARY"))
+    visitor = reviewer()
+    expect(visitor.main).to_contain_text("CANARY")
+    visitor.click("Leak").click("Confirm: Candidate leaked").page.keyboard.press("Escape")
+    press(visitor, "p", "Hidden, because this answer leaked")
+    expect(visitor.main).not_to_contain_text("CANARY")
+    assert b"CANARY" not in visitor.download("as CSV")
+    expect(choices(visitor.go("Sign-off"))).to_have_count(1)
+
+
+def test_with_the_sides_hidden_only_the_banner_names_them_and_a_key_corrects_what_it_shows(team, reviewer):
+    team.write("base.csv", with_column(with_column(BASE, "answer", "old"), "evidence", "one"))
+    team.write("candidate.csv", with_column(with_column(BLOCKED, "answer", "new"), "evidence", "two"))
+    visitor = switch(reviewer(), "Hide which side is which")
+    for done in range(1, 5):
+        page = visitor.main.text_content().replace(visitor.banner.text_content(), "").lower()
+        page = page[page.index("of 4 reviewed") :]
+        assert not [word for word in ("baseline", "candidate", "regressed", "fixed", "lost", " ms") if word in page]
+        is_new_on_the_left = visitor.main.locator(".pg-answer").first.inner_text() == "new"
+        press(visitor, "1" if is_new_on_the_left else "2", f"{done} of 4 reviewed")
+    assert team.sql("SELECT side, count(*) FROM corrections WHERE value != judged GROUP BY side") == [("candidate", 4)]
+
+
+def test_a_log_that_cannot_be_read_never_gives_a_pass(team, reviewer):
+    team.write("candidate.csv", PASSING)
+    visitor = reviewer()
+    expect(visitor.banner.locator(".pg-verdict")).to_contain_text("PASS")
+    team.write("decisions.sqlite", "not a database")
+    expect(visitor.open(LINK).banner.locator(".pg-verdict")).to_contain_text("UNDECIDED")
+    expect(visitor.main).to_contain_text("The decision log cannot be used")
+
+
+def test_a_policy_that_replaces_a_stricter_one_is_called_out_with_no_entry(team, reviewer):
+    team.write("strict.toml", "min_per_group = 2")
+    team.write("lax.toml", f'replaces = "{parse_policy(b"min_per_group = 2").fingerprint}"')
+    expect(reviewer(more="&policy=lax.toml").banner).to_contain_text("replaces strict.toml, which is stricter")

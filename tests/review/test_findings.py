@@ -1,0 +1,160 @@
+"""Corrections in the log: whose they are, where they apply, and what they do to a sign-off."""
+
+import sqlite3
+from contextlib import closing
+
+import numpy as np
+import pytest
+
+from gate.explore.question_list import QuestionList
+from gate.policy.file import parse_policy
+from gate.review import export, findings
+from gate.review.answer import Answer
+from gate.review.findings import Finding
+from gate.review.leak_hold import LeakHold
+from gate.review.log import Author, Log, LogError
+from gate.review.log_words import entries_table, last_sign_off
+from gate.review.queue import SAMPLE_SIZE, SAMPLED, TO_REVIEW, Queue, statuses
+from gate.review.replaced_policy import loosened
+from tests.small_runs import BASE, BLOCKED, PASSING, check, from_results, with_column, without_column
+
+QA = Author("QA")
+SHOULD_PASS = Finding("candidate", "policy1", "", "ok", "true", "false")
+SHOULD_FAIL = Finding("candidate", "policy1", "", "ok", "false", "true")
+LEAKED = Finding("candidate", "faq1", "", "leak", "true", "")
+SCORED = 'scores.s.better = "higher"\n'
+NO_CHECKS = 'off = ["leak", "critical_regression", "latency_regression"]\ngroups = ["all"]\n'
+
+
+@pytest.fixture
+def log(tmp_path):
+    return Log(tmp_path / "log.sqlite")
+
+
+def review(log, decision, *found, author=QA, seen=10**9):
+    export.check_fit(decision, found, author, "=why")
+    findings.append(log.path, decision, author, found, "=why", seen)
+
+
+def official(log, decision):
+    return export.after_review(decision, export.applicable(decision, findings.read(log.path, decision)))
+
+
+def test_corrections_follow_a_candidate_that_becomes_the_baseline(log):
+    review(log, check(BASE, BLOCKED), SHOULD_PASS)
+    later = check(BLOCKED, BLOCKED.replace("110", "111"))
+    assert [official(log, own).verdict for own in (check(BASE, BLOCKED), later)] == ["pass", "block"]
+    assert later.verdict == "pass"
+
+
+def test_where_both_runs_have_one_hash_the_side_counts(log):
+    run = without_column(BASE, "latency_ms")
+    decision = check(run, run, 'off = ["latency_regression"]')
+    review(log, decision, SHOULD_FAIL)
+    assert official(log, decision).regressions == ["policy1"]
+
+
+@pytest.mark.parametrize("name", ["007", "=1+1", "-5", "1e3", "a;=b", "'x", "问题"])
+def test_agreeing_changes_nothing_whatever_the_id_the_trial_or_the_score(log, name):
+    run = f"id,trial,s\n{name},01,0.1234567890123456\n{name},02,-1e-7\nb,01,1.234\nb,02,0\n"
+    decision = check(run, run + "\n", NO_CHECKS + SCORED)
+    questions = QuestionList(decision.figures.paired)
+    answers = [Answer.at(questions, side, trial, ()) for side in questions.paired.sides for trial in range(4)]
+    review(log, decision, *(found for answer in answers for found in answer.findings(answer.judged)))
+    after = official(log, decision)
+    assert (after.verdict, len(after.review.cells), after.review.corrected) == ("pass", 8, 0)
+
+
+def test_agreement_at_one_pass_mark_does_not_overrule_a_higher_one(log):
+    runs = "id,s\na,5\n", "id,s\na,3\n"
+    lax, strict = (check(*runs, NO_CHECKS + f'columns.ok = {{ column = "s", at_least = {n} }}') for n in (3, 4))
+    review(log, lax, Finding("candidate", "a", "", "ok", "true", "true"))
+    assert [official(log, own).verdict for own in (lax, strict)] == ["pass", "block"]
+
+
+def test_a_correction_of_what_the_policy_does_not_judge_is_not_passed_on(log):
+    runs = with_column(BASE, "s", "4"), with_column(PASSING, "s", "4")
+    scored, narrowed = check(*runs, SCORED), check(*runs, 'scores.s = {}\nwhere.both.group = "policy"')
+    review(log, scored, Finding("candidate", "faq1", "", "s", "1", "4"))
+    assert [official(log, own).verdict for own in (scored, check(*runs), narrowed)] == ["block", "pass", "pass"]
+
+
+def test_a_value_that_the_gate_would_refuse_is_never_stored(log):
+    decision = check(with_column(BASE, "s", "4"), with_column(PASSING, "s", "4"), SCORED)
+    with pytest.raises(LogError, match="Give 0 to 5"):
+        review(log, decision, Finding("candidate", "faq1", "", "s", "50", "4"))
+
+
+def test_a_review_that_was_not_seen_is_not_overruled_and_a_repeat_is_stored_once(log):
+    decision = check(BASE, PASSING)
+    for author in (QA, QA, Author("on-call")):
+        review(log, decision, SHOULD_FAIL, author=author, seen=0)
+    agreed = Finding("candidate", "policy1", "", "ok", "true", "true")
+    with pytest.raises(LogError, match="on-call has just reviewed"):
+        review(log, decision, agreed, seen=0)
+    assert statuses(findings.read(log.path, decision)) == {"policy1": "corrected"}
+    review(log, decision, agreed, seen=2)
+    assert [own.author for own in findings.read(log.path, decision)] == ["QA", "on-call", "QA"]
+    assert statuses(findings.read(log.path, decision)) == {"policy1": "agreed"}
+
+
+@pytest.mark.parametrize(
+    "statement",
+    [
+        "UPDATE corrections SET value = 'x'",
+        "DELETE FROM corrections",
+        "INSERT OR REPLACE INTO corrections SELECT * FROM corrections",
+    ],
+)
+def test_corrections_are_append_only(log, statement):
+    review(log, check(BASE, BLOCKED), SHOULD_PASS)
+    with closing(sqlite3.connect(log.path)) as database, pytest.raises(sqlite3.IntegrityError, match="append-only"):
+        database.execute(statement)
+
+
+def test_a_sign_off_keeps_both_verdicts_and_lapses_when_a_correction_changes_the_verdict(log):
+    decision = check(BASE, BLOCKED)
+    review(log, decision, SHOULD_PASS)
+    passed = official(log, decision)
+    log.sign_off(passed, QA, "release", "Reviewed")
+    (entry,) = log.entries(decision)
+    assert (entry.verdict_as_judged, entry.verdict, entry.override) == ("block", "pass", False)
+    assert entry.reviews_sha256 == passed.review.source.sha256
+    assert last_sign_off(passed, [entry])[0].startswith("Signed off")
+    review(log, decision, Finding("candidate", "policy1", "", "ok", "false", "false"))
+    assert last_sign_off(official(log, decision), [entry])[0].startswith("Sign off again")
+
+
+@pytest.mark.parametrize("policy", ["", 'off = ["leak"]', 'where.candidate.leak = "false"'])
+def test_a_leak_that_a_reviewer_confirmed_holds_the_candidate_under_any_reading(log, policy):
+    review(log, check(BASE, PASSING), LEAKED)
+    later = official(log, check(BASE, PASSING, policy))
+    assert log.leak_hold(later) in (LeakHold.CONFIRMED, LeakHold.ON_RECORD)
+    with pytest.raises(LogError, match="only be held"):
+        log.sign_off(later, QA, "release", "x")
+
+
+def test_candidates_that_share_a_file_have_their_own_entries_and_a_sample_is_marked(log):
+    rows = [with_column(run, "v", name).splitlines() for name, run in (("1", BASE), ("2", BLOCKED), ("4", PASSING))]
+    sheet = "\n".join([rows[0][0], *(row for own in rows for row in own[1:])])
+    second, fourth = (check(sheet, None, f'where.baseline.v = "1"\nwhere.candidate.v = "{name}"') for name in "24")
+    log.sign_off(second, QA, "release", "Urgent", on_a_sample=True)
+    assert log.entries(fourth) == []
+    assert entries_table(log.entries(second))["What"] == ["release, overriding block (on a sample)"]
+
+
+def test_the_queue_holds_every_change_and_the_same_sample_for_everyone():
+    runs = from_results(a=("10" + "1" * 60, "01" + "1" * 60))
+    one, other = (Queue.of(own, QuestionList(own.figures.paired)) for own in (check(*runs), check(*runs)))
+    assert (one.kinds[SAMPLED].sum(), one.kinds[TO_REVIEW].sum()) == (SAMPLE_SIZE, SAMPLE_SIZE + 2)
+    assert np.array_equal(one.blind_order, other.blind_order)
+    assert {one.sides(question, blind=True)["Left"].role for question in range(62)} == {"base", "candidate"}
+
+
+def test_a_policy_that_replaces_a_stricter_one_is_called_out_through_later_edits():
+    strict = parse_policy(b"")
+    lax = parse_policy(f'replaces = "{strict.fingerprint}"\noff = ["leak"]'.encode())
+    later = parse_policy(f'replaces = "{lax.fingerprint}"\noff = ["leak"]\nmin_per_group = 2'.encode())
+    folder = {"strict.toml": strict, "lax.toml": lax, "later.toml": later}
+    warning = "This policy replaces strict.toml, which is stricter. Loosened: “Leaks” switched off."
+    assert [loosened(own, folder) for own in folder.values()] == [[], [warning], [warning]]
