@@ -30,7 +30,7 @@ def press(visitor, key, then):
 
 
 def switch(visitor, label):
-    visitor.main.get_by_text(label, exact=True).click()
+    visitor.main.get_by_role("radio", name=label).click()
     return visitor.settle()
 
 
