@@ -12,7 +12,7 @@ desk = review_desk.current()
 queue, questions, results = desk.queue, desk.queue.questions, desk.results
 blind = review_desk.is_blind(queue)
 with st.container():
-    filtered, choices = question_filters.draw(queue, desk.groupings, results, blind=blind)
+    filtered, choices = question_filters.draw(queue, desk.groupings(), results, blind=blind)
 listed = review_desk.progress(queue, filtered)
 link.write(choices | question_browser.opened(listed))
 chosen = choices["measure"]

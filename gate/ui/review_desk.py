@@ -7,13 +7,13 @@ from typing import Any
 import streamlit as st
 
 from gate.base.display import shorten
-from gate.explore import slicing
+from gate.explore import faults, slicing
 from gate.explore.question_list import QuestionList
 from gate.explore.results import Result, results_of
 from gate.pairing.table import Counts, Side
 from gate.present import standing
 from gate.present.markup import tag
-from gate.review import log_words
+from gate.review import causes, log_words
 from gate.review.answer import Answer
 from gate.review.queue import Queue, statuses
 from gate.ui import (
@@ -34,7 +34,12 @@ from gate.ui.review_submissions import Place
 class Desk:
     queue: Queue
     results: dict[str, Result]
-    groupings: dict[str, slicing.Grouping]
+    by_column: dict[str, slicing.Grouping]
+    by_evidence: slicing.Grouping
+
+    def groupings(self) -> dict[str, slicing.Grouping]:
+        """With the causes that reviewers have given so far."""
+        return self.by_column | causes.groupings(self.by_evidence, self.queue.questions, record.known_entries())
 
 
 def current() -> Desk:
@@ -46,8 +51,10 @@ def current() -> Desk:
 
     def build() -> Desk:
         questions = QuestionList((decision.shown or figures).paired)
-        groupings = slicing.groupings(questions, decision.run("questions"))
-        return Desk(Queue.of(decision, questions), results_of(decision, questions), groupings)
+        by_column = slicing.groupings(questions, decision.run("questions"))
+        return Desk(
+            Queue.of(decision, questions), results_of(decision, questions), by_column, faults.by_evidence(questions)
+        )
 
     return reviews.keep("desk", decision, build)
 

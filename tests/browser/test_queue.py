@@ -75,6 +75,12 @@ def test_a_keystroke_lands_on_the_question_on_screen_and_overrules_nobody_unseen
     assert team.sql("SELECT question FROM corrections WHERE id > 2") == [("faq3",), ("faq3",)]
 
 
+def test_a_cause_is_counted_on_review_and_opens_its_question(reviewer):
+    visitor = press(switch(reviewer(), "retrieval"), "a", "1 of 4 reviewed")
+    visitor.go("Review").click("1 put down by reviewers to retrieval")
+    expect(visitor.main).to_contain_text("1 of 1 reviewed")
+
+
 def test_a_score_is_corrected_in_one_trial(team, reviewer):
     run = "id,trial,s\na,x,4\na,y,{}\n"
     team.write("base.csv", run.format(4))

@@ -74,7 +74,7 @@ def test_agreement_at_one_pass_mark_does_not_overrule_a_higher_one(log):
 
 def test_a_correction_of_what_the_policy_does_not_judge_is_not_passed_on(log):
     runs = with_column(BASE, "s", "4"), with_column(PASSING, "s", "4")
-    scored, narrowed = check(*runs, SCORED), check(*runs, 'scores.s = {}\nwhere.both.group = "policy"')
+    scored, narrowed = check(*runs, SCORED), check(*runs, SCORED + 'where.both.group = "policy"')
     review(log, scored, Finding("candidate", "faq1", "", "s", "1", "4"))
     assert [official(log, own).verdict for own in (scored, check(*runs), narrowed)] == ["block", "pass", "pass"]
 
