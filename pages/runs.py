@@ -49,7 +49,7 @@ quality = usual.by if ranking.by in ranking.prices else ranking.by
 if (picked := show.pick_row(runs_table(ranking, quality), "runs", MOST_ROWS, pinned="Run")) is not None:
     judging.open_pair(loaded, ranking.candidates[picked])
 show.text(
-    "Click a row to open that pair, or a heading to sort; scroll right for more. Reviews are not applied here.",
+    "Click a row to open that pair, or a heading to sort; scroll right for more. Verdicts are those after review.",
     quiet=True,
 )
 sections.why_not(ranking)

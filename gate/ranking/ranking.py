@@ -1,6 +1,6 @@
 """Ordering the gate's decisions on many candidates. Nothing here decides."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property
@@ -10,6 +10,7 @@ import numpy as np
 from gate.base import name_hints
 from gate.base.display import listing, shorten
 from gate.base.measures import LATENCY, OK, UNITLESS_LATENCY, Measure
+from gate.judge.decision import Decision
 from gate.judge.engine import decide
 from gate.judge.verdict import Verdict
 from gate.measure.p_values import Floats, holm, sign_flip
@@ -83,13 +84,20 @@ class Ranking:
 
 
 def judge_each(
-    base: Input, candidates: Iterable[Candidate], policy: Policy, questions: Input | None, by: str | None = None
+    base: Input,
+    candidates: Iterable[Candidate],
+    policy: Policy,
+    questions: Input | None,
+    by: str | None = None,
+    review: Callable[[Decision], Decision] = lambda as_judged: as_judged,
 ) -> Iterator[Outcome]:
     """Each is an ordinary decision. `base` remembers its prepared run, so that is prepared once."""
     ids = None
     for candidate in candidates:
         file = candidate.load() if candidate.load else None
-        outcome = outcome_of(candidate, decide(base, file, with_rows(policy, candidate.rows), questions), by, ids)
+        outcome = outcome_of(
+            candidate, review(decide(base, file, with_rows(policy, candidate.rows), questions)), by, ids
+        )
         del file  # Before the next one is read.
         ids = outcome.ids if ids is None else ids
         yield outcome

@@ -1,6 +1,7 @@
 """From the log's findings to the reviews file. The dashboard judges those very bytes, so CI can reproduce it."""
 
 from collections.abc import Sequence
+from pathlib import Path
 
 from gate.base.names import ROLE_WORDS, SIDES
 from gate.base.problems import Problem
@@ -10,7 +11,7 @@ from gate.pairing.corrections import Cell, correctable, find_cells
 from gate.present.spreadsheet import to_csv
 from gate.readers.reviews_file import COLUMNS, Correction, Reviews, parse_reviews
 from gate.review.entry import Author
-from gate.review.findings import Finding, Recorded
+from gate.review.findings import Finding, Recorded, read
 from gate.review.log_file import LogError
 from gate.runs.run import Run
 
@@ -41,6 +42,13 @@ def reviews_csv(as_judged: Decision, recorded: Sequence[Recorded]) -> bytes:
 
 def after_review(as_judged: Decision, recorded: Sequence[Recorded]) -> Decision:
     return reviewed(as_judged, parse_reviews(FILE_NAME, reviews_csv(as_judged, recorded))) if recorded else as_judged
+
+
+def under_the_log(log: Path | None, as_judged: Decision) -> Decision:
+    try:
+        return after_review(as_judged, applicable(as_judged, read(log, as_judged) if log else []))
+    except LogError as error:
+        return with_reviews_unknown(as_judged, error)
 
 
 def with_reviews_unknown(as_judged: Decision, error: LogError) -> Decision:

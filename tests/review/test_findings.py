@@ -2,12 +2,16 @@
 
 import sqlite3
 from contextlib import closing
+from functools import partial
 
 import numpy as np
 import pytest
 
 from gate.explore.question_list import QuestionList
 from gate.policy.file import parse_policy
+from gate.ranking.candidates import Candidate
+from gate.ranking.ranking import judge_each
+from gate.readers.inputs import load_bytes
 from gate.review import export, findings
 from gate.review.answer import Answer
 from gate.review.findings import Finding
@@ -37,7 +41,7 @@ def review(log, decision, *found, author=QA, seen=10**9):
 
 
 def official(log, decision):
-    return export.after_review(decision, export.applicable(decision, findings.read(log.path, decision)))
+    return export.under_the_log(log.path, decision)
 
 
 def test_corrections_follow_a_candidate_that_becomes_the_baseline(log):
@@ -158,3 +162,10 @@ def test_a_policy_that_replaces_a_stricter_one_is_called_out_through_later_edits
     folder = {"strict.toml": strict, "lax.toml": lax, "later.toml": later}
     warning = "This policy replaces strict.toml, which is stricter. Loosened: “Leaks” switched off."
     assert [loosened(own, folder) for own in folder.values()] == [[], [warning], [warning]]
+
+
+def test_a_ranking_takes_the_logs_corrections(log):
+    review(log, check(BASE, PASSING), LEAKED)
+    base, candidate = load_bytes("base", BASE.encode()), Candidate("new", lambda: load_bytes("new", PASSING.encode()))
+    (outcome,) = judge_each(base, [candidate], parse_policy(b""), None, review=partial(export.under_the_log, log.path))
+    assert outcome.reasons == ["leak"]

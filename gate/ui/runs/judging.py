@@ -1,6 +1,7 @@
 """Every candidate on offer, judged once under the setup in force, and the way from one of them to its pair."""
 
 from dataclasses import replace
+from functools import partial
 from typing import NoReturn
 
 import streamlit as st
@@ -9,9 +10,11 @@ from gate.policy.model import Policy
 from gate.ranking.candidates import Candidate, with_rows, within
 from gate.ranking.outcome import Outcome
 from gate.ranking.ranking import judge_each
+from gate.readers.folder import Version
+from gate.review import export
 from gate.setup.carry_over import Confirmed, Mark
 from gate.setup.layout import Files
-from gate.ui import comparison_link, files, session, show, uploads
+from gate.ui import access, comparison_link, files, session, show, uploads
 from gate.ui.files import File
 from gate.ui.setup import confirmed
 
@@ -28,11 +31,14 @@ def outcomes(loaded: Files) -> list[Outcome]:
         offered = dict(list(offered.items())[-MOST_RUNS:])
     terms = _without_candidate(policy) if is_one_file else policy
 
+    log = access.current().log
+    review = partial(export.under_the_log, log.path if log else None)
+
     def judge() -> list[Outcome]:
         candidates = [Candidate(name, file.as_run) for name, file in offered.items()] or within(loaded.base, policy)
         found: list[Outcome] = []
         progress = st.progress(0, "Judging each run…")
-        for outcome in judge_each(loaded.base, candidates, policy, loaded.questions):
+        for outcome in judge_each(loaded.base, candidates, policy, loaded.questions, review=review):
             found.append(outcome)
             progress.progress(len(found) / len(candidates), "Judging each run…")
         progress.empty()
@@ -40,7 +46,8 @@ def outcomes(loaded: Files) -> list[Outcome]:
 
     # Opening a row changes only the candidate, and coming back must not judge them all again.
     questions = loaded.questions and loaded.questions.sha256
-    return session.keep("outcomes", (loaded.base.sha256, loaded.base.name, questions, terms, offered), judge)
+    on_record = Version.of(log.path) if log and log.path.exists() else None
+    return session.keep("outcomes", (loaded.base.sha256, loaded.base.name, questions, terms, offered, on_record), judge)
 
 
 def open_pair(loaded: Files, outcome: Outcome) -> NoReturn:
