@@ -16,7 +16,7 @@ from gate.setup.uses import COST, SCORE
 
 ALPHA = Fraction(1, 20)
 MEAN_SHARE, QUESTION_SHARE = Fraction(1, 20), Fraction(1, 5)
-"""Of a score's scale: how far its mean, and one question, may worsen."""
+"""Of a score's scale: how far its mean, and one question, may worsen. From 1 to 5, that is 0.2 and one grade."""
 
 _STATED_SCALE = re.compile(r"(?<![\d.])([01])\s*(?:-|–|to|\.\.)\s*(\d{1,3})(?![\d.])")
 
@@ -25,11 +25,11 @@ def starting_entry(profile: Profile, role: str | None) -> dict[str, object]:
     if role == profile.use.role:
         return dict(profile.use.entry)
     if role == SCORE:
-        scale = scale_of(profile)
-        better = known_direction(profile)
+        better, (bottom, top) = known_direction(profile), scale_of(profile)
         # A harm that the baseline never shows gets no allowance.
-        scale = Fraction(0) if better == "lower" and not profile.numbers[0].any() else scale
-        limits = {"max_worse": scale * MEAN_SHARE, "alpha": ALPHA, "question_tolerance": scale * QUESTION_SHARE}
+        if better == "lower" and not profile.numbers[0].any():
+            bottom = top = Fraction(0)
+        limits = {"max_worse": (top - bottom) * MEAN_SHARE, "alpha": ALPHA, "question_tolerance": top * QUESTION_SHARE}
         return {"better": better, **limits}
     if role == COST:
         return {"max_ratio": Fraction(6, 5)}
@@ -40,16 +40,16 @@ def starting_entry(profile: Profile, role: str | None) -> dict[str, object]:
     return _test(profile, role) if role in names.FLAG_FIELDS and profile.sides else {}
 
 
-def scale_of(profile: Profile) -> Fraction:
-    """Its heading's, or else the baseline's, so that no candidate widens its own limits."""
+def scale_of(profile: Profile) -> tuple[Fraction, Fraction]:
+    """Its bottom and its top: the heading's, or else the baseline's, so that no candidate widens its own limits."""
     numbers = profile.numbers[0] if profile.sides else np.zeros(0)
-    if stated := _STATED_SCALE.search(profile.name):
-        return Fraction(max(int(stated[2]) - int(stated[1]), 1))
+    if (stated := _STATED_SCALE.search(profile.name)) and int(stated[2]) > int(stated[1]):
+        return Fraction(stated[1]), Fraction(stated[2])
     # Not the very highest, which may be a slip of the hand or a code for an error.
     highest = float(np.quantile(np.abs(numbers), 0.9, method="lower")) if len(numbers) else 0
     if highest <= 10:
-        return Fraction(max(math.ceil(highest) - int(numbers.min(initial=1) >= 1), 1))
-    return Fraction(100) if 50 < highest <= 100 else Fraction(f"{highest:.1g}")
+        return Fraction(int(highest > 1 and numbers.min() >= 1)), Fraction(max(math.ceil(highest), 1))
+    return Fraction(0), Fraction(100) if 50 < highest <= 100 else Fraction(f"{highest:.1g}")
 
 
 def known_direction(profile: Profile) -> Direction | None:
@@ -58,7 +58,7 @@ def known_direction(profile: Profile) -> Direction | None:
     better, numbers = direction_of(profile.entry), profile.numbers[0]
     is_only_a_name = profile.entry.column.name not in profile.entry.run.table.directions
     # Some tools score "hallucination" 1 where there is none. A live system seldom does harm on most questions.
-    is_high = len(numbers) and numbers.mean() > min(numbers.min(), 1) * (numbers.max() > 1) + scale_of(profile) / 2
+    is_high = len(numbers) and numbers.mean() > sum(scale_of(profile)) / 2
     return None if better == "lower" and is_only_a_name and is_high else better
 
 

@@ -68,7 +68,7 @@ def test_a_column_by_its_name_and_values(name, before, after, role, is_open):
 @pytest.mark.parametrize(
     ("name", "values", "max_worse", "tolerance"),
     [
-        ("relevance", [5, 4, 5, 3, 5, 5], "1/5", "4/5"),
+        ("relevance", [5, 4, 5, 3, 5, 5], "1/5", "1"),
         ("relevance", [0.5, 0.9, 0.1, 0, 1, 0.3], "1/20", "1/5"),
         ("relevance", [0, 1, 2, 2, 1, 2], "1/10", "2/5"),
         ("relevance", [55, 90, 70, 80, 60, 75], "5", "20"),
