@@ -5,10 +5,11 @@ from dataclasses import dataclass, field
 from fractions import Fraction
 from functools import cached_property
 
-from gate.base.display import amounts, count, listing, sentence, shorten
+from gate.base.display import amounts, listing, shorten
 from gate.base.measures import LATENCY
 from gate.base.names import SIDES
-from gate.base.problems import Problem, merged
+from gate.base.problems import Problem
+from gate.judge.headline import headline
 from gate.judge.notices import Notice, find_notices
 from gate.judge.review import Review
 from gate.judge.verdict import Verdict, verdict_of
@@ -25,7 +26,6 @@ from gate.runs.run import Run
 from gate.runs.sources import Source, Sources, run_hashes
 from gate.runs.withholding import Withholding
 
-_MOST_SCORES_IN_A_HEADLINE = 2
 COVERAGE_KINDS = frozenset({"unexpected_group", "missing_group", "small_group", "not_run", "not_listed"})
 
 
@@ -208,31 +208,7 @@ class Decision:
     @property
     def headline(self) -> str:
         """Why, in one sentence."""
-        blocking = self.rules_that("block")
-        more = [rule for rule in blocking if rule.rule.measure.table][_MOST_SCORES_IN_A_HEADLINE:]
-        more = more if len(more) > 1 else []
-        blocks = [rule.clause for rule in blocking if rule not in more]
-        blocks += [f"{len(more)} more measures are past their limits"] if more else []
-        if self.figures is None:
-            fatal = merged(problem for problem in self.problems if problem.fatal)
-            blocks.append(f"the runs cannot be compared: {count(len(fatal), 'problem')} to fix")
-        if blocks:
-            last_two = ", and ".join(blocks[-2:])
-            return sentence("; ".join([*blocks[:-2], last_two]))
-        if self.figures and not self.figures.paired.judges_questions:
-            return "The runs are compared, but nothing is judged yet: say which score or result decides."
-        if stopping := merged(problem for problem in self.problems if problem.stops_pass):
-            others = f", and {count(len(stopping) - 1, 'more thing')} must be settled" if stopping[1:] else ""
-            return sentence(f"nothing blocks, but {stopping[0].message}{others}")
-        if unmeasured := self.rules_that("not_measured"):
-            causes = listing(list(dict.fromkeys(rule.clause for rule in unmeasured)), most=4)
-            return sentence(f"nothing blocks, but {count(len(unmeasured), 'rule')} could not be measured: {causes}")
-        passed, questions = len(self.rules_that("pass")), count(self.questions or 0, "question")
-        moved = f" {self.moved_unjudged}" if self.moved_unjudged else ""
-        if off := self.rules_that("off"):
-            names = listing([rule.title.lower() for rule in off], most=len(off))
-            return f"Pass on {passed} of {len(self.rules)} rules, over {questions}. Switched off: {names}.{moved}"
-        return f"All {passed} rules pass, over {questions}.{moved}"
+        return headline(self.rules, self.figures, self.problems, self.moved_unjudged)
 
     def rules_that(self, status: Status) -> list[RuleResult]:
         return [rule for rule in self.rules if rule.status == status]

@@ -15,7 +15,9 @@ from gate.runs.withholding import HIDDEN
 
 _EXCEL_CELL_LENGTH = 32_767
 # Excel in some locales splits on semicolons or tabs, and a cell then starts after one of those, or on a new line.
-_FORMULA_START = re.compile(r"(?:^|(?<=[;\t\r\n]))(?=[\s\"]{0,20}[=+\-@＝＋－＠])")
+# A bullet on a later line is left alone if nothing in it could call a function or another program.
+_BULLET = r"(?<=\n) *[-+] [^(（|!\[\r\n]*(?:[\r\n]|$)"
+_FORMULA_START = re.compile(r"(?:^|(?<=[;\t\r\n]))" + f"(?!{_BULLET})" + r"(?=[\s\"]{0,20}[=+\-@＝＋－＠])")
 # Excel would rewrite these ids: 007 as 7, 1e3 as 1000, 3-1 as a date, a long number rounded.
 _REWRITTEN_ID = re.compile(r"0\d+|\d{12,}|[\d.]+[eE][+-]?\d+|\d+(?:[-/:]\d+)+|\d+\.\d*0")
 

@@ -164,3 +164,10 @@ def test_a_latency_with_no_unit_is_graded_as_written():
     decision = check(BASE.replace("_ms", ""), PASSING.replace("_ms", ""))
     names = results_of(decision, QuestionList(decision.figures.paired))["Latency"].grades.names
     assert names == ["100", "110"]
+
+
+@pytest.mark.parametrize(
+    ("line", "guarded"), [("- Open Settings", False), ("- SUM(A1)", True), ("- cmd|x!A0", True), ("-1", True)]
+)
+def test_a_plain_bullet_inside_an_answer_gets_no_apostrophe(line, guarded):
+    assert ("'" in to_csv({"id": ["a"], "answer": [f"Steps:\n{line}\nDone"]}).decode()) == guarded
