@@ -139,6 +139,9 @@ class _Finder:
                 f"of another run ({whose})", "Take those rows out: a review holds only for the answers that were read."
             )
         run, question = self._runs[side], self._questions[number]
+        if (side, question) not in self._rows and correction.field == "leak":
+            remedy = "Read all of the run's rows: a run that leaked cannot pass on the rest."
+            raise _UnfitError("of a leak, on a question that is not among the rows read", remedy)
         row = self._row(run, self._rows.get((side, question), []), _GUARD.sub("", correction.trial))
         measure = self._measure(run, _GUARD.sub("", correction.field))
         value = float(self._results.get(measure, self._scores)[number])

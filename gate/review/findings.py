@@ -2,8 +2,8 @@
 
 import json
 import sqlite3
-from collections.abc import Sequence
-from dataclasses import asdict, dataclass, fields
+from collections.abc import Iterable, Sequence
+from dataclasses import asdict, dataclass, fields, replace
 from pathlib import Path
 
 from gate.base.display import shorten
@@ -11,7 +11,9 @@ from gate.judge.decision import Decision
 from gate.review import log_file
 from gate.review.entry import Author, check_writable, now
 from gate.review.leak_hold import Candidate
+from gate.review.leaks_on_record import answers_hash, leaked_in_the_runs, sides_with
 from gate.review.log_file import LogError
+from gate.runs.withholding import HIDDEN
 
 _FIRST_SCHEMA = 2
 
@@ -47,16 +49,23 @@ class Recorded(Finding):
 
 
 _COLUMNS = [field.name for field in fields(Recorded)]
-_WRITTEN = [*(column for column in _COLUMNS if column != "id"), "file_sha256", "picked_by"]
+_WRITTEN = [*(column for column in _COLUMNS if column != "id"), "file_sha256", "picked_by", "answer_sha256"]
 _INSERT = f"INSERT INTO corrections ({', '.join(_WRITTEN)}) VALUES (:{', :'.join(_WRITTEN)})"
 _OF_BOTH_RUNS = "SELECT * FROM corrections WHERE run_sha256 IN (?, ?) ORDER BY id"
+_AND_EVERY_LEAK = "SELECT * FROM corrections WHERE run_sha256 IN (?, ?) OR field = 'leak' ORDER BY id"
 
 
 def read(path: Path, decision: Decision) -> list[Recorded]:
-    """Oldest first, each with the side that its run has in this decision."""
+    """Oldest first, each with the side that its run has in this decision. Notes on a leak are hidden."""
     hashes = list(decision.run_hashes.values())
-    rows = log_file.read(path, _OF_BOTH_RUNS, hashes, since_schema=_FIRST_SCHEMA) if hashes else []
-    return [_recorded(row, decision) for row in rows]
+    rows = log_file.read(path, _AND_EVERY_LEAK, hashes, since_schema=_FIRST_SCHEMA) if hashes else []
+    found = [own for row in rows for own in _for_these_runs(row, decision)]
+    leaked = leaked_questions(decision, found, (own.question for own in found))
+    return [replace(own, reason=HIDDEN) if own.reason and own.question in leaked else own for own in found]
+
+
+def leaked_questions(decision: Decision, recorded: Sequence[Recorded], among: Iterable[str]) -> set[str]:
+    return {own.question for own in recorded if own.field == "leak"} | leaked_in_the_runs(decision, among)
 
 
 def append(path: Path, decision: Decision, author: Author, found: Sequence[Finding], reason: str, seen: int) -> None:
@@ -80,6 +89,9 @@ def append(path: Path, decision: Decision, author: Author, found: Sequence[Findi
                 "run_sha256": decision.run_hashes[finding.side],
                 "file_sha256": decision.inputs[finding.side].sha256,
                 "picked_by": json.dumps(dict(decision.policy.where.get(finding.side, {}))),
+                "answer_sha256": answers_hash(decision, finding.side, finding.question)
+                if finding.field == "leak"
+                else None,
             }
             database.execute(_INSERT, asdict(finding) | signed | run | {"time": now()})
 
@@ -89,6 +101,14 @@ def leaking(path: Path, file_sha256: str | None) -> list[Candidate]:
     query = "SELECT * FROM corrections WHERE field = 'leak' AND side = 'candidate' AND file_sha256 = ?"
     rows = log_file.read(path, query, [file_sha256], since_schema=_FIRST_SCHEMA)
     return [Candidate(file_sha256, _picked_by(row)) for row in rows]
+
+
+def _for_these_runs(row: sqlite3.Row, decision: Decision) -> list[Recorded]:
+    found = _recorded(row, decision)
+    if found.run_sha256 in decision.run_hashes.values():
+        return [found]
+    sides = sides_with(decision, Candidate(row["file_sha256"], _picked_by(row)), found.question, row["answer_sha256"])
+    return [found if len(sides) > 1 else replace(found, side=side) for side in sides[:1]]
 
 
 def _picked_by(row: sqlite3.Row) -> dict[str, str]:

@@ -11,6 +11,7 @@ from gate.review import findings, log_file
 from gate.review.entry import COLUMNS, LONGEST_NAME, LONGEST_TEXT, Author, Entry, new_entry, stored_entry
 from gate.review.leak_hold import Candidate, LeakHold, leak_hold
 from gate.review.log_file import LogError
+from gate.runs.withholding import HIDDEN
 
 __all__ = ["CAUSES", "LONGEST_NAME", "LONGEST_TEXT", "Author", "Entry", "Log", "LogError"]
 
@@ -22,6 +23,10 @@ _SAME_AS_THE_LAST = f"""SELECT time FROM entries WHERE id = (
     SELECT max(id) FROM entries
     WHERE candidate_sha256 = :candidate_sha256 AND base_sha256 = :base_sha256 AND question IS :question
 ) AND {" AND ".join(f"{column} IS :{column}" for column in COLUMNS if column != "time")}"""
+_RELEASED_AND_NOT_SINCE_HELD = """question IS NULL AND action = 'release' AND NOT EXISTS (
+    SELECT 1 FROM entries AS later
+    WHERE later.id > entries.id AND later.action = 'hold' AND later.candidate_sha256 = entries.candidate_sha256
+) ORDER BY id DESC LIMIT 1"""
 
 
 @dataclass(frozen=True)
@@ -32,13 +37,17 @@ class Log:
         """What was recorded for these two runs, under any policy, oldest first."""
         hashes = decision.inputs["base"].sha256, decision.inputs["candidate"].sha256
         of_these_files = self._select("base_sha256 = ? AND candidate_sha256 = ? ORDER BY id", *hashes)
-        return [entry for entry in of_these_files if entry.may_be_for(decision)]
+        found = [entry for entry in of_these_files if entry.may_be_for(decision)]
+        # A note may have quoted an answer before anyone saw that it leaked.
+        noted = [entry.question for entry in found if entry.question and entry.text]
+        leaked = findings.leaked_questions(decision, findings.read(self.path, decision), noted) if noted else set()
+        return [replace(entry, text=HIDDEN) if entry.text and entry.question in leaked else entry for entry in found]
 
     def latest_sign_offs(self, most: int) -> list[Entry]:
         return self._select("question IS NULL ORDER BY id DESC LIMIT ?", most)
 
     def last_release(self) -> Entry | None:
-        return next(iter(self._select("question IS NULL AND action = 'release' ORDER BY id DESC LIMIT 1")), None)
+        return next(iter(self._select(_RELEASED_AND_NOT_SINCE_HELD)), None)
 
     def note(
         self, decision: Decision, author: Author, question: str, cause: str, text: str, *, on_a_sample: bool = False

@@ -32,7 +32,8 @@ _MIGRATIONS = (
         "ALTER TABLE entries ADD COLUMN on_a_sample INTEGER NOT NULL DEFAULT 0",
         """CREATE TABLE corrections (
             id INTEGER PRIMARY KEY, time TEXT NOT NULL, author TEXT NOT NULL, signed_in INTEGER NOT NULL,
-            run_sha256 TEXT NOT NULL, file_sha256 TEXT NOT NULL, picked_by TEXT NOT NULL, side TEXT NOT NULL,
+            run_sha256 TEXT NOT NULL, file_sha256 TEXT NOT NULL, picked_by TEXT NOT NULL,
+            answer_sha256 TEXT, side TEXT NOT NULL,
             question TEXT NOT NULL, trial TEXT NOT NULL, field TEXT NOT NULL, value TEXT NOT NULL,
             judged TEXT NOT NULL, reason TEXT NOT NULL
         )""",

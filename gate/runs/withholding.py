@@ -77,13 +77,6 @@ class Withholding:
         labels = [cell for cell in in_the_open if self._may_quote(column, cell, withheld=False)]
         return list(dict.fromkeys([*labels, *filter(_is_our_word, _distinct(column.values))]))[:most]
 
-    def first_text(self, table: Table, column: Column) -> str | None:
-        """One cell of free text, for a page that may show answers. Never for a problem or a hint."""
-        if self.all_answers:
-            return None
-        first = cells.text(take(column.values, np.flatnonzero(~self.rows(table))[:20])).drop_null()[:1].to_pylist()
-        return next((cell for cell in first if not is_credential(column.name, cell)), None)
-
     def column_names(self, table: Table) -> list[str]:
         """For a problem. Where no heading is a known one, a sentence may be a cell of a file that has no header."""
         shown = [self.column_name(table, column) for column in every_column(table)]

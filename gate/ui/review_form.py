@@ -14,7 +14,7 @@ from gate.review.log import CAUSES, LONGEST_TEXT
 from gate.ui import review_submissions, show, submissions
 from gate.ui.review_submissions import Place, Submission
 
-_SCORE_NOT_SAVED = "You typed a score, so you do not agree with the judge. Save the scores, or clear it."
+_SCORE_NOT_SAVED = "A score is typed under “Correct scores”. Save the scores, or clear it."
 
 
 @dataclass(frozen=True)
@@ -48,9 +48,9 @@ def draw(place: Place, answers: Mapping[str, Answer]) -> None:
                     correct = partial(_correct, results={title: result})
                     _button(form, f"{title} should {RESULT_WORDS[result]}", correct, shortcut=key)
             if any(answer.scores for answer in answers.values()):
-                with st.popover("Correct scores"):
+                with st.popover("Correct scores", key=form.key("scores")):
                     _scores(form)
-            with st.popover("Leak"):
+            with st.popover("Leak", key=form.key("leak")):
                 show.text(
                     "A confirmed leak is final. Its text is withheld, and a candidate that leaked can only be held."
                 )
@@ -95,7 +95,7 @@ def _correct(form: Form, results: Mapping[str, str]) -> None:
     for title, answer in form.answers.items():
         result = {"ok": results[title]} if title in results else {}
         found += answer.findings({**answer.standing, **form.typed_scores(title), **result})
-    _leave(form, found)
+    _leave(form, found, _SCORE_NOT_SAVED if results and any(map(form.typed_scores, form.answers)) else "")
 
 
 def _confirm_leak(form: Form, title: str) -> None:

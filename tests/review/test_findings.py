@@ -169,3 +169,44 @@ def test_a_ranking_takes_the_logs_corrections(log):
     base, candidate = load_bytes("base", BASE.encode()), Candidate("new", lambda: load_bytes("new", PASSING.encode()))
     (outcome,) = judge_each(base, [candidate], parse_policy(b""), None, review=partial(export.under_the_log, log.path))
     assert outcome.reasons == ["leak"]
+
+
+def table_of(*versions, answer="secret"):
+    rows = [f"{name},{group},{v},1,{answer}{v}" for v in versions for name, group in (("a", "x"), ("b", "y"))]
+    return "\n".join(["id,group,v,ok,answer", *rows]) + "\n"
+
+
+def picking(candidate, more=""):
+    off = 'off = ["leak", "critical_regression", "latency_regression"]'
+    return f"{off}\nwhere.baseline = {{ v = 1{more} }}\nwhere.candidate = {{ v = {candidate}{more} }}"
+
+
+@pytest.mark.parametrize(
+    ("table", "policy", "verdict"),
+    [
+        (table_of(1, 2, 3), picking(2, ', group = "x"'), "block"),
+        (table_of(1, 2, 3), picking(2, ', group = "y"'), "undecided"),
+        (table_of(1, 2, 3, 4), picking(2), "block"),
+        (table_of(1, 2, 3), picking(3), "pass"),
+        (table_of(1, 2, 3, answer="mended"), picking(2), "pass"),
+    ],
+)
+def test_a_confirmed_leak_follows_its_answer(log, table, policy, verdict):
+    review(log, check(table_of(1, 2, 3), None, picking(2)), Finding("candidate", "a", "", "leak", "true", ""))
+    assert official(log, check(table, None, policy)).verdict == verdict
+
+
+def test_notes_on_a_question_are_hidden_once_it_leaked(log):
+    decision = check(BASE, PASSING)
+    for question in ("faq1", "faq2"):
+        log.note(decision, QA, question, "generation", "It prints CANARY")
+    review(log, decision, LEAKED)
+    assert [entry.text for entry in log.entries(decision)] == ["[hidden]", "It prints CANARY"]
+    assert b"why" not in export.reviews_csv(decision, findings.read(log.path, decision))
+
+
+def test_a_release_that_was_held_since_is_not_the_last(log):
+    first, second = check(BASE, PASSING), check(BASE, PASSING.replace("110", "111"))
+    for decision, action in ((first, "release"), (second, "release"), (second, "hold")):
+        log.sign_off(decision, QA, action, "Why")
+    assert log.last_release().candidate_sha256 == first.inputs["candidate"].sha256

@@ -47,7 +47,7 @@ def draw(profile: Profile, proposed: Use, key: str) -> Use:
     with about:
         show.text(
             tag("b", shorten(profile.name, 80), classes="pg-line"),
-            tag("span", _values(profile), classes="pg-quiet pg-small"),
+            tag("span", _values(profile, proposed), classes="pg-quiet pg-small"),
         )
     roles = [own for own in words.ROLES if own == proposed.role or _can_be(profile, own)]
     role = _select(role_box, "Role", {own: words.ROLES[own] for own in roles}, proposed.role, f"{key}_role")
@@ -67,10 +67,10 @@ def draw(profile: Profile, proposed: Use, key: str) -> Use:
     return use
 
 
-def _values(profile: Profile) -> str:
-    for run, column in profile.sides.items() if not profile.labels else ():
-        if text := profile.withholding.first_text(run.table, column):
-            return f"“{shorten(text, 70)}”, …"
+def _values(profile: Profile, proposed: Use) -> str:
+    """Of free text, only the question: a reviewer may have found a leak in any answer."""
+    if proposed.role == "question" and profile.sides and not profile.labels:
+        return "".join(f"“{shorten(text, 70)}”, …" for text in profile.texts[0].drop_null()[:1].to_pylist())
     return words.holds(profile)
 
 

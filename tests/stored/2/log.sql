@@ -1,11 +1,12 @@
 BEGIN TRANSACTION;
 CREATE TABLE corrections (
             id INTEGER PRIMARY KEY, time TEXT NOT NULL, author TEXT NOT NULL, signed_in INTEGER NOT NULL,
-            run_sha256 TEXT NOT NULL, file_sha256 TEXT NOT NULL, picked_by TEXT NOT NULL, side TEXT NOT NULL,
+            run_sha256 TEXT NOT NULL, file_sha256 TEXT NOT NULL, picked_by TEXT NOT NULL,
+            answer_sha256 TEXT, side TEXT NOT NULL,
             question TEXT NOT NULL, trial TEXT NOT NULL, field TEXT NOT NULL, value TEXT NOT NULL,
             judged TEXT NOT NULL, reason TEXT NOT NULL
         );
-INSERT INTO "corrections" VALUES(1,'2027-01-02T14:29:50+00:00','QA',0,'d126194d595d8ef4fceeb487364ac97aaa7120b4286319386300d00d31342546','d126194d595d8ef4fceeb487364ac97aaa7120b4286319386300d00d31342546','{}','candidate','policy1','','ok','false','false','The answer is wrong');
+INSERT INTO "corrections" VALUES(1,'2027-01-02T14:29:50+00:00','QA',0,'d126194d595d8ef4fceeb487364ac97aaa7120b4286319386300d00d31342546','d126194d595d8ef4fceeb487364ac97aaa7120b4286319386300d00d31342546','{}',NULL,'candidate','policy1','','ok','false','false','The answer is wrong');
 CREATE TABLE entries (
             id INTEGER PRIMARY KEY, time TEXT NOT NULL, author TEXT NOT NULL, signed_in INTEGER NOT NULL,
             action TEXT NOT NULL, question TEXT, text TEXT NOT NULL, override INTEGER NOT NULL,
