@@ -1,7 +1,7 @@
 """The reviewer's choices for the two answers on screen. Each button saves, and opens the next question."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import partial
 from hashlib import sha256
 from typing import Any
@@ -22,6 +22,7 @@ class Form:
     place: Place
     answers: Mapping[str, Answer]
     """By the name that the reviewer sees."""
+    clicked: "list[Callable[[Form], None]]" = field(default_factory=list)
 
     def key(self, name: str) -> str:
         """Other answers get other widgets, so a late keystroke or a typed note cannot pass on to them."""
@@ -65,6 +66,10 @@ def draw(place: Place, answers: Mapping[str, Answer]) -> None:
                 placeholder="Cause and note are optional. No leaked text.",
                 label_visibility="collapsed",
             )
+    # After a restart, the click itself starts the session, which has no callbacks, and no value of an undrawn widget.
+    if form.clicked and review_submissions.outcome() is None:
+        form.clicked[0](form)
+        st.rerun()
 
 
 def _scores(form: Form) -> None:
@@ -77,11 +82,8 @@ def _scores(form: Form) -> None:
 
 
 def _button(form: Form, label: str, submit: Callable[[Form], None], **looks: Any) -> None:
-    clicked = st.form_submit_button(label, key=form.key(label), on_click=submit, args=(form,), **looks)
-    # After a restart, the click itself starts the session, which has no callbacks yet.
-    if clicked and review_submissions.outcome() is None:
-        submit(form)
-        st.rerun()
+    if st.form_submit_button(label, key=form.key(label), on_click=submit, args=(form,), **looks):
+        form.clicked.append(submit)
 
 
 def _agree(form: Form) -> None:

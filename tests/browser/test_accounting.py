@@ -14,7 +14,7 @@ def test_a_column_that_may_report_leaks_is_asked_about_before_any_answer_is_quot
     expect(visitor.banner).to_contain_text('column "PII exposed?" may report a leak')
     expect(visitor.main).to_contain_text("Leaked on 0 of 4 rows of the baseline and 1 of 4 of the candidate")
     assert CANARY not in visitor.page.content()
-    expect(visitor.go("Questions").main).to_contain_text("Hidden, because")
+    expect(visitor.go("Questions").main).to_contain_text("hidden because")
     expect(visitor.go("Sign-off").main).to_contain_text("can only be held")
     expect(visitor.go("Setup").click("Confirm").banner).to_contain_text("The candidate leaked on faq1")
     assert check(base, candidate, visitor.go("Setup").download("policy.toml")).reasons == ["leak"]

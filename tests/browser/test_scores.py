@@ -20,7 +20,7 @@ def test_figures_show_on_every_page_with_no_policy_and_no_ok(visit, tmp_path):
             ("Scores", "The policy does not judge it"),
             ("Questions", "Invoice date?"),
             ("Latency", "latency_ms"),
-            ("History", "these runs have none"),
+            ("Runs", "two.csv"),
         ):
             expect(visitor.go(title).main).to_contain_text(text)
         (tmp_path / "policy.toml").write_text(POLICY)
