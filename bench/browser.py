@@ -93,7 +93,7 @@ def _clicks(visitor: Visitor) -> dict[str, str]:
         for title in (*titles[1:], titles[0]):
             timed(title, page.get_by_test_id("stTopNavLink").filter(has_text=title))
             if title == "Questions":
-                timed("next question", page.get_by_role("button", name="Next →"))
+                timed("next question", page.get_by_role("button", name="Next"))
                 for change in ("fixed", "still passing"):
                     timed("filter", page.get_by_role("radio", name=change))
     visitor.settle()

@@ -4,11 +4,11 @@ import argparse
 import io
 import sys
 from collections.abc import Sequence
+from importlib import import_module
 
 from gate.base.release import __version__
-from gate.cli import calibrate, check, init, rank, ui, verify
 
-COMMANDS = (check, rank, init, calibrate, ui, verify)
+COMMANDS = ("check", "rank", "init", "calibrate", "ui", "verify")
 
 
 class _StoreOnce(argparse.Action):
@@ -22,14 +22,15 @@ class _StoreOnce(argparse.Action):
         setattr(options, self.dest, value)
 
 
-def build_parser() -> argparse.ArgumentParser:
+def build_parser(names: Sequence[str] = COMMANDS) -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(prog="gate", description="May this change to a RAG or LLM system ship?")
     parser.add_argument("--version", action="version", version=f"Paired Gate {__version__}")
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
-    for module in COMMANDS:
+    for name in names:
+        module = import_module(f"gate.cli.{name}")
         about = module.__doc__ or ""
         command = commands.add_parser(
-            module.__name__.rpartition(".")[2],
+            name,
             help=about.splitlines()[0],
             description=about,
             formatter_class=argparse.RawDescriptionHelpFormatter,
@@ -41,7 +42,9 @@ def build_parser() -> argparse.ArgumentParser:
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
-    options = build_parser().parse_args(arguments)
+    arguments = sys.argv[1:] if arguments is None else arguments
+    # A command starts sooner without the others' imports.
+    options = build_parser([name for name in arguments[:1] if name in COMMANDS] or COMMANDS).parse_args(arguments)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", errors="replace")
     return int(options.run(options))

@@ -5,6 +5,7 @@ from bisect import bisect_left
 from collections.abc import Sequence
 from dataclasses import replace
 from fractions import Fraction
+from functools import cached_property
 
 import numpy as np
 
@@ -78,9 +79,14 @@ class _Fixing:
             for measure, pair in paired.scores.items()
             if measure.table == "scores"
         }
-        self._same_trial = np.empty(len(paired.candidate), np.int64)
-        base_order, candidate_order = (np.argsort(side.question, kind="stable") for side in paired.sides)
-        self._same_trial[candidate_order] = base_order
+
+    @cached_property
+    def _same_trial(self) -> Counts:
+        """For each of the candidate's trials, one of the baseline's."""
+        found = np.empty(len(self.paired.candidate), np.int64)
+        base_order, candidate_order = (np.argsort(side.question, kind="stable") for side in self.paired.sides)
+        found[candidate_order] = base_order
+        return found
 
     def applied_to(self, questions: Mask) -> Paired:
         base, side = self.paired.sides
