@@ -7,6 +7,7 @@ runs, since the other answer may disclose the same thing. Problems and hints quo
 import re
 from collections.abc import Sequence
 from functools import cached_property
+from itertools import islice
 
 import numpy as np
 import pyarrow as pa
@@ -28,7 +29,8 @@ from gate.runs.run import Run
 HIDDEN = "[hidden]"
 OPEN_FIELDS = ("id", "group", "question")
 
-_UNBROKEN_NAME = re.compile(r"[!-~]{1,60}")
+_LONGEST_LABEL = 60
+_UNBROKEN_NAME = re.compile(rf"[!-~]{{1,{_LONGEST_LABEL}}}")
 _SENTENCE = re.compile(r"[,!?;，。！？；]|\.(?:\s|$)|[\u3400-\u9fff]{9}")
 _HOLDS_A_CREDENTIAL = re.compile(
     r"""://[^/\s]*@|(?:key|secret|token|password|pwd|sig)["']?\s*[=:]|--\S*(?:key|secret|token|password)\s"""
@@ -74,7 +76,8 @@ class Withholding:
     def labels(self, table: Table, column: Column, most: int) -> list[str]:
         """Some of the column's values, for a hint or a choice."""
         in_the_open = _distinct(column.values.filter(~self.rows(table)))
-        labels = [cell for cell in in_the_open if self._may_quote(column, cell, withheld=False)]
+        short = (cell for cell in in_the_open if len(cell) <= _LONGEST_LABEL)
+        labels = islice((cell for cell in short if self._may_quote(column, cell, withheld=False)), most)
         return list(dict.fromkeys([*labels, *filter(_is_our_word, _distinct(column.values))]))[:most]
 
     def column_names(self, table: Table) -> list[str]:

@@ -202,7 +202,7 @@ def test_each_sample_gives_its_verdict_and_is_labelled(sample):
     assert "synthetic" in paths["policy"].read_text("utf-8").lower()
 
 
-@pytest.mark.parametrize("name", [module.__name__.rpartition(".")[2] for module in COMMANDS])
+@pytest.mark.parametrize("name", COMMANDS)
 def test_the_docs_cover_every_command_and_flag(name, capsys):
     with pytest.raises(SystemExit):
         build_parser().parse_args([name, "--help"])
