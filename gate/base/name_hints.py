@@ -117,6 +117,10 @@ def suggests_an_error(name: str) -> bool:
     return bool(_ERROR.search(words(name))) and not _ERROR_AS_A_METRIC.search(words(name))
 
 
+def suggests_an_http_status(name: str) -> bool:
+    return bool(re.search(r"(?:^|_)(?:http(?:_status|_code)?|status_code)$", words(name)))
+
+
 def suggests_unfinished_questions(name: str) -> bool:
     """Of a sheet or a list."""
     return suggests_an_error(name) or bool(_UNFINISHED.search(words(name)))

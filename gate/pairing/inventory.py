@@ -17,6 +17,9 @@ from gate.runs.flags import NO, YES, Flags, holds_something, is_yes_no, read_fla
 from gate.runs.reading_plan import ReadingPlan
 from gate.runs.run import Run
 
+# A 4xx may be the right answer, as a refused permission is.
+_FIRST_SERVER_ERROR = 500
+
 
 class Role(StrEnum):
     FIELD = "field"
@@ -82,6 +85,8 @@ def take_inventory(runs: Sequence[Run], index: Index, plan: ReadingPlan) -> list
 
 def failed_calls(run: Run, column: Column) -> Mask:
     """The rows that have an error and a result. One whose result is blank is unscored, as it should be."""
+    if name_hints.suggests_an_http_status(column.name):
+        return (cells.floats(cells.text(column.values)) >= _FIRST_SERVER_ERROR) & ~run.unscored
     return holds_something(column.values, (*NOTHING_WORDS, *PASS_WORDS)) & ~run.unscored
 
 
@@ -118,7 +123,8 @@ def _role_by_content(sides: Sides, runs: Sequence[Run], comparer: "_Comparer | N
     filled = {run: column for run, column in sides.items() if not cells.is_empty(column.values)}
     if not filled:
         return Role.EMPTY
-    if name_hints.suggests_an_error(name) and any(failed_calls(*side).any() for side in filled.items()):
+    may_report_errors = name_hints.suggests_an_error(name) or name_hints.suggests_an_http_status(name)
+    if may_report_errors and any(failed_calls(*side).any() for side in filled.items()):
         return Role.MAYBE_ERROR
     if names.fact_name(name) and all(len(cells.distinct(column.values)[1]) == 1 for column in filled.values()):
         return Role.FACT

@@ -306,3 +306,9 @@ def test_no_column_of_a_paired_file_goes_to_the_wrong_side(headings, cells, name
     decision = check(f"id,base_ok,candidate_ok,{headings}\na,1,1,{cells}\n", policy=ONLY_QUALITY)
     assert decision.verdict == "undecided"
     assert named in decision.headline
+
+
+@pytest.mark.parametrize(("status", "found"), [(503, ["failed_calls"]), (403, [])])
+def test_a_server_error_beside_a_result_is_a_failed_call(status, found):
+    base, candidate = with_column(BASE, "http_status", 200), with_column(PASSING, "http_status", 200, 200, 200, status)
+    assert kinds(check(base, candidate)) == found
