@@ -20,6 +20,7 @@ from gate.setup.carry_over import Mark
 from gate.setup.proposal import propose
 from gate.setup.starter_policy import starter_policy
 from gate.setup.survey import take_survey
+from gate.ui.reviews import Reviewed
 from tests.readers.files import workbook
 from tests.setup.setups import files_of
 from tests.small_runs import BASE, BLOCKED, PASSING, as_bytes, check, kinds, with_column
@@ -153,10 +154,11 @@ def test_no_page_sends_a_cell_of_a_leaked_row(inputs):
     decision = check(*inputs)
     assert CANARY not in render("html", decision, Extras(include_text=True))
     files = files_of(*inputs)
-    for name in ("review", "groups", "questions", "latency", "setup"):
+    for name in ("review", "groups", "scores", "questions", "latency", "setup"):
         app = AppTest.from_function(page, args=(str(PAGES / f"{name}.py"),), default_timeout=60)
         app.session_state["_decision"], app.session_state["_kept"] = decision, {"files": (None, files)}
         app.session_state["_setup_source"], app.session_state["_setup_opened"] = "", {Mark.of(files)}
+        app.session_state["_reviewing"] = {"reviewed": (None, Reviewed(decision, decision))}
         assert CANARY.encode() not in sent_to_the_browser(app.run())
         for others in (own for own in app.multiselect if name == "setup" and "another column" in own.label):
             assert CANARY.encode() not in sent_to_the_browser(others.set_value(others.options).run())
