@@ -45,12 +45,10 @@ def scale_problems(base: Run, candidate: Run, bounded: Collection[Measure]) -> I
 def _error_code(low: Values, high: Values) -> float | None:
     """A -1 in the run that should be low, or a 99 in the other, where all else is from 0 to 10."""
     codes = [*low.numbers[low.numbers == -1][:1], *high.numbers[np.isin(high.numbers, (99, 999))][:1]]
-    others = (
-        np.concatenate([own.numbers[~own.gaps & ~np.isin(own.numbers, (-1, 99, 999))] for own in (low, high)])
-        if codes
-        else None
-    )
-    if others is None or len(others) < _LEAST_ROWS or others.min() < 0 or others.max() > 10:
+    if not codes:
+        return None
+    others = np.concatenate([own.numbers[~own.gaps & ~np.isin(own.numbers, (-1, 99, 999))] for own in (low, high)])
+    if len(others) < _LEAST_ROWS or others.min() < 0 or others.max() > 10:
         return None
     # A scale of -1, 0 and 1 is a common one.
     return None if codes[0] == -1 and np.isin(others, (0, 1)).all() else float(codes[0])

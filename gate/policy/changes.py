@@ -1,11 +1,11 @@
 """How one policy differs from another, and which differences let more through."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 from gate.base import toml_text
-from gate.base.display import name_ids, shorten
+from gate.base.display import listing, name_ids, shorten
 from gate.base.names import fold
 from gate.pairing.question_fields import ONLY_GROUP
 from gate.policy.model import Policy
@@ -23,6 +23,15 @@ class Difference:
 
 def differences(old: Policy, new: Policy) -> list[Difference]:
     return [*_coverage(old, new), *_left_out(old, new), *_rules(old, new), *_inputs(old, new)]
+
+
+def by_direction(found: Sequence[Difference], titles: Mapping[str, bool | None]) -> list[str]:
+    """A sentence under each title, for the differences that loosen, tighten, or could do either."""
+    return [
+        f"{title}: {listing(texts, most=6)}."
+        for title, loosens in titles.items()
+        if (texts := [difference.text for difference in found if difference.loosens is loosens])
+    ]
 
 
 def _changed(subject: str, old: object, new: object, loosens: bool | None) -> Iterator[Difference]:

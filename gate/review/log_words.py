@@ -3,9 +3,9 @@
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import groupby
 
-from gate.base.display import listing, shorten
+from gate.base.display import shorten
 from gate.judge.decision import Decision
-from gate.policy.changes import Difference, differences
+from gate.policy.changes import Difference, by_direction, differences
 from gate.present.tables import TextTable
 from gate.review.answer import RESULT_WORDS
 from gate.review.findings import Recorded
@@ -104,11 +104,8 @@ def other_policies(decision: Decision, entries: Sequence[Entry]) -> Iterator[str
             dropped = Difference("the question set was dropped", True)
             found.append(Difference("the question set", None) if questions else dropped)
         verdict, policy = entry.verdict.upper(), entry.policy_sha256[:8]
-        parts = [f"These runs were recorded as {verdict} under policy {policy}, {when(entry)}."]
-        for title, loosens in (("Loosened since", True), ("Changed", None), ("Tightened", False)):
-            if texts := [difference.text for difference in found if difference.loosens is loosens]:
-                parts.append(f"{title}: {listing(texts, most=6)}.")
-        yield " ".join(parts)
+        since = by_direction(found, {"Loosened since": True, "Changed": None, "Tightened": False})
+        yield " ".join([f"These runs were recorded as {verdict} under policy {policy}, {when(entry)}.", *since])
 
 
 def _questions(decision: Decision) -> str | None:

@@ -3,9 +3,8 @@
 import zlib
 from base64 import b64decode, urlsafe_b64encode
 
-from gate.base.display import listing
 from gate.base.limits import MAX_POLICY_BYTES
-from gate.policy.changes import differences
+from gate.policy.changes import by_direction, differences
 from gate.policy.file import parse_policy_file, to_toml
 from gate.policy.model import Policy
 
@@ -35,9 +34,4 @@ def from_text(text: str) -> Policy | None:
 
 def departures(agreed: Policy, used: Policy) -> str:
     """The differences that may let more through, in words. Empty if there are none."""
-    found = differences(agreed, used)
-    return " ".join(
-        f"{title}: {listing(texts, most=6)}."
-        for title, loosens in (("Loosened", True), ("Changed", None))
-        if (texts := [difference.text for difference in found if difference.loosens is loosens])
-    )
+    return " ".join(by_direction(differences(agreed, used), {"Loosened": True, "Changed": None}))

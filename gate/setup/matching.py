@@ -26,9 +26,15 @@ class Match:
     """For each row of the candidate, one of the baseline's with the same question. None where that is unknown."""
     uses: dict[str, Use] = field(default_factory=dict)
     by_row: bool = False
+    _agreed: dict[Profile, bool] = field(default_factory=dict, init=False, repr=False)
 
     def agrees(self, profile: Profile) -> bool:
         """Whether both runs hold the same for each question. The gate itself checks every row."""
+        if profile not in self._agreed:
+            self._agreed[profile] = self._compare(profile)
+        return self._agreed[profile]
+
+    def _compare(self, profile: Profile) -> bool:
         if self.rows is None or len(profile.sides) < 2:
             return False
         paired = np.flatnonzero(cells.mask(self.rows.is_valid()))

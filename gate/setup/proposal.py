@@ -2,6 +2,8 @@
 
 from collections.abc import Mapping
 
+import numpy as np
+
 from gate.base import name_hints, names
 from gate.base.cell_words import PASS_WORDS
 from gate.pairing.inventory import Role
@@ -70,7 +72,7 @@ def _of_a_rule(profile: Profile, match: Match, is_one_run: bool, leak_checks: li
 
 
 def _is_a_verdict(profile: Profile, *, differs: bool) -> bool:
-    flags = {int(flag) for column in profile.sides.values() for flag in set(read_flags(column.values))}
+    flags = {int(flag) for column in profile.sides.values() for flag in np.unique(read_flags(column.values))}
     if len(profile.sides) < 2 or not {YES, NO} <= flags or name_hints.suggests_the_call(profile.name):
         return False
     is_in_its_words = not starting_entry(profile, "ok") and not any(
