@@ -1,4 +1,6 @@
-"""Picking rows from a chunked column."""
+"""Picking rows from long columns."""
+
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -16,3 +18,10 @@ def take(column: pa.ChunkedArray, rows: NDArray[np.int64]) -> pa.ChunkedArray:
     stretches = np.split(np.arange(len(rows)), np.flatnonzero(np.diff(owners)) + 1)
     chunks = [(column.chunk(owners[own[0]]), rows[own] - ends[owners[own[0]]]) for own in stretches]
     return pa.chunked_array([chunk.take(from_end + len(chunk)) for chunk, from_end in chunks], column.type)
+
+
+def rows_by_code(codes: NDArray[Any], count: int) -> list[NDArray[np.intp]]:
+    """For each code below `count`, the rows that have it."""
+    # NumPy sorts 16-bit keys by radix, in linear time.
+    order = np.argsort(codes.astype(np.min_scalar_type(count)), kind="stable")
+    return np.split(order, np.cumsum(np.bincount(codes, minlength=count))[:-1])

@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from gate.base.chunks import rows_by_code
 from gate.base.measures import LATENCY, OK, UNITLESS_LATENCY, Measure, Values
 from gate.base.names import fold
 from gate.base.numbers import Reading, nearest_rank
@@ -171,14 +172,12 @@ class Figures:
         found, values = np.full(len(self.paired.group_names), np.nan), side.values.get(LATENCY)
         if values is None:
             return found
-        # NumPy sorts 16-bit keys by radix, in linear time.
-        groups = self.paired.group.astype(np.min_scalar_type(len(found)))[side.question[~values.gaps]]
-        sizes = np.bincount(groups, minlength=len(found))
-        parts = np.split(values.numbers[~values.gaps][np.argsort(groups, kind="stable")], np.cumsum(sizes)[:-1])
-        places = {size: nearest_rank(percentile, size) - 1 for size in np.unique(sizes).tolist()}
-        for code in np.flatnonzero(sizes).tolist():
-            parts[code].partition(place := places[len(parts[code])])
-            found[code] = parts[code][place]
+        known = values.numbers[~values.gaps]
+        parts = rows_by_code(self.paired.group[side.question[~values.gaps]], len(found))
+        places = {size: nearest_rank(percentile, size) - 1 for size in set(map(len, parts))}
+        for code, rows in enumerate(parts):
+            if len(rows):
+                found[code] = np.partition(known[rows], places[len(rows)])[places[len(rows)]]
         return found
 
     @cached_property

@@ -103,8 +103,7 @@ def _sums(paired: Paired, measure: Measure, chosen: Mask | slice, codes: Codes, 
         # Whole numbers this small add exactly in a float.
         passes = paired.base_passes, paired.candidate_passes
         return [np.bincount(codes, own[chosen], count).astype(np.int64).tolist() for own in passes]
-    pair = paired.scores[measure]
-    return [run.sums.take(chosen).summed(codes, count).fractions() for run in (pair.base, pair.candidate)]
+    return [own.take(chosen).summed(codes, count).fractions() for own in paired.scores[measure].sums]
 
 
 def together(name: str, parts: Sequence[Slice]) -> Slice:

@@ -3,8 +3,9 @@
 import math
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import NDArray
 
+from gate.base.chunks import rows_by_code
 from gate.pairing.table import Counts
 
 Floats = NDArray[np.float64]
@@ -12,38 +13,48 @@ Floats = NDArray[np.float64]
 # Past this much work for one slice, its sum has so many terms or steps that the normal curve stands in.
 _MOST_STEPS = 2**18
 _MOST_LISTED = 12
+_MOST_EXACT_TOSSES = 53
 _MOST_ADDED_ONE_BY_ONE = 500
 
 
-def binomial_cdf(successes: ArrayLike, count: ArrayLike, chance: float) -> Floats:
-    from scipy.special import betainc  # Slow to import, and not needed for the verdict alone.
-
-    k, n = np.asarray(successes, float), np.asarray(count, float)
-    return np.where(k < 0, 0.0, np.where(k >= n, 1.0, betainc(n - k, k + 1, 1 - chance)))
+def binomial_cdf(count: int, chance: float) -> Floats:
+    """The chance of at most 0, 1, ... `count` successes. Importing SciPy for this would take a third of a check."""
+    successes = np.arange(count + 1)
+    if count <= _MOST_EXACT_TOSSES:
+        ways = np.array([math.comb(count, own) for own in range(count + 1)], float)
+        return np.cumsum(ways * chance**successes * (1 - chance) ** (count - successes))
+    # Each term over the one before it, in logarithms, since the terms themselves would overflow.
+    ratios = (count - successes[:-1]) / successes[1:] * (chance / (1 - chance))
+    logs = np.concatenate([[0], np.cumsum(np.log(ratios))])
+    running = np.cumsum(np.exp(logs - logs.max()))
+    return np.asarray(running / running[-1])
 
 
 def mcnemar(fixes: Counts, regressions: Counts) -> Floats:
     """McNemar's mid-p, as in Fagerland, Lydersen and Laake (2013)."""
     total, fewer = fixes + regressions, np.minimum(fixes, regressions)
-    up_to, below = binomial_cdf(fewer, total, 0.5), binomial_cdf(fewer - 1, total, 0.5)
+    up_to, below = np.zeros((2, len(total)))
+    for count in set(total.tolist()):
+        chosen, fewer_than = total == count, np.concatenate([[0], binomial_cdf(count, 0.5)])
+        up_to[chosen], below[chosen] = fewer_than[fewer[chosen] + 1], fewer_than[fewer[chosen]]
     return np.where(total == 0, 1.0, np.where(fixes == regressions, 1 - (up_to - below) / 2, up_to + below))
 
 
 def sign_flip(gains: Counts, trials: Counts, owners: Counts, count: int) -> Floats:
     """For each slice, the mid-p of its summed changes when each changed question's sign is a coin toss."""
-    p = mcnemar(*(np.bincount(owners[chosen], minlength=count) for chosen in (gains > 0, gains < 0)))
-    sizes = np.abs(gains) / trials
-    # McNemar's test is this same test where all changes have one size.
+    p, sizes = np.full(count, np.nan), np.abs(gains) / trials
     if len(sizes) and sizes.min() < sizes.max():
-        parts = np.split(np.argsort(owners), np.cumsum(np.bincount(owners, minlength=count))[:-1])
-        for owner, part in enumerate(parts):
-            if len(part) and sizes[part].min() < sizes[part].max():
+        for owner, part in enumerate(rows_by_code(owners, count)):
+            if len(own := sizes[part]) and own.min() < own.max():
                 p[owner] = _mixed_sizes(gains[part], trials[part])
+    # McNemar's test is this same test where all changes have one size.
+    if (alike := np.isnan(p)).any():
+        p[alike] = mcnemar(*(np.bincount(owners[own], minlength=count)[alike] for own in (gains > 0, gains < 0)))
     return p
 
 
 def _mixed_sizes(gains: Counts, trials: Counts) -> float:
-    scale = math.lcm(*np.unique(trials).tolist())
+    scale = math.lcm(*np.flatnonzero(np.bincount(trials)).tolist()) if trials.max() > 1 else 1
     differences = gains / trials
     if scale > _MOST_STEPS or np.abs(differences).sum() * scale > _MOST_STEPS:
         if len(differences) > _MOST_LISTED:

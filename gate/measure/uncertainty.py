@@ -120,7 +120,7 @@ class Estimates:
             return 1.0
         runs = self._pair.base.values, self._pair.candidate.values
         written = np.concatenate([own.numbers[~own.gaps] for own in runs])
-        is_graded = len(np.unique(written[:1000])) <= _MOST_GRADES and len(np.unique(written)) <= _MOST_GRADES
+        is_graded = len(set(written[:1000].tolist())) <= _MOST_GRADES and len(np.unique(written)) <= _MOST_GRADES
         return float(np.ptp(written) if is_graded and len(written) else np.abs(self.differences).max())
 
 
@@ -144,10 +144,8 @@ def wilson(passed: float, questions: int) -> tuple[float, float]:
 
 def percentile_ranks(count: int, share: float) -> tuple[int | None, int | None]:
     """The ranks that bound a percentile with 95% confidence; None where the sample is too small to have one."""
-    reach = 10 + 10 * math.sqrt(count * share * (1 - share))
-    ranks = np.arange(max(1, int(count * share - reach)), min(count, int(count * share + reach)) + 1)
-    # The chance that fewer than `rank` values lie below the true percentile.
-    above = binomial_cdf(ranks - 1, count, share)
+    # For each rank, the chance that fewer values than that lie below the true percentile.
+    ranks, above = np.arange(1, count + 1), binomial_cdf(count, share)[:-1] if share < 1 else np.zeros(count)
     lows, highs = ranks[above <= ALPHA / 2], ranks[above >= 1 - ALPHA / 2]
     return int(lows[-1]) if len(lows) else None, int(highs[0]) if len(highs) else None
 

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 import pyarrow as pa
@@ -32,7 +33,11 @@ class Index:
     """Questions that are not compared, and so have no problems."""
 
     def rows_per_question(self, run: Run) -> np.ndarray:
-        return np.bincount(self.questions[run], minlength=len(self.ids))
+        return self._row_counts[run]
+
+    @cached_property
+    def _row_counts(self) -> dict[Run, np.ndarray]:
+        return {run: np.bincount(codes, minlength=len(self.ids)) for run, codes in self.questions.items()}
 
     def having(self, run: Run, rows: Mask) -> Mask:
         """The questions with any of these rows."""

@@ -1,5 +1,6 @@
 """One score or cost in both runs, question by question."""
 
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property
@@ -13,6 +14,7 @@ from gate.runs.cells import Codes, Mask
 
 # Far above the rounding of a float sum, and far below any difference that a file means.
 _CLOSE = 1e-9
+_WORTH_A_THREAD = 20_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,7 +30,6 @@ class OneRun:
         with np.errstate(invalid="ignore"):
             return np.bincount(self.question, self.values.numbers, len(self.trials)) / self.trials
 
-    @cached_property
     def sums(self) -> Decimals:
         return Decimals.of(self.values.filled(0), every_digit=self.every_digit).summed(self.question, len(self.trials))
 
@@ -42,6 +43,15 @@ class ScorePair:
     @cached_property
     def change(self) -> NDArray[np.float64]:
         return self.candidate.means - self.base.means
+
+    @cached_property
+    def sums(self) -> list[Decimals]:
+        """In the baseline and in the candidate, over each question's trials."""
+        runs = self.base, self.candidate
+        if len(self.base.question) < _WORTH_A_THREAD:
+            return [run.sums() for run in runs]
+        with ThreadPoolExecutor() as pool:
+            return list(pool.map(OneRun.sums, runs))
 
     @cached_property
     def in_both(self) -> Mask:
@@ -68,7 +78,7 @@ class ScorePair:
         )
         close = np.flatnonzero(np.abs(excess) <= _CLOSE * size)
         if len(close):
-            base, candidate = (run.sums.take(close) for run in (self.base, self.candidate))
+            base, candidate = (own.take(close) for own in self.sums)
             places = max(base.places, candidate.places, 0)
             before, after = (own.whole_numbers() * 10 ** (places - own.places) for own in (base, candidate))
             allowed = trials[close].astype(object) * (tolerance.numerator * 10**places)

@@ -47,8 +47,9 @@ def read_delimited(data: bytes) -> Table:
         body = pa.py_buffer(re.sub(spaced, rb"\1", data[layout.body_start :]))
     if quoted:
         _check_quotes(body, layout)
-    # A line is a row at most, so few files need their rows counted.
-    may_be_too_long = len(data) > MAX_ROWS and _lines(data) > min(MAX_ROWS, MAX_CELLS // len(layout.names))
+    # A cell takes a byte at least, and a line is a row at most, so few files need their rows counted.
+    most_rows = min(MAX_ROWS, MAX_CELLS // len(layout.names))
+    may_be_too_long = len(data) > most_rows * len(layout.names) and _lines(data) > most_rows
     table = _without_empty_rows(_parse(body, layout, quoted, may_be_too_long)).rename_columns(layout.names)
     if refusal := missing_header(table):
         raise refusal

@@ -93,14 +93,18 @@ def sample(column: pa.ChunkedArray) -> pa.ChunkedArray:
     if len(column) > _SAMPLE_ROWS:
         # Steps of the golden ratio never fall in with a pattern, such as every third row being a first trial.
         column = take(column, np.sort((np.arange(_SAMPLE_ROWS) * _GOLDEN_RATIO % 1 * len(column)).astype(np.int64)))
-    values = text(column).drop_null()
+    # In one chunk, since Arrow compiles a pattern anew for each.
+    values = text(pa.chunked_array([column.combine_chunks()])).drop_null()
     return values.filter(~is_one_of(values, NO_VALUE_WORDS))
 
 
 def is_numeric(column: pa.ChunkedArray) -> bool:
     """Mostly, going by a sample."""
     values = sample(column)
-    return bool((np.isfinite(floats(values)) | mask(pc.match_substring_regex(values, _TYPED))).sum() * 2 > len(values))
+    plain = np.isfinite(floats(values))
+    if plain.sum() * 2 > len(values):
+        return True
+    return bool((plain | mask(pc.match_substring_regex(values, _TYPED))).sum() * 2 > len(values))
 
 
 def is_empty(column: pa.ChunkedArray) -> bool:

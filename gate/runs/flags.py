@@ -72,7 +72,9 @@ def is_yes_no(column: pa.ChunkedArray) -> bool:
     """Whether its filled cells are mostly words such as yes and fail, or all such words, 0 and 1."""
     some = cells.sample(column)
     # Spares a full reading of answers and scores.
-    if len(some) >= 100 and (_gists(some) >= 0).mean() < 0.25:
+    numbers = cells.floats(some)
+    are_scores = (np.isfinite(numbers) & (numbers != 0) & (numbers != 1)).sum() > 0.75 * len(some)
+    if len(some) >= 100 and (are_scores or (_gists(some) >= 0).mean() < 0.25):
         return False
     codes, values = cells.distinct(column)
     uses = np.bincount(codes, minlength=len(values))

@@ -1,5 +1,6 @@
+import math
 from fractions import Fraction
-from itertools import product
+from itertools import accumulate, product
 
 import numpy as np
 import pytest
@@ -7,6 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from gate.measure import p_values, uncertainty
+from gate.measure.p_values import binomial_cdf, mcnemar
 from tests.small_runs import BASE, BLOCKED, check, from_results
 
 
@@ -67,3 +69,16 @@ def test_bounds_on_p95():
 
 def test_wilson():
     assert uncertainty.wilson(81, 263) == pytest.approx((0.2553, 0.3662), abs=1e-4)
+
+
+@pytest.mark.parametrize("count", [0, 1, 53, 54, 700, 5_000])
+@pytest.mark.parametrize("chance", [Fraction(1, 2), Fraction(19, 20)])
+def test_binomial_chances_match_whole_number_arithmetic_far_into_the_tail(count, chance):
+    wins, losses = chance.numerator, chance.denominator - chance.numerator
+    terms = (math.comb(count, k) * wins**k * losses ** (count - k) for k in range(count + 1))
+    want = [total / chance.denominator**count for total in accumulate(terms)]
+    assert binomial_cdf(count, float(chance)).tolist() == pytest.approx(want, rel=1e-9, abs=1e-300)
+
+
+def test_a_p_value_that_a_float_can_hold_is_exact_since_it_may_equal_alpha():
+    assert mcnemar(np.array([0, 1, 0]), np.array([3, 4, 50])).tolist() == [1 / 8, 7 / 32, 2.0**-50]
