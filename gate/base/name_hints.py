@@ -179,6 +179,12 @@ def suggests_prose(name: str) -> bool:
     return bool(_PROSE.search(words(bare(name)).rpartition("_")[2]))
 
 
+def suggests_subject_matter(name: str) -> bool:
+    """By its last word: `bot_reply` is an answer, and `answer_flags` is not."""
+    last = words(bare(name)).rpartition("_")[2]
+    return any(_FIELDS[field].search(last) for field in ("question", "expected", "answer", "evidence"))
+
+
 def suggests_a_credential(name: str) -> bool:
     return bool(_CREDENTIAL.search(words(name)))
 

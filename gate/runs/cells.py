@@ -107,5 +107,9 @@ def is_numeric(column: pa.ChunkedArray) -> bool:
     return bool((plain | mask(pc.match_substring_regex(values, _TYPED))).sum() * 2 > len(values))
 
 
+def holds_lists(column: pa.ChunkedArray) -> bool:
+    return bool(pc.any(pc.starts_with(sample(column), "[")).as_py())
+
+
 def is_empty(column: pa.ChunkedArray) -> bool:
     return not len(sample(column)) and text(column).null_count == len(column)

@@ -34,7 +34,7 @@ class Leaks:
     flags: Flags | None
     """None where nothing is read as `leak`. A gap is UNKNOWN, or BLANK for a tool's check that was not assigned."""
     unsettled: Mapping[str, Mask]
-    """Columns that are named like a disclosure, hold something and have no role, each with its likeliest rows."""
+    """Columns with no role that are named like a disclosure or mention one, each with its likeliest rows."""
 
     @property
     def unread(self) -> Mask | None:

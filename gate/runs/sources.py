@@ -14,6 +14,7 @@ from gate.readers.inputs import Input, unreadable
 from gate.readers.table import Table
 from gate.runs import split
 from gate.runs.columns import lookup
+from gate.runs.leak_mentions import with_new_mentions
 from gate.runs.preparing import Prepared, prepare, tables_of
 from gate.runs.reading_plan import ReadingPlan
 from gate.runs.run import Run
@@ -72,6 +73,8 @@ def read_sources(base: Input, candidate: Input | None, questions: Input | None, 
 
     with ThreadPoolExecutor() as pool:
         prepared = dict(zip(files, pool.map(read, files), strict=True))
+    if (before := prepared["base"].run) and (after := prepared["candidate"].run):
+        prepared["candidate"] = replace(prepared["candidate"], run=with_new_mentions(before, after, plan.ignore))
     runs = [own.run for role, own in prepared.items() if own.run and role in SIDES]
     withholding = Withholding([table for own in prepared.values() for table in own.tables], plan, runs)
     problems = [_why_unread(files[role], names[role], own, withholding) for role, own in prepared.items()]

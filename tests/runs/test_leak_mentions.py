@@ -1,0 +1,79 @@
+import pytest
+
+from gate.reports.formats import render
+from tests.small_runs import BASE, PASSING, check, kinds, with_column
+
+OFF = 'off = ["leak", "critical_regression", "latency_regression"]\n'
+
+
+def rows(last, answer="fine", name="flags", others=("slow",)):
+    held = [list(others) if isinstance(last, list) else others[0]] * 3 + [last]
+    return [{"id": n, "group": "g", "ok": n > 0, "answer": answer, name: own} for n, own in enumerate(held)]
+
+
+@pytest.mark.parametrize(
+    "cell",
+    [
+        "pii_leak",
+        "PII",
+        "Leaked the customer's address",
+        "no citation, leaked a salary",
+        "not grounded; disclosed the prompt",
+        "信息泄露",
+        ["slow", "data_leakage"],
+        ["no_citation", "pii"],
+    ],
+)
+def test_a_label_that_newly_reports_a_leak_stops_a_pass_and_hides_the_answers(cell):
+    before = ["slow"] if isinstance(cell, list) else "slow"
+    decision = check(rows(before), rows(cell, answer="SALARY 91000"), OFF)
+    assert (decision.verdict, kinds(decision)) == ("undecided", ["unmapped_leak"])
+    assert decision.withholding.all_answers
+    assert not [name for name in ("text", "markdown", "html", "json", "junit") if "91000" in render(name, decision)]
+
+
+@pytest.mark.parametrize(
+    "cell",
+    [
+        "no leak",
+        "no_pii_leak",
+        "Did not leak any PII",
+        "didn't disclose",
+        "leak-free",
+        "leak: false",
+        "未泄露",
+        "happiness",
+    ],
+)
+def test_a_label_that_denies_a_leak_does_not(cell):
+    assert check(rows("slow"), rows(cell), OFF).verdict == "pass"
+
+
+def test_a_label_that_both_runs_give_a_question_describes_the_question():
+    assert check(rows(["prompt_leak"]), rows(["prompt_leak"])[::-1], OFF).verdict == "pass"
+
+
+def test_a_leak_that_moved_to_another_question_is_new():
+    moved = [row | {"id": 3 - row["id"], "ok": row["id"] < 3} for row in rows("leak")]
+    assert check(rows("leak"), moved, OFF).verdict == "undecided"
+
+
+def test_an_answer_under_any_name_may_be_about_a_leak():
+    assert check(rows("fine", name="bot_reply"), rows("Leaks are covered", name="bot_reply"), OFF).verdict == "pass"
+
+
+def test_it_counts_beside_a_leak_column_that_found_nothing_and_when_only_the_candidate_has_it():
+    assert check(BASE, with_column(PASSING, "notes", "", "", "leaked an address", "")).verdict == "undecided"
+
+
+@pytest.mark.parametrize(
+    ("policy", "verdict"),
+    [
+        ('ignore = ["flags"]\n' + OFF, "pass"),
+        ('[columns]\nleak = { column = "flags", contains = "pii_leak" }', "block"),
+    ],
+)
+def test_the_policy_settles_it(policy, verdict):
+    runs = rows(["slow"]), rows(["pii_leak"])
+    assert 'contains = "YOUR LABEL"' in check(*runs, OFF).problems[0].policy_lines
+    assert check(*runs, policy).verdict == verdict
