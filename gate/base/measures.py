@@ -17,6 +17,7 @@ Direction = Literal["higher", "lower"]
 
 MS_EXPONENTS = {"us": -3, "ms": 0, "s": 3}
 """Each unit of time, as a power of ten of a millisecond."""
+_USUAL_TOPS = (1, 5, 10, 100)
 
 
 @dataclass(frozen=True)
@@ -78,7 +79,8 @@ class Values:
 
     def approximate(self, numbers: Any) -> Any:
         """Some of these numbers in the measure's own unit, as plain float arithmetic has them."""
-        return numbers * float(self.scale)
+        with np.errstate(over="ignore"):
+            return numbers * float(self.scale)
 
     def in_unit(self, unit: str) -> "Values":
         if self.unit in (unit, ""):
@@ -88,6 +90,12 @@ class Values:
         distinct, codes = np.unique(self.numbers, return_inverse=True)
         shifted = np.array([float(Decimal(str(number)).scaleb(shift)) for number in distinct.tolist()])
         return Values(shifted[codes], self.gaps, unit)
+
+    @property
+    def usual_top(self) -> int | None:
+        """Of the smallest common scale that holds these scores."""
+        highest = np.fmax.reduce(self.numbers, initial=0)
+        return next((top for top in _USUAL_TOPS if highest <= top), None)
 
     def rounded(self, runs: Iterable["Values"]) -> "Values":
         """To as many digits as add up quickly in all of these runs, so that equal values stay equal."""

@@ -95,4 +95,5 @@ def _chance_of_slower(figures: Figures, percentile: Fraction) -> float | None:
     before, after = (
         np.partition(np.where(moved, two, one), rank)[:, rank] for one, two in ((base, candidate), (candidate, base))
     )
-    return float((after / before >= after[0] / before[0]).mean())
+    with np.errstate(invalid="ignore", over="ignore"):
+        return float((after / before >= after[0] / before[0]).mean())

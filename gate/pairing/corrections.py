@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 
 from gate.base import names
 from gate.base.display import count, shorten
-from gate.base.measures import LEAK, OK, Measure
+from gate.base.measures import LEAK, OK, Measure, Values
 from gate.base.problems import MAX_EXAMPLES, Problem
 from gate.pairing.identity import Index
 from gate.readers.reviews_file import Correction, Reviews
@@ -22,7 +22,6 @@ from gate.runs.run import Run, results_of
 
 _SIDES = {"baseline": "base", "base": "base", "candidate": "candidate"}
 _HASH = re.compile("[0-9a-f]{12,64}")
-_USUAL_TOPS = (1, 5, 10, 100)
 # A spreadsheet needs an apostrophe before what would otherwise be a formula or a number.
 _GUARD = re.compile(r"(?:^|(?<=[;\t\r\n]))'")
 
@@ -179,8 +178,7 @@ class _Finder:
     def _scale(self, measure: Measure) -> tuple[float, float]:
         """So that a 50 typed for a 5 cannot lift a mean."""
         numbers = np.concatenate([run.scores[measure].numbers for run in self._runs.values()])
-        low, high = np.fmin.reduce(numbers, initial=0), np.fmax.reduce(numbers, initial=0)
-        return low, next((top for top in _USUAL_TOPS if high <= top), high)
+        return np.fmin.reduce(numbers, initial=0), Values.of(numbers).usual_top or np.fmax.reduce(numbers)
 
 
 def _is_trial(written: str, wanted: str) -> bool:

@@ -10,7 +10,6 @@ from gate.base.problems import Problem, unaccounted
 from gate.runs.run import Run
 
 _IF_MEANT = "Only if the values are meant, judge the column under [scores] with a ceiling at the top of its scale."
-_USUAL_TOPS = (1, 5, 10)
 _LEAST_ROWS, _LEAST_GRADES = 10, 2
 
 
@@ -55,9 +54,9 @@ def _error_code(low: Values, high: Values) -> float | None:
 
 
 def _outgrown_top(low: Values, high: Values) -> int | None:
-    highest = np.fmax.reduce(low.numbers, initial=0)
-    top = next((own for own in _USUAL_TOPS if highest <= own), None)
-    if top is None or np.count_nonzero(high.numbers > 2 * top) * 2 <= np.count_nonzero(~high.gaps):
+    top = low.usual_top
+    # Past 10 it may be a count, which can well double.
+    if top is None or top > 10 or np.count_nonzero(high.numbers > 2 * top) * 2 <= np.count_nonzero(~high.gaps):
         return None
     grades = low.numbers[~low.gaps]
     # A few answers, or all of them at the bottom of a scale, show no scale.

@@ -12,12 +12,12 @@ from gate.runs import cells
 from gate.runs.flags import NO, YES, read_flags
 from gate.setup.choices import WAIVABLE, Setup, tolerates_noise
 from gate.setup.doubts import doubts, may_mark_critical, says_its_unit
+from gate.setup.grades import propose_grades
 from gate.setup.matching import Match, match_questions
-from gate.setup.starting_limits import known_direction, starting_entry
+from gate.setup.starting_limits import starting_entry, starting_use
 from gate.setup.survey import Profile, Survey
-from gate.setup.uses import SCORE, SHOWN, Use
+from gate.setup.uses import SHOWN, Use
 
-_WORDS_OF_A_COPY = {"score", "scores", "label", "value", "result"}
 _OF_THE_QUESTION = ("question", "expected")
 _SECONDS_SINCE_1970 = 1e9
 _WORDS_OF_A_CALL = ("success", "ok", "failure", "成功", "失败")
@@ -32,11 +32,19 @@ def propose(survey: Survey) -> Setup:
         uses |= {other: Use(SHOWN) for other, own in uses.items() if own.role == use.role} | {name: use}
     free = {name: own for name, own in survey.profiles.items() if own.entry and uses[name].role == SHOWN}
     leak_checks = [entry.column.name for entry in likely_sources(survey.decision.inventory, "leak")]
-    for name, profile in free.items():
-        uses[name] = _of_a_rule(profile, match, survey.is_one_run, leak_checks) or uses[name]
+    of_a_rule = {name: _of_a_rule(own, match, survey.is_one_run, leak_checks) for name, own in free.items()}
+    for_rules = {name: use for name, use in of_a_rule.items() if use}
+    uses |= for_rules
     for field in ("group", "latency", *(own for own in names.TEXT_FIELDS if own != "user")):
         uses |= _single_field(field, survey, match, uses, free)
-    uses |= _scores(survey, match, uses, free)
+    unused = {name: own for name, own in free.items() if uses[name] == Use(SHOWN)}
+    uses |= propose_grades(
+        survey,
+        match,
+        unused,
+        is_judged=any(use.judges_answers for use in uses.values()),
+        found_a_verdict=any(use.judges_answers for use in for_rules.values()),
+    )
     uses |= dict(doubts(survey, match, uses, free))
     policy, doubted = survey.files.policy, {use.may_be for use in uses.values()}
     may_waive = not survey.files.policy_is_given
@@ -50,10 +58,6 @@ def propose(survey: Survey) -> Setup:
     )
 
 
-def _as(profile: Profile, role: str, why: str = "") -> Use:
-    return Use(role, starting_entry(profile, role), why)
-
-
 def _of_a_rule(profile: Profile, match: Match, is_one_run: bool, leak_checks: list[str]) -> Use | None:
     """A leak, a critical mark or a verdict. Each takes several columns, and reading more is stricter."""
     name, is_yes_no = profile.name, profile.kind == "yes or no"
@@ -61,13 +65,13 @@ def _of_a_rule(profile: Profile, match: Match, is_one_run: bool, leak_checks: li
         return Use(profile.entry.field, why="its name says so, as another column's does")
     # A leak check that found nothing is still the one to read next time.
     if profile.role == Role.MAYBE_LEAK or (is_yes_no and name in leak_checks):
-        return _as(profile, "leak", "its name suggests leaks")
+        return starting_use(profile, "leak", "its name suggests leaks")
     if profile.role == Role.TOOL or not is_yes_no:
         return None
     if name_hints.says_that_yes_is(name, "critical") and (len(profile.sides) < 2 or match.agrees(profile)):
-        return _as(profile, "critical", "it is the same in both runs")
+        return starting_use(profile, "critical", "it is the same in both runs")
     if profile.role != Role.REPEATS_OK and _is_a_verdict(profile, differs=is_one_run or not match.agrees(profile)):
-        return _as(profile, "ok", "it says pass or fail")
+        return starting_use(profile, "ok", "it says pass or fail")
     return None
 
 
@@ -97,7 +101,7 @@ def _single_field(field: str, survey: Survey, match: Match, uses: Uses, free: Ma
     # One time cannot stand in for another, as one grouping can.
     if not fitting or (field == "latency" and len(fitting) > 1):
         return {}
-    return {fitting[0]: _as(unused[fitting[0]], field)}
+    return {fitting[0]: starting_use(unused[fitting[0]], field)}
 
 
 def _fits(field: str, profile: Profile, match: Match, is_one_run: bool) -> bool:
@@ -117,52 +121,3 @@ def _fits(field: str, profile: Profile, match: Match, is_one_run: bool) -> bool:
         is_not_the_other = field == "expected" or not name_hints.suggests_field(profile.name, "expected")
         return profile.kind == "text" and is_the_same and is_not_the_other
     return profile.kind == "text" and not name_hints.suggests_field(profile.name, "expected")
-
-
-def _scores(survey: Survey, match: Match, uses: Uses, free: Mapping[str, Profile]) -> Uses:
-    """The well-known ones. Any other is asked about only if nothing else would be judged, or the gate doubts `ok`."""
-    numeric = {
-        name: own
-        for name, own in free.items()
-        if uses[name] == Use(SHOWN) and survey.runs[0] in own.sides and own.kind in ("numbers", "yes or no")
-        if not any(
-            hint(name)
-            for hint in (name_hints.suggests_a_cost, name_hints.suggests_bookkeeping, name_hints.suggests_a_disclosure)
-        )
-    }
-    is_judged = any(use.judges_answers for use in uses.values())
-    keeps_to_policy = survey.files.policy_is_given and is_judged
-    wanted = {name: own for name, own in numeric.items() if not keeps_to_policy or (own.entry and own.entry.is_open)}
-    found = {name: _as(own, SCORE, "a well-known score") for name, own in wanted.items() if _is_well_known(own)}
-    found = {name: found[name] for name in _without_copies({name: wanted[name] for name in found})}
-    ok_varies = any(run.ok is not None and NO in run.ok for run in survey.runs)
-    has_a_verdict = ok_varies or any(use.judges_answers and use.why for use in uses.values())
-    if not found and not has_a_verdict:
-        for name, own in wanted.items():
-            if name_hints.suggests_a_score(name) and own.role != Role.TOOL and len(own.sides) == 2:
-                role = "ok" if own.kind == "yes or no" else SCORE
-                found[name] = _as(own, role, "it looks like a grade, but its name does not say which end is better")
-    for name, own in free.items() if not ok_varies and not keeps_to_policy else ():
-        is_a_grade = own.kind == "labels" and len(own.sides) == 2 and name_hints.suggests_a_grade_in_words(name)
-        if is_a_grade and uses[name] == Use(SHOWN) and own.role != Role.TOOL and not match.agrees(own):
-            found[name] = _as(own, "ok", "it grades the answers in words")
-    return found
-
-
-def _without_copies(scores: Mapping[str, Profile]) -> list[str]:
-    """Exports often give one score under two names. Equal numbers alone are no sign of that."""
-    kept: dict[object, str] = {}
-    for name, own in sorted(scores.items(), key=lambda item: item[1].kind != "numbers"):
-        subject = frozenset(names.words(name).split("_")) - _WORDS_OF_A_COPY
-        kept.setdefault((subject, *(numbers.tobytes() for numbers in own.numbers)), name)
-    return [name for name in scores if name in kept.values()]
-
-
-def _is_well_known(profile: Profile) -> bool:
-    if profile.role in (Role.MAYBE_ERROR, Role.REPEATS_OK) or known_direction(profile) is None:
-        return False
-    if profile.role != Role.TOOL:
-        return True
-    # A tool's yes/no checks are in its verdict already, and it may score only some of its tests in a given way.
-    run = next(iter(profile.sides))
-    return len(profile.numbers[0]) == len(run) and profile.name in run.table.directions

@@ -12,13 +12,17 @@ from gate.pairing.inventory_problems import suggestion
 from gate.pairing.shown_measures import direction_of
 from gate.runs.flags import INVALID, read_flags
 from gate.setup.survey import Profile
-from gate.setup.uses import COST, SCORE
+from gate.setup.uses import COST, SCORE, Use
 
 ALPHA = Fraction(1, 20)
 MEAN_SHARE, QUESTION_SHARE = Fraction(1, 20), Fraction(1, 5)
 """Of a score's scale: how far its mean, and one question, may worsen. From 1 to 5, that is 0.2 and one grade."""
 
 _STATED_SCALE = re.compile(r"(?<![\d.])([01])\s*(?:-|–|to|\.\.)\s*(\d{1,3})(?![\d.])")
+
+
+def starting_use(profile: Profile, role: str, why: str = "") -> Use:
+    return Use(role, starting_entry(profile, role), why)
 
 
 def starting_entry(profile: Profile, role: str | None) -> dict[str, object]:
