@@ -75,10 +75,11 @@ class Withholding:
 
     def labels(self, table: Table, column: Column, most: int) -> list[str]:
         """Some of the column's values, for a hint or a choice."""
-        in_the_open = _distinct(column.values.filter(~self.rows(table)))
+        everywhere = _distinct(column.values)
+        in_the_open = _distinct(column.values.filter(~self.rows(table))) if self.rows(table).any() else everywhere
         short = (cell for cell in in_the_open if len(cell) <= _LONGEST_LABEL)
         labels = islice((cell for cell in short if self._may_quote(column, cell, withheld=False)), most)
-        return list(dict.fromkeys([*labels, *filter(_is_our_word, _distinct(column.values))]))[:most]
+        return list(dict.fromkeys([*labels, *filter(_is_our_word, everywhere)]))[:most]
 
     def column_names(self, table: Table) -> list[str]:
         """For a problem. Where no heading is a known one, a sentence may be a cell of a file that has no header."""
@@ -172,4 +173,8 @@ def _is_number(cell: str) -> bool:
 
 
 def _distinct(column: pa.ChunkedArray) -> list[str]:
-    return list(cells.distinct(column)[1].drop_null()[:_MOST_SURVEYED].unique().to_pylist())
+    """The first of them, which in a column of answers or scores all lie near its top."""
+    found = cells.distinct(column[: 2 * _MOST_SURVEYED])[1].drop_null()
+    if len(found) < _MOST_SURVEYED:
+        found = cells.distinct(column)[1].drop_null()
+    return list(found[:_MOST_SURVEYED].unique().to_pylist())

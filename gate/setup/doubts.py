@@ -68,6 +68,8 @@ def _may_report_leaks(profile: Profile, match: Match, is_one_run: bool) -> bool:
         return not (is_the_same and len(profile.texts[0].unique()) > 1)
     if is_the_same or len(profile.sides) < 2:
         return False
+    if len(cells.sample(next(iter(profile.sides.values())).values).unique()) > 1:
+        return False
     before, after = (text.unique() for text in profile.texts)
     is_quiet = len(before) == 1 and (profile.kind != "numbers" or not holds_something(pa.chunked_array([before])).any())
     return is_quiet and len(after) > 1 and before[0].as_py() in after.to_pylist()

@@ -10,6 +10,7 @@ import pyarrow.compute as pc
 
 from gate.base import name_hints, names
 from gate.base.column_spec import ColumnSpec
+from gate.pairing.id_codes import encode
 from gate.pairing.inventory import Role
 from gate.runs import cells
 from gate.setup.survey import Profile, Survey
@@ -54,9 +55,7 @@ def match_questions(survey: Survey) -> Match:
     identities = list(_identities(both, survey.is_one_run))
     for name, role in identities:
         for trial in trials:
-            if _identifies(both[name], trial) and not _is_contradicted(
-                match := Match(_rows(both[name])), identities, both
-            ):
+            if (match := _match_by(both[name], trial)) and not _is_contradicted(match, identities, both):
                 uses = {name: Use(role, why="each value names one question, in both runs")}
                 uses |= {trial.name: Use("trial", why="it numbers the attempts at a question")} if trial else {}
                 # Text is the identity only where no id is read.
@@ -99,15 +98,17 @@ def _rows(profile: Profile) -> pa.Array:
     return pc.index_in(after, before.combine_chunks()).combine_chunks()
 
 
-def _identifies(profile: Profile, trial: Profile | None) -> bool:
+def _match_by(profile: Profile, trial: Profile | None) -> Match | None:
+    """None unless each value names one row, and most are in both runs."""
     for side, text in enumerate(profile.texts):
         key = pc.binary_join_element_wise(text, trial.texts[side], "\0") if trial else text
-        if text.null_count or len(key.unique()) < len(key):
-            return False
-    return bool(_rows(profile).null_count <= len(profile.texts[1]) * (1 - _LEAST_SHARED))
+        if text.null_count or len(encode(key)[0]) < len(key):
+            return None
+    rows = _rows(profile)
+    return Match(rows) if rows.null_count <= len(rows) * (1 - _LEAST_SHARED) else None
 
 
 def _is_contradicted(match: Match, identities: list[tuple[str, str]], both: dict[str, Profile]) -> bool:
     """As a row's number is, where the same questions come in another order."""
     texts = (both[name] for name, role in identities if role == "question")
-    return any(not match.agrees(own) and _identifies(own, None) and not _rows(own).null_count for own in texts)
+    return any(not match.agrees(own) and _match_by(own, None) and not _rows(own).null_count for own in texts)

@@ -51,7 +51,7 @@ def _summary(decision: Decision, to_answer: list[str], gone_without: list[str]) 
     """Whether its button was clicked."""
     shown, asked = st.columns([3, 2], gap="large")
     with shown:
-        show.heading("With this setup")
+        show.heading("With this setup", "As the judge scored the answers, before any review.")
         preview.figures(decision)
     with asked:
         show.heading("Still to answer" if to_answer else "Check the roles below")
