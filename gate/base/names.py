@@ -45,6 +45,8 @@ _FIELD_OF_ALIAS = {
     alias.replace("_", ""): field for field, aliases in _ALIASES.items() for alias in (field, *aliases.split())
 }
 _SIDE_MARKS = {"base": "baseline|base|基线", "candidate": "candidate|候选"}
+OF_NEITHER_RUN = " (neither run)"
+"""Added to the name of a result that a file of both runs gives to neither."""
 SIDES = tuple(_SIDE_MARKS)
 ROLE_WORDS = {"base": "baseline", "candidate": "candidate", "both": "both", "questions": "questions"}
 """The code says "base", as the Python interface and the JSON report do. People read and write "baseline"."""

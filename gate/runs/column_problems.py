@@ -138,6 +138,8 @@ def _no_score_column(run: Run, measure: Measure) -> Iterator[Problem]:
         close = difflib.get_close_matches(name[:100], run.table.data.column_names, 1)
         message = f'it has no column "{shorten(name)}", which the policy names under [{measure.table}]'
         remedy = f'Did you mean "{close[0]}"?' if close else "Record it in both runs, or correct its name."
+        if close and close[0].endswith(names.OF_NEITHER_RUN):
+            remedy = 'Name a column for each run: column = { baseline = "...", candidate = "..." }.'
         yield Problem("no_score_column", run.name, message, remedy, field=measure.key, fatal=False)
 
 

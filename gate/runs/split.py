@@ -60,7 +60,7 @@ def paired_side(table: Table, side: str, mapping: ColumnMap) -> Table:
             return marked(name, side)
         # What may be one run's result goes to the candidate alone, where it needs a role and is no trait.
         if names.field_of(name) in _NEVER_SHARED or names.words(name) in measured:
-            return f"{name} (neither run)" if side == "candidate" else None
+            return f"{name}{names.OF_NEITHER_RUN}" if side == "candidate" else None
         return None if side == "base" and name in one_sided else name
 
     one_sided = _one_sided(table, mapping)

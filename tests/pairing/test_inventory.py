@@ -312,3 +312,8 @@ def test_no_column_of_a_paired_file_goes_to_the_wrong_side(headings, cells, name
 def test_a_server_error_beside_a_result_is_a_failed_call(status, found):
     base, candidate = with_column(BASE, "http_status", 200), with_column(PASSING, "http_status", 200, 200, 200, status)
     assert kinds(check(base, candidate)) == found
+
+
+def test_a_score_that_a_paired_file_gives_to_neither_run_is_asked_for_each():
+    decision = check("id,base_ok,candidate_ok,correctness\na,1,1,4\n", policy='[scores.correctness]\nbetter = "higher"')
+    assert decision.problems[-1].remedy.startswith("Name a column for each run")
