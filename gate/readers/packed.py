@@ -46,12 +46,19 @@ class Archive:
         self._data = data
         check_unpacked(sum(member.file_size for member in self._zip.infolist()))
         self.names = dict.fromkeys(self._zip.namelist()).keys()
+        self._unread = set(self.names)
+
+    def check_the_rest(self) -> None:
+        """Holds every member that has not been read to its declared size and its checksum."""
+        for name in sorted(self._unread):
+            self.read(name)
 
     def read(self, name: str) -> bytes:
         """Never more than the size that the archive declares. Of two members with one name, the later counts."""
         if name not in self.names:
             raise damaged("zip archive")
         member = self._zip.getinfo(name)
+        self._unread.discard(name)
         with _unpacking("zip archive"):
             if member.compress_type == _ZSTANDARD:
                 return self._read_zstandard(member)

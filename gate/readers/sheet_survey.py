@@ -14,7 +14,7 @@ import numpy as np
 from gate.base.limits import MAX_COLUMNS, MAX_SHEET_CELLS
 from gate.base.problems import UnreadableError
 from gate.readers.packed import Archive
-from gate.readers.plain_cells import PlainCells, plain_cells
+from gate.readers.plain_cells import PlainCells, plain_cells, plain_text_sizes
 from gate.readers.table import check_unpacked, damaged
 from gate.readers.xml_text import Attributes, walk
 
@@ -37,7 +37,7 @@ class SheetSurvey:
     """The row and column, from 1, of each formula without a result."""
 
     def read(self, xml: bytes) -> None:
-        plain = plain_cells(xml)
+        plain = plain_cells(xml, results_are_real=not self.zero_is_a_placeholder)
         walk(plain.around if plain else xml, self.on_element, self.on_text)
         if plain:
             self._add(plain)
@@ -70,7 +70,7 @@ class SheetSurvey:
             self.uncalculated.discard((self.row, self.column))
 
     def _add(self, cells: PlainCells) -> None:
-        self.row, self.column = cells.height, max(map(_column_number, cells.columns), default=0)
+        self.row, self.column = cells.height, cells.width
         self._grow()
         if (cells.shared >= len(self.shared_lengths)).any():
             raise damaged("workbook")
@@ -137,7 +137,10 @@ def _shared_lengths(archive: Archive) -> list[int]:
 
     for name in archive.names:
         if name.lower() == "xl/sharedstrings.xml":
-            walk(archive.read(name), on_element, on_text)
+            if (sizes := plain_text_sizes(xml := archive.read(name))) is None:
+                walk(xml, on_element, on_text)
+            else:
+                lengths += sizes.tolist()
     return lengths
 
 

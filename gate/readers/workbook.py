@@ -1,6 +1,7 @@
 """Excel workbooks."""
 
 import io
+from operator import itemgetter
 from typing import Any
 
 import pyarrow as pa
@@ -19,9 +20,8 @@ Merges = list[tuple[tuple[int, int], tuple[int, int]]]
 
 
 def read_workbook(data: bytes, archive: Archive) -> Table:
-    for name in archive.names:
-        archive.read(name)  # calamine does not hold a part to the size that it declares.
     surveyed = survey(archive)
+    archive.check_the_rest()  # calamine does not hold a part to the size that it declares.
     sheets = [
         sheet for name, grid, merges in _grids(data, list(surveyed)) if (sheet := _sheet(surveyed[name], grid, merges))
     ]
@@ -53,11 +53,14 @@ def _sheet(sheet: SheetSurvey, grid: Grid, merges: Merges) -> Table | None:
     header, titles = read_header(head)
     _fill_merged(grid, merges, below=filled[header])
     names, columns = [], []
+    body = [grid[number] for number in filled[header + 1 :]]
     for position, title in enumerate(titles):
-        values = [grid[number][position] for number in filled[header + 1 :]]
+        values = list(map(itemgetter(position), body))
+        if CellError in set(map(type, values)):
+            values = [cell.value if type(cell) is CellError else cell for cell in values]
         if title or any(map(_is_filled, values)):
             names.append(title or f"column {position + 1}")
-            columns.append(column_of([cell.value if type(cell) is CellError else cell for cell in values]))
+            columns.append(column_of(values))
     data, header_row = pa.table(columns, names=names), filled[header] + 1
     refusal = _uncalculated(sheet, header_row) or missing_header(data)
     below = f" (header on row {header_row})" if header_row > 1 else ""
