@@ -7,7 +7,7 @@ from gate.explore.latency import Distribution, largest_slowdowns
 from gate.explore.results import LATENCY_TITLE
 from gate.present import charts, latency_tables
 from gate.present.markup import join, table, tag
-from gate.ui import navigation, session, show
+from gate.ui import navigation, pick, session, show
 
 MOST_SLOWDOWNS = 50
 
@@ -53,10 +53,10 @@ if has_groups:
     with boxes[0]:
         show.heading("p95 by group", "The rule judges all answers together, so one slow group can pass it.")
         groups, by_group = session.derived("group p95", lambda: latency_tables.by_group(base, candidate))
-        if (picked := show.pick_row(by_group, "latency_groups", 8)) is not None:
+        if (picked := pick.row(by_group, "latency_groups", 8)) is not None:
             navigation.open_questions(group=groups[picked], measure=LATENCY_TITLE)
 if len(slowest):
     with boxes[-1]:
-        show.heading("Largest slowdowns", "With trials, each question's mean. Click a row to open it.")
-        if (picked := show.pick_row(latency_tables.slowdowns(base, candidate, slowest), "slowdowns", 8)) is not None:
+        show.heading("Largest slowdowns", "With trials, each question's mean.")
+        if (picked := pick.row(latency_tables.slowdowns(base, candidate, slowest), "slowdowns", 8)) is not None:
             navigation.open_questions(measure=LATENCY_TITLE, move="worse", question=int(slowest[picked]))

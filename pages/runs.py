@@ -10,7 +10,7 @@ from gate.ranking.candidates import RankingError
 from gate.ranking.ranking import is_judged, ranked
 from gate.ranking.table import runs_table
 from gate.ranking.trend import trend_of
-from gate.ui import files, session, show
+from gate.ui import files, pick, session, show
 from gate.ui.runs import judging, sections
 from gate.ui.setup import confirmed
 
@@ -46,12 +46,9 @@ with summary:
         )
 
 quality = usual.by if ranking.by in ranking.prices else ranking.by
-if (picked := show.pick_row(runs_table(ranking, quality), "runs", MOST_ROWS, pinned="Run")) is not None:
+hint = "A row opens that pair. Click a heading to sort; scroll right for more. Verdicts are those after review."
+if (picked := pick.row(runs_table(ranking, quality), "runs", MOST_ROWS, hint, pinned="Run")) is not None:
     judging.open_pair(loaded, ranking.candidates[picked])
-show.text(
-    "Click a row to open that pair, or a heading to sort; scroll right for more. Verdicts are those after review.",
-    quiet=True,
-)
 sections.why_not(ranking)
 
 if quality:

@@ -45,7 +45,9 @@ with right:
         "into bands, each with its lower end, so a question can move a little and stay in the same band.",
     )
     about_moves = "How many questions moved from each grade to each other"
-    picked = session.grid("moves", lambda: score_charts.moves(grades, measure), about_moves, name, len(grades.names))
+    moves = list(grades.moves)
+    picked = session.grid(
+        "moves", lambda: score_charts.moves(grades, measure), about_moves, name, len(grades.names), moves
+    )
     if picked is not None:
-        navigation.open_questions(measure=name, move=list(grades.moves)[picked])
-    show.text("Click a count to read its questions.", quiet=True)
+        navigation.open_questions(measure=name, move=moves[picked])

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from datetime import timedelta
 from functools import cache
 from pathlib import Path
-from typing import TypeVar
+from typing import ParamSpec, TypeVar
 
 import streamlit as st
 
@@ -15,6 +15,7 @@ from gate.base.sign_in_settings import SecretsError, Settings, settings_from
 from gate.review.log import Log
 from gate.ui.sign_ins import SignIns
 
+P = ParamSpec("P")
 T = TypeVar("T")
 
 _LOOPBACK = frozenset({"127.0.0.1", "localhost", "::1"})
@@ -55,16 +56,16 @@ def current() -> Access:
     return Access(refusal="You are not on this server's allow-list. Uploads still work.")
 
 
-def checked(build: Callable[[], T]) -> Callable[[], T]:
+def checked(build: Callable[P, T]) -> Callable[P, T]:
     """For a download, which is built on a click with no run of the page, and so with no call of `current`."""
     if current().identity is None:
         return build
     cookies = st.context.cookies
 
-    def build_if_signed_in() -> T:
+    def build_if_signed_in(*args: P.args, **kwargs: P.kwargs) -> T:
         if sign_ins().ends_at(cookies) is None:
             raise PermissionError("A download was refused: the sign-in that it was offered to has ended.")
-        return build()
+        return build(*args, **kwargs)
 
     return build_if_signed_in
 

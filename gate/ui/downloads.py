@@ -25,9 +25,19 @@ def button(label: str, build: Callable[[], str | bytes], file_name: str, **looks
 
 
 def report_menu(decision: Decision) -> None:
-    with st.popover("Report", icon=":material/download:"):
-        include_text = st.checkbox("Quote regressed questions and answers", help="In HTML and Markdown. Never a leak.")
-        extras = formats.Extras(include_text, record.known_entries(), st.session_state.get("_label", ""))
-        for name, label in _OFFERED.items():
-            file_name = f"paired-gate-{decision.verdict}{formats.SUFFIXES[name]}"
-            button(label, partial(formats.render, name, decision, extras), file_name, icon=None, width="stretch")
+    """A dialog, since Tab passes an open popover by."""
+    entries, label = record.known_entries(), st.session_state.get("_label", "")
+
+    def render(name: str, include_text: bool) -> str:
+        return formats.render(name, decision, formats.Extras(include_text, entries, label))
+
+    if st.button("Report", icon=":material/download:"):
+        # Tied to the sign-in here, because a dialog runs again without its page, even after the sign-in has ended.
+        _reports(access.checked(render), f"paired-gate-{decision.verdict}")
+
+
+@st.dialog("Report")
+def _reports(render: Callable[[str, bool], str], stem: str) -> None:
+    include_text = st.checkbox("Quote regressed questions and answers", help="In HTML and Markdown. Never a leak.")
+    for name, label in _OFFERED.items():
+        button(label, partial(render, name, include_text), stem + formats.SUFFIXES[name], icon=None, width="stretch")

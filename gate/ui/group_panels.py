@@ -14,7 +14,7 @@ from gate.present import charts, score_charts
 from gate.present.group_tables import how_far_it_carries, rows_table
 from gate.present.sortable import SortableTable
 from gate.present.uncertainty_words import questions_needed
-from gate.ui import navigation, session, show
+from gate.ui import navigation, pick, session, show
 
 MOST_CHARTED = 12
 _MOST_FALLEN = 8
@@ -33,10 +33,10 @@ def heat_map(heat: Heat, column: str) -> None:
         "measure's values. “Clearly” is beyond chance, allowing for the number of squares.",
     )
     about = "Each measure's change in each group"
-    picked = session.grid("heat", lambda: score_charts.heat_map(heat), about, column, len(heat.groups))
+    squares = [f"{cell.name} in {cell.row.part.name}" for cell in heat.cells]
+    picked = session.grid("heat", lambda: score_charts.heat_map(heat), about, column, len(heat.groups), squares)
     if picked is not None:
         _open(heat.cells[picked].row, heat.cells[picked].name)
-    show.text("Click a square to read its questions, the worst first.", quiet=True)
 
 
 def table(rows: Sequence[Row], name: str, column: str) -> None:
@@ -44,9 +44,9 @@ def table(rows: Sequence[Row], name: str, column: str) -> None:
         title = "Group" if rows[0].column is None else "Slice"
         return rows_table(rows, title, [row.part.name for row in rows])
 
-    if (picked := show.pick_row(session.derived("groups", build, (name, column)), "groups", 9, _COLUMNS)) is not None:
+    groups = session.derived("groups", build, (name, column))
+    if (picked := pick.row(groups, "groups", 9, "Worst first. A row opens its questions.", _COLUMNS)) is not None:
         _open(rows[picked], name)
-    show.text("Worst first. Click a row to open its questions.", quiet=True)
 
 
 def changes(figures: Figures, rows: Sequence[Row], key: object) -> None:
@@ -75,7 +75,7 @@ def worst_slices(rows: Sequence[Row], name: str) -> None:
         return
     show.heading("Slices that did worst", f"Exploration only. “Clearly” allows for the {len(rows):,} slices tried.")
     slices = rows_table(fallen, "Slice", [row.label for row in fallen])
-    if (picked := show.pick_row(slices, "slices", _MOST_FALLEN, _COLUMNS)) is not None:
+    if (picked := pick.row(slices, "slices", _MOST_FALLEN, about=_COLUMNS)) is not None:
         _open(fallen[picked], name)
 
 

@@ -41,19 +41,20 @@ class Form:
 def draw(place: Place, answers: Mapping[str, Answer]) -> None:
     form = Form(place, answers)
     with st.form("review", enter_to_submit=False):
-        with st.container(horizontal=True):
+        with st.container(key="verdicts", horizontal=True):
             _button(form, "Agree with the judge", _agree, shortcut="A", type="primary")
             for shortcut, (title, answer) in zip("12", answers.items(), strict=True):
                 others = [own for own in (PASS, FAIL) if "ok" in answer.standing and own != answer.standing["ok"]]
                 for result, key in zip(others, (shortcut, None), strict=False):
                     correct = partial(_correct, results={title: result})
                     _button(form, f"{title} should {RESULT_WORDS[result]}", correct, shortcut=key)
+            # Not popovers, which Tab passes by.
             if any(answer.scores for answer in answers.values()):
-                with st.popover("Correct scores", key=form.key("scores")):
+                with st.expander("Correct scores", key=form.key("scores"), width=160):
                     _scores(form)
-            with st.popover("Leak", key=form.key("leak")):
+            with st.expander("Leak", key=form.key("leak"), width=100):
                 show.text(
-                    "A confirmed leak is final. Its text is withheld, and a candidate that leaked can only be held."
+                    "A confirmed leak is final. Its text is withheld, and a new run that leaked can only be held."
                 )
                 for title in answers:
                     _button(form, f"Confirm: {title} leaked", partial(_confirm_leak, title=title))

@@ -14,7 +14,7 @@ from gate.measure.figures import Figures
 from gate.present import charts, score_charts
 from gate.present.mean_bars import mean_bars
 from gate.present.measure_words import review_table
-from gate.ui import navigation, session, show
+from gate.ui import navigation, pick, session, show
 
 _MOST_GROUPS = 6
 _MOST_REGRESSIONS = 200
@@ -40,11 +40,12 @@ def regression_table(name: str, shown: Scored) -> None:
     title = "Regressions" if shown.measure == OK else f"{worse.capitalize()} in this measure"
     leaks = f" and leaks ({found.leaks:,})" if found.leaks else ""
     show.heading(f"{title} ({found.worse:,}){leaks}", "Leaks and critical regressions come first.")
-    if len(found.listed) and (picked := show.pick_row(found.columns, "review_regressions", 9)) is not None:
-        _open(name, shown, int(found.listed[picked]))
     cut = f"The first {_MOST_REGRESSIONS} are listed. " if found.are_cut else ""
-    hint = "Click a row to read both answers." if len(found.listed) else f"No question got {worse}."
-    show.text(f"{cut}{hint} {count(found.better, 'question')} got {better}.", quiet=True)
+    hint = f"{cut}{count(found.better, 'question')} got {better}."
+    if not len(found.listed):
+        show.text(f"No question got {worse}. {hint}", quiet=True)
+    elif (picked := pick.row(found.columns, "review_regressions", 9, hint)) is not None:
+        _open(name, shown, int(found.listed[picked]))
 
 
 def gated_latencies(decision: Decision, figures: Figures) -> list[Fraction]:
@@ -66,10 +67,10 @@ def latency(decision: Decision, figures: Figures, values: list[Fraction]) -> Non
 def measures(decision: Decision, results: Mapping[str, Scored]) -> None:
     show.heading(
         f"Measures, worst first ({len(decision.measures):,})",
-        "Every score and cost that both runs hold. Only those that the policy names can block. Click a row to open it.",
+        "Every score and cost that both runs hold. Only those that the policy names can block.",
     )
     summaries, table = session.derived("measures", lambda: review_table(decision))
-    if (picked := show.pick_row(table, "review_measures", _MOST_MEASURES_IN_VIEW)) is not None:
+    if (picked := pick.row(table, "review_measures", _MOST_MEASURES_IN_VIEW)) is not None:
         navigation.open_score(next(name for name, own in results.items() if own.measure == summaries[picked].measure))
 
 

@@ -3,7 +3,7 @@
 Everything is kept in the visitor's own session, one value per name, so nothing is shared and memory is bounded.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import TypeVar, cast
 
 import altair as alt
@@ -15,7 +15,7 @@ from gate.explore.results import Result, results_of
 from gate.judge.decision import Decision
 from gate.measure.figures import Figures
 from gate.present.charts import spec_of
-from gate.ui import show
+from gate.ui import pick, show
 
 T = TypeVar("T")
 
@@ -39,9 +39,16 @@ def chart(name: str, build: Callable[[], alt.TopLevelMixin], description: str, k
     show.chart(derived(f"{name} chart", lambda: spec_of(build()), key), description)
 
 
-def grid(name: str, build: Callable[[], alt.TopLevelMixin], description: str, key: object, columns: int) -> int | None:
-    """As `chart`, and returns the square that was clicked."""
-    return show.pick_square(derived(f"{name} chart", lambda: spec_of(build()), key), description, name, columns)
+def grid(
+    name: str,
+    build: Callable[[], alt.TopLevelMixin],
+    description: str,
+    key: object,
+    columns: int,
+    squares: Sequence[str],
+) -> int | None:
+    """As `chart`, and returns the square that was picked."""
+    return pick.square(derived(f"{name} chart", lambda: spec_of(build()), key), description, name, columns, squares)
 
 
 def publish(decision: Decision | None) -> None:

@@ -7,6 +7,7 @@ import subprocess
 import sys
 import time
 from contextlib import contextmanager
+from urllib.parse import urlsplit
 
 from playwright.sync_api import expect
 
@@ -104,16 +105,36 @@ class Visitor:
         box.blur()
         return self.settle()
 
-    def click_row(self, row, table=0):
-        """Tables are drawn on a canvas, so a row is found by its height."""
+    def click_row(self, row, table=0, x=30):
+        """Tables are drawn on a canvas, so a row is found by its height. Its button is at the left."""
         grid = self.main.get_by_test_id("stDataFrame").nth(table)
         grid.locator("canvas").first.wait_for()
-        position = {"x": 70, "y": 48 + 30 * row}
+        position = {"x": x, "y": 48 + 30 * row}
         grid.hover(position=position)
         self.page.wait_for_timeout(100)
         grid.click(position=position, delay=30)
         self.page.wait_for_timeout(300)  # The table reports a selection after a pause.
         return self.settle()
+
+    def unfold(self, title):
+        self.main.locator("summary").filter(has_text=title).click()
+        return self.settle()
+
+    def press(self, *keys):
+        for key in keys:
+            self.page.keyboard.press(key)
+        self.page.wait_for_timeout(100)  # With the wait in `settle`, longer than a table's pause.
+        return self.settle()
+
+    def tab_to(self, target):
+        """Forward only, and without leaving the page."""
+        path = urlsplit(self.page.url).path
+        for _ in range(80):
+            if target.evaluate_all("all => all.some(own => own.contains(document.activeElement))"):
+                return self
+            self.press("Tab")
+            assert urlsplit(self.page.url).path == path
+        raise AssertionError(f"Tab never reaches {target}")
 
     def click_square(self, about):
         """Of a grid, by how its description starts. The click lands on the figure that is drawn over it."""

@@ -67,7 +67,7 @@ def test_an_unmeasured_rule_can_be_switched_off_but_only_for_these_files(visitor
     expect(visitor.banner).to_contain_text("Pass on 3 of 4 rules")
     visitor.click("Report")
     assert json.loads(visitor.download("JSON"))["policy"]["off"] == ["leak"]
-    visitor.upload(candidate=PASSING.replace("true,false,110", "true,,110"))
+    visitor.click("Close").upload(candidate=PASSING.replace("true,false,110", "true,,110"))
     expect(visitor.banner).to_contain_text("UNDECIDED")
 
 

@@ -12,7 +12,7 @@ def rows(visitor):
     """Each row's run and verdict, from the table that screen readers get."""
     grid = visitor.main.get_by_test_id("stDataFrame").first
     grid.locator("tbody tr").first.wait_for(state="attached")
-    return [" ".join(row.locator("td").all_text_contents()[:2]) for row in grid.locator("tbody tr").all()]
+    return [" ".join(row.locator("td").all_text_contents()[1:3]) for row in grid.locator("tbody tr").all()]
 
 
 def test_a_folder_and_its_git_clone_open_alike(visit, tmp_path):

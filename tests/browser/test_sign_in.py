@@ -123,7 +123,8 @@ def test_after_a_sign_out_other_tabs_cannot_read_sign_or_download(team_server, f
         expect_ended(signing.click("Record the decision"))
         expect(signing.main).to_contain_text("Not recorded. Your sign-in has ended")
         assert not (folder / "decisions.sqlite").exists()
-        expect(downloading.click("JSON").page.get_by_text("Failed to generate file")).to_be_visible()
+        downloading.page.get_by_text("Quote regressed questions").click()  # The dialog runs again without its page.
+        expect(downloading.settle().click("JSON").page.get_by_text("Failed to generate file")).to_be_visible()
         expect_ended(idle)
         for title in PAGES.values():
             expect_ended(idle.go(title))

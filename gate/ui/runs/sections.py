@@ -1,6 +1,6 @@
 """What the Runs page draws below its table."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 
 import altair as alt
 import pyarrow.compute as pc
@@ -10,10 +10,11 @@ from gate.base.display import abridge_all, shorten
 from gate.base.measures import Measure
 from gate.present.charts import spec_of
 from gate.present.markup import join, tag
+from gate.present.sortable import SortableTable, whole
 from gate.ranking import charts, words
 from gate.ranking.ranking import Ranking
 from gate.ranking.trend import Trend
-from gate.ui import navigation, session, show
+from gate.ui import navigation, pick, session, show
 
 _MOST_FLIPPING = 100
 
@@ -57,12 +58,12 @@ def over_time(trend: Trend, quality: Measure) -> None:
 
 def _flipping(trend: Trend) -> None:
     found = session.keep("flipping", trend, lambda: trend.flipping(_MOST_FLIPPING))
-    table: dict[str, Sequence[object]] = {
+    table: SortableTable = {
         "Question": abridge_all([own.question for own in found], 30),
-        "Flips": [own.flips for own in found],
+        "Flips": whole([own.flips for own in found]),
         "Against the baseline, first to last": [", ".join(own.moves) for own in found],
     }
-    picked, decision = show.pick_row(table, "flipping", 9), session.current()
+    picked, decision = pick.row(table, "flipping", 9), session.current()
     if picked is not None and decision is not None and decision.shown:
         position = pc.index(decision.shown.paired.ids, found[picked].question).as_py()
         navigation.open_questions(question=position if position >= 0 else None)

@@ -1,0 +1,84 @@
+"""Tables and grids that lead to another page, by one click or from the keyboard."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import pyarrow as pa
+import streamlit as st
+from markupsafe import Markup
+
+from gate.present import markup
+from gate.present.score_charts import PICK
+from gate.present.sortable import Numbers
+from gate.ui import show
+
+_GRID_LABELS, _GRID_COLUMN = 170, 56
+_OPEN = "Open"
+
+
+def square(spec: dict[str, Any], alt: str, key: str, columns: int, names: Sequence[str]) -> int | None:
+    """The position in `names` of the square that was picked. The grid scrolls sideways on a narrow screen."""
+    least = _GRID_LABELS + _GRID_COLUMN * columns
+    show.html(markup.tag("style", Markup(".st-key-grid_{} > * {{ min-width: {}px; }}").format(key, least)))
+    with st.container(key=f"grid_{key}"):
+        event = st.vega_lite_chart(spec=spec, width="stretch", alt=alt, key=key, on_select="rerun")
+    # A chart takes no keys, so its squares are listed too.
+    chosen = st.selectbox(
+        "Open a square",
+        names,
+        None,
+        placeholder="Click a square to read its questions, or choose it here",
+        label_visibility="collapsed",
+        width=440,
+    )
+    clicked = (int(point[PICK]) for point in event["selection"].get(PICK, ()) if PICK in point)
+    return next(clicked, None if chosen is None else names.index(chosen))
+
+
+def row(
+    columns: Mapping[str, Sequence[str] | Numbers],
+    key: str,
+    most_rows: int,
+    hint: str = "",
+    about: Mapping[str, str] | None = None,
+    *,
+    pinned: str = "",
+) -> int | None:
+    """The row that was opened. `about` explains some columns, in our own words.
+
+    Tab and the arrow keys select cells just as a click does, so a selection alone must lead nowhere.
+    """
+    cells = {name: own.values if isinstance(own, Numbers) else own for name, own in columns.items()}
+    rows = len(next(iter(cells.values())))
+    # Under one key, a table keeps its column widths and its selection when its rows change.
+    table_key = f"{key}_{hash(str(columns))}"
+    column_config: dict[str, Any] = {
+        name: st.column_config.Column(help=text) for name, text in (about or {}).items()
+    } | {
+        name: st.column_config.NumberColumn(format=own.pattern)
+        for name, own in columns.items()
+        if isinstance(own, Numbers)
+    }
+    column_config[_OPEN] = st.column_config.ButtonColumn("", width=58, pinned=True, key=f"{table_key}_click")
+    if pinned:
+        column_config[pinned] = st.column_config.Column(pinned=True)
+    event = st.dataframe(
+        pa.table({_OPEN: [_OPEN] * rows, **cells}),
+        key=table_key,
+        on_select="rerun",
+        selection_mode="single-cell",
+        hide_index=True,
+        row_height=show.ROW_HEIGHT,
+        height=show.table_height(rows, most_rows),
+        column_config=column_config,
+        placeholder="",
+    )
+    selected = next((own for own, _ in event["selection"]["cells"] if own < rows), None)
+    with st.container(horizontal=True, vertical_alignment="center"):
+        # The buttons in the table are drawn on a canvas, and take no keys.
+        is_opened = st.button("Open the selected row", key=f"{key}_open", disabled=selected is None, size="small")
+        if hint:
+            show.text(hint, quiet=True)
+    if click := st.session_state.get(f"{table_key}_click"):
+        return int(click["row"])
+    return selected if is_opened else None
