@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from gate.base.display import abridge, abridge_all, amounts, count, interval, percent, points, span
+from gate.base.display import abridge, abridge_all, amounts, count, interval, percent, points
 from gate.base.measures import OK
 from gate.explore.heat import Heat
 from gate.explore.slicing import Row
@@ -16,6 +16,7 @@ from gate.present.uncertainty_words import AGAINST_CHANCE, reading
 def rows_table(rows: Sequence[Row], title: str, names: Sequence[str]) -> SortableTable:
     """The rows are all of one measure."""
     measure, parts = rows[0].measure, [row.part for row in rows]
+    low, high = sortable.likely_range(measure, [(row.change.low, row.change.high) for row in rows])
     table: SortableTable = {
         title: abridge_all(names),
         "Questions": sortable.whole([part.questions for part in parts]),
@@ -23,7 +24,8 @@ def rows_table(rows: Sequence[Row], title: str, names: Sequence[str]) -> Sortabl
         "Candidate": sortable.means(measure, [part.candidate for part in parts]),
         "Change": sortable.changes(measure, [part.change for part in parts]),
         "Is it noise?": [reading(measure, row.part.change, row.change) for row in rows],
-        "Likely range": [span(measure, row.change.low, row.change.high) for row in rows],
+        "Likely from": low,
+        "Likely to": high,
     }
     if measure == OK:
         table["Regressed"] = sortable.whole([part.regressions for part in parts])

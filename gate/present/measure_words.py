@@ -8,7 +8,8 @@ from gate.judge.decision import Decision
 from gate.measure.figures import Figures
 from gate.measure.means import Slice
 from gate.measure.summaries import Summary
-from gate.present import uncertainty_words
+from gate.present import sortable, uncertainty_words
+from gate.present.sortable import Numbers, SortableTable
 from gate.present.tables import TextTable
 
 _RULE_WORDS = {"block": "✕ blocks", "pass": "✓ passes", "not_measured": "? not measured", "off": "not judged"}
@@ -22,8 +23,13 @@ def reading(summary: Summary) -> str:
 def change(summary: Summary) -> str:
     """A cost's also as a multiple."""
     text = change_of(summary.measure, summary.change)
+    return f"{text} ({multiple:.3g}x)" if (multiple := _multiple(summary)) else text
+
+
+def _multiple(summary: Summary) -> float | None:
+    """Of a cost that has at least doubled."""
     is_far = summary.measure.better == "lower" and summary.base > 0 and summary.candidate >= 2 * summary.base
-    return f"{text} ({float(summary.candidate / summary.base):.3g}x)" if is_far else text
+    return float(f"{float(summary.candidate / summary.base):.3g}") if is_far else None
 
 
 def measures_table(summaries: Iterable[Summary], *, in_full: bool = False) -> TextTable:
@@ -45,15 +51,26 @@ def measures_table(summaries: Iterable[Summary], *, in_full: bool = False) -> Te
     }
 
 
-def review_table(decision: Decision) -> tuple[list[Summary], TextTable]:
+def review_table(decision: Decision) -> tuple[list[Summary], SortableTable]:
     """Those that block come first. A change that could be chance still says which way it went."""
     statuses = {rule.rule.measure: rule.status for rule in decision.rules}
     rows = sorted(decision.measures.values(), key=lambda row: statuses.get(row.measure) != "block")
-    table = measures_table(rows)
-    del table["Judged"]
-    for position, row in enumerate(rows):
-        if row.change and row.estimate.standing == "chance":
-            table["Is it noise?"][position] = f"{uncertainty_words.direction(row.measure, row.change)}, could be chance"
+    texts = measures_table(rows)
+    units = [" (%)" if row.measure.unit == "rate" else "" for row in rows]
+    table: SortableTable = {
+        "Measure": [name + unit for name, unit in zip(texts["Measure"], units, strict=True)],
+        "Baseline": sortable.unlike(texts["Baseline"]),
+        "Candidate": sortable.unlike(texts["Candidate"]),
+        "Change": sortable.unlike([change_of(row.measure, row.change) for row in rows], "+"),
+    }
+    if any(multiples := list(map(_multiple, rows))):
+        table["Ratio"] = Numbers(multiples, "%gx")
+    table["Is it noise?"] = [
+        f"{uncertainty_words.direction(row.measure, row.change)}, could be chance"
+        if row.change and row.estimate.standing == "chance"
+        else reading(row)
+        for row in rows
+    ]
     return rows, table | {"Rule": [_RULE_WORDS[statuses.get(row.measure, "off")] for row in rows]}
 
 

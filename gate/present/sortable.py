@@ -1,5 +1,6 @@
 """Columns of a table that a reader can sort: numbers stay numbers."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from fractions import Fraction
@@ -42,6 +43,26 @@ def changes(measure: Measure, values: Sequence[Fraction | None]) -> Numbers:
     if measure.unit == "rate":
         return told_apart(_hundredfold(values), 1, " pts", Fraction(0), sign="+")
     return told_apart(values, _digits(measure, values), "", Fraction(0), sign="+")
+
+
+def likely_range(measure: Measure, intervals: Sequence[tuple[float, float] | None]) -> tuple[Numbers, Numbers]:
+    """The lower ends and the upper ends, since a range in one cell would sort as text."""
+    ends = [Fraction(own[end]) if own and math.isfinite(own[end]) else None for end in (0, 1) for own in intervals]
+    if measure.unit == "rate":
+        both = told_apart(_hundredfold(ends), 1, " pts", sign="+")
+    else:
+        both = told_apart(ends, _digits(measure, ends), "", sign="+")
+    return Numbers(both.values[: len(intervals)], both.pattern), Numbers(both.values[len(intervals) :], both.pattern)
+
+
+def unlike(figures: Sequence[str], sign: str = "") -> Numbers:
+    """Figures of different measures, as `display` words them. Each keeps its own decimals, and loses its unit."""
+    return Numbers([_number(figure.rstrip("% ptsm")) for figure in figures], f"%{sign},g")
+
+
+def _number(text: str) -> float:
+    value = Fraction(text.replace(",", ""))
+    return -approximate(-value) if value < 0 else approximate(value)
 
 
 def _hundredfold(values: Sequence[Fraction | None]) -> list[Fraction | None]:

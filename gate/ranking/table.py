@@ -21,7 +21,7 @@ def runs_table(ranking: Ranking, quality: Measure | None) -> SortableTable:
         "Verdict": [f"{SIGNS[own.verdict]} {own.verdict.upper()}" for own in runs],
     }
     if by:
-        table |= _level(runs, by) | _change(runs, by, "Change", "Likely range")
+        table |= _level(runs, by) | _change(runs, by)
         table["Against the first"] = [words.against_best(ranking, own) for own in runs]
         table["Regressed"] = Numbers([own.regressions for own in runs])
         table["Fixed"] = Numbers([own.fixes for own in runs])
@@ -31,7 +31,7 @@ def runs_table(ranking: Ranking, quality: Measure | None) -> SortableTable:
     for price in ranking.prices:
         table |= _level(runs, price)
     for measure in [own for own in ranking.measures if own != by][:_MOST_MEASURES]:
-        table |= _change(runs, measure, f"{words.title(measure)}: change", f"{words.title(measure)}: likely range")
+        table |= _change(runs, measure, words.title(measure))
     return table
 
 
@@ -45,8 +45,9 @@ def _level(runs: Sequence[Outcome], measure: Measure) -> SortableTable:
     return {label: sortable.means(measure, [own.candidate if own else None for own in _results(runs, measure)])}
 
 
-def _change(runs: Sequence[Outcome], measure: Measure, label: str, range_label: str) -> SortableTable:
+def _change(runs: Sequence[Outcome], measure: Measure, prefix: str = "") -> SortableTable:
     results = _results(runs, measure)
-    table: SortableTable = {label: sortable.changes(measure, [own.change if own else None for own in results])}
-    ranges = [words.likely_range(own) if own else "" for own in results]
-    return table | {range_label: ranges} if any(ranges) else table
+    columns = {"change": sortable.changes(measure, [own.change if own else None for own in results])}
+    if any(intervals := [own.interval if own else None for own in results]):
+        columns["likely from"], columns["likely to"] = sortable.likely_range(measure, intervals)
+    return {f"{prefix}: {name}" if prefix else name.capitalize(): own for name, own in columns.items()}

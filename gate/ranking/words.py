@@ -62,11 +62,7 @@ def value(result: Result) -> str:
 
 def change(result: Result) -> str:
     text = change_of(result.measure, result.change)
-    return f"{text} ({likely_range(result)})" if result.interval else text
-
-
-def likely_range(result: Result) -> str:
-    return span(result.measure, *result.interval) if result.interval else ""
+    return f"{text} ({span(result.measure, *result.interval)})" if result.interval else text
 
 
 def why_not(outcome: Outcome) -> str:

@@ -19,7 +19,7 @@ from gate.ui import navigation, pick, session, show
 MOST_CHARTED = 12
 _MOST_FALLEN = 8
 _COLUMNS = {
-    "Likely range": "A 95% interval for the change on similar questions.",
+    **dict.fromkeys(("Likely from", "Likely to"), "An end of a 95% interval for the change on similar questions."),
     "Is it noise?": "Among many groups, one will move by luck. “Clearly” allows for the number tried (Holm, p < 0.05). "
     "“Not certain” would be clear had you picked that group in advance. “Could be chance” does not mean that it is.",
 }

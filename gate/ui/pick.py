@@ -49,13 +49,11 @@ def row(
     Tab and the arrow keys select cells just as a click does, so a selection alone must lead nowhere.
     """
     cells = {name: own.values if isinstance(own, Numbers) else own for name, own in columns.items()}
-    rows = len(next(iter(cells.values())))
+    rows, about = len(next(iter(cells.values()))), about or {}
     # Under one key, a table keeps its column widths and its selection when its rows change.
     table_key = f"{key}_{hash(str(columns))}"
-    column_config: dict[str, Any] = {
-        name: st.column_config.Column(help=text) for name, text in (about or {}).items()
-    } | {
-        name: st.column_config.NumberColumn(format=own.pattern)
+    column_config: dict[str, Any] = {name: st.column_config.Column(help=text) for name, text in about.items()} | {
+        name: st.column_config.NumberColumn(format=own.pattern, help=about.get(name))
         for name, own in columns.items()
         if isinstance(own, Numbers)
     }

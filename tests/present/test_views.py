@@ -14,8 +14,8 @@ from gate.present.mean_bars import mean_bars
 from gate.present.measure_words import review_table
 from gate.present.uncertainty_words import overall_change
 from tests import small_runs
-from tests.graded_runs import POLICY, explored, many_scores
-from tests.small_runs import check, from_results
+from tests.graded_runs import CANDIDATE, POLICY, explored, many_scores
+from tests.small_runs import check, from_results, with_column
 
 
 def values(chart):
@@ -125,3 +125,19 @@ def test_a_ratio_just_over_its_limit_does_not_read_as_the_limit():
     table = latency_tables.percentiles(*runs)
     assert dict(zip(table[""], table["Ratio"], strict=True))["p95 (gated)"] == "1.204x"
     assert latency_tables.first_sentence(*runs).endswith("from 1,000 ms to 1,204 ms, over the limit of 1,200 ms.")
+
+
+def test_every_figure_in_a_sortable_table_is_a_number():
+    decision, _, results = explored(candidate=CANDIDATE.replace("0.3,", "0.85,"))
+    measures = review_table(decision)[1]
+    assert measures["Measure"] == ["relevance", "cost_usd"]
+    figures = [measures[name].values for name in ("Baseline", "Candidate", "Change", "Ratio")]
+    assert figures == [[3.83, 0.1], [3.33, 0.233], [-0.5, 0.133], [None, 2.33]]
+    groups = rows_table(slicing.group_rows(decision.figures, results["relevance"].measure), "Group", ["x", "y"])
+    assert [name for name, own in groups.items() if not isinstance(own, sortable.Numbers)] == ["Group", "Is it noise?"]
+
+
+def test_rates_among_other_measures_say_their_unit():
+    runs = [with_column(small_runs.BASE, "accuracy", *marks) for marks in ("1110", "1000")]
+    table = review_table(check(*runs))[1]
+    assert (table["Measure"], table["Baseline"].values, table["Change"].values) == (["accuracy (%)"], [75], [-50])

@@ -13,6 +13,7 @@ from gate.policy.model import Policy
 from gate.ranking import charts, formats
 from gate.ranking.candidates import Candidate, told_apart
 from gate.ranking.ranking import judge_each
+from gate.ranking.table import runs_table
 from gate.ranking.trend import trend_of
 from gate.readers.inputs import load_bytes
 from gate.runs import preparing
@@ -147,3 +148,9 @@ def test_a_recorded_time_outranks_the_name():
     runs = {name: run_of("111").assign(timestamp=f"2026-03-0{day}T10:00Z") for name, day in (("v1", 3), ("v2", 1))}
     ranking = gate.rank(run_of("110").assign(timestamp="2026-03-02"), runs)
     assert list(trend_of(ranking, OK).runs) == ["v2", "baseline", "v1"]
+
+
+def test_the_ends_of_a_likely_range_sort_as_numbers():
+    table = runs_table(rank_marks("1100", x="1111", y="0000"), OK)
+    for low, change, high in zip(*(table[name].values for name in ("Likely from", "Change", "Likely to")), strict=True):
+        assert low < change < high
