@@ -17,21 +17,32 @@ _EXCEL_CELL_LENGTH = 32_767
 # Excel in some locales splits on semicolons or tabs, and a cell then starts after one of those, or on a new line.
 # A bullet on a later line is left alone if nothing in it could call a function or another program.
 _BULLET = r"(?<=\n) *[-+] [^(（|!\[\r\n]*(?:[\r\n]|$)"
-_FORMULA_START = re.compile(r"(?:^|(?<=[;\t\r\n]))" + f"(?!{_BULLET})" + r"(?=[\s\"]{0,20}[=+\-@＝＋－＠])")
-# Excel would rewrite these ids: 007 as 7, 1e3 as 1000, 3-1 as a date, a long number rounded.
-_REWRITTEN_ID = re.compile(r"0\d+|\d{12,}|[\d.]+[eE][+-]?\d+|\d+(?:[-/:]\d+)+|\d+\.\d*0")
+_FORMULA_START = re.compile(r"(?:^|(?<=[;\t\r\n]))" + f"(?!{_BULLET})" + r"(?=(?:[^\S\t\r\n]|\"){0,20}[=+\-@＝＋－＠])")
+_PLAIN_NEGATIVE = re.compile(r"-[1-9]\d{0,10}(?:\.\d{0,3}[1-9])?")
+_MONTH = "(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)"
+# A spreadsheet would rewrite these: 007 as 7, 1e3 as 1000, 3-1 as a date, a long number rounded.
+_REWRITTEN = re.compile(
+    r"0\d+|\d{12,}|[\d.]+e[+-]?\d+|\d+(?:[-/:]\d+)+(?:[t ][\d:]+)?|\d+\.(?:\d*0)?|\.\d+|\d{1,3}(?:,\d{3})+"
+    rf"|{_MONTH}-\d+|\d+-{_MONTH}",
+    re.IGNORECASE,
+)
+# A spreadsheet shows an apostrophe from a CSV file, so text that people read gets a guard with no width. What is
+# matched or typed again must hide nothing, and the reader of reviews takes its apostrophes off.
+_KEYS = ("id", "sha256", "trial", "field", "value")
+_UNSEEN = "\N{WORD JOINER}"
 
 
 def to_csv(columns: Mapping[str, Sequence[str | float]]) -> bytes:
-    ids = [f"'{name}" if _REWRITTEN_ID.fullmatch(str(name)) else name for name in columns["id"]]
-    guarded = [list(map(_guarded, column)) for column in {**columns, "id": ids}.values()]
+    guarded = [[_guarded(cell, "'" if name in _KEYS else _UNSEEN) for cell in own] for name, own in columns.items()]
     sheet = io.StringIO()
-    csv.writer(sheet).writerows([list(map(_guarded, columns)), *zip(*guarded, strict=True)])
+    csv.writer(sheet).writerows([[_guarded(name, _UNSEEN) for name in columns], *zip(*guarded, strict=True)])
     return sheet.getvalue().encode("utf-8-sig")
 
 
-def _guarded(cell: str | float) -> str | float:
-    return _FORMULA_START.sub("'", cell)[:_EXCEL_CELL_LENGTH] if isinstance(cell, str) else cell
+def _guarded(cell: str | float, guard: str) -> str | float:
+    if not isinstance(cell, str) or _PLAIN_NEGATIVE.fullmatch(cell):
+        return cell
+    return (guard + cell if _REWRITTEN.fullmatch(cell) else _FORMULA_START.sub(guard, cell))[:_EXCEL_CELL_LENGTH]
 
 
 def questions_csv(questions: QuestionList, chosen: Counts, results: Mapping[str, Result] | None = None) -> bytes:

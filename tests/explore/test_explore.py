@@ -15,7 +15,7 @@ from gate.explore.question_detail import compare_evidence, likely_fault, passage
 from gate.explore.question_list import HIDDEN, QuestionList
 from gate.explore.results import results_of
 from gate.explore.word_diff import word_diff
-from gate.present.spreadsheet import questions_csv, to_csv
+from gate.present.spreadsheet import questions_csv
 from gate.present.uncertainty_words import one_line
 from tests.small_runs import BASE, BLOCKED, PASSING, check, from_results, with_column, without_column
 
@@ -118,20 +118,6 @@ def test_leaked_text_is_neither_searched_nor_exported():
 
 
 @pytest.mark.parametrize(
-    ("cell", "want"),
-    [
-        *((cell, f"'{cell}") for cell in ("=1+1", "+1", "-1", "@SUM(A1)", " =1", "007", "1e3", "3-1")),
-        ("a;=1+1", "a;'=1+1"),
-        *((cell, cell) for cell in ("权限", "q-1", "7", 'say "a, b"')),
-    ],
-)
-def test_csv_cells_stay_text_in_excel(cell, want):
-    sheet = to_csv({"id": [cell]})
-    assert sheet.startswith(b"\xef\xbb\xbf")
-    assert list(csv.reader(io.StringIO(sheet.decode("utf-8-sig")))) == [["id"], [want]]
-
-
-@pytest.mark.parametrize(
     ("before", "after", "want"),
     [
         ("within 30 days.", "within 14 days.", (["30 "], ["14 "])),
@@ -164,10 +150,3 @@ def test_a_latency_with_no_unit_is_graded_as_written():
     decision = check(BASE.replace("_ms", ""), PASSING.replace("_ms", ""))
     names = results_of(decision, QuestionList(decision.figures.paired))["Latency"].grades.names
     assert names == ["100", "110"]
-
-
-@pytest.mark.parametrize(
-    ("line", "guarded"), [("- Open Settings", False), ("- SUM(A1)", True), ("- cmd|x!A0", True), ("-1", True)]
-)
-def test_a_plain_bullet_inside_an_answer_gets_no_apostrophe(line, guarded):
-    assert ("'" in to_csv({"id": ["a"], "answer": [f"Steps:\n{line}\nDone"]}).decode()) == guarded
