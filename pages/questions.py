@@ -12,7 +12,8 @@ desk = review_desk.current()
 queue, questions, results = desk.queue, desk.queue.questions, desk.results
 blind = review_desk.is_blind(queue)
 with st.container():
-    filtered, choices = question_filters.draw(queue, desk.groupings(), results, blind=blind)
+    bars = st.container(horizontal=True, vertical_alignment="center"), st.container(key="choices", horizontal=True)
+    filtered, choices = question_filters.draw(bars, queue, desk.groupings(), results, blind=blind)
 listed = review_desk.progress(queue, filtered)
 link.write(choices | question_browser.opened(listed))
 chosen = choices["measure"]
@@ -21,18 +22,22 @@ if not len(listed):
     review_desk.agreement(blind=blind)
     st.stop()
 
+if not blind:
+    # Above the list, which a search shortens while the mouse is down.
+    with bars[1]:
+        downloads.after_typing(
+            f"{count(len(listed), 'question')} as CSV",
+            partial(questions_csv, questions, listed, results),
+            "questions.csv",
+            holds=f"{count(len(listed), 'question')}, as now listed, with both runs' answers and scores.",
+            mime="text/csv",
+        )
+
 left, right = st.container(key="tables").columns([3, 7], gap="medium")
 with left:
     statuses = review_desk.status_by_id() or {}
     position = question_browser.table(questions, listed, results[chosen] if chosen else None, statuses, blind=blind)
     review_desk.agreement(blind=blind)
-    if not blind:
-        downloads.button(
-            f"Download {count(len(listed), 'question')} as CSV",
-            partial(questions_csv, questions, listed, results),
-            "questions.csv",
-            mime="text/csv",
-        )
 with right:
     with st.container(horizontal=True, vertical_alignment="center"):
         question_browser.previous_and_next(listed, position)

@@ -8,7 +8,7 @@ import streamlit as st
 
 from gate.judge.decision import Decision
 from gate.reports import formats
-from gate.ui import access, record
+from gate.ui import access, record, show
 
 _OFFERED = {
     "html": "HTML, to read or print",
@@ -22,6 +22,22 @@ def button(label: str, build: Callable[[], str | bytes], file_name: str, **looks
     """Built on the click, and only while the visitor's sign-in lasts."""
     looks = {"icon": ":material/download:", **looks}
     st.download_button(label, access.checked(build), file_name, on_click="ignore", **looks)
+
+
+def after_typing(label: str, build: Callable[[], str | bytes], file_name: str, *, holds: str, mime: str) -> None:
+    """For a file that depends on a text box. `holds` says what is in it.
+
+    A download button serves what the last run built, from before the box was left. A plain button reruns the page
+    first, and nothing can be typed behind its dialog. Its key outlasts a label that changes under the click.
+    """
+    if st.button(label, key=f"download {file_name}", icon=":material/download:"):
+        _file(build, file_name, holds, mime)
+
+
+@st.dialog("Download")
+def _file(build: Callable[[], str | bytes], file_name: str, holds: str, mime: str) -> None:
+    show.text(holds)
+    button(f"Download {file_name}", build, file_name, mime=mime, type="primary")
 
 
 def report_menu(decision: Decision) -> None:

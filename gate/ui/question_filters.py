@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from gate.explore import results as by_result
 from gate.explore.question_list import QuestionList
@@ -19,12 +20,18 @@ _FROM_THE_TOP: dict[str, Any] = {"on_change": question_browser.start_at_the_top,
 
 
 def draw(
-    queue: Queue, by_column: Mapping[str, Grouping], results: Mapping[str, Result], *, blind: bool
+    bars: tuple[DeltaGenerator, DeltaGenerator],
+    queue: Queue,
+    by_column: Mapping[str, Grouping],
+    results: Mapping[str, Result],
+    *,
+    blind: bool,
 ) -> tuple[Counts, dict[str, str | None]]:
-    """The questions that pass the filters, in order, and the choices that belong in the URL."""
+    """Fills two rows. Returns the questions that pass the filters, in order, and the choices that belong in the URL."""
     if blind:
         # A filter or an order by change would say which side is which.
-        show.text("The regressions, the fixes and a sample of the unchanged, mixed, with the sides swapped at random.")
+        with bars[0]:
+            show.text("The regressions, the fixes and a sample of the unchanged, mixed, with sides swapped at random.")
         return queue.blind_order, dict.fromkeys(("change", "group", "slice", "measure", "move", "critical", "order"))
     questions, paired = queue.questions, queue.questions.paired
     parts = {
@@ -32,9 +39,9 @@ def draw(
         for column, grouping in by_column.items()
         for code, name in enumerate(grouping.names)
     }
-    with st.container(horizontal=True, vertical_alignment="center"):
+    with bars[0]:
         change, critical, words = _kind(queue), _critical(questions), _search()
-    with st.container(key="choices", horizontal=True):
+    with bars[1]:
         group = _choice("Group", paired.group_names if paired.has_groups else [], "group", "All groups")
         part = _choice("Slice", list(parts), "slice", "All slices")
         # Where nothing is judged, the list has no order of its own.

@@ -70,7 +70,7 @@ def test_typed_numbers_are_checked_and_kept(visitor):
 def test_a_found_case_downloads(visitor):
     open_section(visitor, "Group average").type("Group sizes", "20, 30").click("Find another case")
     expect_verdicts(visitor, "pass block")
-    archive = zipfile.ZipFile(io.BytesIO(visitor.download("Download as two runs")))
+    archive = zipfile.ZipFile(io.BytesIO(visitor.click("Download as two runs").download("lab-case.zip")))
     decision = check(*map(archive.read, archive.namelist()))
     assert (decision.verdict, decision.questions) == ("pass", 50)
     assert any(notice.kind == "arithmetic" for notice in decision.notices)

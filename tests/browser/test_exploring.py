@@ -31,7 +31,7 @@ def test_a_regression_on_review_opens_its_answers(visitor):
 
 def test_filters_survive_a_page_switch_and_a_reload_and_search_stays_out_of_the_url(visitor):
     visitor.open(f"questions{HELP_CENTRE}").choose("Group", "permissions").type("Search", "guest")
-    listed = visitor.page.get_by_role("button", name=re.compile("Download .* as CSV"))
+    listed = visitor.page.get_by_role("button", name="as CSV")
     expect(listed).not_to_contain_text("12")
     label = listed.inner_text()
     visitor.go("Latency").page.go_back()
@@ -40,7 +40,7 @@ def test_filters_survive_a_page_switch_and_a_reload_and_search_stays_out_of_the_
     expect(listed).to_have_text(label, use_inner_text=True)
     expect(visitor.page).to_have_url(re.compile("group=permissions"))
     assert "guest" not in visitor.page.url
-    assert b"q289" in visitor.download("as CSV")
+    assert b"q289" in visitor.click("as CSV").download("questions.csv")
     visitor.page.reload()
     expect(visitor.main).to_contain_text("1 of 12")
 

@@ -100,8 +100,8 @@ def test_a_confirmed_leak_is_withheld_and_holds_the_candidate(team, reviewer):
     visitor.unfold("Leak").click("Confirm: Candidate leaked")
     press(visitor, "p", "Hidden, because this answer leaked")
     expect(visitor.main).not_to_contain_text("CANARY")
-    assert b"CANARY" not in visitor.download("as CSV")
-    expect(choices(visitor.go("Sign-off"))).to_have_count(1)
+    assert b"CANARY" not in visitor.click("as CSV").download("questions.csv")
+    expect(choices(visitor.click("Close").go("Sign-off"))).to_have_count(1)
 
 
 def test_with_the_sides_hidden_only_the_banner_names_them_and_a_key_corrects_what_it_shows(team, reviewer):

@@ -4,7 +4,7 @@ import streamlit as st
 
 from gate.lab.experiment import TRIES, Experiment, Typed
 from gate.lab.view import case_view
-from gate.ui import show
+from gate.ui import downloads, show
 
 
 def draw(experiment: Experiment) -> None:
@@ -24,13 +24,12 @@ def draw(experiment: Experiment) -> None:
     show.html(case_view(case, workings))
     with st.container(horizontal=True):
         st.button("Find another case", icon=":material/search:", on_click=_find, args=(experiment, typed))
-        st.download_button(
+        downloads.after_typing(
             "Download as two runs",
             case.zipped,
             "synthetic-lab-case.zip",
-            help="Two synthetic CSV files and their policy, for `gate check`.",
-            icon=":material/download:",
-            on_click="ignore",
+            holds="Two synthetic CSV files and their policy, for gate check.",
+            mime="application/zip",
         )
     if st.session_state.pop("_lab_found_none", False):
         show.note(f"No disagreement turned up in {TRIES} tries. Try again, or change the numbers.")

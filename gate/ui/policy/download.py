@@ -19,8 +19,7 @@ def with_reason(old: Policy, new: Policy, key: str, label: str) -> None:
         autocomplete="off",
         persist_state="session",
     )
-    # A download button serves what the last run built, which may be from before the last keystroke. A plain button
-    # reruns the page first, and nothing can be typed behind its dialog.
+    # A dialog, for the reason that `downloads.after_typing` gives.
     if st.button(label, icon=":material/save:", key=f"{key}_save"):
         if file := successor_file(old, new, reason):
             _dialog(old, new, reason, file)
