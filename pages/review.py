@@ -58,7 +58,7 @@ if latencies:
 if decision.measures:
     review_panels.measures(decision, results)
 
-fault_panel.draw(session.question_list(figures))
+fault_panel.draw(decision, session.question_list(figures))
 
 notes: dict[str, list[object]] = {
     "Worth knowing": [notice.text for notice in decision.notices if notice.kind not in SAID_ELSEWHERE],

@@ -25,12 +25,16 @@ def trial_words(trial: Trial) -> str:
     return " · ".join(filter(None, [trial.result, "leaked" if trial.leak else "", latency]))
 
 
-def answers(trials: Mapping[str, Trial], *, hidden: bool, marked: bool = True) -> Markup:
-    """By title, from left to right. While hidden, nothing of either answer is sent."""
+def answers(trials: Mapping[str, Trial], corrected: Mapping[str, str], *, hidden: bool, marked: bool = True) -> Markup:
+    """By title, from left to right. `corrected` has the results that a review changed. Hidden text is not sent."""
     texts = ["" if hidden else _cut(trial.answer) for trial in trials.values()]
     spans = word_diff(*texts) if marked else [[(text, False)] if text else [] for text in texts]
     cards = zip(trials.items(), spans, ("del", "ins"), strict=True)
-    return tag("div", *(_card(*titled, own, mark, hidden) for titled, own, mark in cards), classes="pg-columns")
+    return tag(
+        "div",
+        *(_card(title, trial, corrected.get(title), own, mark, hidden) for (title, trial), own, mark in cards),
+        classes="pg-columns",
+    )
 
 
 def own_evidence(left: Trial, right: Trial) -> Markup | None:
@@ -80,10 +84,16 @@ def _passages(passages: list[str]) -> Markup:
     return tag("div", bullets([*map(_cut, passages[:_MOST_PASSAGES]), *more]), classes="pg-small pg-scroll")
 
 
-def _card(run: str, trial: Trial, spans: list[Span], mark: str, hidden: bool) -> Markup:
+def _card(run: str, trial: Trial, corrected: str | None, spans: list[Span], mark: str, hidden: bool) -> Markup:
     tone = "block" if trial.leak else _TONES[trial.result]
     words = trial_words(trial) if tone == "neutral" else f"{SIGNS[tone]} {trial_words(trial)}"
-    head = tag("div", tag("b", f"{run}  "), tag("span", words, classes=f"pg-label pg-{tone}") if words else None)
+    labels = {words: tone}
+    if corrected:
+        new_tone = _TONES[corrected]
+        labels = {f"as judged: {words}": "neutral", f"after review: {SIGNS[new_tone]} {corrected}": new_tone}
+        tone = tone if trial.leak else new_tone
+    marks = (tag("span", text, classes=f"pg-label pg-{own}") for text, own in labels.items() if text)
+    head = tag("div", tag("b", f"{run}  "), *marks)
     if hidden or not spans:
         why = _WHY_HIDDEN[trial.leak] if hidden else "No answer recorded."
         body = tag("div", why, classes="pg-quiet")

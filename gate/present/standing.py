@@ -49,3 +49,7 @@ def outside(decision: Decision) -> str:
 def _likely(share: Share) -> str:
     low, high = wilson(share.part, share.whole)
     return f"likely {low:.0%} to {high:.0%}"
+
+
+def has_corrections(decision: Decision) -> bool:
+    return decision.review is not None and decision.review.corrected > 0

@@ -40,6 +40,11 @@ class Answer:
     def scores(self) -> list[str]:
         return [name for name in self.judged if name != OK.name]
 
+    @property
+    def is_overturned(self) -> bool:
+        """A review has given it another result than the judge did."""
+        return self.standing.get(OK.name) != self.judged.get(OK.name)
+
     def findings(self, values: Mapping[str, str]) -> list[Finding]:
         return [
             Finding(self.side, self.question, self.trial, name, value, self.judged.get(name, ""))

@@ -24,11 +24,13 @@ TO_REVIEW, SAMPLED = "to review", "sample of unchanged"
 class Queue:
     questions: QuestionList
     seed: int
+    is_of_unscored: bool = False
 
     @classmethod
-    def of(cls, decision: Decision, questions: QuestionList) -> "Queue":
+    def of(cls, decision: Decision, questions: QuestionList, *, is_of_unscored: bool = False) -> "Queue":
         """Seeded by the runs, so every reviewer gets the same sample and nobody can draw again."""
-        return cls(questions, int(sha256("".join(decision.run_hashes.values()).encode()).hexdigest(), 16))
+        seed = int(sha256("".join(decision.run_hashes.values()).encode()).hexdigest(), 16)
+        return cls(questions, seed, is_of_unscored)
 
     @cached_property
     def kinds(self) -> dict[str, Mask]:

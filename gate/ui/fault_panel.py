@@ -5,6 +5,8 @@ import streamlit as st
 from gate.explore import faults
 from gate.explore.question_list import QuestionList
 from gate.explore.slicing import Grouping, slice_label
+from gate.judge.decision import Decision
+from gate.present import standing
 from gate.review import causes
 from gate.ui import navigation, record, session, show
 
@@ -14,7 +16,7 @@ def groupings(questions: QuestionList) -> dict[str, Grouping]:
     return session.derived("faults", lambda: causes.groupings(by_evidence, questions, entries), len(entries))
 
 
-def draw(questions: QuestionList) -> None:
+def draw(decision: Decision, questions: QuestionList) -> None:
     if not (found := groupings(questions)):
         return
     show.heading(
@@ -25,3 +27,5 @@ def draw(questions: QuestionList) -> None:
             for kind, size in faults.counts(grouping).items():
                 if st.button(causes.label(title, kind, size)):
                     navigation.open_questions(part=slice_label(title, kind))
+    if standing.has_corrections(decision):
+        show.text("Counted after review. Questions lists them as judged, so its counts can differ.", quiet=True)

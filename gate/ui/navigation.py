@@ -19,6 +19,7 @@ PAGES = {
     "setup": "Setup",
     "signoff": "Sign-off",
 }
+UNSCORED = "Unscored"
 
 
 def pages() -> list[st.Page]:
@@ -43,6 +44,7 @@ def open_questions(
         "question": question,
         "blind": None,
         "unreviewed": None,
+        "unscored": None,
     }
     _open("questions", filters | others, filters | {"question": None if question is None else str(question)})
 
@@ -51,9 +53,11 @@ def open_score(name: str) -> NoReturn:
     _open("scores", {"score": name}, {"score": name})
 
 
-def arrive() -> None:
-    """Sets the widgets that a jump to this page asked for. It comes before they are drawn."""
-    st.session_state.update(st.session_state.pop("_arriving", {}))
+def arrive() -> Mapping[str, object]:
+    """Sets the widgets that a jump to this page asked for, and returns that. It comes before they are drawn."""
+    asked: dict[str, object] = st.session_state.pop("_arriving", {})
+    st.session_state.update(asked)
+    return asked
 
 
 def _open(page: str, state: Mapping[str, object], link: Mapping[str, str | None]) -> NoReturn:

@@ -13,12 +13,12 @@ from gate.explore.results import Result, changes_in_words
 from gate.pairing.table import Counts
 from gate.ui import link, show
 
-PAGE_SIZE = 14
+PAGE_SIZE = 12
 _OPEN = "question"
 
 
 def table(
-    questions: QuestionList, listed: Counts, result: Result | None, statuses: Mapping[str, str], *, blind: bool
+    questions: QuestionList, listed: Counts, result: Result | None, statuses: Mapping[str, str], *, unlabelled: bool
 ) -> int:
     """Draws the page that holds the selected question, and returns that question's position in the list."""
     position = _position(listed)
@@ -32,7 +32,7 @@ def table(
 
     st.session_state["question_table"] = {"selection": {"rows": [row], "cells": [], "columns": []}}
     st.dataframe(
-        pa.table(_columns(questions, shown, result, statuses, blind=blind)),
+        pa.table(_columns(questions, shown, result, statuses, unlabelled=unlabelled)),
         key="question_table",
         on_select=follow_click,
         # Where columns can be selected, a click on a heading does not sort, which would sort this page alone.
@@ -63,7 +63,7 @@ def previous_and_next(listed: Counts, position: int) -> None:
 
 
 def _columns(
-    questions: QuestionList, shown: Counts, result: Result | None, statuses: Mapping[str, str], *, blind: bool
+    questions: QuestionList, shown: Counts, result: Result | None, statuses: Mapping[str, str], *, unlabelled: bool
 ) -> dict[str, list[str]]:
     rows, texts = questions.summary(shown), questions.about("question", shown, 120)
     columns = {} if questions.are_named_by_text(shown) else {"Id": abridge_all(rows["id"], 20)}
@@ -74,7 +74,7 @@ def _columns(
         for change, kind, critical in zip(changes, rows["change"], rows["critical"], strict=True)
     )
     words = [" · ".join(filter(None, mark)) for mark in marks]
-    columns |= {"Change": words} if any(words) and not blind else {}
+    columns |= {"Change": words} if any(words) and not unlabelled else {}
     return columns | ({"Question": texts} if any(texts) else {"Group": abridge_all(rows["group"], 30)})
 
 

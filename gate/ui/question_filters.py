@@ -17,6 +17,8 @@ from gate.ui import link, question_browser, session, show
 
 # Staying on the open question would land in the middle of a list that was just sorted.
 _FROM_THE_TOP: dict[str, Any] = {"on_change": question_browser.start_at_the_top, "label_visibility": "collapsed"}
+_ABOUT_BLIND = "The regressions, the fixes and a sample of the unchanged, mixed, with the sides swapped at random."
+_ABOUT_UNSCORED = "The questions with an answer that the judge did not score. What you give it counts after review."
 
 
 def draw(
@@ -28,11 +30,12 @@ def draw(
     blind: bool,
 ) -> tuple[Counts, dict[str, str | None]]:
     """Fills two rows. Returns the questions that pass the filters, in order, and the choices that belong in the URL."""
-    if blind:
-        # A filter or an order by change would say which side is which.
+    if blind or queue.is_of_unscored:
+        # A filter or an order by change would say which side is which, or take a gap for a result.
         with bars[0]:
-            show.text("The regressions, the fixes and a sample of the unchanged, mixed, with sides swapped at random.")
-        return queue.blind_order, dict.fromkeys(("change", "group", "slice", "measure", "move", "critical", "order"))
+            show.text(_ABOUT_BLIND if blind else _ABOUT_UNSCORED)
+        unfiltered = queue.blind_order if blind else queue.questions.order
+        return unfiltered, dict.fromkeys(("change", "group", "slice", "measure", "move", "critical", "order"))
     questions, paired = queue.questions, queue.questions.paired
     parts = {
         slice_label(column, name): (grouping.codes, code)

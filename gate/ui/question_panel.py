@@ -6,14 +6,13 @@ from dataclasses import replace
 import numpy as np
 import streamlit as st
 from markupsafe import Markup
+from streamlit.delta_generator import DeltaGenerator
 
 from gate.explore.question_detail import Trial, other_columns, trials_of
-from gate.explore.question_list import QuestionList
 from gate.explore.results import Result
-from gate.pairing.table import Side
 from gate.present import question_view, score_view
 from gate.present.markup import table, tag
-from gate.review.answer import Answer
+from gate.review.answer import RESULT_WORDS, Answer
 from gate.review.queue import Queue
 from gate.ui import reviews, show
 
@@ -22,10 +21,10 @@ _LONGEST_QUESTION = 4_000
 
 def draw(
     queue: Queue, results: Mapping[str, Result], question: int, chosen: str | None, *, blind: bool, marked: bool
-) -> dict[str, tuple[Side, int]]:
-    """`chosen` names the measure that the list is sorted by. Returns each answer's side and trial, by title."""
+) -> tuple[dict[str, Answer], DeltaGenerator]:
+    """`chosen` names the measure that the list is sorted by. Returns the answers by title, and a place under them."""
     questions, sides = queue.questions, queue.sides(question, blind=blind)
-    one = np.array([question])
+    one, is_plain = np.array([question]), blind or queue.is_of_unscored
     row = {name: values[0] for name, values in questions.summary(one).items()}
     # Widget keys carry this, so that "show the leaked text" never stays on for another question or other runs.
     visit = reviews.keep("visit", (queue, question, blind), _next_visit)
@@ -35,7 +34,7 @@ def draw(
         for field in ("question", "expected", "user")
     )
     labels = [
-        "" if blind else row["change"],
+        "" if is_plain else row["change"],
         row["group"] if questions.paired.has_groups else "",
         "critical" if row["critical"] else "",
         f"user {user}" if user else "",
@@ -61,18 +60,26 @@ def draw(
     if blind:
         # The banner says which run is slower.
         runs = [([replace(trial, latency_ms=None) for trial in trials], first) for trials, first in runs]
+    if queue.is_of_unscored:
+        runs = [(trials, _first_unscored(trials, first)) for trials, first in runs]
     before, after = (trials[first] for trials, first in runs)
     if len(runs[0][0]) > 1:
         before, after = _pick_trials(list(sides), runs, visit)
     hidden = withheld and not revealed
     has_answers = any(side.run and "answer" in side.run.columns.found for side in questions.paired.sides)
-    if has_answers or any(question_view.trial_words(trial) or trial.reason for trial in (before, after)):
-        show.html(question_view.answers(dict(zip(sides, (before, after), strict=True)), hidden=hidden, marked=marked))
-    shown = {title: (side, trial.row) for (title, side), trial in zip(sides.items(), (before, after), strict=True)}
-    if blind:
-        show.html(_judged_scores(questions, shown), None if hidden else question_view.own_evidence(before, after))
-        return shown
-    show.html(score_view.scores(results, question, chosen, revealed=revealed))
+    trials, applied = dict(zip(sides, (before, after), strict=True)), reviews.current().applied
+    shown = {title: Answer.at(questions, side, trials[title].row, applied) for title, side in sides.items()}
+    # In a container, so that the reviewer's widgets keep their place whatever is above them.
+    with st.container():
+        if has_answers or any(question_view.trial_words(trial) or trial.reason for trial in (before, after)):
+            show.html(question_view.answers(trials, _corrected(shown), hidden=hidden, marked=marked))
+        show.html(
+            _judged_scores(shown) if is_plain else score_view.scores(results, question, chosen, revealed=revealed)
+        )
+    under_the_answers = st.container()
+    if is_plain:
+        show.html(None if hidden else question_view.own_evidence(before, after))
+        return shown, under_the_answers
     if not has_answers:
         show.text("Add question, answer and reason columns to read what the systems said here.", quiet=True)
     if not hidden:
@@ -83,13 +90,20 @@ def draw(
         others = ({name: cell for name, cell in columns.items() if name not in tabled} for columns in extra)
         evidence = question_view.evidence(before, after, in_both_runs=questions.has_evidence)
         show.html(evidence, question_view.other_columns(*others))
-    return shown
+    return shown, under_the_answers
 
 
-def _judged_scores(questions: QuestionList, shown: Mapping[str, tuple[Side, int]]) -> Markup | None:
-    judged = {title: Answer.at(questions, *own, ()) for title, own in shown.items()}
+def _corrected(shown: Mapping[str, Answer]) -> dict[str, str]:
+    return {title: RESULT_WORDS[own.standing["ok"]] for title, own in shown.items() if own.is_overturned}
+
+
+def _first_unscored(trials: list[Trial], otherwise: int) -> int:
+    return next((place for place, trial in enumerate(trials) if trial.result == "unscored"), otherwise)
+
+
+def _judged_scores(judged: Mapping[str, Answer]) -> Markup | None:
     names = next(iter(judged.values())).scores
-    columns = {title: [answer.judged[name] for name in names] for title, answer in judged.items()}
+    columns = {title: [answer.judged[name] or "unscored" for name in names] for title, answer in judged.items()}
     return table({"Score": names, **columns}, "pg-scores") if names else None
 
 

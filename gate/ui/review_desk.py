@@ -10,12 +10,13 @@ from gate.base.display import shorten
 from gate.explore import faults, slicing
 from gate.explore.question_list import QuestionList
 from gate.explore.results import Result, results_of
-from gate.pairing.table import Counts, Side
+from gate.pairing.table import Counts
 from gate.present import standing
 from gate.present.markup import tag
 from gate.review import causes, log_words
 from gate.review.answer import Answer
 from gate.review.queue import Queue, statuses
+from gate.review.unscored import unscored
 from gate.ui import (
     access,
     navigation,
@@ -44,7 +45,7 @@ class Desk:
 
 def current() -> Desk:
     """Stops the page where there is nothing to read. It outlasts corrections, so a keystroke rebuilds none of it."""
-    navigation.arrive()
+    jumped_to = navigation.arrive().get("question")
     official, figures = session.require_figures()
     # Where only a review makes the runs comparable, there is no list as judged.
     decision = reviews.to_read() if reviews.to_read().shown else official
@@ -56,7 +57,32 @@ def current() -> Desk:
             Queue.of(decision, questions), results_of(decision, questions), by_column, faults.by_evidence(questions)
         )
 
-    return reviews.keep("desk", decision, build)
+    desk, of_unscored = reviews.keep("desk", decision, build), _of_unscored()
+    if isinstance(jumped_to, int) and of_unscored:
+        _renumber(figures.paired.ids[jumped_to].as_py(), desk, of_unscored)
+    return of_unscored if of_unscored and st.session_state.get("unscored") else desk
+
+
+def _of_unscored() -> Desk | None:
+    decision = reviews.to_read()
+
+    def build() -> Desk | None:
+        if (paired := unscored(decision)) is None:
+            return None
+        questions = QuestionList(paired)
+        return Desk(Queue.of(decision, questions, is_of_unscored=True), {}, {}, faults.by_evidence(questions))
+
+    return None if access.current().log is None else reviews.keep("unscored desk", decision, build)
+
+
+def _renumber(question: str, *desks: Desk) -> None:
+    """Other pages count the questions that a review has scored, and so number them otherwise."""
+    st.query_params.pop("question", None)
+    for desk in desks:
+        if (found := desk.queue.among([question])).any():
+            question_browser.open_question(int(found.argmax()))
+            st.session_state["unscored"] = navigation.UNSCORED if desk.queue.is_of_unscored else None
+            return
 
 
 def status_by_id() -> dict[str, str] | None:
@@ -65,7 +91,7 @@ def status_by_id() -> dict[str, str] | None:
 
 
 def is_blind(queue: Queue) -> bool:
-    return bool(st.session_state.get("blind")) and _can_review(queue)
+    return bool(st.session_state.get("blind")) and _can_review(queue) and not queue.is_of_unscored
 
 
 def progress(queue: Queue, listed: Counts) -> Counts:
@@ -73,11 +99,19 @@ def progress(queue: Queue, listed: Counts) -> Counts:
     if not _can_review(queue):
         return listed
     is_reviewed = queue.among(status_by_id() or {})[listed]
+    from_the_top = question_browser.start_at_the_top
     with st.container(key="progress", horizontal=True, vertical_alignment="center"):
         st.markdown(f"**{is_reviewed.sum():,} of {len(listed):,} reviewed**", width="content")
+        record.author(placeholder="Your name", label_visibility="collapsed")
+    with st.container(horizontal=True, gap="xsmall"):
         only_unreviewed = switch("Unreviewed only", "unreviewed")
-        switch("Hide which side is which", "blind", on_change=question_browser.start_at_the_top)
-        record.author(placeholder="Your name", label_visibility="collapsed", width=220)
+        if _of_unscored():
+            switch(navigation.UNSCORED, "unscored", on_change=from_the_top)
+        if not queue.is_of_unscored:
+            switch("Hide which side is which", "blind", on_change=from_the_top)
+    with st.container():
+        if standing.has_corrections(reviews.current().official):
+            show.text("The list is as judged; other pages are after review.", quiet=True)
     return listed[~is_reviewed] if only_unreviewed else listed
 
 
@@ -98,15 +132,15 @@ def agreement(*, blind: bool) -> None:
         reviews.download()
 
 
-def form(queue: Queue, shown: Mapping[str, tuple[Side, int]], following: int) -> None:
-    """`shown` has each answer's side and trial, by the name that the reviewer sees."""
+def form(queue: Queue, answers: Mapping[str, Answer], following: int) -> None:
+    """`answers` are by the name that the reviewer sees."""
     if access.current().log is None:
         return
     reviewed = reviews.current()
-    answers = {title: Answer.at(queue.questions, *own, reviewed.applied) for title, own in shown.items()}
     question = next(iter(answers.values())).question
     last_seen = max((own.id for own in reviewed.on_record), default=0)
-    review_form.draw(Place(review_submissions.terms(reviewed.as_judged), question, following, last_seen), answers)
+    place = Place(review_submissions.terms(reviewed.as_judged), question, following, last_seen)
+    review_form.draw(place, answers, can_agree=not queue.is_of_unscored)
     titles = {answer.side: title for title, answer in answers.items()}
     found = [own for own in reviewed.applied if own.question == question]
     # What someone wrote may name a side.

@@ -15,6 +15,7 @@ from gate.ui import review_submissions, show, submissions
 from gate.ui.review_submissions import Place, Submission
 
 _SCORE_NOT_SAVED = "A score is typed under “Correct scores”. Save the scores, or clear it."
+_DRAFT: dict[str, Any] = {"persist_state": "session", "label_visibility": "collapsed"}
 
 
 @dataclass(frozen=True)
@@ -25,9 +26,13 @@ class Form:
     clicked: "list[Callable[[Form], None]]" = field(default_factory=list)
 
     def key(self, name: str) -> str:
-        """Other answers get other widgets, so a late keystroke or a typed note cannot pass on to them."""
+        """Other answers get other widgets, so a late keystroke or a typed score cannot pass on to them."""
         shown = [(title, own.side, own.trial) for title, own in self.answers.items()]
-        about = (self.place.terms, self.place.question, shown, name)
+        return self.draft_key((shown, name))
+
+    def draft_key(self, name: object) -> str:
+        """For what is said of the question, whichever of its trials are shown."""
+        about = (self.place.terms, self.place.question, name)
         return f"review_{sha256(ascii(about).encode()).hexdigest()}"
 
     def score_key(self, title: str, name: str) -> str:
@@ -38,16 +43,19 @@ class Form:
         return {name: score_text(score) for name, score in typed.items() if score is not None}
 
 
-def draw(place: Place, answers: Mapping[str, Answer]) -> None:
+def draw(place: Place, answers: Mapping[str, Answer], *, can_agree: bool) -> None:
+    """Not an `st.form`, which keeps what is typed in the browser, where the next question would wipe it."""
     form = Form(place, answers)
-    with st.form("review", enter_to_submit=False):
-        with st.container(key="verdicts", horizontal=True):
-            _button(form, "Agree with the judge", _agree, shortcut="A", type="primary")
+    with st.container(border=True):
+        with st.container(key="verdicts", horizontal=True, gap="xsmall"):
+            if can_agree:
+                _button(form, "Agree with the judge", _agree, shortcut="A", type="primary")
             for shortcut, (title, answer) in zip("12", answers.items(), strict=True):
                 others = [own for own in (PASS, FAIL) if "ok" in answer.standing and own != answer.standing["ok"]]
                 for result, key in zip(others, (shortcut, None), strict=False):
+                    words = "Put {} back to {}" if result == answer.judged["ok"] else "Mark {} as {}"
                     correct = partial(_correct, results={title: result})
-                    _button(form, f"{title} should {RESULT_WORDS[result]}", correct, shortcut=key)
+                    _button(form, words.format(title, RESULT_WORDS[result]), correct, shortcut=key)
             # Not popovers, which Tab passes by.
             if any(answer.scores for answer in answers.values()):
                 with st.expander("Correct scores", key=form.key("scores"), width=160):
@@ -59,14 +67,11 @@ def draw(place: Place, answers: Mapping[str, Answer]) -> None:
                 for title in answers:
                     _button(form, f"Confirm: {title} leaked", partial(_confirm_leak, title=title))
         with st.container(horizontal=True, vertical_alignment="center"):
-            st.pills("Cause", CAUSES, key=form.key("cause"), label_visibility="collapsed")
-            st.text_input(
-                "Note",
-                max_chars=LONGEST_TEXT,
-                key=form.key("note"),
-                placeholder="Cause and note are optional. No leaked text.",
-                label_visibility="collapsed",
-            )
+            cause = st.pills("Cause", CAUSES, key=form.draft_key("cause"), **_DRAFT)
+            hint = "Cause and note are optional. No leaked text."
+            note = st.text_input("Note", max_chars=LONGEST_TEXT, key=form.draft_key("note"), placeholder=hint, **_DRAFT)
+        if cause or note or any(map(form.typed_scores, answers)):
+            show.text("Not saved yet. It waits here, in this tab, until you make a choice above.", quiet=True)
     # After a restart, the click itself starts the session, which has no callbacks, and no value of an undrawn widget.
     if form.clicked and review_submissions.outcome() is None:
         form.clicked[0](form)
@@ -78,12 +83,13 @@ def _scores(form: Form) -> None:
         show.text(name)
         for box, (title, answer) in zip(st.columns(2), form.answers.items(), strict=True):
             now = answer.standing.get(name) or "unscored"
-            box.number_input(title, value=None, format="%g", placeholder=now, key=form.score_key(title, name))
+            key = form.score_key(title, name)
+            box.number_input(title, value=None, format="%g", placeholder=now, key=key, persist_state="session")
     _button(form, "Save the scores", partial(_correct, results={}))
 
 
 def _button(form: Form, label: str, submit: Callable[[Form], None], **looks: Any) -> None:
-    if st.form_submit_button(label, key=form.key(label), on_click=submit, args=(form,), **looks):
+    if st.button(label, key=form.key(label), on_click=submit, args=(form,), **looks):
         form.clicked.append(submit)
 
 
@@ -106,8 +112,8 @@ def _confirm_leak(form: Form, title: str) -> None:
 
 
 def _leave(form: Form, found: list[Finding], fault: str = "") -> None:
-    keys = (form.key("cause"), form.key("note"), submissions.AUTHOR_KEY)
-    cause, note, name = (st.session_state.get(key) or "" for key in keys)
+    cause_key, note_key = map(form.draft_key, ("cause", "note"))
+    cause, note, name = (st.session_state.get(key) or "" for key in (cause_key, note_key, submissions.AUTHOR_KEY))
     scores = [form.score_key(title, score) for title, answer in form.answers.items() for score in answer.scores]
-    emptied: dict[str, str | None] = {**dict.fromkeys([form.key("cause"), *scores]), form.key("note"): ""}
+    emptied: dict[str, str | None] = {**dict.fromkeys([cause_key, *scores]), note_key: ""}
     review_submissions.leave(Submission(form.place, found, cause, note, name, emptied, fault))

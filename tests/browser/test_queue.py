@@ -1,5 +1,6 @@
 """Reviewing the judge on Questions, by keyboard."""
 
+import re
 import subprocess
 import sys
 
@@ -130,3 +131,50 @@ def test_a_policy_that_replaces_a_stricter_one_is_called_out_with_no_entry(team,
     team.write("strict.toml", "min_per_group = 2")
     team.write("lax.toml", f'replaces = "{parse_policy(b"min_per_group = 2").fingerprint}"')
     expect(reviewer(more="&policy=lax.toml").banner).to_contain_text("replaces strict.toml, which is stricter")
+
+
+def test_what_is_typed_waits_on_its_question_until_a_choice_saves_it(team, reviewer):
+    visitor = switch(reviewer(), "retrieval")
+    note = visitor.page.get_by_role("textbox", name="Note")
+    note.press_sequentially("Ask legal")
+    expect(visitor.click("Next").main).to_contain_text("2 of 4")
+    expect(note).to_have_value("")
+    visitor.go("Review").go("Questions").click("Previous")
+    expect(note).to_have_value("Ask legal")
+    expect(visitor.main).to_contain_text("Not saved yet")
+    press(visitor.click("Agree"), "p", "1 of 4 reviewed")
+    expect(note).to_have_value("")
+    assert team.sql("SELECT DISTINCT question, reason FROM corrections") == [("policy1", "Ask legal")]
+    assert team.sql("SELECT action FROM entries") == [("retrieval",)]
+
+
+def test_the_answers_start_in_the_upper_part_of_the_screen_with_the_choices_in_view(visitor):
+    visitor.open("questions?show=Sample:+Help+centre")
+    assert visitor.main.locator(".pg-card").first.bounding_box()["y"] < 480
+    expect(visitor.page.get_by_role("textbox", name="Note")).to_be_in_viewport(ratio=1)
+
+
+def test_a_corrected_answer_shows_both_results_and_each_page_says_which_it_counts(team, reviewer):
+    team.write("base.csv", with_column(BASE, "evidence", "one"))
+    team.write("candidate.csv", with_column(BLOCKED.replace("true,false,110", "false,false,110", 1), "evidence", "two"))
+    visitor = press(reviewer().click("Mark Candidate as pass"), "p", "corrected from fail to pass")
+    expect(visitor.main.locator(".pg-card").nth(1)).to_contain_text(
+        re.compile("as judged: ✕ fail.*after review: ✓ pass")
+    )
+    expect(visitor.page.get_by_role("button", name="Put Candidate back to fail")).to_be_visible()
+    expect(visitor.main).to_contain_text("The list is as judged")
+    expect(visitor.go("Review").main).to_contain_text("Counted after review")
+
+
+@pytest.mark.parametrize("policy", ['unscored = "undecided"', "max_gaps = 0.5", 'unscored = "worst-case"'])
+def test_an_unscored_answer_is_scored_in_the_queue(team, reviewer, policy):
+    team.write("candidate.csv", BLOCKED.replace("faq1,faq,false,true", "faq1,faq,false,"))
+    team.write("p.toml", policy)
+    visitor = switch(reviewer(more="&policy=p.toml"), "Unscored")
+    expect(visitor.main).to_contain_text("0 of 1 reviewed")
+    expect(visitor.click("Mark Candidate as fail").main).to_contain_text("1 of 1 reviewed")
+    corrected = "SELECT side, question, value FROM corrections WHERE value != judged"
+    assert team.sql(corrected) == [("candidate", "faq1", "false")]
+    # Review now has a question that the list as judged may lack, so the two number them differently.
+    for row, name in enumerate(["policy1", "faq1"]):
+        expect(visitor.go("Review").click_row(row).main.locator(".pg-stack b").filter(has_text=name)).to_be_visible()

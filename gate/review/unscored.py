@@ -1,0 +1,38 @@
+"""The questions with an answer that the judge did not score. A review can score them."""
+
+from dataclasses import replace
+from fractions import Fraction
+from functools import reduce
+
+import numpy as np
+
+from gate.base.measures import OK, Measure
+from gate.base.names import SIDES
+from gate.judge.decision import Decision
+from gate.pairing.matching import pair
+from gate.pairing.table import Paired
+
+
+def unscored(decision: Decision) -> Paired | None:
+    """For reading only: no figure or verdict is taken from it. None where there are no such questions."""
+    runs = {side: run for side in SIDES if (run := decision.run(side)) is not None}
+    gaps = (own.gaps.any() for run in runs.values() for measure, own in run.values.items() if _is_scored(measure))
+    if decision.identified is None or not any(gaps):
+        return None
+    allowance = replace(decision.policy.allowance, max_gaps=Fraction(0))
+    paired = pair(decision.identified.index, runs, allowance, fill_gaps=True, leak_rule_on=False).paired
+    if paired is None:
+        return None
+    lacking = (
+        paired.having(side, own.gaps)
+        for side in paired.sides
+        for measure, own in side.values.items()
+        if _is_scored(measure)
+    )
+    is_in_both = paired.trials == np.bincount(paired.candidate.question, minlength=len(paired))
+    chosen = reduce(np.logical_or, lacking) & is_in_both
+    return replace(paired, withholding=decision.withholding).keep(chosen) if chosen.any() else None
+
+
+def _is_scored(measure: Measure) -> bool:
+    return measure == OK or measure.table == "scores"
