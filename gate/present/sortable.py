@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 
-from gate.base.display import amounts, apart, approximate
+from gate.base.display import amounts, apart, approximate, fixed
 from gate.base.measures import Measure
 
 _MOST_DECIMALS = 12
@@ -29,8 +29,10 @@ def told_apart(values: Sequence[Fraction | None], digits: int, unit: str, *bound
     """With as many decimals as it takes for none to look like a bound that it is not on."""
     near = (value for value in values if value is not None and any(0 < abs(value - b) < 0.1**digits for b in bounds))
     decimals = max((_decimals(apart([value, *bounds], digits)[0]) for value in near), default=digits)
-    floats = [None if value is None else approximate(value) for value in values]
-    return Numbers(floats, f"%{sign},.{min(decimals, _MOST_DECIMALS)}f{unit}")
+    decimals = min(decimals, _MOST_DECIMALS)
+    # Rounded here, or the browser would round the nearest float, and differ from the other pages on a half.
+    floats = [None if value is None else _number(fixed(value, decimals)) for value in values]
+    return Numbers(floats, f"%{sign},.{decimals}f{unit}")
 
 
 def means(measure: Measure, values: Sequence[Fraction | None]) -> Numbers:

@@ -1,7 +1,7 @@
 """What there is to rank: other files, or the other runs in the baseline's own file."""
 
 from collections import Counter
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 import numpy as np
@@ -44,11 +44,16 @@ def within(base: Input, policy: Policy) -> list[Candidate]:
         if not (table.part and names.is_among(table.part.name, policy.ignore)):
             found |= {tuple(map(names.fold, values)): values for values in _combinations(table, list(baseline))}
     found.pop(tuple(map(names.fold, baseline.values())), None)
-    labels = told_apart([", ".join(values) for values in found.values()])
+    labels = told_apart([name_of(values) for values in found.values()])
     return [
         Candidate(label, rows=dict(zip(baseline, values, strict=True)))
         for label, values in zip(labels, found.values(), strict=True)
     ] or [Candidate(base.name)]
+
+
+def name_of(values: Iterable[str]) -> str:
+    """Of a run that several columns pick. Commas would run together with those of a list of runs."""
+    return " / ".join(values)
 
 
 def told_apart(labels: Sequence[str]) -> list[str]:

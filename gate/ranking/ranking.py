@@ -16,7 +16,7 @@ from gate.judge.verdict import Verdict
 from gate.measure.p_values import Floats, holm, sign_flip
 from gate.measure.uncertainty import ALPHA
 from gate.policy.model import Policy
-from gate.ranking.candidates import Candidate, RankingError, with_rows
+from gate.ranking.candidates import Candidate, RankingError, name_of, with_rows
 from gate.ranking.outcome import Outcome, outcome_of
 from gate.readers.folder import name_order
 from gate.readers.inputs import Input
@@ -80,7 +80,13 @@ class Ranking:
 
     @property
     def tied_with_best(self) -> list[str]:
-        return [name for name, p in self.p_against_best.items() if p >= ALPHA]
+        """Only those that pass, since this reads as a list to choose from."""
+        return [own.name for own in self.rivals if self.p_against_best[own.name] >= ALPHA]
+
+    @property
+    def rivals(self) -> list[Outcome]:
+        """Those that were compared with the best, and pass too."""
+        return [own for own in self.measured[1:] if own.verdict == "pass"]
 
 
 def judge_each(
@@ -113,7 +119,7 @@ def ranked(base: Input, policy: Policy, outcomes: Sequence[Outcome], by: str | N
     def place(own: Outcome) -> tuple[object, ...]:
         return VERDICTS.index(own.verdict), [_shortfall(own, measure) for measure in in_turn], name_order(own.name)
 
-    rows = ", ".join(policy.where.get("base", {}).values())
+    rows = name_of(policy.where.get("base", {}).values())
     name = rows if any(own.rows for own in outcomes) else base.name
     return Ranking(name, policy, chosen, sorted(outcomes, key=place), measures)
 

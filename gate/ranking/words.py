@@ -2,6 +2,7 @@
 
 from gate.base.display import abridge, amounts, change_of, count, listing, shorten, span
 from gate.base.measures import LATENCY, OK, UNITLESS_LATENCY, Measure
+from gate.measure.uncertainty import ALPHA
 from gate.present.tables import TextTable
 from gate.ranking.outcome import Outcome, Result
 from gate.ranking.ranking import VERDICTS, Ranking
@@ -32,13 +33,17 @@ def headline(ranking: Ranking) -> str:
 
 def cautions(ranking: Ranking) -> list[str]:
     found = []
-    if ranking.by and ranking.p_against_best:
+    if ranking.by and ranking.rivals:
         best, by = shorten(ranking.measured[0].name), in_a_sentence(ranking.by)
-        allowing = f"allowing for {count(len(ranking.p_against_best), 'comparison')}"
+        allows = f"That allows for {count(len(ranking.p_against_best), 'comparison')}"
         if tied := [shorten(name, 60) for name in ranking.tied_with_best]:
-            found.append(f"Cannot be told from {best} on {by}, {allowing}: {listing(tied, most=_MOST_NAMED)}.")
+            passes, are = ("passes", "is") if len(tied) == 1 else ("pass", "are")
+            found.append(
+                f"On {by}, {listing(tied, most=_MOST_NAMED)} {are} within chance of {best}, and also {passes}. "
+                f"{allows}, and does not show that they are equal."
+            )
         else:
-            found.append(f"On {by}, {best} differs from every other by more than chance explains, {allowing}.")
+            found.append(f"On {by}, {best} differs beyond chance from every other run that passes. {allows}.")
     if ranking.winner is not None and len(ranking.candidates) > 1:
         found.append(
             "The winner of a sweep was partly picked for its luck, and so looks better than it is. "
@@ -48,10 +53,12 @@ def cautions(ranking: Ranking) -> list[str]:
 
 
 def against_best(ranking: Ranking, outcome: Outcome) -> str:
+    if outcome.verdict == "block":
+        return "may not ship"
     if ranking.by is None or outcome.name not in ranking.p_against_best:
         return "first" if ranking.p_against_best and outcome is ranking.measured[0] else ""
-    if outcome.name in ranking.tied_with_best:
-        return "cannot be told apart"
+    if ranking.p_against_best[outcome.name] >= ALPHA:
+        return "within chance"
     own, best = (run.measures[ranking.by.name].candidate for run in (outcome, ranking.measured[0]))
     return "clearly worse" if ranking.by.worsening(own - best) > 0 else "clearly better" if own != best else "differs"
 

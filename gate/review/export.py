@@ -1,6 +1,7 @@
 """From the log's findings to the reviews file. The dashboard judges those very bytes, so CI can reproduce it."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 from pathlib import Path
 
 from gate.base.names import ROLE_WORDS, SIDES
@@ -16,6 +17,16 @@ from gate.review.log_file import LogError
 from gate.runs.run import Run
 
 FILE_NAME = "reviews.csv"
+
+
+@dataclass(frozen=True, eq=False)
+class Reviewed:
+    as_judged: Decision
+    official: Decision
+    on_record: Sequence[Recorded]
+    applied: Sequence[Recorded]
+    error: str | None
+    """Why the log cannot be read, if it cannot."""
 
 
 def applicable(as_judged: Decision, recorded: Sequence[Recorded]) -> list[Recorded]:
@@ -44,16 +55,22 @@ def after_review(as_judged: Decision, recorded: Sequence[Recorded]) -> Decision:
     return reviewed(as_judged, parse_reviews(FILE_NAME, reviews_csv(as_judged, recorded))) if recorded else as_judged
 
 
-def under_the_log(log: Path | None, as_judged: Decision) -> Decision:
+def under_the_log(log: Path | None, as_judged: Decision, last: Reviewed | None = None) -> Reviewed:
+    """The log is always read. `last` is returned if it says the same, so that nothing is judged again."""
     try:
-        return after_review(as_judged, applicable(as_judged, read(log, as_judged) if log else []))
-    except LogError as error:
-        return with_reviews_unknown(as_judged, error)
+        on_record, error = read(log, as_judged) if log else [], None
+    except LogError as unreadable:
+        on_record, error = [], str(unreadable)
+    if last and last.as_judged is as_judged and (last.on_record, last.error) == (on_record, error):
+        return last
+    applied = applicable(as_judged, on_record)
+    official = _with_reviews_unknown(as_judged, error) if error is not None else after_review(as_judged, applied)
+    return Reviewed(as_judged, official, on_record, applied, error)
 
 
-def with_reviews_unknown(as_judged: Decision, error: LogError) -> Decision:
+def _with_reviews_unknown(as_judged: Decision, error: str) -> Decision:
     """Never a pass: the log may hold a correction that blocks."""
-    problem = Problem("invalid_review", "the decision log", "its corrections cannot be read", str(error))
+    problem = Problem("invalid_review", "the decision log", "its corrections cannot be read", error)
     return reviewed(as_judged, Reviews("the decision log", None, problem=problem))
 
 

@@ -1,7 +1,6 @@
 """The log's corrections in the dashboard: the official decision that follows from them, and their download."""
 
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator
 from functools import partial
 from typing import TypeVar
 
@@ -9,22 +8,13 @@ import streamlit as st
 
 from gate.base.display import count
 from gate.judge.decision import Decision
-from gate.review import export, findings
-from gate.review.findings import Recorded
-from gate.review.log import LogError
+from gate.review import export
+from gate.review.export import Reviewed
 from gate.ui import access, downloads, session
 
 T = TypeVar("T")
 
 _STORE = "_reviewing"
-
-
-@dataclass(frozen=True, eq=False)
-class Reviewed:
-    as_judged: Decision
-    official: Decision
-    on_record: Sequence[Recorded] = ()
-    applied: Sequence[Recorded] = ()
 
 
 def keep(name: str, key: object, build: Callable[[], T]) -> T:
@@ -38,25 +28,14 @@ def forget() -> None:
 
 def official(as_judged: Decision) -> Decision:
     """The log is read on every run, so other reviewers' corrections count at once."""
-    log = access.current().log
-
-    def review(on_record: list[Recorded]) -> Reviewed:
-        applied = export.applicable(as_judged, on_record)
-        return Reviewed(as_judged, export.after_review(as_judged, applied), on_record, applied)
-
-    def unknown(error: LogError) -> Reviewed:
-        return Reviewed(as_judged, export.with_reviews_unknown(as_judged, error))
-
-    try:
-        on_record = [] if log is None else findings.read(log.path, as_judged)
-    except LogError as error:
-        return keep("reviewed", (as_judged, str(error)), partial(unknown, error)).official
-    return keep("reviewed", (as_judged, on_record), partial(review, on_record)).official
+    log, kept = access.current().log, st.session_state.setdefault(_STORE, {})
+    kept["reviewed"] = reviewed = export.under_the_log(log.path if log else None, as_judged, kept.get("reviewed"))
+    return reviewed.official
 
 
 def current() -> Reviewed:
     """For a run of the page that has a decision."""
-    found: Reviewed = st.session_state[_STORE]["reviewed"][1]
+    found: Reviewed = st.session_state[_STORE]["reviewed"]
     return found
 
 

@@ -89,7 +89,7 @@ def test_bars_and_tables_follow_the_chosen_score():
     assert bars == [("Overall", "3.83"), ("Overall", "3.33 ▼"), ("billing", "4.67"), ("billing", "2.33 ▼")]
     assert [own["questions"] for own in values(score_charts.distribution(relevance.grades))[:2]] == [3, 2]
     rows = slicing.group_rows(decision.figures, relevance.measure)
-    assert rows_table(rows, "Group", ["x", "y"])["Change"] == sortable.Numbers([-7 / 3, 4 / 3], "%+,.2f")
+    assert rows_table(rows, "Group", ["x", "y"])["Change"] == sortable.Numbers([-2.33, 1.33], "%+,.2f")
     assert charts.changes(rows).to_dict(validate=True)["layer"]
 
 

@@ -2,6 +2,7 @@ import io
 import json
 import weakref
 from functools import partial
+from pathlib import Path
 
 import pandas as pd
 import pytest
@@ -10,7 +11,8 @@ import gate
 from gate.base.measures import LATENCY, OK
 from gate.cli import main
 from gate.policy.model import Policy
-from gate.ranking import charts, formats
+from gate.present.measure_words import review_table
+from gate.ranking import charts, formats, words
 from gate.ranking.candidates import Candidate, told_apart
 from gate.ranking.ranking import judge_each
 from gate.ranking.table import runs_table
@@ -19,6 +21,7 @@ from gate.readers.inputs import load_bytes
 from gate.runs import preparing
 from tests.small_runs import BASE, BLOCKED, PASSING, from_results, with_column
 
+SAMPLE = Path(__file__).parents[2] / "sample_data" / "graded-scores"
 LACKING = PASSING.rpartition("policy1")[0]
 
 
@@ -154,3 +157,28 @@ def test_the_ends_of_a_likely_range_sort_as_numbers():
     table = runs_table(rank_marks("1100", x="1111", y="0000"), OK)
     for low, change, high in zip(*(table[name].values for name in ("Likely from", "Change", "Likely to")), strict=True):
         assert low < change < high
+
+
+def test_only_a_run_that_passes_is_offered_beside_the_best():
+    runs = {"best": PASSING, "blocked": BLOCKED, "same": BASE.replace("100", "99")}
+    ranking = gate.rank(frame(BASE), {name: frame(run) for name, run in runs.items()})
+    assert ranking.tied_with_best == ["same"]
+    assert words.cautions(ranking)[0].startswith("On pass rate, same is within chance of best, and also passes.")
+    assert words.table(ranking)["Against the first"] == ["first", "within chance", "may not ship"]
+    none_passes = gate.rank(frame(BASE), {"a": frame(BLOCKED), "b": frame(BLOCKED)})
+    assert (words.cautions(none_passes), words.table(none_passes)["Against the first"]) == ([], ["may not ship"] * 2)
+
+
+def test_a_name_from_several_columns_stays_one_item_of_a_list():
+    runs = {("small", 5): BASE, ("large", 5): PASSING, ("large", 9): PASSING, ("small", 9): PASSING}
+    together = pd.concat(frame(run).assign(model=model, k=k) for (model, k), run in runs.items())
+    ranking = gate.rank(together, policy={"where": {"baseline": {"model": "small", "k": "5"}}})
+    assert ranking.baseline == "small / 5"
+    assert words.cautions(ranking)[0].startswith("On pass rate, large / 9 and small / 9 are within chance of large / 5")
+
+
+def test_the_table_rounds_a_change_as_review_does():
+    files = [f"{SAMPLE}/{name}" for name in ("baseline.csv", "candidate.csv", "policy.toml")]
+    ranking, on_review = gate.rank(files[0], [files[1]], files[2]), review_table(gate.compare(*files))[1]
+    assert (ranking.by.name, runs_table(ranking, None)["Change"].values) == ("completeness", [-0.0792])
+    assert (on_review["Measure"][0], on_review["Change"].values[0]) == ("completeness", -0.0792)

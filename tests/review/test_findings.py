@@ -2,7 +2,6 @@
 
 import sqlite3
 from contextlib import closing
-from functools import partial
 
 import numpy as np
 import pytest
@@ -41,7 +40,7 @@ def review(log, decision, *found, author=QA, seen=10**9):
 
 
 def official(log, decision):
-    return export.under_the_log(log.path, decision)
+    return export.under_the_log(log.path, decision).official
 
 
 def test_corrections_follow_a_candidate_that_becomes_the_baseline(log):
@@ -167,7 +166,9 @@ def test_a_policy_that_replaces_a_stricter_one_is_called_out_through_later_edits
 def test_a_ranking_takes_the_logs_corrections(log):
     review(log, check(BASE, PASSING), LEAKED)
     base, candidate = load_bytes("base", BASE.encode()), Candidate("new", lambda: load_bytes("new", PASSING.encode()))
-    (outcome,) = judge_each(base, [candidate], parse_policy(b""), None, review=partial(export.under_the_log, log.path))
+    (outcome,) = judge_each(
+        base, [candidate], parse_policy(b""), None, review=lambda own: export.under_the_log(log.path, own).official
+    )
     assert outcome.reasons == ["leak"]
 
 

@@ -1,11 +1,11 @@
 """Every candidate on offer, judged once under the setup in force, and the way from one of them to its pair."""
 
 from dataclasses import replace
-from functools import partial
 from typing import NoReturn
 
 import streamlit as st
 
+from gate.judge.decision import Decision
 from gate.policy.model import Policy
 from gate.ranking.candidates import Candidate, with_rows, within
 from gate.ranking.outcome import Outcome
@@ -32,7 +32,9 @@ def outcomes(loaded: Files) -> list[Outcome]:
     terms = _without_candidate(policy) if is_one_file else policy
 
     log = access.current().log
-    review = partial(export.under_the_log, log.path if log else None)
+
+    def review(as_judged: Decision) -> Decision:
+        return export.under_the_log(log.path if log else None, as_judged).official
 
     def judge() -> list[Outcome]:
         candidates = [Candidate(name, file.as_run) for name, file in offered.items()] or within(loaded.base, policy)
