@@ -29,10 +29,11 @@ if not len(listed):
         review_desk.agreement(blind=blind)
     st.stop()
 
+is_downloading = False
 if not unlabelled:
     # Above the list, which a search shortens while the mouse is down.
     with bars[1]:
-        downloads.after_typing(
+        is_downloading = downloads.after_typing(
             f"{count(len(listed), 'question')} as CSV",
             partial(questions_csv, questions, listed, results),
             "questions.csv",
@@ -51,6 +52,7 @@ with right:
         review_desk.receipt()
     with st.container():
         shown, form = question_panel.draw(queue, results, int(listed[position]), chosen, blind=blind, marked=marked)
-    # Last, so that its keys work only once their answers are on screen.
-    with form:
-        review_desk.form(queue, shown, following=int(listed[min(position + 1, len(listed) - 1)]))
+    # Last, so that its keys work only once their answers are on screen. They would work behind a dialog too.
+    if not is_downloading:
+        with form:
+            review_desk.form(queue, shown, following=int(listed[min(position + 1, len(listed) - 1)]))

@@ -24,17 +24,18 @@ def button(label: str, build: Callable[[], str | bytes], file_name: str, **looks
     st.download_button(label, access.checked(build), file_name, on_click="ignore", **looks)
 
 
-def after_typing(label: str, build: Callable[[], str | bytes], file_name: str, *, holds: str, mime: str) -> None:
-    """For a file that depends on a text box. `holds` says what is in it.
+def after_typing(label: str, build: Callable[[], str | bytes], file_name: str, *, holds: str, mime: str) -> bool:
+    """For a file that depends on a text box. `holds` says what is in it. True while its dialog is open.
 
     A download button serves what the last run built, from before the box was left. A plain button reruns the page
     first, and nothing can be typed behind its dialog. Its key outlasts a label that changes under the click.
     """
-    if st.button(label, key=f"download {file_name}", icon=":material/download:"):
+    if is_open := st.button(label, key=f"download {file_name}", icon=":material/download:"):
         _file(build, file_name, holds, mime)
+    return is_open
 
 
-@st.dialog("Download")
+@st.dialog("Download", on_dismiss="rerun")
 def _file(build: Callable[[], str | bytes], file_name: str, holds: str, mime: str) -> None:
     show.text(holds)
     button(f"Download {file_name}", build, file_name, mime=mime, type="primary")

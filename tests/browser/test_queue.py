@@ -178,3 +178,9 @@ def test_an_unscored_answer_is_scored_in_the_queue(team, reviewer, policy):
     # Review now has a question that the list as judged may lack, so the two number them differently.
     for row, name in enumerate(["policy1", "faq1"]):
         expect(visitor.go("Review").click_row(row).main.locator(".pg-stack b").filter(has_text=name)).to_be_visible()
+
+
+def test_the_keys_rest_behind_the_download_dialog(team, reviewer):
+    visitor = reviewer().type("Note", "Kept").click("as CSV").press("2").click("Close")
+    press(visitor, "a", "1 of 4 reviewed")
+    assert team.sql("SELECT DISTINCT question, value = judged, reason FROM corrections") == [("policy1", 1, "Kept")]
