@@ -37,5 +37,5 @@ def against_twins(seed: int) -> Iterator[Row]:
 
 
 def _row(work: str, twin: str, hard: Command, easy: Command) -> Row:
-    slow, quick = side_by_side(hard, easy, rounds=3)
-    return work, twin, f"{slow.seconds:.2f} s, {quick.seconds:.2f} s", f"{slow.seconds / quick.seconds:.1f}x"
+    slow, quick = side_by_side(hard, easy, rounds=9)
+    return work, twin, f"{slow.seconds:.2f} s, {quick.seconds:.2f} s", f"{slow.seconds / quick.seconds:.2f}x"

@@ -1,6 +1,7 @@
 """Many decimals, added exactly. Each is the shortest decimal of its float, which is the one that a file wrote."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from typing import Any
@@ -21,8 +22,8 @@ _LIMB_BITS = 32
 class Decimals:
     """Whole numbers over 10**places, each cut into 32-bit limbs so that millions of them add without overflow."""
 
-    limbs: NDArray[np.int64]
-    """One row for each limb, the lowest first."""
+    limbs: Sequence[NDArray[Any]]
+    """The lowest first. The highest carries the sign."""
     places: int
 
     @classmethod
@@ -32,25 +33,24 @@ class Decimals:
         scaled = np.rint(numbers * 10.0**places)
         if not every_digit or (places >= 0 and np.array_equal(scaled / 10.0**places, numbers)):
             whole = scaled.astype(np.int64)
-            return cls(np.stack([whole & (2**_LIMB_BITS - 1), whole >> _LIMB_BITS]), places)
+            return cls([whole & (2**_LIMB_BITS - 1), whole >> _LIMB_BITS], places)
         places = _DECIMAL_DIGITS - 1 - _digits(numbers)
         written = pc.cast(pa.array(numbers), pa.string())
         wide = pc.cast(
             written, options=pc.CastOptions(pa.decimal128(_DECIMAL_DIGITS, places), allow_decimal_truncate=True)
         )
-        limbs = np.frombuffer(wide.buffers()[1], np.uint32, 4 * len(wide)).reshape(-1, 4).T.astype(np.int64, order="C")
-        limbs[-1] = limbs[-1].astype(np.int32)  # The highest limb carries the sign.
-        return cls(limbs, places)
+        *lower, highest = np.frombuffer(wide.buffers()[1], np.uint32, 4 * len(wide)).reshape(-1, 4).T
+        return cls([*lower, highest.view(np.int32)], places)
 
     def summed(self, codes: NDArray[Any], count: int) -> "Decimals":
         """The total for each code."""
         totals = np.zeros((len(self.limbs), count), np.int64)
         for total, limb in zip(totals, self.limbs, strict=True):
-            np.add.at(total, codes, limb)
-        return Decimals(totals, self.places)
+            np.add.at(total, codes, limb.astype(np.int64, copy=False))
+        return Decimals(list(totals), self.places)
 
     def take(self, chosen: NDArray[Any] | slice) -> "Decimals":
-        return Decimals(self.limbs[:, chosen], self.places)
+        return Decimals([limb[chosen] for limb in self.limbs], self.places)
 
     def whole_numbers(self) -> NDArray[np.object_]:
         """Times 10**places, as Python's own integers."""

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from decimal import Decimal
 from fractions import Fraction
 from typing import Any, Literal
@@ -10,7 +10,7 @@ from typing import Any, Literal
 import numpy as np
 from numpy.typing import NDArray
 
-from gate.base.decimals import quick_places
+from gate.base.decimals import Decimals, quick_places
 from gate.base.numbers import Reading, read_float
 
 Direction = Literal["higher", "lower"]
@@ -63,6 +63,7 @@ class Values:
     gaps: NDArray[np.bool_]
     unit: str = "ms"
     """Only a time has another, or "" if it is not known; every other number is taken as it stands."""
+    _decimals: dict[bool, Decimals] = field(default_factory=dict, init=False, repr=False)
 
     @classmethod
     def of(cls, numbers: NDArray[Any], unit: str = "ms") -> "Values":
@@ -76,6 +77,12 @@ class Values:
     def exact(self, number: float, reading: Reading = "decimal") -> Fraction:
         """One of these numbers, in the measure's own unit."""
         return read_float(number, reading) * self.scale
+
+    def decimals(self, *, every_digit: bool) -> Decimals:
+        """With 0 in the gaps. They are kept, since one baseline serves many comparisons."""
+        if every_digit not in self._decimals:
+            self._decimals[every_digit] = Decimals.of(self.filled(0), every_digit=every_digit)
+        return self._decimals[every_digit]
 
     def approximate(self, numbers: Any) -> Any:
         """Some of these numbers in the measure's own unit, as plain float arithmetic has them."""

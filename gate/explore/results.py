@@ -32,9 +32,7 @@ class Scored:
         paired = self.questions.paired
         if self.measure in paired.scores:
             return paired.scores[self.measure]
-        base, candidate = (
-            OneRun(self._values(side), side.question, paired.trials, every_digit=False) for side in paired.sides
-        )
+        base, candidate = (OneRun(self._values(side), side.question, paired.trials) for side in paired.sides)
         return ScorePair(self.measure, base, candidate)
 
     @cached_property

@@ -122,6 +122,7 @@ def _decide(identified: Identified, policy: Policy) -> Decision:
 def judge(paired: Paired, policy: Policy) -> Decision:
     """For a table that is already known to be sound."""
     figures = Figures(paired, policy.counting)
+    figures.prepare_scores()
     return Decision(
         policy, apply_rules(policy, figures, paired), figures, (*paired.unaccounted, *unjudged_quality(policy, figures))
     )

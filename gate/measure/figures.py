@@ -1,6 +1,7 @@
 """Everything that the rules and pages measure of a paired table, each computed once and only if asked for."""
 
 from collections.abc import Callable, Mapping
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from fractions import Fraction
 from functools import cached_property
@@ -20,6 +21,7 @@ from gate.measure.uncertainty import Estimates
 from gate.pairing.table import Paired, Side
 
 P95 = Fraction(95)
+_WORTH_A_THREAD = 20_000
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -81,6 +83,16 @@ def percentile_of(numbers: NDArray[np.float64], values: Values, percentile: Frac
 class Figures:
     paired: Paired
     counting: Counting
+
+    def prepare_scores(self) -> None:
+        """Writing out every digit of the judged scores is the slowest step, so other cores do it during the tests."""
+        if len(self.paired.base) < _WORTH_A_THREAD:
+            return
+        with ThreadPoolExecutor(2) as pool:
+            for side in self.paired.sides:
+                for values in (own for measure, own in side.values.items() if measure.table):
+                    pool.submit(values.decimals, every_digit=True)
+            _ = self.score_tests
 
     def means(self, measure: Measure) -> Means:
         if measure not in self._means:

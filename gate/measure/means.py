@@ -69,14 +69,9 @@ def slices(paired: Paired, measure: Measure, codes: Codes, names: Sequence[str])
     counted = None if measure == OK else paired.scores[measure].in_both
     sizes = np.bincount(codes if counted is None else codes[counted], minlength=len(names)).tolist()
     base, candidate = [Fraction(0)] * len(names), [Fraction(0)] * len(names)
-    trial_counts = np.flatnonzero(np.bincount(paired.trials)).tolist()
-    for trials in trial_counts:
-        chosen: Mask | slice = slice(None) if len(trial_counts) == 1 else paired.trials == trials
-        if counted is not None and not counted.all():
-            chosen = counted & (paired.trials == trials)
-        for totals, sums in zip(
-            (base, candidate), _sums(paired, measure, chosen, codes[chosen], len(names)), strict=True
-        ):
+    for trials in np.flatnonzero(np.bincount(paired.trials)).tolist():
+        chosen = paired.trials == trials if counted is None else counted & (paired.trials == trials)
+        for totals, sums in zip((base, candidate), _sums(paired, measure, chosen, codes, len(names)), strict=True):
             for code, found in enumerate(sums):
                 if found:
                     totals[code] += Fraction(found, trials)
@@ -97,13 +92,13 @@ def slices(paired: Paired, measure: Measure, codes: Codes, names: Sequence[str])
     ]
 
 
-def _sums(paired: Paired, measure: Measure, chosen: Mask | slice, codes: Codes, count: int) -> list[list[Fraction]]:
+def _sums(paired: Paired, measure: Measure, chosen: Mask, codes: Codes, count: int) -> list[list[Fraction]]:
     """For each run and each code, over all the trials of the chosen questions."""
     if measure == OK:
         # Whole numbers this small add exactly in a float.
         passes = paired.base_passes, paired.candidate_passes
-        return [np.bincount(codes, own[chosen], count).astype(np.int64).tolist() for own in passes]
-    return [own.take(chosen).summed(codes, count).fractions() for own in paired.scores[measure].sums]
+        return [np.bincount(codes, own * chosen, count).astype(np.int64).tolist() for own in passes]
+    return [own.fractions() for own in paired.scores[measure].sums(chosen, codes, count)]
 
 
 def together(name: str, parts: Sequence[Slice]) -> Slice:

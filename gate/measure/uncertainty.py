@@ -73,12 +73,13 @@ class Estimates:
         """For each slice that has a question with a value in both runs."""
         count, changed, padding = len(names), self._changed, self._padding
         sizes = np.bincount(codes if self.measure == OK else codes[self._pair.in_both], minlength=count)
-        differences, owners, padded = self.differences[changed], codes[changed].astype(np.int64), sizes + 2
+        differences, steps, trials = self._moves
+        owners, padded = codes[changed].astype(np.int64), sizes + 2
         middle = np.bincount(owners, differences, count) / padded
         squares = np.bincount(owners, differences**2, count) + 2 * padding**2
         spread = Z * np.sqrt((squares / padded - middle**2) / padded)
         reach = 1 if self.measure.unit == "rate" else np.inf
-        p, kept = sign_flip(self._steps[changed], self.paired.trials[changed], owners, count), np.flatnonzero(sizes)
+        p, kept = sign_flip(steps, trials, owners, count), np.flatnonzero(sizes)
         columns = (
             np.maximum(middle - spread, -reach)[kept],
             np.minimum(middle + spread, reach)[kept],
@@ -104,6 +105,11 @@ class Estimates:
         return np.flatnonzero(self._steps)
 
     @cached_property
+    def _moves(self) -> tuple[Floats, Counts, Counts]:
+        """The difference, the step and the trials of each question that changed."""
+        return self.differences[self._changed], self._steps[self._changed], self.paired.trials[self._changed]
+
+    @cached_property
     def _steps(self) -> Counts:
         """The differences of sums, as the smallest whole numbers that keep their proportions."""
         if self.measure == OK:
@@ -118,10 +124,15 @@ class Estimates:
     def _padding(self) -> float:
         if self.measure.unit == "rate":
             return 1.0
+        # The first rows show most continuous scores to be such.
+        is_graded = len(self._written(slice(1000))) <= _MOST_GRADES
+        grades = self._written(slice(None)) if is_graded else ()
+        return float(np.ptp(grades) if 0 < len(grades) <= _MOST_GRADES else np.abs(self.differences).max())
+
+    def _written(self, rows: slice) -> Floats:
+        """The distinct values in these rows of both runs."""
         runs = self._pair.base.values, self._pair.candidate.values
-        written = np.concatenate([own.numbers[~own.gaps] for own in runs])
-        is_graded = len(set(written[:1000].tolist())) <= _MOST_GRADES and len(np.unique(written)) <= _MOST_GRADES
-        return float(np.ptp(written) if is_graded and len(written) else np.abs(self.differences).max())
+        return np.unique(np.concatenate([own.numbers[rows][~own.gaps[rows]] for own in runs]))
 
 
 def of_pass_rates(estimates: Estimates, means: Means) -> Uncertainty:

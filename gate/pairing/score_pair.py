@@ -1,6 +1,6 @@
 """One score or cost in both runs, question by question."""
 
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Iterator
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property
@@ -14,7 +14,6 @@ from gate.runs.cells import Codes, Mask
 
 # Far above the rounding of a float sum, and far below any difference that a file means.
 _CLOSE = 1e-9
-_WORTH_A_THREAD = 20_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -22,16 +21,12 @@ class OneRun:
     values: Values
     question: Codes
     trials: NDArray[np.int64]
-    every_digit: bool
 
     @cached_property
     def means(self) -> NDArray[np.float64]:
         """NaN where any of a question's trials has no value."""
         with np.errstate(invalid="ignore"):
             return np.bincount(self.question, self.values.numbers, len(self.trials)) / self.trials
-
-    def sums(self) -> Decimals:
-        return Decimals.of(self.values.filled(0), every_digit=self.every_digit).summed(self.question, len(self.trials))
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,14 +39,12 @@ class ScorePair:
     def change(self) -> NDArray[np.float64]:
         return self.candidate.means - self.base.means
 
-    @cached_property
-    def sums(self) -> list[Decimals]:
-        """In the baseline and in the candidate, over each question's trials."""
-        runs = self.base, self.candidate
-        if len(self.base.question) < _WORTH_A_THREAD:
-            return [run.sums() for run in runs]
-        with ThreadPoolExecutor() as pool:
-            return list(pool.map(OneRun.sums, runs))
+    def sums(self, chosen: Mask, codes: Codes, count: int) -> Iterator[Decimals]:
+        """In the baseline and then the candidate: each code's total over the trials of its chosen questions."""
+        for run in (self.base, self.candidate):
+            decimals = run.values.decimals(every_digit=self.measure.table is not None)
+            trials = slice(None) if chosen.all() else np.flatnonzero(chosen[run.question])
+            yield decimals.take(trials).summed(codes[run.question[trials]], count)
 
     @cached_property
     def in_both(self) -> Mask:
@@ -76,9 +69,9 @@ class ScorePair:
         size = np.fmax.reduce(
             np.abs(np.concatenate([self.base.values.numbers, self.candidate.values.numbers])), initial=0
         )
-        close = np.flatnonzero(np.abs(excess) <= _CLOSE * size)
-        if len(close):
-            base, candidate = (own.take(close) for own in self.sums)
+        close = np.abs(excess) <= _CLOSE * size
+        if close.any():
+            base, candidate = self.sums(close, np.cumsum(close, dtype=np.int32) - 1, int(close.sum()))
             places = max(base.places, candidate.places, 0)
             before, after = (own.whole_numbers() * 10 ** (places - own.places) for own in (base, candidate))
             allowed = trials[close].astype(object) * (tolerance.numerator * 10**places)

@@ -148,7 +148,7 @@ class Paired:
         """Every measure but `ok` and latency: those that are judged, and then those that are only shown."""
 
         def one_run(side: Side, measure: Measure) -> OneRun:
-            return OneRun(side.values[measure], side.question, self.trials, every_digit=measure.table is not None)
+            return OneRun(side.values[measure], side.question, self.trials)
 
         return {
             measure: ScorePair(measure, one_run(self.base, measure), one_run(self.candidate, measure))

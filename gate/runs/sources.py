@@ -91,7 +91,7 @@ def _names(files: Mapping[str, Input], plan: ReadingPlan) -> dict[str, str]:
     names = {role: file.name for role, file in files.items()}
     if names["base"] != names["candidate"]:
         return names
-    marks = {side: shorten(", ".join(plan.where.get(side, {}).values()), 40) for side in SIDES}
+    marks = {side: shorten(" / ".join(plan.where.get(side, {}).values()), 40) for side in SIDES}
     if not all(marks.values()) or marks["base"] == marks["candidate"]:
         marks = ROLE_WORDS
     return names | {side: f"{names[side]} ({marks[side]})" for side in SIDES}

@@ -5,6 +5,7 @@ import math
 from fractions import Fraction
 from random import Random
 
+import numpy as np
 import pytest
 
 from tests.judge.test_oracle import as_csv, mean
@@ -206,3 +207,10 @@ def test_scores_and_costs_match_the_oracle(seed):
     random = Random(seed)
     for _ in range(75):
         compare_with_the_oracle(random)
+
+
+def test_a_large_run_sums_every_digit_on_other_threads_too():
+    scores = np.random.default_rng(0).normal(0, 1, (2, 20_000)).tolist()
+    sheets = ["id,s\n" + "".join(f"{number},{score!r}\n" for number, score in enumerate(run)) for run in scores]
+    found = check(*sheets, '[scores.s]\nbetter = "higher"\nalpha = 0.05').measures["s"]
+    assert [found.base, found.candidate] == [sum(Fraction(repr(score)) for score in run) / 20_000 for run in scores]
