@@ -140,6 +140,13 @@ class Decision:
         base, candidate = (self.inputs[side].sha256 if side in self.inputs else None for side in SIDES)
         return run_hashes(base, candidate, self.policy.plan) if base and candidate else {}
 
+    @property
+    def reviewable_runs(self) -> dict[str, Run]:
+        """Both or neither: runs that cannot be read or identified have a problem that comes first."""
+        known = self.identified.index.questions if self.identified else {}
+        runs = {side: run for side in SIDES if (run := self.run(side)) is not None and run in known}
+        return runs if len(runs) == len(SIDES) else {}
+
     def run(self, role: str) -> Run | None:
         return self.inputs[role].run if role in self.inputs else None
 

@@ -67,9 +67,8 @@ def reviewed(as_judged: Decision, reviews: Reviews) -> Decision:
     identified, policy = as_judged.identified, as_judged.policy
     assert identified is not None and as_judged.review is None
     sources, index = identified.sources, identified.index
-    runs = {side: run for side in SIDES if (run := as_judged.run(side)) is not None and run in index.questions}
-    # Runs that cannot be read or identified have a problem that comes first.
-    cells, problems = find_cells(reviews, runs, as_judged.run_hashes, index) if len(runs) == 2 else ([], [])
+    runs = as_judged.reviewable_runs
+    cells, problems = find_cells(reviews, runs, as_judged.run_hashes, index) if runs else ([], [])
     new = {
         run: corrected(run, (cell for cell in cells if cell.side == side), policy.plan) for side, run in runs.items()
     }

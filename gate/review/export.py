@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from gate.base.names import ROLE_WORDS, SIDES
+from gate.base.names import ROLE_WORDS
 from gate.base.problems import Problem
 from gate.judge.decision import Decision
 from gate.judge.engine import reviewed
@@ -14,7 +14,6 @@ from gate.readers.reviews_file import COLUMNS, Correction, Reviews, parse_review
 from gate.review.entry import Author
 from gate.review.findings import Finding, Recorded, read
 from gate.review.log_file import LogError
-from gate.runs.run import Run
 
 FILE_NAME = "reviews.csv"
 
@@ -31,7 +30,7 @@ class Reviewed:
 
 def applicable(as_judged: Decision, recorded: Sequence[Recorded]) -> list[Recorded]:
     """Those that bear on what this policy judges. Any other would keep the verdict undecided for good."""
-    runs = _runs(as_judged)
+    runs = as_judged.reviewable_runs
     if not recorded or not runs:
         return []
     fields = {side: correctable(run) for side, run in runs.items()}
@@ -81,16 +80,9 @@ def check_fit(as_judged: Decision, found: Sequence[Finding], author: Author, rea
         raise LogError(f"The gate cannot use this: {problem.message}. {problem.remedy}")
 
 
-def _runs(as_judged: Decision) -> dict[str, Run]:
-    """Both or neither: runs that cannot be read or identified have a problem that comes first."""
-    known = as_judged.identified.index.questions if as_judged.identified else {}
-    runs = {side: run for side in SIDES if (run := as_judged.run(side)) is not None and run in known}
-    return runs if len(runs) == len(SIDES) else {}
-
-
 def _place(as_judged: Decision, reviews: Reviews) -> tuple[list[Cell], list[Problem]]:
     assert as_judged.identified is not None
-    return find_cells(reviews, _runs(as_judged), as_judged.run_hashes, as_judged.identified.index)
+    return find_cells(reviews, as_judged.reviewable_runs, as_judged.run_hashes, as_judged.identified.index)
 
 
 def _correction(as_judged: Decision, own: Finding, reviewer: str, reason: str) -> Correction:

@@ -158,7 +158,7 @@ def test_no_page_sends_a_cell_of_a_leaked_row(inputs):
         app = AppTest.from_function(page, args=(str(PAGES / f"{name}.py"),), default_timeout=60)
         app.session_state["_decision"], app.session_state["_kept"] = decision, {"files": (None, files)}
         app.session_state["_setup_source"], app.session_state["_setup_opened"] = "", {Mark.of(files)}
-        app.session_state["_reviewing"] = {"reviewed": (None, Reviewed(decision, decision, [], [], None))}
+        app.session_state["_reviewing"] = {"reviewed": Reviewed(decision, decision, [], [], None)}
         assert CANARY.encode() not in sent_to_the_browser(app.run())
         for others in (own for own in app.multiselect if name == "setup" and "another column" in own.label):
             assert CANARY.encode() not in sent_to_the_browser(others.set_value(others.options).run())
