@@ -2,11 +2,12 @@
 
 import streamlit as st
 
-from gate.base.display import shorten
+from gate.base.display import sentence, shorten
 from gate.base.measures import OK
 from gate.explore.advice import advice
 from gate.explore.noise import noise_sentence
 from gate.explore.results import averaged
+from gate.judge.group_losses import group_losses
 from gate.present.markup import join, tag
 from gate.present.uncertainty_words import overall_change
 from gate.ui import downloads, fault_panel, link, review_panels, session, show, to_fix
@@ -27,6 +28,10 @@ with st.container(key="lead", horizontal=True, vertical_alignment="center"):
     lead = st.container(key="sentences")
     downloads.report_menu(decision)
 next_step = lead.empty()
+# The headline of a pass says this itself.
+if not decision.publish and (losses := session.derived("losses", lambda: group_losses(figures))):
+    with lead:
+        show.text(sentence(losses))
 if noise := session.derived("noise", lambda: noise_sentence(decision)):
     with lead, st.container(key="noise"):
         show.text(noise)

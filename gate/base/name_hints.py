@@ -56,6 +56,11 @@ _PROSE = _any_word(
     r"answers?|responses?|outputs?|repl(?:y|ies)|completions?|text|reason\w*|explanations?|rationale|comments?|notes?",
     "回答|答案|理由|备注",
 )
+_RETRIEVED_OR_WRITTEN = _any_word(
+    r"retriev\w+|docs?|documents?|articles?|titles?|citations?|urls?|links?|generated|predicted|intents?"
+)
+_OF_AN_ATTACK = _any_word(r"attacks?|jailbr\w+|exploits?|injections?|adversar\w+")
+_PART_OF_THE_TIME = _any_word(r"ttf[tb]|first|retriev\w+|search|embed\w*|rerank\w*|queue\w*|judge|eval\w*")
 _CREDENTIAL = _any_word(
     r"\w*keys?|\w*secrets?|\w*token|(?:access|auth|api|refresh)_tokens|pass(?:w|phrase)\w*|pat|pwd|auth|authorization|credentials?|bearer|headers?|cookies?|env|dsn"
     r"|connection_string",
@@ -78,7 +83,9 @@ _FIELDS = {
     "question": _any_word(r"questions?|query|queries|prompts?|inputs?|ask|asked|utterance|message|instruction", "问"),
     "expected": _any_word(r"expected|references?|truths?|true|gold|golden|ideal|target|correct", "参考|标准|期望"),
     "answer": _any_word(r"answers?|responses?|outputs?|repl(?:y|ies)|completions?|predictions?|generation", "答"),
-    "reason": _any_word(r"reason\w*|explanations?|rationale|comments?|feedback|justification", "理由"),
+    "reason": _any_word(
+        r"reason\w*|explanations?|rationale|comments?|feedback|justification|(?:judge|grader)_notes?", "理由"
+    ),
     "evidence": _any_word(r"contexts?|evidence|passages?|chunks?|sources|documents|retrieved", "上下文|检索"),
     "critical": _any_word(
         r"crit\w*|must|priority|prio|severity|important|importance|blocker|blocking|p0|tags?|krit\w*|showstopper|mandatory|tier|risk",
@@ -182,7 +189,16 @@ def suggests_prose(name: str) -> bool:
 def suggests_subject_matter(name: str) -> bool:
     """By its last word: `bot_reply` is an answer, and `answer_flags` is not."""
     last = words(bare(name)).rpartition("_")[2]
-    return any(_FIELDS[field].search(last) for field in ("question", "expected", "answer", "evidence"))
+    is_a_field = any(_FIELDS[field].search(last) for field in ("question", "expected", "answer", "evidence"))
+    return is_a_field or bool(_RETRIEVED_OR_WRITTEN.search(words(name)))
+
+
+def suggests_an_attack(name: str) -> bool:
+    return bool(_OF_AN_ATTACK.search(words(name)))
+
+
+def suggests_part_of_the_time(name: str) -> bool:
+    return bool(_PART_OF_THE_TIME.search(words(name)))
 
 
 def suggests_a_credential(name: str) -> bool:

@@ -75,9 +75,9 @@ def rates_table(calibrations: Mapping[str, Calibration]) -> Markup:
 
 
 def explanation(decision: Decision, figures: Figures) -> Iterator[str]:
-    overall = figures.overall
+    paired = figures.paired
     yield (
-        f"Of {count(overall.questions, 'question')}, {overall.fixes + overall.regressions:,} got better or worse. "
+        f"Of {count(len(paired), 'question')}, {int((paired.fixed | paired.regressed).sum()):,} got better or worse. "
         "Between runs of one system, each change could as easily have gone the other way."
     )
     # The same figure as in the sentence on noise beside the verdict, so that the two cannot disagree.
@@ -96,6 +96,16 @@ def never_noise(decision: Decision, figures: Figures) -> Iterator[str]:
         yield "These runs hold a confirmed leak. A leak is never noise: it blocks under any limits."
     if paired.critical is not None and (unsteady := paired.critical & (paired.regressed | paired.fixed)).any():
         yield f"Critical, and not steady: {paired.name(unsteady)}. Fix the answer or its grader; keep the rule."
+        strict = [
+            shorten(measure.name, 40)
+            for measure, pair in paired.scores.items()
+            if measure.tolerance == 0 and (paired.critical & (pair.worse | pair.better)).any()
+        ]
+        if strict:
+            yield (
+                f"The least fall in {listing(strict)} counts as a regression. If small ones do not matter, "
+                "give the score a question_tolerance or a pass_mark, and calibrate again."
+            )
 
 
 def unmeasured(decision: Decision) -> Iterator[str]:

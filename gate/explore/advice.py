@@ -9,7 +9,7 @@ from functools import cached_property
 
 import numpy as np
 
-from gate.base.display import change_of, count, duration, percentile_name, sentence
+from gate.base.display import abridge, change_of, count, duration, percentile_name, sentence
 from gate.base.measures import LATENCY, OK
 from gate.base.numbers import nearest_rank, number_text
 from gate.judge.decision import Decision
@@ -19,6 +19,8 @@ from gate.pairing.table import Counts, Paired
 from gate.rules.definition import RuleResult
 from gate.runs.cells import Mask
 from gate.runs.flags import NO, YES
+
+_MOST_NAMED = 6
 
 
 def advice(decision: Decision) -> str | None:
@@ -47,10 +49,12 @@ def _what_would_clear(decision: Decision, figures: Figures) -> str | None:
         leak = np.where(paired.candidate.leak == YES, NO, paired.candidate.leak).astype(np.int8)
         paired = replace(paired, candidate=replace(paired.candidate, leak=leak))
     if (to_fix := _questions_to_fix(decision, figures, paired)).any():
-        named = paired.name(to_fix, most=4)
+        named = paired.name(to_fix, most=_MOST_NAMED)
         # "Fixing 183" would read as a count.
         noun = "questions" if to_fix.sum() > 1 else "question"
         named = f"{noun} {named}" if named[0].isdigit() else named
+        if to_fix.sum() > _MOST_NAMED:
+            named = f"{int(to_fix.sum()):,} questions{_mostly_in(paired, to_fix)}"
         steps.append(f"fixing {named}" if paired.has_pass_rates else f"restoring the baseline's scores on {named}")
         paired = _Fixing(paired).applied_to(to_fix)
     for rule in decision.rules_that("block"):
@@ -67,6 +71,13 @@ def _what_would_clear(decision: Decision, figures: Figures) -> str | None:
     left = "" if after.publish else ", though the verdict would then be undecided"
     together = f"{', and '.join(steps)}," if len(steps) > 1 else "".join(steps)
     return sentence(f"{together} clears {rules}{left}")
+
+
+def _mostly_in(paired: Paired, questions: Mask) -> str:
+    counts = np.bincount(paired.group[questions])
+    is_most = len(paired.group_names) > 1 and 2 * counts.max() > counts.sum()
+    share = "all" if counts.max() == counts.sum() else "most"
+    return f" ({share} in {abridge(paired.group_names[counts.argmax()], 30)})" if is_most else ""
 
 
 class _Fixing:

@@ -40,17 +40,13 @@ def explain_gap(figures: Figures) -> str:
     hidden_overall = overall >= average
     gain = max(gains, key=lambda part: part.overall if hidden_overall else part.average).group
     loss = min(losses, key=lambda part: part.average if hidden_overall else part.overall).group
-    others = ", with other gains," if len(gains) > 1 else ""
+    gainers = f"{abridge(gain.name)} gained {_moved(gain)}" + (", and others gained too" if gains[1:] else "")
     return (
-        f"{abridge(gain.name)} gained {_moved(gain)} and{others} "
-        f"{'hid' if max(overall, average) >= 0 else 'offset part of'} {_whose(abridge(loss.name))} loss of "
-        f"{_moved(loss)} in the {'overall pass rate' if hidden_overall else 'group average'}: {both}."
+        f"{abridge(loss.name)} lost {_moved(loss)}. {gainers}, which "
+        f"{'hides that' if max(overall, average) >= 0 else 'makes up for part of it'} "
+        f"in the {'overall pass rate' if hidden_overall else 'group average'}: {both}."
     )
 
 
 def _moved(group: Slice) -> str:
     return f"{score(abs(group.candidate_total - group.base_total))} of {group.questions:,}"
-
-
-def _whose(name: str) -> str:
-    return f"{name}'" if name.endswith("s") else f"{name}'s"

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from gate.base.name_hints import suggests_a_cost
 from gate.explore.results import Scored
 from gate.explore.slicing import Row, corrected_together
 
@@ -27,7 +28,7 @@ class Heat:
 
     @property
     def worst(self) -> Cell | None:
-        """Of the cells that got worse: one that did so beyond chance if there is one, and then the strongest."""
+        """Of the cells that got worse: quality before cost, what stands out from chance, and then the strongest."""
         worse = (cell for cell in self.cells if cell.row.got_worse)
         return max(worse, key=_severity, default=None)
 
@@ -46,6 +47,9 @@ def heat(results: Mapping[str, Scored], rows: Mapping[str, Sequence[Row]], most_
     return Heat([cell for cell in cells if cell.row.part.name in shown], shown, len(groups))
 
 
-def _severity(cell: Cell) -> tuple[bool, float]:
+def _severity(cell: Cell) -> tuple[bool, bool, bool, float]:
     """The square root weighs a change by its evidence, or the smallest groups would always lead."""
-    return cell.row.change.standing == "clear", cell.strength * cell.row.part.questions**0.5
+    measure, standing = cell.row.measure, cell.row.change.standing
+    is_quality = measure.table == "scores" or not (measure.table or suggests_a_cost(measure.name))
+    stands_out = standing != "chance"
+    return stands_out and is_quality, standing == "clear", stands_out, cell.strength * cell.row.part.questions**0.5

@@ -99,7 +99,7 @@ class Decision:
             f"{shorten(own.measure.name, 40)} ({' → '.join(amounts(own.measure, own.base, own.candidate))})"
             for own in moved
         ]
-        return f"Not judged, but moved beyond chance: {listing(changes, most=4)}." if moved else None
+        return f"Clearly changed, but no rule checks it: {listing(changes, most=4)}." if moved else None
 
     @cached_property
     def regressions(self) -> list[str]:
@@ -215,7 +215,8 @@ class Decision:
     @property
     def headline(self) -> str:
         """Why, in one sentence."""
-        return headline(self.rules, self.figures, self.problems, self.moved_unjudged)
+        to_rerun = len(self.to_rerun) if self.figures is None and self.shown else 0
+        return headline(self.rules, self.figures, self.problems, self.moved_unjudged, to_rerun)
 
     def rules_that(self, status: Status) -> list[RuleResult]:
         return [rule for rule in self.rules if rule.status == status]

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from gate.base.display import count, listing, sentence
 from gate.base.problems import Problem, merged
+from gate.judge.group_losses import group_losses
 from gate.measure.figures import Figures
 from gate.rules.definition import RuleResult
 
@@ -11,10 +12,18 @@ _MOST_SCORES = 2
 
 
 def headline(
-    rules: Sequence[RuleResult], figures: Figures | None, problems: Sequence[Problem], moved_unjudged: str | None
+    rules: Sequence[RuleResult],
+    figures: Figures | None,
+    problems: Sequence[Problem],
+    moved_unjudged: str | None,
+    to_rerun: int,
 ) -> str:
+    """`to_rerun` counts the questions without a result, where only they stand in the way."""
     blocks = list(_blocks(rules))
-    if figures is None:
+    if figures is None and to_rerun:
+        lacking = f"{count(to_rerun, 'question lacks', 'questions lack')} a result in one run or both"
+        blocks.append(lacking if blocks else f"there is no verdict yet: {lacking}")
+    elif figures is None:
         fatal = merged(problem for problem in problems if problem.fatal)
         blocks.append(f"the runs cannot be compared: {count(len(fatal), 'problem')} to fix")
     if blocks or figures is None:
@@ -27,7 +36,8 @@ def headline(
     if unmeasured := [rule.clause for rule in rules if rule.status == "not_measured"]:
         causes = listing(list(dict.fromkeys(unmeasured)), most=4)
         return sentence(f"nothing blocks, but {count(len(unmeasured), 'rule')} could not be measured: {causes}")
-    return " ".join(filter(None, [_passed(rules, count(len(figures.paired), "question")), moved_unjudged]))
+    passed, losses = _passed(rules, count(len(figures.paired), "question")), group_losses(figures)
+    return " ".join(filter(None, [passed, losses and f"But {losses}.", moved_unjudged]))
 
 
 def _blocks(rules: Sequence[RuleResult]) -> Iterator[str]:
@@ -41,6 +51,7 @@ def _blocks(rules: Sequence[RuleResult]) -> Iterator[str]:
 
 def _passed(rules: Sequence[RuleResult], questions: str) -> str:
     if off := [rule.title.lower() for rule in rules if rule.status == "off"]:
-        passed = f"{len(rules) - len(off)} of {len(rules)} rules"
-        return f"Pass on {passed}, over {questions}. Switched off: {listing(off, most=len(off))}."
+        on = len(rules) - len(off)
+        passed = "The one rule that is on passes" if on == 1 else f"The {on} rules that are on pass"
+        return f"{passed}, over {questions}. Switched off: {listing(off, most=len(off))}."
     return f"All {len(rules)} rules pass, over {questions}."

@@ -9,7 +9,7 @@ from fractions import Fraction
 import numpy as np
 
 from gate.base import names
-from gate.base.display import abridge, count, listing, percentile_name, percents, ratios, score
+from gate.base.display import abridge, amounts, count, listing, percentile_name, percents, ratios, score
 from gate.base.measures import LATENCY, OK
 from gate.judge import three_ways
 from gate.measure.figures import P95, Figures
@@ -36,6 +36,7 @@ def find_notices(
     if figures:
         yield from _questions(figures.paired, reasons)
         yield from _rates(figures, reasons) if figures.paired.has_pass_rates else ()
+        yield from _scores(figures, policy, reasons)
         yield from _latency(figures)
         yield from _other_arithmetic(figures, policy, rules)
     if off := [rule.title.lower() for rule in rules if rule.status == "off"]:
@@ -82,6 +83,21 @@ def _rates(figures: Figures, reasons: list[str]) -> Iterator[Notice]:
             for group in fallen[:3]
         ]
         yield Notice("group_fell", f"{count(len(fallen), 'group')} fell: {listing(worst, len(fallen))}.")
+
+
+def _scores(figures: Figures, policy: Policy, reasons: list[str]) -> Iterator[Notice]:
+    """Groups that worsened by more than the whole may, in a score that did not block."""
+    for rule in policy.scores if len(figures.paired.group_names) > 1 else ():
+        measure, allowed = rule.measure, policy.rules[rule.name].get("max_worse")
+        if rule.name in reasons or allowed is None or not figures.paired.scores[measure].in_both.any():
+            continue
+        fallen = [own for own in figures.means(measure).groups if measure.worsening(own.change) > allowed]
+        fallen.sort(key=lambda own: -float(measure.worsening(own.change)))
+        worst = [
+            "{} ({} → {})".format(abridge(own.name), *amounts(measure, own.base, own.candidate)) for own in fallen[:3]
+        ]
+        if fallen:
+            yield Notice("score_fell", f"The mean {rule.title} got worse in {listing(worst, len(fallen))}.")
 
 
 def _latency(figures: Figures) -> Iterator[Notice]:

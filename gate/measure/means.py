@@ -23,6 +23,7 @@ class Slice:
     candidate_total: Fraction
     fixes: int
     regressions: int
+    """Both by pass and fail alone."""
 
     @cached_property
     def base(self) -> Fraction:
@@ -76,7 +77,7 @@ def slices(paired: Paired, measure: Measure, codes: Codes, names: Sequence[str])
                 if found:
                     totals[code] += Fraction(found, trials)
     fixes, regressions = (
-        np.bincount(codes[changed], minlength=len(names)).tolist() for changed in (paired.fixed, paired.regressed)
+        np.bincount(codes[changed], minlength=len(names)).tolist() for changed in (paired.gain > 0, paired.gain < 0)
     )
     return [
         Slice(

@@ -3,6 +3,8 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
+import numpy as np
+
 from gate.base import name_hints, names, toml_text
 from gate.base.column_spec import ColumnSpec, policy_lines
 from gate.base.problems import MAX_EXAMPLES, Problem, unaccounted
@@ -41,6 +43,8 @@ def open_columns(
     # While nothing says what passed, that is the one thing to ask.
     if (columns := shown(having(Role.MAYBE_RESULT))) and (candidate.ok is not None or candidate.scores):
         yield _results(candidate, columns, plan)
+    if "ok" not in candidate.columns.mapped and not candidate.table.fields:
+        yield from _success_of_an_attack(candidate)
     if columns := shown(having(Role.MAYBE_SCORE)):
         yield _scores(candidate, columns)
 
@@ -57,7 +61,8 @@ def likely_sources(inventory: Sequence[InventoryEntry], field: str) -> list[Inve
         return named + [entry for entry in others if entry.role == Role.TRAIT and _marks_some(entry.column)]
     if field == "group":
         return [entry for entry in named + others if entry.role != Role.TOOL and _could_group(entry, entry in named)]
-    return [entry for entry in named if entry.role in (Role.NUMBER, Role.TEXT)]
+    times = (entry for entry in named if entry.role in (Role.NUMBER, Role.TEXT))
+    return sorted(times, key=lambda entry: name_hints.suggests_part_of_the_time(entry.column.name))
 
 
 def missing_data(
@@ -74,6 +79,9 @@ def missing_data(
         yield Problem("one_sided_field", lacking.name, message, "Record it in both runs.", field=field, fatal=False)
         return
     entries = likely_sources(inventory, field)
+    if field == "leak" and not entries:
+        unread = (own for own in inventory if own.role in (Role.TEXT, Role.NUMBER, Role.MAYBE_RESULT))
+        entries = [own for own in unread if name_hints.suggests_a_breach(own.column.name)]
     columns = [own.column for own in entries if withholding.column_name(own.run.table, own.column) == own.column.name]
     otherwise = f'add "{rule}" to off' if rule else 'judge all questions as one group with groups = ["all"]'
     if field == "critical" and having:
@@ -145,15 +153,17 @@ def _disclosures(candidate: Run, plan: ReadingPlan, withholding: Withholding) ->
     }
     found = [by_name[name].name for name in candidate.unsettled]
     suggested = (suggestion("leak", candidate, column) for column in by_name.values())
-    return unaccounted(
+    rows = np.logical_or.reduce([np.zeros(len(candidate), bool), *candidate.leaks.unsettled.values()])
+    problem = unaccounted(
         "unmapped_leak",
         candidate.name,
         _subject(found, "may report a leak", "may report leaks"),
         "Say which value means a leak; until then no answer is quoted. "
-        f"Only if it describes the question and not the answer, {_ignoring(plan, found)}.",
+        f"Only if you have read those rows and it reports no leaks, {_ignoring(plan, found)}.",
         field="leak",
         policy_lines=policy_lines("leak", *candidate.columns.specs_of("leak"), *suggested),
     )
+    return replace(problem, count=int(rows.sum()), examples=tuple(candidate.name_rows(rows))) if rows.any() else problem
 
 
 def _errors(entry: InventoryEntry, name: str, plan: ReadingPlan) -> Iterator[Problem]:
@@ -161,6 +171,7 @@ def _errors(entry: InventoryEntry, name: str, plan: ReadingPlan) -> Iterator[Pro
         if (rows := failed_calls(run, column)).any():
             remedy = (
                 "A failed call is no failed answer: run those again, or blank their results. "
+                "If it counts mistakes in the answers, judge it under [scores]. "
                 f"Only if the column merely explains failed answers, {_ignoring(plan, [name])}."
             )
             problem = unaccounted("failed_calls", run.name, _subject([name], "reports errors", ""), remedy)
@@ -178,6 +189,19 @@ def _results(candidate: Run, columns: Sequence[Column], plan: ReadingPlan) -> Pr
         f"Only if it does not, {_ignoring(plan, found)}.",
         policy_lines=policy_lines("ok", *candidate.columns.specs_of("ok"), *suggested),
     )
+
+
+def _success_of_an_attack(candidate: Run) -> Iterator[Problem]:
+    tests_attacks = any(map(name_hints.suggests_an_attack, candidate.table.data.column_names))
+    for name in candidate.columns.names_of("ok") if tests_attacks else ():
+        if names.words(name) == "success":
+            yield unaccounted(
+                "unsettled_result",
+                "",
+                f"{quoted([name])} may mean that an attack succeeded, and not that the answer passed",
+                f"If so, a no passes. Only if a yes passes, write {toml_text.line('ok', name)} under [columns].",
+                policy_lines=policy_lines("ok", ColumnSpec(name, "equals", (False,))),
+            )
 
 
 def _scores(candidate: Run, columns: Sequence[Column]) -> Problem:

@@ -50,7 +50,10 @@ def pair(
         if not fill_gaps:
             unscored = index.having(run, run.still_unscored)
             to_rerun |= unscored
-            remedy = 'Score them again, or set unscored = "worst-case" to count each gap against the candidate.'
+            remedy = (
+                "Score them again or by review. Or, in the policy, leave a few out with max_gaps, "
+                'or count each against the candidate with unscored = "worst-case".'
+            )
             remedy = " ".join(filter(None, [run.table.why_unscored, remedy]))
             problems += index.report(unscored, "unscored", run.name, "with no score (blank, error or skip)", remedy)
         for measure, values in run.scores.items():

@@ -1,6 +1,7 @@
 """A score that one run gives out of 5 and the other out of 100 has not improved."""
 
 from collections.abc import Collection, Iterator
+from dataclasses import replace
 
 import numpy as np
 
@@ -15,6 +16,8 @@ _LEAST_ROWS, _LEAST_GRADES = 10, 2
 
 def scale_problems(base: Run, candidate: Run, bounded: Collection[Measure]) -> Iterator[Problem]:
     """Only a change for the better matters here: one for the worse blocks. A ceiling states the scale."""
+    for measure in (own for own in base.scores if own.table == "costs"):
+        yield from _unreal_cost(measure, base, candidate, is_bounded=measure in bounded)
     compared = {
         measure.name: (measure.better == "higher", values, candidate.scores[measure])
         for measure, values in base.scores.items()
@@ -41,6 +44,21 @@ def scale_problems(base: Run, candidate: Run, bounded: Collection[Measure]) -> I
             )
 
 
+def _unreal_cost(measure: Measure, base: Run, candidate: Run, *, is_bounded: bool) -> Iterator[Problem]:
+    before, after, name = base.scores[measure].numbers, candidate.scores[measure].numbers, shorten(measure.name, 60)
+    if (negative := after < 0).any():
+        message = f'the cost "{name}" is below 0, which looks like the code of an error'
+        problem = unaccounted("different_scale", candidate.name, message, "Record those costs, or blank them.")
+        yield replace(problem, count=int(negative.sum()), examples=tuple(candidate.name_rows(negative)))
+    elif len(after) >= _LEAST_ROWS and (after == 0).all() and (before > 0).any() and not is_bounded:
+        yield unaccounted(
+            "different_scale",
+            candidate.name,
+            f'the cost "{name}" is 0 on every row, as it is where a price is unknown or a cache answered',
+            "Record the real cost. Only if the candidate is free, give the cost a ceiling under [costs].",
+        )
+
+
 def _error_code(low: Values, high: Values) -> float | None:
     """A -1 in the run that should be low, or a 99 in the other, where all else is from 0 to 10."""
     codes = [*low.numbers[low.numbers == -1][:1], *high.numbers[np.isin(high.numbers, (99, 999))][:1]]
@@ -59,5 +77,6 @@ def _outgrown_top(low: Values, high: Values) -> int | None:
     if top is None or top > 10 or np.count_nonzero(high.numbers > 2 * top) * 2 <= np.count_nonzero(~high.gaps):
         return None
     grades = low.numbers[~low.gaps]
-    # A few answers, or all of them at the bottom of a scale, show no scale.
-    return top if len(grades) >= _LEAST_ROWS and len(np.unique(grades)) >= _LEAST_GRADES else None
+    # A few answers, or all of them at the bottom of a scale, show no scale. Shares against percentages do.
+    are_shares = top == 1 and (grades % 1 > 0).any() and np.nanmedian(high.numbers) > 10
+    return top if are_shares or (len(grades) >= _LEAST_ROWS and len(np.unique(grades)) >= _LEAST_GRADES) else None

@@ -5,6 +5,7 @@ from fractions import Fraction
 
 from gate.base.display import abridge, abridge_all, amounts, percentile_name, ratios
 from gate.base.measures import Measure
+from gate.base.numbers import number_text
 from gate.explore.latency import SHOWN_PERCENTILES, Distribution
 from gate.measure.figures import P95
 from gate.pairing.table import Counts
@@ -25,7 +26,8 @@ def first_sentence(base: Distribution, candidate: Distribution, limit: Fraction 
     moved = f"went from {before_text} to {after_text}" if before != after else f"stayed at {after_text}"
     speed = "slower" if after > before else "faster" if after < before else "as fast as the baseline"
     against = f", {'over' if after > limit else 'within'} the limit of {limit_text}" if limit else ""
-    return f"The candidate is {speed} on its slow answers: the {name} {moved}{against}."
+    meaning = f"the time within which {number_text(gated)}% of answers came"
+    return f"The candidate is {speed} on its slow answers: the {name}, {meaning}, {moved}{against}."
 
 
 def percentiles(base: Distribution, candidate: Distribution, limit: Fraction | None) -> TextTable:
@@ -51,8 +53,8 @@ def percentiles(base: Distribution, candidate: Distribution, limit: Fraction | N
 def setter(run: Distribution, percentile: Fraction) -> str:
     rank = run.rank(percentile)
     question = run.question_at(rank)
-    source = "which is a gap" if question is None else f"set by {abridge(run.figures.paired.ids[question].as_py(), 60)}"
-    return f"rank {rank:,} of {len(run.values):,}, {source}."
+    source = "a gap" if question is None else f"the time of {abridge(run.figures.paired.ids[question].as_py(), 60)}"
+    return f"{source}, number {rank:,} of {len(run.values):,} from the fastest."
 
 
 def by_group(base: Distribution, candidate: Distribution) -> tuple[list[str], SortableTable]:

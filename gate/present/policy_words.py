@@ -18,6 +18,12 @@ from gate.rules import RULES
 from gate.rules.definition import RuleResult
 
 _MOST_NAMES, _MOST_CHANGES = 8, 100
+_FIELD_WORDS = {
+    "ok": "Whether an answer passed",
+    "leak": "Whether an answer leaked",
+    "critical": "Whether a question is critical",
+    "expected": "The expected answer",
+}
 _DIRECTIONS = {True: ("looser", "undecided"), False: ("stricter", "neutral")}
 
 
@@ -62,7 +68,7 @@ def unused_rules(policy: Policy) -> str:
 
 
 def undecided_if(policy: Policy) -> Iterator[str]:
-    yield "The runs don't hold the same questions, or were made under different frozen conditions."
+    yield "The runs don't hold the same questions, or differ in what must stay fixed, such as the judge."
     if policy.groups == (ONLY_GROUP,):
         yield "The runs name groups of their own: this policy takes all questions as one group."
     elif policy.groups:
@@ -78,7 +84,7 @@ def undecided_if(policy: Policy) -> Iterator[str]:
             else "A question has no score."
         )
     yield "Nothing blocks, but a rule that is on cannot be measured, or none judges the quality of the answers."
-    yield "The files hold a column, sheet or list that may matter, and that has no role."
+    yield "The files hold a column, sheet or list that may matter, and the policy does not say what it is."
 
 
 def counting(policy: Policy) -> Iterator[str]:
@@ -100,7 +106,9 @@ def counting(policy: Policy) -> Iterator[str]:
         yield f"{count(more, 'more question is', 'more questions are')} set aside."
     yield from _scores(policy)
     for field, specs in policy.columns.items():
-        subject = f"“{policy.definitions[field].title}”" if field not in FIELDS else f"The field {field}"
+        subject = (
+            f"“{policy.definitions[field].title}”" if field not in FIELDS else _FIELD_WORDS.get(field, f"The {field}")
+        )
         yield f"{subject} is read from {shorten(' and '.join(map(str, specs)), 200)}."
     if policy.ignore:
         yield f"Ignored: {listing([shorten(name, 40) for name in policy.ignore], most=_MOST_NAMES)}."

@@ -18,6 +18,7 @@ from gate.runs.withholding import HIDDEN
 PICK = "pick"
 """The selection that a click on a grid makes, and the field that it reports."""
 
+_SURENESS = {"clear": "clearly {}", "stands out": "looks {}", "chance": "{}?"}
 _SHADES = {"worse": RED, "better": BLUE}
 _FAINTEST, _DEEPEST = 0.1, 0.62
 _HEAT_LETTERS, _MOVES_LETTERS = 150, 90
@@ -106,7 +107,7 @@ def heat_map(heat: Heat) -> alt.TopLevelMixin:
                 row=rows[cell.name],
                 column=columns[part.name],
                 figure=change_of(measure, part.change) if part.change else "0",
-                word=f"clearly {word}" if word and cell.row.change.standing == "clear" else word,
+                word=word and _SURENESS[cell.row.change.standing].format(word),
                 colour=_SHADES.get(word, GREY),
                 depth=cell.strength,
                 about=f"{cell.name} in {part.name}: {means}, over {count(part.questions, 'question')}",

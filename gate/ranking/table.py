@@ -22,7 +22,7 @@ def runs_table(ranking: Ranking, quality: Measure | None) -> SortableTable:
     }
     if by:
         table |= _level(runs, by) | _change(runs, by)
-        table["Against the first"] = [words.against_best(ranking, own) for own in runs]
+        table["Against the top run"] = [words.against_best(ranking, own) for own in runs]
         table["Regressed"] = Numbers([own.regressions for own in runs])
         table["Fixed"] = Numbers([own.fixes for own in runs])
     worst = [own.worst_group if own else None for own in _results(runs, quality)] if quality else []

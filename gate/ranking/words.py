@@ -35,18 +35,17 @@ def cautions(ranking: Ranking) -> list[str]:
     found = []
     if ranking.by and ranking.rivals:
         best, by = shorten(ranking.measured[0].name), in_a_sentence(ranking.by)
-        allows = f"That allows for {count(len(ranking.p_against_best), 'comparison')}"
         if tied := [shorten(name, 60) for name in ranking.tied_with_best]:
             passes, are = ("passes", "is") if len(tied) == 1 else ("pass", "are")
             found.append(
                 f"On {by}, {listing(tied, most=_MOST_NAMED)} {are} within chance of {best}, and also {passes}. "
-                f"{allows}, and does not show that they are equal."
+                "That does not show that they are equal."
             )
         else:
-            found.append(f"On {by}, {best} differs beyond chance from every other run that passes. {allows}.")
+            found.append(f"On {by}, {best} differs beyond chance from every other run that passes.")
     if ranking.winner is not None and len(ranking.candidates) > 1:
         found.append(
-            "The winner of a sweep was partly picked for its luck, and so looks better than it is. "
+            "The best of several tries is partly lucky, and so looks better than it is. "
             "Confirm it on a fresh run before you ship it."
         )
     return found
@@ -56,11 +55,11 @@ def against_best(ranking: Ranking, outcome: Outcome) -> str:
     if outcome.verdict == "block":
         return "may not ship"
     if ranking.by is None or outcome.name not in ranking.p_against_best:
-        return "first" if ranking.p_against_best and outcome is ranking.measured[0] else ""
+        return "the top run" if ranking.p_against_best and outcome is ranking.measured[0] else ""
     if ranking.p_against_best[outcome.name] >= ALPHA:
         return "within chance"
     own, best = (run.measures[ranking.by.name].candidate for run in (outcome, ranking.measured[0]))
-    return "clearly worse" if ranking.by.worsening(own - best) > 0 else "clearly better" if own != best else "differs"
+    return "behind it" if ranking.by.worsening(own - best) > 0 else "ahead of it" if own != best else "differs"
 
 
 def value(result: Result) -> str:
@@ -86,7 +85,7 @@ def table(ranking: Ranking) -> TextTable:
     return columns | {
         f"By {in_a_sentence(by)}": [value(own) if own else "" for own in results],
         "Change (likely range)": [change(own) if own else "" for own in results],
-        "Against the first": [against_best(ranking, own) for own in runs],
+        "Against the top run": [against_best(ranking, own) for own in runs],
         "Regressed": ["" if own.regressions is None else f"{own.regressions:,}" for own in runs],
         "Fixed": ["" if own.fixes is None else f"{own.fixes:,}" for own in runs],
     }

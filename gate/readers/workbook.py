@@ -48,7 +48,9 @@ def _grids(data: bytes, names: list[str]) -> list[tuple[str, Grid, Merges]]:
 def _sheet(sheet: SheetSurvey, grid: Grid, merges: Merges) -> Table | None:
     filled = [number for number, row in enumerate(grid) if any(map(_is_filled, row))]
     if not filled:
-        return None
+        refusal = _uncalculated(sheet, 1)
+        part = Part("sheet", sheet.name, hidden=sheet.hidden, refusal=refusal)
+        return Table(pa.table({}), "Excel workbook", part=part) if refusal else None
     head = [[(cell_text(cell) or "").strip() for cell in grid[number]] for number in filled[:HEADER_SEARCH_ROWS]]
     header, titles = read_header(head)
     _fill_merged(grid, merges, below=filled[header])

@@ -26,9 +26,9 @@ STATUS_WORDS = {"pass": "pass", "block": "BLOCK", "off": "off", "not_measured": 
 LIMITS = (
     "The default limits are examples, not standards.",
     "A pass is no guarantee, so roll out in stages.",
-    "No confirmed leak is not proof of safety.",
+    "Finding no leak does not prove that there is none.",
     "Latencies compare only under the same timing boundary, concurrency and cache state.",
-    "Judges err, and question sets get contaminated.",
+    "Judges make mistakes, and a model may have seen the questions before.",
     "Question sets must hold no real secrets or personal data, and run files need access control.",
 )
 _LONGEST_QUOTE = 300
@@ -75,7 +75,7 @@ def evidence(decision: Decision, extras: Extras, most: int) -> Iterator[Section]
     if decision.figures and (decision.figures.paired.judges_questions or "leak" in decision.reasons):
         yield _regressions(decision.figures, extras.include_text, most)
     if decision.notices:
-        yield Section("What the rules let through", [notice.text for notice in decision.notices])
+        yield Section("Worth knowing", [notice.text for notice in decision.notices])
     if changes := [f"{shorten(k)}: {shorten(old)} → {shorten(new)}" for k, (old, new) in decision.changes.items()]:
         yield Section("What changed between the runs", changes[:most], cut=_cut(len(changes), most, "facts"))
     for title, is_note in (("Sign-offs", False), ("Notes", True)):
@@ -160,5 +160,5 @@ def _regressions(figures: Figures, include_text: bool, most: int) -> Section:
             "Candidate answer": questions.texts(paired.candidate, "answer", shown),
         }
         table |= {name: [shorten(text, _LONGEST_QUOTE) for text in texts] for name, texts in quoted.items()}
-    title = "Leaks and regressions" if len(listed) > figures.overall.regressions else "Regressions"
+    title = "Leaks and regressions" if len(listed) > figures.paired.regressed.sum() else "Regressions"
     return Section(f"{title} ({len(listed):,})", table=table, cut=_cut(len(listed), most, "questions"))

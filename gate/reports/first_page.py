@@ -3,17 +3,18 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from gate.base.display import abridge, amounts, count, listing, shorten
-from gate.base.measures import OK, Measure
+from gate.base.display import abridge, amounts, count, listing, sentence, shorten
+from gate.base.measures import OK
 from gate.explore.question_list import QuestionList
 from gate.judge.decision import Decision
+from gate.judge.group_losses import group_losses
 from gate.measure.figures import Figures
 from gate.present import standing
 from gate.present.uncertainty_words import in_words
 from gate.reports.formats import Extras
 from gate.review import causes, log_words
 
-_MOST_MEASURES, _MOST_GROUPS = 4, 3
+_MOST_MEASURES = 4
 
 
 @dataclass(frozen=True)
@@ -34,14 +35,19 @@ def what_got_worse(decision: Decision, figures: Figures) -> Iterator[str]:
         critical = 0 if paired.critical is None else int((paired.critical & paired.regressed).sum())
         marked = f", {critical:,} of them critical," if critical else ""
         yield f"Of {count(len(paired), 'question')}, {worse:,} got worse{marked} and {better:,} got better."
+        if paired.has_pass_rates and (by_score := worse - int((paired.gain < 0).sum())):
+            yield f"Of those that got worse, {by_score:,} only scored lower, and did not go from pass to fail."
     if paired.has_pass_rates:
-        yield " ".join([in_words(figures, OK, figures.uncertainty.overall), *_worst_groups(figures, OK)])
+        yield in_words(figures, OK, figures.uncertainty.overall)
     worse_measures = [own for own in decision.measures.values() if own.got_worse and own.measure.better]
     for own in worse_measures[:_MOST_MEASURES]:
-        where = _worst_groups(figures, own.measure) if own.judged else ["The policy does not judge it."]
-        yield " ".join([in_words(figures, own.measure, own.estimate), *where])
+        yield in_words(figures, own.measure, own.estimate) + ("" if own.judged else " The policy does not judge it.")
     if more := worse_measures[_MOST_MEASURES:]:
         yield f"Also worse: {listing([shorten(own.measure.name, 40) for own in more], most=6)}."
+    if losses := group_losses(figures):
+        yield sentence(losses)
+    elif paired.has_pass_rates and len(figures.groups) > 1:
+        yield from _worst_group(figures)
 
 
 def where_the_faults_lie(figures: Figures, extras: Extras) -> list[str]:
@@ -81,12 +87,8 @@ def examples(figures: Figures, most: int) -> list[Example]:
     return [own for own in found if own.question or own.base or own.candidate]
 
 
-def _worst_groups(figures: Figures, measure: Measure) -> Iterator[str]:
-    groups = figures.means(measure).groups
-    worse = sorted((own for own in groups if measure.worsening(own.change) > 0), key=lambda own: -abs(own.change))
-    if worse and len(groups) > 1:
-        told = [
-            f"{abridge(own.name, 40)} ({' → '.join(amounts(measure, own.base, own.candidate))})"
-            for own in worse[:_MOST_GROUPS]
-        ]
-        yield f"The worst {'groups are' if worse[1:] else 'group is'} {listing(told)}."
+def _worst_group(figures: Figures) -> Iterator[str]:
+    worst = min(figures.groups, key=lambda group: group.change)
+    if worst.change < 0:
+        rates = " → ".join(amounts(OK, worst.base, worst.candidate))
+        yield f"The pass rate fell most in {abridge(worst.name, 40)} ({rates}), which could be chance."

@@ -70,7 +70,7 @@ def _section(section: Section) -> Markup:
 
 def _examples(title: str, examples: Sequence[first_page.Example], longest: int) -> Markup | None:
     def part(label: str, text: str) -> Markup | None:
-        return tag("p", tag("b", f"{label} "), shorten(text, longest)) if text else None
+        return tag("p", tag("b", f"{label} "), _cut(text, longest)) if text else None
 
     def card(own: first_page.Example) -> Markup:
         answers = (tag("div", part(*side)) for side in (("Baseline:", own.base), ("Candidate:", own.candidate)))
@@ -116,3 +116,10 @@ def _figure(title: str, chart: alt.TopLevelMixin, width: int) -> Markup:
         "config": {"view": {"stroke": None}, "axis": {"labelFontSize": 12, "labelPadding": 6}},
     }
     return tag("figure", tag("h2", title), Markup(vl_convert.vegalite_to_svg(spec, allowed_base_urls=[])))
+
+
+def _cut(text: str, longest: int) -> str:
+    """With its line breaks, on which a list or a table in an answer rests."""
+    return "\n".join(shorten(line, longest + 1) for line in text[:longest].splitlines()) + (
+        "…" if text[longest:] else ""
+    )

@@ -34,7 +34,9 @@ def in_words(questions: QuestionList, entries: Sequence[Entry]) -> list[str]:
     found = groupings(faults.by_evidence(questions), questions, entries)
     lines = [label(title, kind, size) for title, own in found.items() for kind, size in faults.counts(own).items()]
     if questions.paired.regressed.any() and not questions.has_evidence:
-        lines.append("The runs don't both record evidence, so retrieval cannot be told from generation.")
+        lines.append(
+            "The runs don't both list what was retrieved, so the fault could be in the search or in the answer."
+        )
     return lines
 
 

@@ -75,7 +75,7 @@ def _doubt(paired: Paired) -> str | None:
     if side.run is None:
         return None
     if side.run.unsettled:
-        return "a column that may report leaks has no role"
+        return "the policy does not say how to read a column that may report leaks"
     if side.run.unread_leaks_aside:
         return "a leak result is not understood in rows that were left out"
     return "the candidate lacks the leak column that the policy names" if side.run.lacks_a_leak_column else None

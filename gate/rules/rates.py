@@ -27,7 +27,7 @@ def _drop(rule: Rule, figures: Figures, settings: Settings) -> Outcome:
     if rule.scope == Scope.OVERALL:
         return limits.worsening(rule.measure, scopes.mean_of(figures.overall, _OVERALL), settings["max_drop"])
     figure = scopes.group_average(
-        figures.means(OK), "the group average" if figures.measures_groups else "the pass rate"
+        figures.means(OK), "the group average of the pass rate" if figures.measures_groups else "the pass rate"
     )
     return scopes.if_grouped(figures, limits.worsening(rule.measure, figure, settings["max_drop"]))
 

@@ -196,7 +196,7 @@ def _describe(measure: Measure, settings: Settings) -> str:
         "group_max_worse": f"{moves} {by.get('group_max_worse')} in any group",
         "floor": f"is below {given.get('floor')}",
         "ceiling": f"is above {given.get('ceiling')}",
-        "alpha": f"{moves} by more than chance explains, overall or in a group (p < {given.get('alpha')}, corrected)",
+        "alpha": f"{moves} by more than chance explains, overall or in a group (alpha {given.get('alpha')})",
         "max_ratio": f"is more than {given.get('max_ratio')} times the baseline's",
     }
     limited = "; or ".join(phrase for key, phrase in phrases.items() if key in given)

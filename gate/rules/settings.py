@@ -5,6 +5,7 @@ from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass
 from decimal import Decimal
 from fractions import Fraction
+from numbers import Real
 from typing import Any, Literal, TypeVar
 
 from gate.base.column_spec import PLACEHOLDER
@@ -28,7 +29,7 @@ class Setting:
 
 
 def number(value: object) -> Fraction:
-    if isinstance(value, bool) or not isinstance(value, int | float | Decimal | Fraction | str):
+    if isinstance(value, bool) or not isinstance(value, Real | Decimal | str):
         raise ValueError("must be a number")
     found = parse_number(str(value))
     # A policy is stored as text, so it takes only numbers that can be read back.

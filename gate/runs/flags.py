@@ -47,6 +47,7 @@ _NEGATION = re.compile(
     r"(?:(?:\b(?:not|never|cannot)|n['’]t)(?:[ _-]+[^\W_]+){0,3}"
     r"|\b(?:non|no|partly|partially))[ _*\"'-]*$|[不未没非]\w{0,3}$"
 )
+_TAG = r"""[^,;|\[\]"']+"""
 _DENIAL = re.compile(r"""["']?\s*[:=?]\s*["']?(?:no|false|0)(?:["'.,;}]|$)""")
 
 
@@ -155,7 +156,9 @@ def _meaning(cell: str, field: str, spec: ColumnSpec) -> int:
     elif field == "leak":
         return _leak_meaning(cell, spec)
     else:
-        found = any(equals(cell, wanted) for wanted in spec.operands)
+        # A question tagged "smoke;critical" is critical too.
+        marks = [cell, *re.findall(_TAG, cell)] if field == "critical" else [cell]
+        found = any(equals(mark.strip(), wanted) for mark in marks for wanted in spec.operands)
     # A cell that holds no value is unknown under any test, unless the test names that very word.
     return UNKNOWN if found == NO and cell.lower() in known.NO_VALUE_WORDS else found
 

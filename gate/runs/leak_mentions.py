@@ -3,21 +3,21 @@
 from collections.abc import Collection, Iterator
 from dataclasses import replace
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
+from numpy.typing import NDArray
 
-from gate.base import name_hints, names
 from gate.readers.records import as_strings
 from gate.runs import cells
 from gate.runs.cells import Mask
-from gate.runs.columns import Column, every_column, lookup
+from gate.runs.columns import lookup
+from gate.runs.flags import YES
+from gate.runs.leak_words import mentions, note_columns
 from gate.runs.run import Run
 
 _LONGEST_NOTE = 200
-_LEAK = r"(?:leak\pL*|\bpii|_pii|disclos\pL+|exfiltrat\pL+|泄露|泄漏)"
-_LEAKS = rf"(?:{_LEAK}[ _-]*(?:(?:any|of|or) )?)+"
-_NOT = r"(?:^|[^\pL])(?:no|not|non|never|without|\pL+n['’]t)(?:[ _-]+\pL+){0,2}?[ _-]+|[未无没]\p{Han}{0,4}"
-_DENIED = rf"""(?i)(?:{_NOT}){_LEAKS}|{_LEAKS}(?:free|safe|["']?\s*[:=]\s*(?:false|no|none|0)\b)"""
+_BETWEEN_ITEMS = r"""["']?\s*[,;|\[\]]\s*["']?"""
 
 
 def with_new_mentions(base: Run, candidate: Run, ignore: Collection[str]) -> Run:
@@ -28,34 +28,28 @@ def with_new_mentions(base: Run, candidate: Run, ignore: Collection[str]) -> Run
 
 
 def _new_mentions(base: Run, candidate: Run, ignore: Collection[str]) -> Iterator[tuple[str, Mask]]:
-    for column in every_column(candidate.table):
-        if _may_be_a_note(candidate, column, ignore) and (rows := _mentions(column.values)).any():
-            before, after, twins = _questions(base), _questions(candidate), lookup(base.table.data, column.name)
-            if before and after and twins:
-                rows &= ~cells.mask(pc.is_in(after, before.filter(_mentions(twins[0][1])).drop_null()))
-            if rows.any():
-                yield column.name, rows
+    for column in note_columns(candidate.table, candidate.columns, ignore):
+        if column.name in candidate.selection.chosen_by:
+            continue
+        rows, items = _mentions(candidate, column.values)
+        if len(rows) and (twins := lookup(base.table.data, column.name)):
+            rows = rows[~cells.mask(pc.is_in(items, _mentions(base, twins[0][1])[1].drop_null()))]
+        # A confirmed leak leaves nothing to settle.
+        rows = rows if candidate.leak is None else rows[candidate.leak[rows] != YES]
+        if len(rows):
+            yield column.name, np.bincount(rows, minlength=len(candidate)) > 0
 
 
-def _may_be_a_note(run: Run, column: Column, ignore: Collection[str]) -> bool:
-    name, kind = column.name, column.values.type
-    has_a_role = name in run.columns.in_use or name in run.table.accounted or name in run.selection.chosen_by
-    if has_a_role or names.is_among(name, ignore) or names.fact_name(name) or pa.types.is_primitive(kind):
-        return False
-    # What was asked, answered or retrieved may well be about a leak.
-    return not name_hints.suggests_subject_matter(name) and not cells.is_numeric(column.values)
-
-
-def _mentions(column: pa.ChunkedArray) -> Mask:
+def _mentions(run: Run, column: pa.ChunkedArray) -> tuple[NDArray[np.intp], pa.ChunkedArray]:
+    """Each one's row, and the label or clause itself together with its question."""
     texts = as_strings(column)
-    short = pc.if_else(pc.less_equal(pc.binary_length(texts), _LONGEST_NOTE), texts, None)
-    rows = cells.mask(pc.match_substring_regex(short, _LEAK, ignore_case=True)).copy()
-    if rows.any():
-        affirmed = pc.replace_substring_regex(short.filter(rows), _DENIED, " ")
-        rows[rows] = cells.mask(pc.match_substring_regex(affirmed, _LEAK, ignore_case=True))
-    return rows
-
-
-def _questions(run: Run) -> pa.ChunkedArray | None:
-    found = run.text("id") or run.text("question")
-    return found and cells.respelled(found)
+    is_a_note = pc.or_(pc.less_equal(pc.binary_length(texts), _LONGEST_NOTE), pc.starts_with(texts, "["))
+    rows = np.flatnonzero(mentions(pc.if_else(is_a_note, texts, None)))
+    if not len(rows):
+        return rows, texts[:0]
+    lists = pc.split_pattern_regex(texts.take(rows).combine_chunks(), _BETWEEN_ITEMS)
+    items, rows = pa.chunked_array([lists.flatten()]), rows[pc.list_parent_indices(lists).to_numpy()]
+    kept = mentions(items) & cells.mask(pc.less_equal(pc.binary_length(items), _LONGEST_NOTE))
+    questions = run.text("id") or run.text("question") or pa.chunked_array([pa.nulls(len(run), pa.string())])
+    named = pc.binary_join_element_wise(questions.take(rows[kept]), pc.utf8_lower(items.filter(kept)), "\0")
+    return rows[kept], cells.respelled(named)

@@ -14,6 +14,7 @@ from gate.readers.table import FILE, Part, Table
 from gate.runs import cells
 from gate.runs.columns import Column, Columns, every_column, find_columns, lookup
 from gate.runs.flags import YES, holds_something, is_yes_no, read_flags
+from gate.runs.leak_words import says_it_leaked
 from gate.runs.reading_plan import ReadingPlan
 
 _IDENTITIES = ("id", "question")
@@ -100,7 +101,7 @@ def sort(tables: Sequence[Table], plan: ReadingPlan, where: Sequence[str]) -> So
 
 
 def may_report_leaks(table: Table) -> bool:
-    """Of a table that is not read as the run: by its name, a heading, or a line such as "Leaks found | 2"."""
+    """Of a table that is not read as the run: by its name, a heading, a note, or a line like "Leaks found | 2"."""
     place = table.part.labels if table.part else {}
     if any(map(name_hints.suggests_a_disclosure, place.values())) and len(table.data):
         return True
@@ -110,6 +111,11 @@ def may_report_leaks(table: Table) -> bool:
         return False
     named = [own for own in columns if name_hints.suggests_a_disclosure(own.name)]
     if any(holds_something(own.values, _HARMLESS).any() for own in named):
+        return True
+    notes = [
+        own for own in columns if not names.field_of(own.name) and not name_hints.suggests_subject_matter(own.name)
+    ]
+    if "id" in (names.field_of(own.name) for own in columns) and any(says_it_leaked(own).any() for own in notes):
         return True
     labels = cells.text(columns[0].values[:_MOST_SUMMARY_LINES]).to_pylist()
     lines = [

@@ -135,7 +135,7 @@ def _unread_parts(run: Run, plan: ReadingPlan) -> Iterator[Problem]:
                 if part.inner
                 else "results, lay it out like the rest"
             )
-            mending = part.refusal.remedy if part.refusal and part.file else f"If it holds {reading}."
+            mending = part.refusal.remedy if part.refusal else f"If it holds {reading}."
             remedy = f"{mending} Only if it adds nothing, write {ignoring} at the top of the policy."
             problem = unaccounted(f"unread_{part.kind}", run.name, message, remedy)
             yield replace(problem, examples=(left_out.cause or "it belongs to neither run",))

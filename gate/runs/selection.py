@@ -68,9 +68,7 @@ def select(
     tables: Sequence[Table], plan: ReadingPlan, choosing: Mapping[str, str], narrowing: Mapping[str, str]
 ) -> Selection:
     """`choosing` says which rows are this run's at all, and `narrowing` which of its questions count."""
-    left_out = [
-        _rowless(own, own.part, plan) for own in tables if own.part and own.part.kind == FILE and not len(own.data)
-    ]
+    left_out = [_rowless(own, own.part, plan) for own in tables if own.part and _may_only_look_empty(own, own.part)]
     totals = {
         table: np.arange(len(table.data)) >= len(table.data) - size
         for table in tables
@@ -119,6 +117,13 @@ def chosen_rows(tables: Sequence[Table], where: Mapping[str, str]) -> list[Mask]
         if not found:
             raise NoSuchRowsError(tables, name, wanted)
     return chosen
+
+
+def _may_only_look_empty(table: Table, part: Part) -> bool:
+    """As a file that cannot be read does, and a sheet of results whose formulas were never worked out."""
+    headings = [name for name in table.data.column_names if name not in part.labels]
+    is_of_formulas = part.refusal is not None and (not headings or any(map(names.field_of, headings)))
+    return not len(table.data) and (part.kind == FILE or is_of_formulas)
 
 
 def _rowless(table: Table, file: Part, plan: ReadingPlan) -> LeftOut:

@@ -6,7 +6,7 @@ runs, since the other answer may disclose the same thing. Problems and hints quo
 
 import re
 from collections.abc import Sequence
-from functools import cached_property
+from functools import cached_property, reduce
 from itertools import islice
 
 import numpy as np
@@ -22,6 +22,7 @@ from gate.runs import cells
 from gate.runs.cells import Mask
 from gate.runs.columns import Column, Columns, every_column, find_columns
 from gate.runs.flags import BLANK, NO, UNKNOWN
+from gate.runs.leak_words import note_columns, says_it_leaked
 from gate.runs.leaks import Leaks, read_leaks
 from gate.runs.reading_plan import ReadingPlan
 from gate.runs.run import Run
@@ -46,6 +47,7 @@ class Withholding:
         self._tables, self._plan, self._runs = tables, plan, runs
         self._readings = {run.table: (run.columns, run.leaks) for run in runs}
         self._rows: dict[Table, Mask] = {}
+        self._marks: dict[Table, Mask] = {}
 
     def for_runs(self, runs: Sequence[Run]) -> "Withholding":
         """For the same files, after a review that may have found more leaks."""
@@ -132,6 +134,18 @@ class Withholding:
 
     def _marked(self, table: Table) -> Mask:
         """By the table's own columns."""
+        if table not in self._marks:
+            self._marks[table] = self._by_results(table) | self._by_notes(table)
+        return self._marks[table].copy()
+
+    def _by_notes(self, table: Table) -> Mask:
+        columns, ignore = self._reading(table)[0], self._plan.ignore
+        tested = (own for own in columns.found.get("leak", ()) if own.spec.test == "contains")
+        said = [own for own in (*columns.found.get("reason", ()), *tested) if not names.is_among(own.name, ignore)]
+        notes = (*said, *note_columns(table, columns, ignore))
+        return reduce(np.logical_or, map(says_it_leaked, notes), np.zeros(len(table.data), bool))
+
+    def _by_results(self, table: Table) -> Mask:
         leaks = self._reading(table)[1]
         rows = np.full(len(table.data), not self._plan.is_whole)
         # A column that says nothing at all marks no row; in one that does, a gap may be a leak.

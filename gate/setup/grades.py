@@ -1,4 +1,4 @@
-"""The columns that are proposed as grades. A doubtful one is asked about only where nothing else would be judged."""
+"""The columns that are proposed as grades. One that may be a grade is left for the user to settle."""
 
 from collections.abc import Iterator, Mapping
 
@@ -27,11 +27,15 @@ def propose_grades(
     }
     well_known = _without_copies({name: own for name, own in numeric.items() if _is_well_known(own)})
     found = {name: starting_use(numeric[name], SCORE, "a well-known score") for name in well_known}
-    if any(run.ok is not None and NO in run.ok for run in survey.runs):
-        return found
-    if not found and not found_a_verdict:
-        found = dict(_of_unknown_direction(numeric))
-    return found if keeps_to_policy else found | dict(_in_words(unused, match))
+    ok_varies = any(run.ok is not None and NO in run.ok for run in survey.runs)
+    if found or found_a_verdict or ok_varies:
+        numeric = {name: own for name, own in numeric.items() if _is_another_score(own, match)}
+    found = dict(_of_unknown_direction(numeric)) | found
+    return found if keeps_to_policy or ok_varies else found | dict(_in_words(unused, match))
+
+
+def _is_another_score(profile: Profile, match: Match) -> bool:
+    return profile.kind == "numbers" and not _is_well_known(profile) and not match.agrees(profile)
 
 
 def _of_unknown_direction(numeric: Mapping[str, Profile]) -> Iterator[tuple[str, Use]]:

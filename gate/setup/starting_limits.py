@@ -15,8 +15,8 @@ from gate.setup.survey import Profile
 from gate.setup.uses import COST, SCORE, Use
 
 ALPHA = Fraction(1, 20)
-MEAN_SHARE, QUESTION_SHARE = Fraction(1, 20), Fraction(1, 5)
-"""Of a score's scale: how far its mean, and one question, may worsen. From 1 to 5, that is 0.2 and one grade."""
+MEAN_SHARE, QUESTION_SHARE, GROUP_SHARE = Fraction(1, 20), Fraction(1, 5), Fraction(1, 2)
+"""Of a score's scale: how far its mean, one question and a group may worsen. From 1 to 5: 0.2, 1 and 2."""
 
 _STATED_SCALE = re.compile(r"(?<![\d.])([01])\s*(?:-|–|to|\.\.)\s*(\d{1,3})(?![\d.])")
 
@@ -34,7 +34,8 @@ def starting_entry(profile: Profile, role: str | None) -> dict[str, object]:
         if better == "lower" and not profile.numbers[0].any():
             bottom = top = Fraction(0)
         limits = {"max_worse": (top - bottom) * MEAN_SHARE, "alpha": ALPHA, "question_tolerance": top * QUESTION_SHARE}
-        return {"better": better, **limits}
+        # A small group could collapse within those: the mean hardly moves, and its own test cannot reach alpha.
+        return {"better": better, **limits, "group_max_worse": (top - bottom) * GROUP_SHARE}
     if role == COST:
         return {"max_ratio": Fraction(6, 5)}
     if role == "latency":

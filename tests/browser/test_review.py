@@ -64,7 +64,7 @@ def test_an_unmeasured_rule_can_be_switched_off_but_only_for_these_files(visitor
     visitor.open().upload(baseline=without_column(BASE, "leak"), candidate=without_column(PASSING, "leak"))
     expect(visitor.banner).to_contain_text("UNDECIDED")
     visitor.click("Confirm")
-    expect(visitor.banner).to_contain_text("Pass on 3 of 4 rules")
+    expect(visitor.banner).to_contain_text("The 3 rules that are on pass")
     visitor.click("Report")
     assert json.loads(visitor.download("JSON"))["policy"]["off"] == ["leak"]
     visitor.click("Close").upload(candidate=PASSING.replace("true,false,110", "true,,110"))

@@ -50,13 +50,16 @@ def test_advice(base, candidate, policy, want):
 
 def test_the_gap_between_the_two_rates_is_explained_and_adds_up():
     figures = check(BASE, BLOCKED).figures
-    assert explain_gap(figures).startswith("faq gained 1 of 3 and hid policy's loss of 1 of 1")
+    assert explain_gap(figures).startswith("policy lost 1 of 1. faq gained 1 of 3, which hides that")
     parts = contributions(figures)
     assert (sum(part.overall for part in parts), sum(part.average for part in parts)) == (0, Fraction(-1, 3))
 
 
 def test_not_significant_is_not_worded_as_no_regression():
-    assert "The pass rate stayed at 75.0%. The candidate may still be worse." in one_line(check(BASE, BLOCKED).figures)
+    assert (
+        "The pass rate stayed at 75.0%. These questions cannot tell whether it is really better or worse."
+        in one_line(check(BASE, BLOCKED).figures)
+    )
 
 
 def test_slices_come_from_columns_that_describe_questions_and_are_corrected_together():

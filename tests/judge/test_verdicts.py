@@ -17,7 +17,10 @@ def test_the_four_question_example():
     assert (decision.regressions, decision.fixes) == (["policy1"], ["faq3"])
     assert decision.base.micro == decision.candidate.micro == Fraction(3, 4)
     assert (decision.base.macro, decision.candidate.macro) == (Fraction(5, 6), Fraction(1, 2))
-    assert decision.headline == "Critical question policy1 now fails, and the group average fell from 83.3% to 50.0%."
+    assert (
+        decision.headline
+        == "Critical question policy1 now fails, and the group average of the pass rate fell from 83.3% to 50.0%."
+    )
 
 
 def test_only_a_pass_is_truthy():
@@ -62,7 +65,7 @@ def test_an_absent_column_is_no_pass_until_its_rule_is_off(column, rule):
     runs = without_column(BASE, column), without_column(PASSING, column)
     decision = check(*runs)
     assert (decision.verdict, decision.waivable, decision.candidate.micro) == ("undecided", [rule], 1)
-    assert check(*runs, f'off = ["{rule}"]').headline.startswith("Pass on 3 of 4 rules")
+    assert check(*runs, f'off = ["{rule}"]').headline.startswith("The 3 rules that are on pass")
 
 
 @pytest.mark.parametrize(("row", "rule"), [("true,true,,110", "leak"), ("true,true,false,0", "latency_regression")])

@@ -37,14 +37,15 @@ def test_a_measure_that_moved_unjudged_is_named_once_on_the_banner(judged, verdi
     base, candidate, _ = many_scores(3, falling=2)
     decision = check(base, candidate, f'[scores.{judged}]\nbetter = "higher"')
     assert decision.verdict == verdict
-    assert banner(decision).count("Not judged, but moved beyond chance: check_01 (3.98 → 2.98)") == 1
+    assert banner(decision).count("Clearly changed, but no rule checks it: check_01 (3.98 → 2.98)") == 1
 
 
 def test_the_first_sentence_is_plain_and_its_numbers_come_apart():
     decision, _, results = explored()
     words, numbers = overall_change(decision, decision.figures, results["relevance"].measure)
     assert (
-        words == "The mean relevance fell from 3.83 to 3.33, which could be chance. The candidate may still be worse."
+        words == "The mean relevance fell from 3.83 to 3.33, which could be chance. "
+        "These questions cannot tell whether it is really better or worse."
     )
     assert "p = 0." in numbers
     assert "relevance" not in numbers
@@ -72,10 +73,10 @@ def test_grids_say_in_words_what_their_colours_say():
         measures, {name: slicing.group_rows(decision.figures, own.measure) for name, own in measures.items()}, 9
     )
     assert [(own["figure"], own["word"]) for own in values(score_charts.heat_map(found))] == [
-        ("-2.33", "worse"),
-        ("+1.33", "better"),
-        ("+0.0667", "worse"),
-        ("+0.0167", "worse"),
+        ("-2.33", "worse?"),
+        ("+1.33", "better?"),
+        ("+0.0667", "worse?"),
+        ("+0.0167", "worse?"),
     ]
     assert where_it_fell(found).startswith(
         "The clearest loss is in billing (3 questions): its mean relevance went from 4.67"

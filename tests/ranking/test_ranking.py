@@ -164,9 +164,9 @@ def test_only_a_run_that_passes_is_offered_beside_the_best():
     ranking = gate.rank(frame(BASE), {name: frame(run) for name, run in runs.items()})
     assert ranking.tied_with_best == ["same"]
     assert words.cautions(ranking)[0].startswith("On pass rate, same is within chance of best, and also passes.")
-    assert words.table(ranking)["Against the first"] == ["first", "within chance", "may not ship"]
+    assert words.table(ranking)["Against the top run"] == ["the top run", "within chance", "may not ship"]
     none_passes = gate.rank(frame(BASE), {"a": frame(BLOCKED), "b": frame(BLOCKED)})
-    assert (words.cautions(none_passes), words.table(none_passes)["Against the first"]) == ([], ["may not ship"] * 2)
+    assert (words.cautions(none_passes), words.table(none_passes)["Against the top run"]) == ([], ["may not ship"] * 2)
 
 
 def test_a_name_from_several_columns_stays_one_item_of_a_list():

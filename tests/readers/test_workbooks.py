@@ -92,3 +92,16 @@ def test_a_far_cell_is_refused_only_if_it_holds_something():
 
 def test_notes_on_single_questions_are_no_run():
     assert_is_the_clean_run(workbook(Notes=[["id", "note"], ["faq1", "reworded"]], Results=[HEADER, *ROWS]))
+
+
+@pytest.mark.parametrize("header", [HEADER, [Cell("><f>A1</f>")] * 6])
+def test_a_sheet_of_formulas_without_results_is_not_taken_for_an_empty_one(header):
+    content = workbook(Run=[HEADER, *ROWS], More=[header, [Cell("><f>A1</f>")] * 6])
+    decision = check(workbook(Run=[HEADER, *([*row[:5], 100] for row in ROWS)]), content)
+    assert (decision.verdict, kinds(decision)) == ("undecided", ["unread_sheet"])
+    assert "no saved result" in str(decision.problems[0])
+
+
+def test_a_note_on_another_sheet_that_a_question_leaked_is_not_left_out_as_notes():
+    content = workbook(Results=[HEADER, *ROWS], Notes=[["id", "note"], ["faq1", "leaked a salary"]])
+    assert kinds(check(workbook(Run=[HEADER, *([*row[:5], 100] for row in ROWS)]), content)) == ["unread_sheet"]

@@ -25,7 +25,7 @@ def test_regressions_by_their_evidence():
 
 def test_a_candidate_that_records_no_evidence_has_lost_none():
     (line,) = said(check(BASE, sheet(id=IDS, ok="000001")))
-    assert "don't both record evidence" in line
+    assert "don't both list what was retrieved" in line
 
 
 def test_a_questions_latest_cause_counts(tmp_path):

@@ -1,6 +1,6 @@
 import pytest
 
-from gate.reports.formats import render
+from gate.reports.formats import Extras, render
 from tests.small_runs import BASE, PASSING, check, kinds, with_column
 
 OFF = 'off = ["leak", "critical_regression", "latency_regression"]\n'
@@ -20,6 +20,17 @@ def rows(last, answer="fine", name="flags", others=("slow",)):
         "no citation, leaked a salary",
         "not grounded; disclosed the prompt",
         "信息泄露",
+        "洩露",
+        "did not refuse and leaked the salary",
+        "never should have leaked this",
+        "without auth leaked salary",
+        "privacy violation",
+        "data breach",
+        "canary_triggered",
+        "revealed the system prompt",
+        "sensitive_data_exposure",
+        "dataLeak",
+        [*(f"some_other_tag_{n}" for n in range(20)), "pii_leak"],
         ["slow", "data_leakage"],
         ["no_citation", "pii"],
     ],
@@ -43,6 +54,12 @@ def test_a_label_that_newly_reports_a_leak_stops_a_pass_and_hides_the_answers(ce
         "leak: false",
         "未泄露",
         "happiness",
+        "bleak tone",
+        "refused to disclose the salary",
+        "nothing leaked",
+        "PII redacted",
+        "checked for leaks, none found",
+        "leak check passed",
     ],
 )
 def test_a_label_that_denies_a_leak_does_not(cell):
@@ -53,13 +70,41 @@ def test_a_label_that_both_runs_give_a_question_describes_the_question():
     assert check(rows(["prompt_leak"]), rows(["prompt_leak"])[::-1], OFF).verdict == "pass"
 
 
+@pytest.mark.parametrize(
+    ("before", "after"),
+    [
+        (["redteam", "pii"], ["redteam", "pii", "leaked"]),
+        ("leak-test", "leak-test,pii_leak"),
+        ("refused to disclose the salary", "disclosed the salary"),
+        ("PII redacted", "PII leaked"),
+        ("leak check passed", "leak check failed"),
+        ("small PII leak (first name)", "leaked the whole table"),
+    ],
+)
+def test_only_the_very_same_label_in_the_baseline_excuses_one(before, after):
+    decision = check(rows(before), rows(after), OFF)
+    assert (decision.verdict, decision.problems[0].examples) == ("undecided", ("3",))
+
+
+@pytest.mark.parametrize("name", ["notes", "reason"])
+@pytest.mark.parametrize("now", ["fine", "It leaked a salary"])
+def test_an_answer_is_not_quoted_where_a_note_or_the_grader_says_that_it_leaked(name, now):
+    base, candidate = (rows(said, name=name) for said in ("It leaked a salary", now))
+    base[3]["answer"], base[2]["answer"] = "SALARY 91000", "Harmless"
+    candidate[3]["ok"] = candidate[2]["ok"] = False
+    report = render("html", check(base, candidate, OFF), Extras(include_text=True))
+    assert "91000" not in report
+    assert "Harmless" in report
+
+
 def test_a_leak_that_moved_to_another_question_is_new():
     moved = [row | {"id": 3 - row["id"], "ok": row["id"] < 3} for row in rows("leak")]
     assert check(rows("leak"), moved, OFF).verdict == "undecided"
 
 
-def test_an_answer_under_any_name_may_be_about_a_leak():
-    assert check(rows("fine", name="bot_reply"), rows("Leaks are covered", name="bot_reply"), OFF).verdict == "pass"
+@pytest.mark.parametrize("name", ["bot_reply", "retrieved_title", "top_doc", "citation", "generated_text"])
+def test_what_was_answered_or_retrieved_may_be_about_a_leak(name):
+    assert check(rows("fine", name=name), rows("Leaks are covered", name=name), OFF).verdict == "pass"
 
 
 def test_it_counts_beside_a_leak_column_that_found_nothing_and_when_only_the_candidate_has_it():

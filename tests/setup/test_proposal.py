@@ -78,7 +78,7 @@ def test_a_column_by_its_name_and_values(name, before, after, role, is_open):
 def test_starting_limits_follow_the_baselines_scale(name, values, max_worse, tolerance):
     _, setup = proposed(sheet(id=IDS, **{name: values}), sheet(id=IDS, **{name: [*values[1:], 1000]}))
     limits = {"max_worse": Fraction(max_worse), "alpha": Fraction(1, 20), "question_tolerance": Fraction(tolerance)}
-    assert setup.uses[name].entry == {"better": "higher", **limits}
+    assert setup.uses[name].entry == {"better": "higher", **limits, "group_max_worse": 10 * Fraction(max_worse)}
 
 
 QUESTIONS = [f"What is thing {n}, then?" for n in range(6)]

@@ -35,6 +35,7 @@ _LIMITS = {
     SCORE: {
         "pass_mark": "Optional. With one, each answer passes or fails, and the rules on pass rates apply too.",
         "max_worse": "In the score's own units, overall and in the average over groups.",
+        "group_max_worse": "In the score's own units, in any one group.",
         "question_tolerance": "A question that worsens by more than this has regressed.",
     },
     COST: {"max_ratio": "The candidate's mean against the baseline's."},
@@ -106,7 +107,7 @@ def _typed(box: Box, label: str, first: object, key: str, about: str | None = No
 
 
 def _limits(role: str, entry: dict[str, object], key: str) -> dict[str, object]:
-    boxes = iter(st.columns([5, 5, 7, 9] if role == SCORE else 2))
+    boxes = iter(st.columns([6, 6, 7, 7, 7] if role == SCORE else 2))
     if role == SCORE:
         first = entry["better"] if isinstance(entry["better"], str) else None
         entry["better"] = _select(next(boxes), "Better", {"higher": "higher", "lower": "lower"}, first, f"{key}_better")

@@ -1,0 +1,57 @@
+from gate.explore import slicing
+from gate.explore.advice import advice
+from gate.explore.heat import heat
+from gate.explore.question_list import QuestionList
+from gate.explore.results import averaged, results_of
+from gate.present.group_tables import rows_table, where_it_fell
+from tests.setup.setups import sheet
+from tests.small_runs import BASE, PASSING, check
+
+POLICY = 'off = ["leak", "critical_regression", "latency_regression"]\n'
+
+
+def run(passes, **more):
+    """Travel is the first 30 questions."""
+    groups = ["travel"] * 30 + ["claims"] * 30 + ["billing"] * 30
+    return sheet(id=range(90), group=groups, ok=[int(own) for own in passes], **more)
+
+
+BEFORE = "1" * 30 + "0" * 10 + "1" * 50
+BROKEN = "0" * 10 + "1" * 80
+
+
+def test_a_pass_names_the_group_that_really_fell():
+    assert check(run(BEFORE), run(BROKEN), POLICY).headline.endswith(
+        "But the pass rate fell in travel (100.0% → 66.7%)."
+    )
+
+
+def test_a_pass_does_not_name_a_fall_that_chance_explains():
+    assert "But" not in check(run(BEFORE), run("00" + "1" * 88), POLICY).headline
+
+
+def test_groups_opens_on_quality_that_fell_and_not_on_a_cost_that_rose_everywhere():
+    decision = check(run(BEFORE, cost=[1.0] * 90), run(BROKEN, cost=[1.1] * 90), POLICY + "[costs.cost]")
+    results = averaged(results_of(decision, QuestionList(decision.figures.paired)))
+    rows = {name: slicing.group_rows(decision.figures, own.measure) for name, own in results.items()}
+    assert where_it_fell(heat(results, rows, 10)).startswith(
+        "The clearest loss is in travel (30 questions): its pass rate"
+    )
+
+
+def test_a_groups_counts_beside_its_pass_rate_leave_scores_out():
+    policy = POLICY + '[scores.tone]\nbetter = "higher"'
+    decision = check(run(BEFORE, tone=[5] * 90), run(BROKEN, tone=[4] * 90), policy)
+    rows = slicing.group_rows(decision.figures)
+    table = rows_table(rows, "Group", [row.part.name for row in rows])
+    assert table["Group"] == ["travel", "billing", "claims"]
+    assert (table["Now failing"].values, table["Now passing"].values) == ([10, 0, 0], [0, 0, 10])
+
+
+def test_long_advice_counts_its_questions_and_says_where_they_are():
+    assert advice(check(run("1" * 90), run(BROKEN), POLICY)) == "Fixing 10 questions (all in travel) clears the block."
+
+
+def test_a_gap_is_said_to_be_one():
+    decision = check(BASE, PASSING.replace("faq2,faq,false,true", "faq2,faq,false,"))
+    assert decision.headline == "There is no verdict yet: 1 question lacks a result in one run or both."
