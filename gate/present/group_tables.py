@@ -28,8 +28,8 @@ def rows_table(rows: Sequence[Row], title: str, names: Sequence[str]) -> Sortabl
         "Likely to": high,
     }
     if measure == OK:
-        table["Now failing"] = sortable.whole([part.regressions for part in parts])
-        table["Now passing"] = sortable.whole([part.fixes for part in parts])
+        table["Newly failing"] = sortable.whole([part.regressions for part in parts])
+        table["Newly passing"] = sortable.whole([part.fixes for part in parts])
     return table
 
 

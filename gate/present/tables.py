@@ -29,8 +29,8 @@ def slice_table(rows: Sequence[Row], names: Sequence[str]) -> TextTable:
             f"{reading(row.measure, row.part.change, row.change)} ({p_value(row.change.p_holm)})" for row in rows
         ],
         "Likely range": [interval(row.change.low, row.change.high) for row in rows],
-        "Now failing": [f"{row.part.regressions:,}" for row in rows],
-        "Now passing": [f"{row.part.fixes:,}" for row in rows],
+        "Newly failing": [f"{row.part.regressions:,}" for row in rows],
+        "Newly passing": [f"{row.part.fixes:,}" for row in rows],
     }
 
 

@@ -31,7 +31,7 @@ def in_words(figures: Figures, measure: Measure, found: Change) -> str:
     """What happened to a measure overall, and whether that could be noise."""
     overall, subject = (
         figures.means(measure).overall,
-        "The pass rate" if measure == OK else f"The mean {abridge(measure.name, 50)}",
+        "The overall pass rate" if measure == OK else f"The mean {abridge(measure.name, 50)}",
     )
     before, after = amounts(measure, overall.base, overall.candidate)
     moved = (

@@ -45,7 +45,7 @@ def test_a_groups_counts_beside_its_pass_rate_leave_scores_out():
     rows = slicing.group_rows(decision.figures)
     table = rows_table(rows, "Group", [row.part.name for row in rows])
     assert table["Group"] == ["travel", "billing", "claims"]
-    assert (table["Now failing"].values, table["Now passing"].values) == ([10, 0, 0], [0, 0, 10])
+    assert (table["Newly failing"].values, table["Newly passing"].values) == ([10, 0, 0], [0, 0, 10])
 
 
 def test_long_advice_counts_its_questions_and_says_where_they_are():

@@ -107,7 +107,7 @@ def _typed(box: Box, label: str, first: object, key: str, about: str | None = No
 
 
 def _limits(role: str, entry: dict[str, object], key: str) -> dict[str, object]:
-    boxes = iter(st.columns([6, 6, 7, 7, 7] if role == SCORE else 2))
+    boxes = iter(st.columns([6, 6, 7, 8, 7] if role == SCORE else 2, vertical_alignment="bottom"))
     if role == SCORE:
         first = entry["better"] if isinstance(entry["better"], str) else None
         entry["better"] = _select(next(boxes), "Better", {"higher": "higher", "lower": "lower"}, first, f"{key}_better")
