@@ -44,20 +44,23 @@ def note(entry: Entry) -> str:
 
 def reviews(recorded: Sequence[Recorded], titles: Mapping[str, str], *, with_reasons: bool) -> Iterator[str]:
     """A line for each time that a question was reviewed. `titles` names the sides, in the order of the screen."""
+    before: dict[tuple[str, ...], str] = {}
     for (_, name, reason), found in groupby(recorded, lambda own: (own.time, who(own), own.reason)):
         standing = sorted({own.cell: own for own in found}.values(), key=lambda own: list(titles).index(own.side))
-        changes = [_change(own, titles[own.side]) for own in standing if not own.agrees]
+        changed = [own for own in standing if own.value != before.get(own.cell, own.judged)]
+        before |= {own.cell: own.value for own in standing}
+        unchanged = "Agreed with the judge" if all(own.agrees for own in standing) else "Kept as corrected"
         why = f" “{reason}”" if reason and with_reasons else ""
-        yield f"{'; '.join(changes) or 'Agreed with the judge'}, by {name}.{why}"
+        yield f"{'; '.join(change(own, titles[own.side]) for own in changed) or unchanged}, by {name}.{why}"
 
 
-def _change(found: Recorded, title: str) -> str:
+def change(found: Recorded, title: str) -> str:
     answer = f"{title}, trial {shorten(found.trial, 20)}" if found.trial else title
     if found.field == "leak":
         return f"{answer}: leak confirmed"
     before, after = (RESULT_WORDS.get(own, own) or "unscored" for own in (found.judged, found.value))
     score = "" if found.field == "ok" else f"{found.field} "
-    return f"{answer}: {score}corrected from {before} to {after}"
+    return f"{answer}: {score}" + (f"put back to {after}" if found.agrees else f"corrected from {before} to {after}")
 
 
 def _verdict_then(entry: Entry) -> str:

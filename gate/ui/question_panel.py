@@ -67,8 +67,8 @@ def draw(
         before, after = _pick_trials(list(sides), runs, visit)
     hidden = withheld and not revealed
     has_answers = any(side.run and "answer" in side.run.columns.found for side in questions.paired.sides)
-    trials, applied = dict(zip(sides, (before, after), strict=True)), reviews.current().applied
-    shown = {title: Answer.at(questions, side, trials[title].row, applied) for title, side in sides.items()}
+    trials = dict(zip(sides, (before, after), strict=True))
+    shown = {title: Answer.at(questions, side, trials[title].row, reviews.current()) for title, side in sides.items()}
     # In a container, so that the reviewer's widgets keep their place whatever is above them.
     with st.container():
         if has_answers or any(question_view.trial_words(trial) or trial.reason for trial in (before, after)):
@@ -94,7 +94,7 @@ def draw(
 
 
 def _corrected(shown: Mapping[str, Answer]) -> dict[str, str]:
-    return {title: RESULT_WORDS[own.standing["ok"]] for title, own in shown.items() if own.is_overturned}
+    return {title: RESULT_WORDS[own.after_review["ok"]] for title, own in shown.items() if own.is_overturned}
 
 
 def _first_unscored(trials: list[Trial], otherwise: int) -> int:

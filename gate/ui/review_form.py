@@ -1,20 +1,20 @@
 """The reviewer's choices for the two answers on screen. Each button saves, and opens the next question."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, field
-from functools import partial
 from hashlib import sha256
 from typing import Any
 
 import streamlit as st
 
 from gate.review.answer import FAIL, PASS, RESULT_WORDS, Answer, score_text
-from gate.review.findings import Finding
 from gate.review.log import CAUSES, LONGEST_TEXT
 from gate.ui import review_submissions, show, submissions
 from gate.ui.review_submissions import Place, Submission
 
-_SCORE_NOT_SAVED = "A score is typed under “Correct scores”. Save the scores, or clear it."
+Changes = Mapping[str, Mapping[str, str]]
+"""New values, by the answer's title and the field."""
+
 _DRAFT: dict[str, Any] = {"persist_state": "session", "label_visibility": "collapsed"}
 
 
@@ -23,7 +23,7 @@ class Form:
     place: Place
     answers: Mapping[str, Answer]
     """By the name that the reviewer sees."""
-    clicked: "list[Callable[[Form], None]]" = field(default_factory=list)
+    clicked: list[Changes] = field(default_factory=list)
 
     def key(self, name: str) -> str:
         """Other answers get other widgets, so a late keystroke or a typed score cannot pass on to them."""
@@ -49,13 +49,12 @@ def draw(place: Place, answers: Mapping[str, Answer], *, can_agree: bool) -> Non
     with st.container(border=True):
         with st.container(key="verdicts", horizontal=True, gap="xsmall"):
             if can_agree:
-                _button(form, "Agree with the judge", _agree, shortcut="A", type="primary")
+                _button(form, _confirming(form), {}, name="confirm", shortcut="A", type="primary")
             for shortcut, (title, answer) in zip("12", answers.items(), strict=True):
                 others = [own for own in (PASS, FAIL) if "ok" in answer.standing and own != answer.standing["ok"]]
                 for result, key in zip(others, (shortcut, None), strict=False):
                     words = "Put {} back to {}" if result == answer.judged["ok"] else "Mark {} as {}"
-                    correct = partial(_correct, results={title: result})
-                    _button(form, words.format(title, RESULT_WORDS[result]), correct, shortcut=key)
+                    _button(form, words.format(title, RESULT_WORDS[result]), {title: {"ok": result}}, shortcut=key)
             # Not popovers, which Tab passes by.
             if any(answer.scores for answer in answers.values()):
                 with st.expander("Correct scores", key=form.key("scores"), width=160):
@@ -65,7 +64,7 @@ def draw(place: Place, answers: Mapping[str, Answer], *, can_agree: bool) -> Non
                     "A confirmed leak is final. Its text is withheld, and a new run that leaked can only be held."
                 )
                 for title in answers:
-                    _button(form, f"Confirm: {title} leaked", partial(_confirm_leak, title=title))
+                    _button(form, f"Confirm: {title} leaked", {title: {"leak": "true"}})
         with st.container(horizontal=True, vertical_alignment="center"):
             cause = st.pills("Cause", CAUSES, key=form.draft_key("cause"), **_DRAFT)
             hint = "Cause and note are optional. No leaked text."
@@ -74,7 +73,7 @@ def draw(place: Place, answers: Mapping[str, Answer], *, can_agree: bool) -> Non
             show.text("Not saved yet. It waits here, in this tab, until you make a choice above.", quiet=True)
     # After a restart, the click itself starts the session, which has no callbacks, and no value of an undrawn widget.
     if form.clicked and review_submissions.outcome() is None:
-        form.clicked[0](form)
+        _save(form, form.clicked[0])
         st.rerun()
 
 
@@ -85,35 +84,30 @@ def _scores(form: Form) -> None:
             now = answer.standing.get(name) or "unscored"
             key = form.score_key(title, name)
             box.number_input(title, value=None, format="%g", placeholder=now, key=key, persist_state="session")
-    _button(form, "Save the scores", partial(_correct, results={}))
+    _button(form, "Save the scores", {})
 
 
-def _button(form: Form, label: str, submit: Callable[[Form], None], **looks: Any) -> None:
-    if st.button(label, key=form.key(label), on_click=submit, args=(form,), **looks):
-        form.clicked.append(submit)
+def _confirming(form: Form) -> str:
+    if any(map(form.typed_scores, form.answers)):
+        return "Save as typed"
+    return "Keep as corrected" if any(own.corrections for own in form.answers.values()) else "Agree with the judge"
 
 
-def _agree(form: Form) -> None:
-    found = [finding for answer in form.answers.values() for finding in answer.findings(answer.judged)]
-    _leave(form, found, _SCORE_NOT_SAVED if any(map(form.typed_scores, form.answers)) else "")
+def _button(form: Form, label: str, changes: Changes, name: str = "", **looks: Any) -> None:
+    """`name` is for a label that can change under the click."""
+    if st.button(label, key=form.key(name or label), on_click=_save, args=(form, changes), **looks):
+        form.clicked.append(changes)
 
 
-def _correct(form: Form, results: Mapping[str, str]) -> None:
-    """The reviewer read both answers, so what they leave as it stands is recorded too."""
-    found = []
-    for title, answer in form.answers.items():
-        result = {"ok": results[title]} if title in results else {}
-        found += answer.findings({**answer.standing, **form.typed_scores(title), **result})
-    _leave(form, found, _SCORE_NOT_SAVED if results and any(map(form.typed_scores, form.answers)) else "")
-
-
-def _confirm_leak(form: Form, title: str) -> None:
-    _leave(form, form.answers[title].findings({"leak": "true"}))
-
-
-def _leave(form: Form, found: list[Finding], fault: str = "") -> None:
+def _save(form: Form, changes: Changes) -> None:
+    """Every choice saves all that is on screen: its own change, the typed scores, and the rest as it stands."""
+    found = [
+        finding
+        for title, answer in form.answers.items()
+        for finding in answer.findings({**form.typed_scores(title), **changes.get(title, {})})
+    ]
     cause_key, note_key = map(form.draft_key, ("cause", "note"))
     cause, note, name = (st.session_state.get(key) or "" for key in (cause_key, note_key, submissions.AUTHOR_KEY))
     scores = [form.score_key(title, score) for title, answer in form.answers.items() for score in answer.scores]
     emptied: dict[str, str | None] = {**dict.fromkeys([cause_key, *scores]), note_key: ""}
-    review_submissions.leave(Submission(form.place, found, cause, note, name, emptied, fault))
+    review_submissions.leave(Submission(form.place, found, cause, note, name, emptied))

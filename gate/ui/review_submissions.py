@@ -33,7 +33,6 @@ class Submission:
     name: str
     emptied: Mapping[str, str | None]
     """The form's widgets once it is stored, for where the same question stays open."""
-    fault: str = ""
 
 
 @dataclass(frozen=True)
@@ -84,8 +83,6 @@ def _write(submission: Submission, decision: Decision | None) -> None:
         raise LogError(granted.refusal)
     if decision is None or place.terms != terms(decision):
         raise LogError("The files or the policy changed while the question was open. Read it again.")
-    if submission.fault:
-        raise LogError(submission.fault)
     if not submission.found and not submission.cause:
         raise LogError("The judge gave no result or score to agree with.")
     author, as_judged = submissions.author(granted, submission.name), reviews.current().as_judged

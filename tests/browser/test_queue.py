@@ -63,7 +63,7 @@ def test_from_a_block_through_the_queue_to_a_pass_that_ci_reproduces(team, revie
     assert (verdict, as_judged) == ("pass", "block")
     assert digest in (team.home / "ci.json").read_text("utf-8")
 
-    press(reviewer("on-call"), "a", "Sign off again: the last sign-off was made on PASS, not BLOCK")
+    press(reviewer("on-call"), "2", "Sign off again: the last sign-off was made on PASS, not BLOCK")
 
 
 def test_a_keystroke_lands_on_the_question_on_screen_and_overrules_nobody_unseen(team, reviewer):
@@ -184,3 +184,18 @@ def test_the_keys_rest_behind_the_download_dialog(team, reviewer):
     visitor = reviewer().type("Note", "Kept").click("as CSV").press("2").click("Close")
     press(visitor, "a", "1 of 4 reviewed")
     assert team.sql("SELECT DISTINCT question, value = judged, reason FROM corrections") == [("policy1", 1, "Kept")]
+
+
+def test_only_its_own_choice_undoes_a_correction_of_the_baseline(team, reviewer):
+    team.write("base.csv", BASE.replace("policy1,policy,true,true", "policy1,policy,true,false"))
+    team.write("candidate.csv", PASSING)
+    expect(reviewer().type("Search", "policy1").click("Mark Baseline as pass").banner).to_contain_text("1 corrected")
+    team.write("candidate.csv", BLOCKED)
+    visitor = reviewer("on-call").type("Search", "policy1")
+    press(visitor, "a", "by on-call")
+    expect(visitor.banner).to_contain_text("As judged: PASS. After review: BLOCK, 1 corrected")
+    expect(visitor.main).to_contain_text("Kept as corrected, by on-call")
+    expect(visitor.page.get_by_role("button", name="Keep as corrected")).to_be_visible()
+    expect(visitor.click("Mark Candidate as pass").banner).to_contain_text("After review: PASS, 2 corrected")
+    expect(visitor.click("Put Candidate back to fail").banner).to_contain_text("After review: BLOCK, 1 corrected")
+    expect(visitor.click("Put Baseline back to fail").banner).to_contain_text("After review: PASS, 0 corrected")

@@ -43,6 +43,12 @@ def official(log, decision):
     return export.under_the_log(log.path, decision).official
 
 
+def on_screen(log, decision, trial=0):
+    reviewed = export.under_the_log(log.path, decision)
+    questions = QuestionList((decision.shown or reviewed.official.shown).paired)
+    return [Answer.at(questions, side, trial, reviewed) for side in questions.paired.sides]
+
+
 def test_corrections_follow_a_candidate_that_becomes_the_baseline(log):
     review(log, check(BASE, BLOCKED), SHOULD_PASS)
     later = check(BLOCKED, BLOCKED.replace("110", "111"))
@@ -61,9 +67,8 @@ def test_where_both_runs_have_one_hash_the_side_counts(log):
 def test_agreeing_changes_nothing_whatever_the_id_the_trial_or_the_score(log, name):
     run = f"id,trial,s\n{name},01,0.1234567890123456\n{name},02,-1e-7\nb,01,1.234\nb,02,0\n"
     decision = check(run, run + "\n", NO_CHECKS + SCORED)
-    questions = QuestionList(decision.figures.paired)
-    answers = [Answer.at(questions, side, trial, ()) for side in questions.paired.sides for trial in range(4)]
-    review(log, decision, *(found for answer in answers for found in answer.findings(answer.judged)))
+    answers = [answer for trial in range(4) for answer in on_screen(log, decision, trial)]
+    review(log, decision, *(found for answer in answers for found in answer.findings({})))
     after = official(log, decision)
     assert (after.verdict, len(after.review.cells), after.review.corrected) == ("pass", 8, 0)
 
@@ -73,6 +78,21 @@ def test_agreement_at_one_pass_mark_does_not_overrule_a_higher_one(log):
     lax, strict = (check(*runs, NO_CHECKS + f'columns.ok = {{ column = "s", at_least = {n} }}') for n in (3, 4))
     review(log, lax, Finding("candidate", "a", "", "ok", "true", "true"))
     assert [official(log, own).verdict for own in (lax, strict)] == ["pass", "block"]
+
+
+def test_confirming_under_a_lower_pass_mark_keeps_a_correction_made_under_a_higher_one(log):
+    runs = "id,s\na,3\n", "id,s\na,1\n"
+    lax, strict = (check(*runs, NO_CHECKS + f'columns.ok = {{ column = "s", at_least = {n} }}') for n in (3, 4))
+    review(log, strict, Finding("base", "a", "", "ok", "true", "false"))
+    review(log, lax, *(found for answer in on_screen(log, lax) for found in answer.findings({})))
+    assert (strict.regressions, official(log, strict).regressions) == ([], ["a"])
+
+
+def test_confirming_keeps_the_results_without_which_the_runs_cannot_be_compared(log):
+    decision = check("id,ok\na,\n", "id,ok\na,false\n", NO_CHECKS)
+    review(log, decision, Finding("base", "a", "", "ok", "true", ""))
+    review(log, decision, *(found for answer in on_screen(log, decision) for found in answer.findings({})))
+    assert (decision.shown, official(log, decision).verdict) == (None, "block")
 
 
 def test_a_correction_of_what_the_policy_does_not_judge_is_not_passed_on(log):
