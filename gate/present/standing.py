@@ -3,7 +3,7 @@
 Every banner and report gives these sentences straight after the verdict.
 """
 
-from gate.base.display import listing, name_ids
+from gate.base.display import count, listing, name_ids
 from gate.judge.decision import Decision
 from gate.judge.review import Review, Share
 from gate.measure.uncertainty import wilson
@@ -11,19 +11,30 @@ from gate.measure.uncertainty import wilson
 
 def sentences(decision: Decision) -> list[str]:
     review = decision.review
-    reviewed = f"{both_verdicts(decision)} {what_was_read(review)}".strip() if review else ""
-    return list(filter(None, [reviewed, outside(decision)]))
+    parts = (both_verdicts(decision), what_was_read(review), _carried_over(review)) if review else ()
+    return list(filter(None, [" ".join(filter(None, parts)), outside(decision)]))
 
 
 def both_verdicts(decision: Decision) -> str:
-    assert decision.review is not None
-    before, after = decision.review.verdict_as_judged.upper(), decision.verdict.upper()
-    return f"As judged: {before}. After review: {after}, {decision.review.corrected:,} corrected."
+    """Nothing where no review bears on this comparison, since "after review" would claim one."""
+    review = decision.review
+    assert review is not None
+    before, after = review.verdict_as_judged.upper(), decision.verdict.upper()
+    if before == after and not review.ids_read and not review.corrected:
+        return ""
+    return f"As judged: {before}. After review: {after}, {review.corrected:,} corrected."
+
+
+def _carried_over(review: Review) -> str:
+    if not review.carried_over:
+        return ""
+    return f"Carried over from a review of the baseline alone: {count(review.carried_over, 'corrected answer')}."
 
 
 def what_was_read(review: Review) -> str:
-    read = review.read
-    if not read or not review.cells:
+    if not review.ids_read:
+        return "" if review.source.problem else "No answer of this candidate was reviewed."
+    if not (read := review.read):
         return ""
     told = listing([f"{own.part:,} of {own.whole:,} {kind}" for kind, own in read.items() if own.whole])
     others = (read["fixes"], read["unchanged"])

@@ -43,7 +43,10 @@ def applicable(as_judged: Decision, recorded: Sequence[Recorded]) -> list[Record
     if as_judged.policy.where.get("both"):
         placed = {finding_of[own.source].cell for own in cells}
         left_out |= {own.cell for own in rows if own.cell not in placed and own.field != "leak"}
-    return [own for own in rows if own.cell not in left_out]
+    rows = [own for own in rows if own.cell not in left_out]
+    # Agreement with the baseline's results, left from another comparison, is no review of this one.
+    standing = {own.cell: own for own in rows}.values()
+    return rows if any(own.side == "candidate" or not own.agrees for own in standing) else []
 
 
 def reviews_csv(as_judged: Decision, recorded: Sequence[Recorded]) -> bytes:

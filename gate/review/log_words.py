@@ -49,6 +49,9 @@ def reviews(recorded: Sequence[Recorded], titles: Mapping[str, str], *, with_rea
         standing = sorted({own.cell: own for own in found}.values(), key=lambda own: list(titles).index(own.side))
         changed = [own for own in standing if own.value != before.get(own.cell, own.judged)]
         before |= {own.cell: own.value for own in standing}
+        # Whoever confirmed the baseline alone had another candidate's answer beside it.
+        if not changed and all(own.side == "base" for own in standing):
+            continue
         unchanged = "Agreed with the judge" if all(own.agrees for own in standing) else "Kept as corrected"
         why = f" “{reason}”" if reason and with_reasons else ""
         yield f"{'; '.join(change(own, titles[own.side]) for own in changed) or unchanged}, by {name}.{why}"

@@ -65,10 +65,12 @@ class Queue:
 
 
 def statuses(recorded: Iterable[Recorded]) -> dict[str, str]:
-    """By id, for each question that was reviewed."""
-    standing = {own.cell: own for own in recorded}.values()
+    """By id, for each question on which this candidate's answer was reviewed."""
+    last = {own.cell: own for own in recorded}.values()
+    read = {own.question for own in last if own.side == "candidate"}
+    standing = [own for own in last if own.question in read]
     return (
-        {own.question: "agreed" for own in standing}
+        dict.fromkeys(read, "agreed")
         | {own.question: "corrected" for own in standing if not own.agrees}
         | {own.question: "leak" for own in standing if own.field == "leak"}
     )

@@ -147,6 +147,18 @@ def test_the_review_says_what_was_read_and_how_often_the_judge_was_right():
         assert "As judged: BLOCK. After review: PASS, 1 corrected" in render(name, decision, Extras()).replace("\\", "")
 
 
+def test_a_review_of_the_baseline_alone_is_no_reading_of_the_candidate():
+    agreed = after(check(BASE, BLOCKED), "baseline,policy1,,ok,true")
+    assert (agreed.review.read["regressions"].part, agreed.review.agreement) == (0, {})
+    for name in SUFFIXES.keys() - {"json"}:
+        report = render(name, agreed, Extras())
+        assert "No answer of this candidate was reviewed" in report and "After review" not in report
+    assert standing.sentences(after(check(BASE, BLOCKED), "baseline,policy1,,ok,false")) == [
+        "As judged: BLOCK. After review: PASS, 1 corrected. No answer of this candidate was reviewed. "
+        "Carried over from a review of the baseline alone: 1 corrected answer."
+    ]
+
+
 def test_the_command_verify_and_python_agree(tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)
     reviews = table(check(BASE, BLOCKED), "candidate,policy1,,ok,true")

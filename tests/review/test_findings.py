@@ -16,7 +16,7 @@ from gate.review.answer import Answer
 from gate.review.findings import Finding
 from gate.review.leak_hold import LeakHold
 from gate.review.log import Author, Log, LogError
-from gate.review.log_words import entries_table, last_sign_off
+from gate.review.log_words import entries_table, last_sign_off, reviews
 from gate.review.queue import SAMPLE_SIZE, SAMPLED, TO_REVIEW, Queue, statuses
 from gate.review.replaced_policy import loosened
 from tests.small_runs import BASE, BLOCKED, PASSING, check, from_results, with_column, without_column
@@ -54,6 +54,14 @@ def test_corrections_follow_a_candidate_that_becomes_the_baseline(log):
     later = check(BLOCKED, BLOCKED.replace("110", "111"))
     assert [official(log, own).verdict for own in (check(BASE, BLOCKED), later)] == ["pass", "block"]
     assert later.verdict == "pass"
+
+
+def test_agreeing_on_one_candidate_reviews_nothing_of_the_next(log):
+    first, second = check(BASE, PASSING), check(BASE, BLOCKED)
+    review(log, first, *(found for answer in on_screen(log, first) for found in answer.findings({})))
+    carried = findings.read(log.path, second)
+    assert (len(carried), statuses(carried), official(log, second).review) == (1, {}, None)
+    assert list(reviews(carried, {"base": "Baseline"}, with_reasons=True)) == []
 
 
 def test_where_both_runs_have_one_hash_the_side_counts(log):
