@@ -42,14 +42,14 @@ if not unlabelled:
         )
 
 with left:
-    statuses, result = review_desk.status_by_id() or {}, results[chosen] if chosen else None
+    statuses, result = review_desk.status_by_id(queue), results[chosen] if chosen else None
     position = question_browser.table(questions, listed, result, statuses, unlabelled=unlabelled)
     review_desk.agreement(blind=blind)
 with right:
     with st.container(horizontal=True, vertical_alignment="center"):
         question_browser.previous_and_next(listed, position)
         marked = review_desk.switch("Mark differences", "diff", is_on=True)
-        review_desk.receipt()
+        review_desk.receipt(queue)
     with st.container():
         shown, form = question_panel.draw(queue, results, int(listed[position]), chosen, blind=blind, marked=marked)
     # Last, so that its keys work only once their answers are on screen. They would work behind a dialog too.

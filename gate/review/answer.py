@@ -48,6 +48,15 @@ class Answer:
         return [name for name in self.judged if name != OK.name]
 
     @property
+    def missing(self) -> list[str]:
+        """The fields that neither the judge nor a review has given."""
+        return [name for name in (OK.name, *self.scores) if self.after_review.get(name) == ""]
+
+    @property
+    def given_scores(self) -> list[str]:
+        return [name for name in self.scores if name not in self.missing]
+
+    @property
     def is_overturned(self) -> bool:
         """A review has given it another result than the judge did."""
         return self.after_review.get(OK.name) != self.judged.get(OK.name)

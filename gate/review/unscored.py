@@ -34,5 +34,9 @@ def unscored(decision: Decision) -> Paired | None:
     return replace(paired, withholding=decision.withholding).keep(chosen) if chosen.any() else None
 
 
+def unscored_ids(decision: Decision) -> set[str]:
+    return set() if (paired := unscored(decision)) is None else set(paired.ids.to_pylist())
+
+
 def _is_scored(measure: Measure) -> bool:
     return measure == OK or measure.table == "scores"

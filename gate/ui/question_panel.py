@@ -9,7 +9,9 @@ from markupsafe import Markup
 from streamlit.delta_generator import DeltaGenerator
 
 from gate.explore.question_detail import Trial, other_columns, trials_of
+from gate.explore.question_list import QuestionList
 from gate.explore.results import Result
+from gate.pairing.table import Side
 from gate.present import question_view, score_view
 from gate.present.markup import table, tag
 from gate.review.answer import RESULT_WORDS, Answer
@@ -61,7 +63,7 @@ def draw(
         # The banner says which run is slower.
         runs = [([replace(trial, latency_ms=None) for trial in trials], first) for trials, first in runs]
     if queue.is_of_unscored:
-        runs = [(trials, _first_unscored(trials, first)) for trials, first in runs]
+        runs = [_at_a_gap(questions, side, *run) for side, run in zip(sides.values(), runs, strict=True)]
     before, after = (trials[first] for trials, first in runs)
     if len(runs[0][0]) > 1:
         before, after = _pick_trials(list(sides), runs, visit)
@@ -97,8 +99,10 @@ def _corrected(shown: Mapping[str, Answer]) -> dict[str, str]:
     return {title: RESULT_WORDS[own.after_review["ok"]] for title, own in shown.items() if own.is_overturned}
 
 
-def _first_unscored(trials: list[Trial], otherwise: int) -> int:
-    return next((place for place, trial in enumerate(trials) if trial.result == "unscored"), otherwise)
+def _at_a_gap(questions: QuestionList, side: Side, trials: list[Trial], otherwise: int) -> tuple[list[Trial], int]:
+    """Starts at the first trial that still lacks something."""
+    gaps = (place for place, own in enumerate(trials) if Answer.at(questions, side, own.row, reviews.current()).missing)
+    return trials, next(gaps, otherwise)
 
 
 def _judged_scores(judged: Mapping[str, Answer]) -> Markup | None:
@@ -119,6 +123,6 @@ def _pick_trials(names: list[str], runs: list[tuple[list[Trial], int]], visit: i
     numbers = range(1, len(runs[0][0]) + 1)
     show.html(tag("div", table({"Trial": numbers, **results}), classes="pg-scroll"))
     return [
-        trials[box.selectbox(f"{name} trial shown", numbers, first, key=f"trial_{name}_{visit}") - 1]
+        trials[box.selectbox(f"{name} trial shown", numbers, first, key=f"trial_{name}_{visit}_{first}") - 1]
         for box, name, (trials, first) in zip(st.columns(2), names, runs, strict=True)
     ]

@@ -85,9 +85,10 @@ def _renumber(question: str, *desks: Desk) -> None:
             return
 
 
-def status_by_id() -> dict[str, str] | None:
-    """None for a visitor who cannot review."""
-    return None if access.current().log is None else statuses(reviews.current().applied)
+def status_by_id(queue: Queue) -> dict[str, str]:
+    """For the questions that are done with. An unscored one is only once it lacks nothing."""
+    unfinished = reviews.still_unscored() if queue.is_of_unscored else set()
+    return {name: own for name, own in statuses(reviews.current().applied).items() if name not in unfinished}
 
 
 def is_blind(queue: Queue) -> bool:
@@ -98,7 +99,8 @@ def progress(queue: Queue, listed: Counts) -> Counts:
     """Draws the count and the reviewer's switches, and returns the questions that those leave."""
     if not _can_review(queue):
         return listed
-    is_reviewed = queue.among(status_by_id() or {})[listed]
+    is_done = ~queue.among(reviews.still_unscored()) if queue.is_of_unscored else queue.among(status_by_id(queue))
+    is_reviewed = is_done[listed]
     from_the_top = question_browser.start_at_the_top
     with st.container(key="progress", horizontal=True, vertical_alignment="center"):
         st.markdown(f"**{is_reviewed.sum():,} of {len(listed):,} reviewed**", width="content")
@@ -139,8 +141,8 @@ def form(queue: Queue, answers: Mapping[str, Answer], following: int) -> None:
     reviewed = reviews.current()
     question = next(iter(answers.values())).question
     last_seen = max((own.id for own in reviewed.on_record), default=0)
-    place = Place(review_submissions.terms(reviewed.as_judged), question, following, last_seen)
-    review_form.draw(place, answers, can_agree=not queue.is_of_unscored)
+    place = Place(review_submissions.terms(reviewed.as_judged), question, following, last_seen, queue.is_of_unscored)
+    review_form.draw(place, answers)
     titles = {answer.side: title for title, answer in answers.items()}
     found = [own for own in reviewed.applied if own.question == question]
     # What someone wrote may name a side.
@@ -150,10 +152,11 @@ def form(queue: Queue, answers: Mapping[str, Answer], following: int) -> None:
         show.note(tag("div", *(tag("div", line) for line in lines)))
 
 
-def receipt() -> None:
+def receipt(queue: Queue) -> None:
     """Beside the buttons, since the top of the page may be out of view."""
     if outcome := review_submissions.outcome():
-        status = (status_by_id() or {}).get(outcome.question, "noted")
+        status = status_by_id(queue).get(outcome.question, "noted")
+        status = "still incomplete" if outcome.question in reviews.still_unscored() else status
         saved = f"✓ Saved {shorten(outcome.question, 20)}: {status}"
         words, tone = (saved, "neutral") if outcome.is_stored else ("✕ Not saved: see why above", "block")
         show.html(tag("span", words, classes=f"pg-label pg-{tone}"))

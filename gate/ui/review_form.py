@@ -7,6 +7,7 @@ from typing import Any
 
 import streamlit as st
 
+from gate.base.display import listing
 from gate.review.answer import FAIL, PASS, RESULT_WORDS, Answer, score_text
 from gate.review.log import CAUSES, LONGEST_TEXT
 from gate.ui import review_submissions, show, submissions
@@ -43,12 +44,14 @@ class Form:
         return {name: score_text(score) for name, score in typed.items() if score is not None}
 
 
-def draw(place: Place, answers: Mapping[str, Answer], *, can_agree: bool) -> None:
+def draw(place: Place, answers: Mapping[str, Answer]) -> None:
     """Not an `st.form`, which keeps what is typed in the browser, where the next question would wipe it."""
     form = Form(place, answers)
     with st.container(border=True):
+        with st.container():
+            _missing(form)
         with st.container(key="verdicts", horizontal=True, gap="xsmall"):
-            if can_agree:
+            if not place.stays_until_scored:
                 _button(form, _confirming(form), {}, name="confirm", shortcut="A", type="primary")
             for shortcut, (title, answer) in zip("12", answers.items(), strict=True):
                 others = [own for own in (PASS, FAIL) if "ok" in answer.standing and own != answer.standing["ok"]]
@@ -56,7 +59,7 @@ def draw(place: Place, answers: Mapping[str, Answer], *, can_agree: bool) -> Non
                     words = "Put {} back to {}" if result == answer.judged["ok"] else "Mark {} as {}"
                     _button(form, words.format(title, RESULT_WORDS[result]), {title: {"ok": result}}, shortcut=key)
             # Not popovers, which Tab passes by.
-            if any(answer.scores for answer in answers.values()):
+            if any(answer.given_scores for answer in answers.values()):
                 with st.expander("Correct scores", key=form.key("scores"), width=160):
                     _scores(form)
             with st.expander("Leak", key=form.key("leak"), width=100):
@@ -77,14 +80,34 @@ def draw(place: Place, answers: Mapping[str, Answer], *, can_agree: bool) -> Non
         st.rerun()
 
 
+def _missing(form: Form) -> None:
+    """In view and not in the fold, since a result alone does not bring a question into the comparison."""
+    lacking = {title: answer for title, answer in form.answers.items() if answer.missing}
+    for title, answer in lacking.items():
+        names = ["result" if name == "ok" else name for name in answer.missing]
+        show.text(f"Missing for {title}: {listing(names, most=len(names))}.")
+        _boxes(form, title, [name for name in answer.scores if name in answer.missing])
+    # Where a result is missing, the choice of it saves the scores too.
+    if lacking and not any("ok" in answer.missing for answer in lacking.values()):
+        _button(form, "Save the missing scores", {})
+
+
 def _scores(form: Form) -> None:
-    for name in next(iter(form.answers.values())).scores:
-        show.text(name)
-        for box, (title, answer) in zip(st.columns(2), form.answers.items(), strict=True):
-            now = answer.standing.get(name) or "unscored"
-            key = form.score_key(title, name)
-            box.number_input(title, value=None, format="%g", placeholder=now, key=key, persist_state="session")
+    for title, answer in form.answers.items():
+        _boxes(form, title, answer.given_scores)
     _button(form, "Save the scores", {})
+
+
+def _boxes(form: Form, title: str, names: list[str]) -> None:
+    with st.container(horizontal=True):
+        for name in names:
+            with st.container(width=190, gap=None):
+                show.text(f"{title}: {name}", quiet=True)
+                now = form.answers[title].standing[name] or "unscored"
+                # A label is read as Markdown, so it cannot hold the score's name.
+                st.number_input(
+                    title, value=None, format="%g", placeholder=now, key=form.score_key(title, name), **_DRAFT
+                )
 
 
 def _confirming(form: Form) -> str:

@@ -22,6 +22,7 @@ class Place:
     following: int
     last_seen: int
     """The id of the last finding on record."""
+    stays_until_scored: bool
 
 
 @dataclass(frozen=True)
@@ -64,7 +65,8 @@ def store(decision: Decision | None) -> bool:
     else:
         result = Outcome(submission.place.question, is_stored=True)
         state.update(submission.emptied)
-        question_browser.open_question(submission.place.following)
+        if not _stays_open(submission.place):
+            question_browser.open_question(submission.place.following)
     state["_review_outcome"] = result
     # Only now, so that a run which is cut short leaves it to the next.
     state.pop("_review", None)
@@ -75,6 +77,13 @@ def outcome() -> Outcome | None:
     """Of the submission that started this run."""
     found: Outcome | None = st.session_state.get("_review_outcome")
     return found
+
+
+def _stays_open(place: Place) -> bool:
+    if not place.stays_until_scored:
+        return False
+    reviews.official(reviews.current().as_judged)
+    return place.question in reviews.still_unscored()
 
 
 def _write(submission: Submission, decision: Decision | None) -> None:

@@ -10,6 +10,7 @@ from gate.base.display import count
 from gate.judge.decision import Decision
 from gate.review import export
 from gate.review.export import Reviewed
+from gate.review.unscored import unscored_ids
 from gate.ui import access, downloads, session
 
 T = TypeVar("T")
@@ -45,6 +46,12 @@ def to_read() -> Decision:
     leaks = [own for own in reviewed.applied if own.field == "leak"]
     as_judged = reviewed.as_judged
     return keep("queue decision", (as_judged, leaks), lambda: export.after_review(as_judged, leaks))
+
+
+def still_unscored() -> set[str]:
+    """The ids of the questions that lack a result or a score even after review."""
+    decision = current().official
+    return keep("still unscored", decision, lambda: unscored_ids(decision))
 
 
 def warnings() -> Iterator[str]:
