@@ -8,6 +8,7 @@ import streamlit as st
 
 from gate.base.display import shorten
 from gate.explore import faults, slicing
+from gate.explore.question_after_review import AfterReview
 from gate.explore.question_list import QuestionList
 from gate.explore.results import Result, results_of
 from gate.pairing.table import Counts
@@ -155,11 +156,20 @@ def form(queue: Queue, answers: Mapping[str, Answer], following: int) -> None:
 def receipt(queue: Queue) -> None:
     """Beside the buttons, since the top of the page may be out of view."""
     if outcome := review_submissions.outcome():
-        status = status_by_id(queue).get(outcome.question, "noted")
-        status = "still incomplete" if outcome.question in reviews.still_unscored() else status
-        saved = f"✓ Saved {shorten(outcome.question, 20)}: {status}"
-        words, tone = (saved, "neutral") if outcome.is_stored else ("✕ Not saved: see why above", "block")
+        words, tone = _saved(queue, outcome.question) if outcome.is_stored else ("✕ Not saved: see why above", "block")
         show.html(tag("span", words, classes=f"pg-label pg-{tone}"))
+
+
+def _saved(queue: Queue, question: str) -> tuple[str, str]:
+    """In words and as a tone, with what may keep a correction from doing what was meant."""
+    saved, status = f"✓ Saved {shorten(question, 20)}", status_by_id(queue).get(question, "noted")
+    if question in reviews.still_unscored():
+        return f"{saved}: still incomplete", "undecided"
+    after = AfterReview.find(reviews.current().official, question)
+    # The scores would say which side is which.
+    if status == "corrected" and after and after.worse_scores and not is_blind(queue):
+        return f"{saved}: corrected, but it still regresses on {after.worse_scores}", "undecided"
+    return f"{saved}: {status}", "neutral"
 
 
 def _can_review(queue: Queue) -> bool:

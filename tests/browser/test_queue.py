@@ -220,3 +220,19 @@ def test_an_unscored_question_stays_open_until_it_lacks_nothing(team, reviewer):
     box.fill("4")
     expect(visitor.click("Mark Candidate as pass").main).to_contain_text("2 of 2 reviewed")
     expect(visitor.banner).not_to_contain_text("not compared")
+
+
+def with_a_fallen_score(team):
+    team.write("base.csv", with_column(BASE, "s", "5"))
+    team.write("candidate.csv", with_column(BLOCKED, "s", "5", "5", "5", "2"))
+    team.write("p.toml", f"{SCORED}scores.s.question_tolerance = 1")
+
+
+def test_one_choice_saves_a_result_and_a_score_and_says_what_still_regresses(team, reviewer):
+    with_a_fallen_score(team)
+    visitor = reviewer(more="&policy=p.toml").unfold("Correct scores").type("Candidate", "3")
+    expect(visitor.click("Mark Candidate as pass").main).to_contain_text("still regresses on s 5.00 → 3.00")
+    assert sorted(team.sql("SELECT field, value FROM corrections WHERE value != judged")) == [
+        ("ok", "true"),
+        ("s", "3"),
+    ]
