@@ -6,7 +6,8 @@ import streamlit as st
 
 from gate.base.display import count
 from gate.present.spreadsheet import questions_csv
-from gate.ui import downloads, link, question_browser, question_filters, question_panel, review_desk, show
+from gate.review import log_words
+from gate.ui import downloads, link, question_browser, question_filters, question_panel, review_desk, reviews, show
 
 desk = review_desk.current()
 queue, questions, results = desk.queue, desk.queue.questions, desk.results
@@ -35,7 +36,7 @@ if not unlabelled:
     with bars[1]:
         is_downloading = downloads.after_typing(
             f"{count(len(listed), 'question')} as CSV",
-            partial(questions_csv, questions, listed, results),
+            partial(questions_csv, questions, listed, results, log_words.reviews_by_id(reviews.current().applied)),
             "questions.csv",
             holds=f"{count(len(listed), 'question')}, as now listed, with both runs' answers and scores.",
             mime="text/csv",

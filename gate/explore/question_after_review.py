@@ -6,6 +6,7 @@ import numpy as np
 import pyarrow.compute as pc
 
 from gate.explore.question_list import QuestionList
+from gate.explore.results import Scored
 from gate.judge.decision import Decision
 
 
@@ -26,3 +27,7 @@ class AfterReview:
     @property
     def worse_scores(self) -> str:
         return self.questions.worse_scores(np.array([self.number]))[0]
+
+    def of(self, as_judged: Scored) -> Scored | None:
+        """The same score, if it is one that a review can correct."""
+        return Scored(self.questions, as_judged.measure) if as_judged.measure.table == "scores" else None

@@ -7,6 +7,8 @@ from markupsafe import Markup
 from gate.base.display import abridge_all, count, listing
 from gate.base.measures import LATENCY, OK
 from gate.base.numbers import number_text
+from gate.explore.grades import value_texts
+from gate.explore.question_after_review import AfterReview
 from gate.explore.results import Labelled, Result, Scored
 from gate.present.markup import table, tag
 
@@ -39,10 +41,12 @@ def standing_in_the_policy(result: Scored) -> str:
     return f"{better or 'Nothing says which way is better.'} {judged}".strip()
 
 
-def scores(results: Mapping[str, Result], question: int, chosen: str | None, *, revealed: bool) -> Markup | None:
+def scores(
+    results: Mapping[str, Result], question: int, chosen: str | None, after: AfterReview | None, *, revealed: bool
+) -> Markup | None:
     """The chosen one leads, and then those that moved. The answers' own cards give the result and the latency."""
     rows = [
-        (name, *result.texts(question, revealed=revealed), _kind(result, question))
+        (name, *_cells(result, question, after, revealed))
         for name, result in results.items()
         if not (isinstance(result, Scored) and result.measure in (OK, LATENCY))
     ]
@@ -51,6 +55,21 @@ def scores(results: Mapping[str, Result], question: int, chosen: str | None, *, 
         return _table(rows) if rows else None
     rest = tag("details", tag("summary", f"{len(rows) - _MOST_IN_VIEW} more"), _table(rows[_MOST_IN_VIEW:]))
     return tag("div", _table(rows[:_MOST_IN_VIEW]), rest)
+
+
+def with_correction(judged: str, after_review: str) -> str:
+    return judged if judged == after_review else f"{judged}, after review {after_review}"
+
+
+def _cells(result: Result, question: int, after: AfterReview | None, revealed: bool) -> list[str]:
+    """Both values, and the change as the verdict has it."""
+    judged = result.texts(question, revealed=revealed)
+    if after is None or not isinstance(result, Scored) or (reviewed := after.of(result)) is None:
+        return [*judged, _kind(result, question)]
+    # All four at once, so that equal values get equal digits.
+    pairs = ((result.pair, question), (reviewed.pair, after.number))
+    texts = value_texts(result.measure, (run.means.item(at) for own, at in pairs for run in (own.base, own.candidate)))
+    return [*map(with_correction, texts[:2], texts[2:]), _kind(reviewed, after.number)]
 
 
 def _kind(result: Result, question: int) -> str:

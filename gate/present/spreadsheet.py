@@ -45,12 +45,20 @@ def _guarded(cell: str | float, guard: str) -> str | float:
     return (guard + cell if _REWRITTEN.fullmatch(cell) else _FORMULA_START.sub(guard, cell))[:_EXCEL_CELL_LENGTH]
 
 
-def questions_csv(questions: QuestionList, chosen: Counts, results: Mapping[str, Result] | None = None) -> bytes:
+def questions_csv(
+    questions: QuestionList,
+    chosen: Counts,
+    results: Mapping[str, Result] | None = None,
+    reviews: Mapping[str, str] | None = None,
+) -> bytes:
+    """As judged. `reviews` says, by id, what a review made of a question."""
     texts = {field: questions.about(field, chosen) for field in ("question", "expected")}
     for field in ("answer", "reason"):
         for name, side in zip(("baseline", "candidate"), questions.paired.sides, strict=True):
             texts[f"{name}_{field}"] = questions.texts(side, field, chosen)
-    columns: dict[str, Sequence[str | float]] = {**questions.summary(chosen)}
+    summary = questions.summary(chosen)
+    columns: dict[str, Sequence[str | float]] = {**summary}
+    columns |= {"review": [reviews.get(name, "") for name in summary["id"]]} if reviews else {}
     columns |= {name: column for name, column in texts.items() if any(column)}
     for name, result in (results or {}).items():
         if not (isinstance(result, Scored) and result.measure == OK):

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from itertools import groupby
 
 from gate.base.display import shorten
+from gate.base.names import ROLE_WORDS
 from gate.judge.decision import Decision
 from gate.policy.changes import Difference, by_direction, differences
 from gate.present.tables import TextTable
@@ -54,10 +55,19 @@ def reviews(recorded: Sequence[Recorded], titles: Mapping[str, str], *, with_rea
             continue
         unchanged = "Agreed with the judge" if all(own.agrees for own in standing) else "Kept as corrected"
         why = f" “{reason}”" if reason and with_reasons else ""
-        yield f"{'; '.join(change(own, titles[own.side]) for own in changed) or unchanged}, by {name}.{why}"
+        yield f"{'; '.join(_change(own, titles[own.side]) for own in changed) or unchanged}, by {name}.{why}"
 
 
-def change(found: Recorded, title: str) -> str:
+def reviews_by_id(recorded: Sequence[Recorded]) -> dict[str, str]:
+    """The corrections that stand on each question, or that it was read and needed none."""
+    changes: dict[str, list[str]] = {own.question: [] for own in recorded if own.side == "candidate"}
+    for own in {own.cell: own for own in recorded}.values():
+        if not own.agrees:
+            changes.setdefault(own.question, []).append(_change(own, ROLE_WORDS[own.side].capitalize()))
+    return {question: "; ".join(own) or "Agreed with the judge" for question, own in changes.items()}
+
+
+def _change(found: Recorded, title: str) -> str:
     answer = f"{title}, trial {shorten(found.trial, 20)}" if found.trial else title
     if found.field == "leak":
         return f"{answer}: leak confirmed"

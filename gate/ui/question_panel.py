@@ -8,11 +8,12 @@ import streamlit as st
 from markupsafe import Markup
 from streamlit.delta_generator import DeltaGenerator
 
+from gate.explore.question_after_review import AfterReview
 from gate.explore.question_detail import Trial, other_columns, trials_of
 from gate.explore.question_list import QuestionList
 from gate.explore.results import Result
 from gate.pairing.table import Side
-from gate.present import question_view, score_view
+from gate.present import question_view, score_view, standing
 from gate.present.markup import table, tag
 from gate.review.answer import RESULT_WORDS, Answer
 from gate.review.queue import Queue
@@ -75,9 +76,12 @@ def draw(
     with st.container():
         if has_answers or any(question_view.trial_words(trial) or trial.reason for trial in (before, after)):
             show.html(question_view.answers(trials, _corrected(shown), hidden=hidden, marked=marked))
-        show.html(
-            _judged_scores(shown) if is_plain else score_view.scores(results, question, chosen, revealed=revealed)
-        )
+        if is_plain:
+            show.html(_judged_scores(shown))
+        else:
+            official = reviews.current().official
+            after_review = AfterReview.find(official, row["id"]) if standing.has_corrections(official) else None
+            show.html(score_view.scores(results, question, chosen, after_review, revealed=revealed))
     under_the_answers = st.container()
     if is_plain:
         show.html(None if hidden else question_view.own_evidence(before, after))
@@ -107,7 +111,13 @@ def _at_a_gap(questions: QuestionList, side: Side, trials: list[Trial], otherwis
 
 def _judged_scores(judged: Mapping[str, Answer]) -> Markup | None:
     names = next(iter(judged.values())).scores
-    columns = {title: [answer.judged[name] or "unscored" for name in names] for title, answer in judged.items()}
+    columns = {
+        title: [
+            score_view.with_correction(own.judged[name] or "unscored", own.standing[name] or "unscored")
+            for name in names
+        ]
+        for title, own in judged.items()
+    }
     return table({"Score": names, **columns}, "pg-scores") if names else None
 
 

@@ -1,5 +1,6 @@
 """Reviewing the judge on Questions, by keyboard."""
 
+import csv
 import re
 import subprocess
 import sys
@@ -236,3 +237,13 @@ def test_one_choice_saves_a_result_and_a_score_and_says_what_still_regresses(tea
         ("ok", "true"),
         ("s", "3"),
     ]
+
+
+def test_a_corrected_score_shows_in_the_table_and_in_the_csv(team, reviewer):
+    with_a_fallen_score(team)
+    visitor = reviewer(more="&policy=p.toml")
+    assert b"review" not in visitor.click("as CSV").download("questions.csv")
+    visitor.click("Close").unfold("Correct scores").type("Candidate", "4").click("Save the scores").click("Previous")
+    expect(visitor.main.locator(".pg-scores")).to_contain_text("2, after review 4within tolerance")
+    rows = visitor.click("as CSV").download("questions.csv").decode("utf-8-sig").splitlines()
+    assert [row["review"] for row in csv.DictReader(rows)] == ["Candidate: s corrected from 2 to 4", "", "", ""]
