@@ -12,6 +12,7 @@ from gate.base import names
 from gate.base.display import count, shorten
 from gate.base.measures import LEAK, OK, Measure, Values
 from gate.base.problems import MAX_EXAMPLES, Problem
+from gate.base.stated_scale import stated_scale
 from gate.pairing.identity import Index
 from gate.readers.reviews_file import Correction, Reviews
 from gate.runs import cells
@@ -178,6 +179,11 @@ class _Finder:
     def _scale(self, measure: Measure) -> tuple[float, float]:
         """So that a 50 typed for a 5 cannot lift a mean."""
         numbers = np.concatenate([run.scores[measure].numbers for run in self._runs.values()])
+        headings = (*self._runs["candidate"].columns.names_of(measure.key), measure.name)
+        for bottom, top in filter(None, map(stated_scale, headings)):
+            # Where the judge's own scores belie the heading, agreeing with them must still be possible.
+            if not ((numbers < bottom) | (numbers > top)).any():
+                return bottom, top
         return np.fmin.reduce(numbers, initial=0), Values.of(numbers).usual_top or np.fmax.reduce(numbers)
 
 

@@ -132,6 +132,21 @@ def test_an_id_survives_the_guard_against_formulas(name):
     assert reviewed(as_judged, parse_reviews("r", exported)).verdict == "pass"
 
 
+@pytest.mark.parametrize(
+    ("heading", "judged", "value", "remedies"),
+    [
+        ("f (1-5)", 2, 0, ["Give 1 to 5."]),
+        ("f (1-7)", 2, 8, ["Give 1 to 7."]),
+        ("f (1-10)", 2, 9, []),
+        ("f (1-5)", 0, 0, []),
+    ],
+)
+def test_a_correction_keeps_to_the_scale_that_the_heading_states(heading, judged, value, remedies):
+    runs = ([{"id": "a", heading: own}] for own in (4, judged))
+    decision = after(check(*runs, SCORED.replace("scores.f", f'scores."{heading}"')), f"candidate,a,,{heading},{value}")
+    assert [own.remedy for own in decision.problems if own.kind == "invalid_review"] == remedies
+
+
 def test_the_review_says_what_was_read_and_how_often_the_judge_was_right():
     decision = after(check(BASE, BLOCKED), "candidate,policy1,,ok,true", "baseline,policy1,,ok,true")
     assert standing.sentences(decision) == [
