@@ -13,6 +13,11 @@ from gate.present.markup import bullets, join, table, tag
 _MOST_PASSAGES = 30
 _LONGEST_TEXT = 20_000
 _TONES = {"pass": "pass", "fail": "block", "unscored": "undecided", "": "neutral"}
+_LEAKED = {
+    "pass": "leaked (the judge passed it)",
+    "fail": "leaked (the judge failed it)",
+    "unscored": "leaked (unscored)",
+}
 _WHY_HIDDEN = {
     True: "Hidden, because this answer leaked.",
     False: "No leak is recorded for this answer. It is hidden because it may hold the same text as one that leaked.",
@@ -22,7 +27,8 @@ _WHY_HIDDEN = {
 
 def trial_words(trial: Trial) -> str:
     latency = duration(trial.latency_ms, trial.latency_unit) if trial.latency_ms else ""
-    return " · ".join(filter(None, [trial.result, "leaked" if trial.leak else "", latency]))
+    result = _LEAKED.get(trial.result, "leaked") if trial.leak else trial.result
+    return " · ".join(filter(None, [result, latency]))
 
 
 def answers(trials: Mapping[str, Trial], corrected: Mapping[str, str], *, hidden: bool, marked: bool = True) -> Markup:

@@ -39,7 +39,11 @@ class Queue:
             return self.questions.changes
         changed, sampled = paired.regressed | paired.fixed, np.zeros(len(paired), bool)
         sampled[self._shuffled(~changed, "sample")[:SAMPLE_SIZE]] = True
-        return {TO_REVIEW: changed | sampled, **self.questions.changes, SAMPLED: sampled}
+        return {
+            TO_REVIEW: paired.leaked(paired.candidate) | changed | sampled,
+            **self.questions.changes,
+            SAMPLED: sampled,
+        }
 
     @cached_property
     def blind_order(self) -> Counts:

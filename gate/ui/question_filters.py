@@ -17,7 +17,9 @@ from gate.ui import link, question_browser, session, show
 
 # Staying on the open question would land in the middle of a list that was just sorted.
 _FROM_THE_TOP: dict[str, Any] = {"on_change": question_browser.start_at_the_top, "label_visibility": "collapsed"}
-_ABOUT_BLIND = "The regressions, the fixes and a sample of the unchanged, mixed, with the sides swapped at random."
+_ABOUT_BLIND = (
+    "The leaks, the regressions, the fixes and a sample of the unchanged, mixed, with the sides swapped at random."
+)
 _ABOUT_UNSCORED = "The questions with an answer that the judge did not score. What you give it counts after review."
 
 

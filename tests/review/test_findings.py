@@ -6,8 +6,10 @@ from contextlib import closing
 import numpy as np
 import pytest
 
+from gate.explore.question_detail import trials_of
 from gate.explore.question_list import QuestionList
 from gate.policy.file import parse_policy
+from gate.present.question_view import trial_words
 from gate.ranking.candidates import Candidate
 from gate.ranking.ranking import judge_each
 from gate.readers.inputs import load_bytes
@@ -180,6 +182,16 @@ def test_the_queue_holds_every_change_and_the_same_sample_for_everyone():
     assert (one.kinds[SAMPLED].sum(), one.kinds[TO_REVIEW].sum()) == (SAMPLE_SIZE, SAMPLE_SIZE + 2)
     assert np.array_equal(one.blind_order, other.blind_order)
     assert {one.sides(question, blind=True)["Left"].role for question in range(62)} == {"base", "candidate"}
+
+
+def test_a_leak_that_the_judge_passed_leads_the_queue():
+    base, candidate = from_results(a=("1" * 200, "0" + "1" * 199))
+    decision = check(base, candidate.replace("a150,a,false,1,false", "a150,a,false,1,true"))
+    questions = QuestionList(decision.figures.paired)
+    listed = questions.sorted(Queue.of(decision, questions).kinds[TO_REVIEW])
+    assert questions.summary(listed[:2])["id"] == ["a150", "a0"]
+    (trial,), _ = trials_of(questions, questions.paired.candidate, listed[0])
+    assert trial_words(trial) == "leaked (the judge passed it) · 101 ms"
 
 
 def test_a_policy_that_replaces_a_stricter_one_is_called_out_through_later_edits():
