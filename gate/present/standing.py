@@ -8,6 +8,8 @@ from gate.judge.decision import Decision
 from gate.judge.review import Review, Share
 from gate.measure.uncertainty import wilson
 
+_FEWEST_FOR_A_RANGE = 10
+
 
 def sentences(decision: Decision) -> list[str]:
     review = decision.review
@@ -43,8 +45,11 @@ def what_was_read(review: Review) -> str:
 
 
 def agreement(review: Review) -> str:
-    parts = [f"{own.part:,} of its {own.whole:,} {kind} ({_likely(own)})" for kind, own in review.agreement.items()]
-    return f"Reviewers agreed with the judge on {listing(parts)}." if parts else ""
+    kept = review.agreement
+    results = [kept[kind] for kind in ("passes", "failures") if kind in kept]
+    kinds = {"result": results, "score": [kept["scores"]] if "scores" in kept else []}
+    parts = [_changed(own, noun) for noun, own in kinds.items() if own]
+    return f"Reviewers changed {listing(parts)}." if parts else ""
 
 
 def outside(decision: Decision) -> str:
@@ -57,9 +62,12 @@ def outside(decision: Decision) -> str:
     return " ".join(said)
 
 
-def _likely(share: Share) -> str:
-    low, high = wilson(share.part, share.whole)
-    return f"likely {low:.0%} to {high:.0%}"
+def _changed(kept: list[Share], noun: str) -> str:
+    whole = sum(own.whole for own in kept)
+    changed = whole - sum(own.part for own in kept)
+    low, high = wilson(changed, whole)
+    likely = f" (likely {low:.0%} to {high:.0%} of such {noun}s)" if whole >= _FEWEST_FOR_A_RANGE else ""
+    return f"{changed:,} of {count(whole, noun)}{likely}"
 
 
 def has_corrections(decision: Decision) -> bool:

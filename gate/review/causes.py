@@ -42,8 +42,7 @@ def in_words(questions: QuestionList, entries: Sequence[Entry]) -> list[str]:
 
 def label(title: str, kind: str, size: int) -> str:
     """Holds no text from the runs."""
-    return (
-        f"{count(size, 'regression')} with {kind}"
-        if title == BY_EVIDENCE
-        else f"{size:,} put down by reviewers to {kind}"
-    )
+    if title == BY_EVIDENCE:
+        return f"{count(size, 'regression')} with {kind}"
+    fault = "the judge was wrong" if kind == "wrong label" else f"{kind} was at fault"
+    return f"Reviewers say that {fault} on {size:,}"

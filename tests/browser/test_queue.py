@@ -50,7 +50,7 @@ def test_from_a_block_through_the_queue_to_a_pass_that_ci_reproduces(team, revie
     for done in (2, 3, 4):
         press(visitor, "a", f"{done} of 4 reviewed")
     expect(visitor.main).to_contain_text("All of these are reviewed.")
-    expect(visitor.main).to_contain_text("6 of its 6 passes")
+    expect(visitor.main).to_contain_text("Reviewers changed 1 of 8 results.")
     (team.home / "reviews.csv").write_bytes(visitor.download("Download the reviews"))
     fill_sign_off(visitor.go("Sign-off"), "Release", "The judge erred").click(RECORD)
     expect(visitor.banner).to_contain_text("Signed off: release, by")
@@ -79,7 +79,7 @@ def test_a_keystroke_lands_on_the_question_on_screen_and_overrules_nobody_unseen
 
 def test_a_cause_is_counted_on_review_and_opens_its_question(reviewer):
     visitor = press(switch(reviewer(), "retrieval"), "a", "1 of 4 reviewed")
-    visitor.go("Review").click("1 put down by reviewers to retrieval")
+    visitor.go("Review").click("Reviewers say that retrieval was at fault on 1")
     expect(visitor.main).to_contain_text("1 of 1 reviewed")
 
 

@@ -11,7 +11,7 @@ from gate.present import standing
 from gate.present.spreadsheet import to_csv
 from gate.readers.reviews_file import COLUMNS, parse_reviews
 from gate.reports.formats import SUFFIXES, Extras, render
-from tests.small_runs import BASE, BLOCKED, PASSING, check, kinds, with_column, without_column
+from tests.small_runs import BASE, BLOCKED, PASSING, check, from_results, kinds, with_column, without_column
 
 HEADER = ",".join(COLUMNS) + "\n"
 SCORED = (
@@ -154,12 +154,15 @@ def test_the_review_says_what_was_read_and_how_often_the_judge_was_right():
         "Read: 1 of 1 regressions, 0 of 1 fixes and 0 of 2 unchanged. "
         "Reading only regressions favours the candidate."
     ]
-    assert standing.agreement(decision.review) == (
-        "Reviewers agreed with the judge on 1 of its 1 passes (likely 21% to 100%) "
-        "and 0 of its 1 failures (likely 0% to 79%)."
-    )
+    assert standing.agreement(decision.review) == "Reviewers changed 1 of 2 results."
     for name in SUFFIXES.keys() - {"json"}:
         assert "As judged: BLOCK. After review: PASS, 1 corrected" in render(name, decision, Extras()).replace("\\", "")
+
+
+def test_ten_results_get_a_range():
+    rows = (f"candidate,a{number},,ok,{number > 0}" for number in range(10))
+    review = after(check(*from_results(a=("1" * 10, "1" * 10))), *rows).review
+    assert standing.agreement(review) == "Reviewers changed 1 of 10 results (likely 2% to 40% of such results)."
 
 
 def test_a_review_of_the_baseline_alone_is_no_reading_of_the_candidate():

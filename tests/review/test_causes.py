@@ -30,9 +30,12 @@ def test_a_candidate_that_records_no_evidence_has_lost_none():
 
 def test_a_questions_latest_cause_counts(tmp_path):
     decision, log = check(BASE, CANDIDATE), Log(tmp_path / "log")
-    for question, cause in (("a", "retrieval"), ("b", "generation"), ("a", "generation")):
+    for question, cause in (("a", "retrieval"), ("b", "generation"), ("a", "generation"), ("c", "wrong label")):
         log.note(decision, Author("QA"), question, cause, "")
-    assert said(decision, log.entries(decision))[4:] == ["2 put down by reviewers to generation"]
+    assert said(decision, log.entries(decision))[4:] == [
+        "Reviewers say that generation was at fault on 2",
+        "Reviewers say that the judge was wrong on 1",
+    ]
 
 
 def test_the_html_report_starts_with_words_and_examples_and_ends_with_statistics():
