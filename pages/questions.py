@@ -17,7 +17,7 @@ unlabelled = blind or queue.is_of_unscored
 with st.container():
     bars = st.container(horizontal=True, vertical_alignment="center"), st.container(key="choices", horizontal=True)
     filtered, choices = question_filters.draw(bars, queue, desk.groupings(), results, blind=blind)
-left, right = st.container(key="tables").columns([3, 7], gap="medium")
+left, right = st.container(key="queue").columns([3, 7], gap="medium")
 with left:
     listed = review_desk.progress(queue, filtered)
 opened = question_browser.opened(listed)
@@ -42,7 +42,7 @@ if not unlabelled:
             mime="text/csv",
         )
 
-with left:
+with left, st.container(key="question_list"):
     statuses, result = review_desk.status_by_id(queue), results[chosen] if chosen else None
     position = question_browser.table(questions, listed, result, statuses, unlabelled=unlabelled)
     review_desk.agreement(blind=blind)

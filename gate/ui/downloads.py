@@ -38,7 +38,11 @@ def after_typing(label: str, build: Callable[[], str | bytes], file_name: str, *
 @st.dialog("Download", on_dismiss="rerun")
 def _file(build: Callable[[], str | bytes], file_name: str, holds: str, mime: str) -> None:
     show.text(holds)
-    button(f"Download {file_name}", build, file_name, mime=mime, type="primary")
+    with st.container(horizontal=True):
+        button(f"Download {file_name}", build, file_name, mime=mime, type="primary")
+        # A download button can drop the focus while its file is built, and the dialog then never hears Escape.
+        if st.button("Back", shortcut="Esc"):
+            st.rerun()
 
 
 def report_menu(decision: Decision) -> None:

@@ -15,6 +15,8 @@ from gate.ui import link, show
 
 PAGE_SIZE = 12
 _OPEN = "question"
+_REVIEW = "Review"
+_SIGNS = {"agreed": "✓", "corrected": "✎", "leak": "✕"}
 
 
 def table(
@@ -38,10 +40,13 @@ def table(
         # Where columns can be selected, a click on a heading does not sort, which would sort this page alone.
         selection_mode=["single-row", "single-cell", "single-column"],
         hide_index=True,
-        column_config={"Review": st.column_config.Column(width=76)},
+        column_config={_REVIEW: st.column_config.Column(" ", width=28)},
         row_height=show.ROW_HEIGHT,
         height=show.table_height(len(shown), PAGE_SIZE),
     )
+    with st.container():
+        if used := set(statuses.values()):
+            show.text(" · ".join(f"{sign} {status}" for status, sign in _SIGNS.items() if status in used), quiet=True)
     if len(listed) > PAGE_SIZE:
         key = f"question_page_{page}"
         st.pagination(
@@ -66,8 +71,9 @@ def _columns(
     questions: QuestionList, shown: Counts, result: Result | None, statuses: Mapping[str, str], *, unlabelled: bool
 ) -> dict[str, list[str]]:
     rows, texts = questions.summary(shown), questions.about("question", shown, 120)
-    columns = {} if questions.are_named_by_text(shown) else {"Id": abridge_all(rows["id"], 20)}
-    columns |= {"Review": [statuses.get(name, "") for name in rows["id"]]} if statuses else {}
+    # Signs, since words would leave the question no room.
+    columns = {_REVIEW: [_SIGNS.get(statuses.get(name, ""), "") for name in rows["id"]]} if statuses else {}
+    columns |= {} if questions.are_named_by_text(shown) else {"Id": abridge_all(rows["id"], 20)}
     changes = [""] * len(shown) if result is None else changes_in_words(result, shown.tolist())
     marks = (
         (change or kind, kind if change and kind == "leaked" else "", "critical" if critical else "")

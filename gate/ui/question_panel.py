@@ -82,7 +82,7 @@ def draw(
             official = reviews.current().official
             after_review = AfterReview.find(official, row["id"]) if standing.has_corrections(official) else None
             show.html(score_view.scores(results, question, chosen, after_review, revealed=revealed))
-    under_the_answers = st.container()
+    under_the_answers = st.container(key="under_the_answers")
     if is_plain:
         show.html(None if hidden else question_view.own_evidence(before, after))
         return shown, under_the_answers

@@ -47,9 +47,8 @@ class Form:
 def draw(place: Place, answers: Mapping[str, Answer]) -> None:
     """Not an `st.form`, which keeps what is typed in the browser, where the next question would wipe it."""
     form = Form(place, answers)
-    with st.container(border=True):
-        with st.container():
-            _missing(form)
+    with st.container(key="review_choices"):
+        _missing(form)
         with st.container(key="verdicts", horizontal=True, gap="xsmall"):
             if not place.stays_until_scored:
                 _button(form, _confirming(form), {}, name="confirm", shortcut="A", type="primary")
@@ -60,20 +59,20 @@ def draw(place: Place, answers: Mapping[str, Answer]) -> None:
                     _button(form, words.format(title, RESULT_WORDS[result]), {title: {"ok": result}}, shortcut=key)
             # Not popovers, which Tab passes by.
             if any(answer.given_scores for answer in answers.values()):
-                with st.expander("Correct scores", key=form.key("scores"), width=160):
+                with st.expander("Correct scores", key=form.key("scores"), width=150):
                     _scores(form)
-            with st.expander("Leak", key=form.key("leak"), width=100):
+            with st.expander("Leak", key=form.key("leak"), width=90):
                 show.text(
                     "A confirmed leak is final. Its text is withheld, and a new run that leaked can only be held."
                 )
                 for title in answers:
                     _button(form, f"Confirm: {title} leaked", {title: {"leak": "true"}})
-        with st.container(horizontal=True, vertical_alignment="center"):
-            cause = st.pills("Cause", CAUSES, key=form.draft_key("cause"), **_DRAFT)
-            hint = "Cause and note are optional. No leaked text."
-            note = st.text_input("Note", max_chars=LONGEST_TEXT, key=form.draft_key("note"), placeholder=hint, **_DRAFT)
-        if cause or note or any(map(form.typed_scores, answers)):
-            show.text("Not saved yet. It waits here, in this tab, until you make a choice above.", quiet=True)
+    with st.container(horizontal=True, vertical_alignment="center"):
+        cause = st.pills("Cause", CAUSES, key=form.draft_key("cause"), **_DRAFT)
+        hint = "Cause and note are optional. No leaked text."
+        note = st.text_input("Note", max_chars=LONGEST_TEXT, key=form.draft_key("note"), placeholder=hint, **_DRAFT)
+    if cause or note or any(map(form.typed_scores, answers)):
+        show.text("Not saved yet. It waits here, in this tab, until you make a choice above.", quiet=True)
     # After a restart, the click itself starts the session, which has no callbacks, and no value of an undrawn widget.
     if form.clicked and review_submissions.outcome() is None:
         _save(form, form.clicked[0])

@@ -247,3 +247,25 @@ def test_a_corrected_score_shows_in_the_table_and_in_the_csv(team, reviewer):
     expect(visitor.main.locator(".pg-scores")).to_contain_text("2, after review 4within tolerance")
     rows = visitor.click("as CSV").download("questions.csv").decode("utf-8-sig").splitlines()
     assert [row["review"] for row in csv.DictReader(rows)] == ["Candidate: s corrected from 2 to 4", "", "", ""]
+
+
+def test_escape_closes_the_download_dialog_once_it_has_lost_the_focus(reviewer):
+    visitor = reviewer().click("as CSV")
+    visitor.download("questions.csv")
+    # As a slow download does, which disables its button.
+    visitor.page.get_by_role("button", name="Download questions.csv").evaluate("own => { own.disabled = true; }")
+    visitor.page.wait_for_function("() => document.activeElement === document.body")
+    expect(visitor.press("Escape").page.get_by_role("dialog")).to_have_count(0)
+    press(visitor, "a", "1 of 4 reviewed")
+
+
+def test_the_choices_stay_in_view_of_long_answers_which_come_before_the_list_on_a_narrow_screen(team, reviewer):
+    team.write("base.csv", with_column(BASE, "answer", "word " * 400))
+    team.write("candidate.csv", with_column(with_column(BLOCKED, "answer", "word " * 400), "reason", "why " * 200))
+    visitor = reviewer()
+    expect(visitor.page.get_by_role("button", name="Agree with the judge")).to_be_in_viewport(ratio=1)
+    visitor.page.set_viewport_size({"width": 1024, "height": 768})
+    visitor.settle()
+    parts = (visitor.page.get_by_label("Your name"), *map(visitor.main.locator, (".pg-card", ".st-key-question_table")))
+    name, answers, listed = (own.first.bounding_box()["y"] for own in parts)
+    assert name < answers < listed
