@@ -24,7 +24,7 @@ def test_from_the_banner_through_the_broken_group_to_the_two_answers(visitor):
 def test_a_regression_on_review_opens_its_answers(visitor):
     visitor.open(HELP_CENTRE).click_row(2)
     expect(visitor.main).to_contain_text("3 of 13")
-    expect(visitor.click("Next").main).to_contain_text("4 of 13")
+    expect(visitor.press("n").main).to_contain_text("4 of 13")
     visitor.page.reload()
     expect(visitor.main).to_contain_text("4 of 13")
 
