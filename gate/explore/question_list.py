@@ -126,8 +126,9 @@ class QuestionList:
         found: list[list[str]] = [[] for _ in questions]
         for measure, pair in self.paired.scores.items():
             for row in np.flatnonzero(pair.worse[questions]).tolist() if measure.tolerance is not None else ():
-                means = (Fraction(f"{run.means[questions[row]]:.12g}") for run in (pair.base, pair.candidate))
-                found[row].append(f"{shorten(measure.name, 30)} {' → '.join(amounts(measure, *means))}")
+                means = [Fraction(f"{run.means[questions[row]]:.12g}") for run in (pair.base, pair.candidate)]
+                figures = map(str, means) if all(own.denominator == 1 for own in means) else amounts(measure, *means)
+                found[row].append(f"{shorten(measure.name, 30)} {' → '.join(figures)}")
         return [", ".join(scores) for scores in found]
 
     def texts(self, side: Side, field: str, questions: Counts) -> list[str]:

@@ -1,13 +1,13 @@
 """What a column starts with in each role. A pass mark, a unit and a doubtful direction are left to the user."""
 
 import math
-import re
 from fractions import Fraction
 
 import numpy as np
 
 from gate.base import name_hints, names
 from gate.base.measures import Direction
+from gate.base.stated_scale import stated_scale
 from gate.pairing.inventory_problems import suggestion
 from gate.pairing.shown_measures import direction_of
 from gate.runs.flags import INVALID, read_flags
@@ -17,8 +17,6 @@ from gate.setup.uses import COST, SCORE, Use
 ALPHA = Fraction(1, 20)
 MEAN_SHARE, QUESTION_SHARE, GROUP_SHARE = Fraction(1, 20), Fraction(1, 5), Fraction(1, 2)
 """Of a score's scale: how far its mean, one question and a group may worsen. From 1 to 5: 0.2, 1 and 2."""
-
-_STATED_SCALE = re.compile(r"(?<![\d.])([01])\s*(?:-|–|to|\.\.)\s*(\d{1,3})(?![\d.])")
 
 
 def starting_use(profile: Profile, role: str, why: str = "") -> Use:
@@ -48,8 +46,8 @@ def starting_entry(profile: Profile, role: str | None) -> dict[str, object]:
 def scale_of(profile: Profile) -> tuple[Fraction, Fraction]:
     """Its bottom and its top: the heading's, or else the baseline's, so that no candidate widens its own limits."""
     numbers = profile.numbers[0] if profile.sides else np.zeros(0)
-    if (stated := _STATED_SCALE.search(profile.name)) and int(stated[2]) > int(stated[1]):
-        return Fraction(stated[1]), Fraction(stated[2])
+    if stated := stated_scale(profile.name):
+        return Fraction(stated[0]), Fraction(stated[1])
     # Not the very highest, which may be a slip of the hand or a code for an error.
     highest = float(np.quantile(np.abs(numbers), 0.9, method="lower")) if len(numbers) else 0
     if highest <= 10:

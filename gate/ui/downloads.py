@@ -40,9 +40,13 @@ def _file(build: Callable[[], str | bytes], file_name: str, holds: str, mime: st
     show.text(holds)
     with st.container(horizontal=True):
         button(f"Download {file_name}", build, file_name, mime=mime, type="primary")
-        # A download button can drop the focus while its file is built, and the dialog then never hears Escape.
-        if st.button("Back", shortcut="Esc"):
-            st.rerun()
+        _way_back()
+
+
+def _way_back() -> None:
+    """A download button can drop the focus while its file is built, and the dialog then never hears Escape."""
+    if st.button("Back", shortcut="Esc"):
+        st.rerun()
 
 
 def report_menu(decision: Decision) -> None:
@@ -62,3 +66,4 @@ def _reports(render: Callable[[str, bool], str], stem: str) -> None:
     include_text = st.checkbox("Quote regressed questions and answers", help="In HTML and Markdown. Never a leak.")
     for name, label in _OFFERED.items():
         button(label, partial(render, name, include_text), stem + formats.SUFFIXES[name], icon=None, width="stretch")
+    _way_back()

@@ -14,7 +14,7 @@ from gate.measure.figures import Figures
 from gate.present import charts, score_charts
 from gate.present.mean_bars import mean_bars
 from gate.present.measure_words import review_table
-from gate.ui import navigation, pick, session, show
+from gate.ui import navigation, pick, reviews, session, show
 
 _MOST_GROUPS = 6
 _MOST_REGRESSIONS = 200
@@ -77,6 +77,9 @@ def measures(decision: Decision, results: Mapping[str, Scored]) -> None:
 def _open(name: str, shown: Scored, question: int) -> None:
     """Under the filter that it was listed by, so that Next goes on through the same questions."""
     paired = shown.questions.paired
+    # The filters go by the judge's results, so they would lack a question that only a correction made worse.
+    if any(own.question == paired.ids[question].as_py() and not own.agrees for own in reviews.current().applied):
+        navigation.open_questions(question=question)
     if paired.leaked(paired.candidate)[question]:
         navigation.open_questions(change="leaked", question=question)
     if shown.measure != OK and shown.worse[question]:

@@ -232,7 +232,7 @@ def with_a_fallen_score(team):
 def test_one_choice_saves_a_result_and_a_score_and_says_what_still_regresses(team, reviewer):
     with_a_fallen_score(team)
     visitor = reviewer(more="&policy=p.toml").unfold("Correct scores").type("Candidate", "3")
-    expect(visitor.click("Mark Candidate as pass").main).to_contain_text("still regresses on s 5.00 → 3.00")
+    expect(visitor.click("Mark Candidate as pass").main).to_contain_text("still regresses on s 5 → 3")
     assert sorted(team.sql("SELECT field, value FROM corrections WHERE value != judged")) == [
         ("ok", "true"),
         ("s", "3"),
@@ -269,3 +269,9 @@ def test_the_choices_stay_in_view_of_long_answers_which_come_before_the_list_on_
     parts = (visitor.page.get_by_label("Your name"), *map(visitor.main.locator, (".pg-card", ".st-key-question_table")))
     name, answers, listed = (own.first.bounding_box()["y"] for own in parts)
     assert name < answers < listed
+
+
+def test_review_opens_a_question_that_only_a_correction_made_worse(reviewer):
+    visitor = press(reviewer(more="&change=still+passing"), "2", "Saved faq1")
+    visitor.go("Review").click_row(1)
+    expect(visitor.main).to_contain_text("Candidate: corrected from pass to fail, by QA")

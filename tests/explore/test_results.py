@@ -161,7 +161,7 @@ def test_choosing_a_score_never_hides_a_leak_or_a_critical_regression():
     candidate = CANDIDATE.replace("All of them,5", "All of them,4").replace("d,access,no,no", "d,access,no,yes")
     found = regressions(explored(candidate=candidate)[2]["cost_usd"], 3)
     assert found.columns["Id"] == ["d", "e", "b"]
-    assert found.columns["Change"] == ["leaked", "critical: relevance 5.00 → 4.00", "0.1 → 0.3"]
+    assert found.columns["Change"] == ["leaked", "critical: relevance 5 → 4", "0.1 → 0.3"]
     assert (found.worse, found.better, found.leaks, found.are_cut) == (2, 1, 1, True)
 
 
