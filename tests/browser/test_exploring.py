@@ -7,7 +7,7 @@ HELP_CENTRE = "?show=Sample:+Help+centre"
 
 def test_from_the_banner_through_the_broken_group_to_the_two_answers(visitor):
     visitor.open(HELP_CENTRE).go("Groups")
-    expect(visitor.main).to_contain_text("loss of 6 of 12")
+    expect(visitor.main).to_contain_text("permissions lost 6 of 12")
     visitor.click_row(0)
     expect(visitor.page).to_have_url(re.compile(r"/questions\?.*group=permissions"))
     expect(visitor.main).to_contain_text("1 of 12")

@@ -30,7 +30,7 @@ def test_a_report_is_downloaded_and_a_regression_opened(visitor):
     with visitor.page.expect_download() as started:
         visitor.press("Enter")
     assert json.loads(started.value.path().read_bytes())["verdict"] == "block"
-    expect(button(visitor.tab_to(button(visitor, "Close")).press("Enter"), "Report")).to_be_focused()
+    expect(visitor.settle().press("Escape").page.get_by_role("dialog")).to_be_hidden()
     visitor.tab_to(visitor.main.locator("canvas")).press("ArrowDown", "ArrowDown")
     visitor.tab_to(button(visitor, "Open the selected row")).press("Enter")
     expect(visitor.main).to_contain_text("3 of 13")

@@ -27,7 +27,7 @@ def test_the_examples_run_beside_a_sample_and_not_beside_your_own_runs(visitor):
     visitor.open("policy?section=What-if")
     official = visitor.banner.inner_text()
     for preset, verdict, why in [
-        ("policy1 not critical", "would block", "The group average fell from 83.3% to 50.0%."),
+        ("policy1 not critical", "would block", "The group average of the pass rate fell from 83.3% to 50.0%."),
         ("at 120 ms", "would pass", "All 4 rules pass"),
         ("at 121 ms", "would block", "over the limit of 120 ms"),
         ("At least 2 per group", "would be undecided", "fewer than 2 questions"),
