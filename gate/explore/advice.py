@@ -9,18 +9,21 @@ from functools import cached_property
 
 import numpy as np
 
-from gate.base.display import abridge, change_of, count, duration, percentile_name, sentence
+from gate.base.display import abridge, change_of, count, duration, listing, percentile_name, sentence
 from gate.base.measures import LATENCY, OK
 from gate.base.numbers import nearest_rank, number_text
 from gate.judge.decision import Decision
 from gate.judge.engine import judge
 from gate.measure.figures import Figures
+from gate.pairing.identity import first_sorted
 from gate.pairing.table import Counts, Paired
 from gate.rules.definition import RuleResult
 from gate.runs.cells import Mask
 from gate.runs.flags import NO, YES
 
 _MOST_NAMED = 6
+_MOST_GROUPS_SEARCHED = 1_000
+"""The search for a short list judges every group some fifteen times. With more, the advice is to fix all."""
 
 
 def advice(decision: Decision) -> str | None:
@@ -54,7 +57,7 @@ def _what_would_clear(decision: Decision, figures: Figures) -> str | None:
         noun = "questions" if to_fix.sum() > 1 else "question"
         named = f"{noun} {named}" if named[0].isdigit() else named
         if to_fix.sum() > _MOST_NAMED:
-            named = f"{int(to_fix.sum()):,} questions{_mostly_in(paired, to_fix)}"
+            named = _counted(paired, to_fix)
         steps.append(f"fixing {named}" if paired.has_pass_rates else f"restoring the baseline's scores on {named}")
         paired = _Fixing(paired).applied_to(to_fix)
     for rule in decision.rules_that("block"):
@@ -73,11 +76,15 @@ def _what_would_clear(decision: Decision, figures: Figures) -> str | None:
     return sentence(f"{together} clears {rules}{left}")
 
 
-def _mostly_in(paired: Paired, questions: Mask) -> str:
-    counts = np.bincount(paired.group[questions])
-    is_most = len(paired.group_names) > 1 and 2 * counts.max() > counts.sum()
-    share = "all" if counts.max() == counts.sum() else "most"
-    return f" ({share} in {abridge(paired.group_names[counts.argmax()], 30)})" if is_most else ""
+def _counted(paired: Paired, questions: Mask) -> str:
+    """Too many to name: how many, where most of them are, and a few to start with."""
+    total, regressed = int(questions.sum()), questions & paired.regressed
+    what = f"all {total:,} regressions" if np.array_equal(questions, paired.regressed) else f"{total:,} questions"
+    some = first_sorted(paired.ids.filter(regressed if regressed.any() else questions), 2)
+    counts, about = np.bincount(paired.group[questions]), f"such as {listing([abridge(own, 30) for own in some])}"
+    if len(paired.group_names) > 1 and 2 * counts.max() > total:
+        about += f"; {'all' if counts.max() == total else 'most'} in {abridge(paired.group_names[counts.argmax()], 30)}"
+    return f"{what} ({about})"
 
 
 class _Fixing:
@@ -120,6 +127,8 @@ def _questions_to_fix(decision: Decision, figures: Figures, paired: Paired) -> M
     blocks = [rule for rule in decision.rules_that("block") if rule.name in on_results.rules]
     if not blocks:
         return must
+    if len(paired.group_names) > _MOST_GROUPS_SEARCHED:
+        return must | paired.regressed
     others = _by_worth(figures, blocks, (failing | paired.regressed) & ~must, ~must)
     fixing = _Fixing(paired.for_estimates())
 

@@ -40,7 +40,7 @@ def in_words(figures: Figures, measure: Measure, found: Change) -> str:
     line = f"{subject} {moved}." if overall.change else f"{subject} stayed at {after}."
     may_be_worse = max(measure.worsening(found.low), measure.worsening(found.high)) > 0
     if measure.better and found.standing == "chance" and may_be_worse and figures.estimates(measure).differences.any():
-        return f"{line} These questions cannot tell whether it is really better or worse."
+        return f"{line} These questions cannot tell whether that figure is really better or worse."
     return line
 
 

@@ -1,3 +1,5 @@
+import pytest
+
 from gate.explore import slicing
 from gate.explore.advice import advice
 from gate.explore.heat import heat
@@ -49,9 +51,19 @@ def test_a_groups_counts_beside_its_pass_rate_leave_scores_out():
 
 
 def test_long_advice_counts_its_questions_and_says_where_they_are():
-    assert advice(check(run("1" * 90), run(BROKEN), POLICY)) == "Fixing 10 questions (all in travel) clears the block."
+    assert (
+        advice(check(run("1" * 90), run(BROKEN), POLICY))
+        == "Fixing all 10 regressions (such as 0 and 1; all in travel) clears the block."
+    )
 
 
 def test_a_gap_is_said_to_be_one():
     decision = check(BASE, PASSING.replace("faq2,faq,false,true", "faq2,faq,false,"))
     assert decision.headline == "There is no verdict yet: 1 question lacks a result in one run or both."
+
+
+@pytest.mark.parametrize(("groups", "what"), [(1_000, "10 questions"), (1_001, "all 30 regressions")])
+def test_advice_looks_for_the_shortest_list_in_up_to_a_thousand_groups(groups, what):
+    results = [int(n >= 20) for n in range(groups)], [int(not 20 <= n < 50) for n in range(groups)]
+    decision = check(*(sheet(id=range(groups), group=range(groups), ok=own) for own in results), POLICY)
+    assert advice(decision) == f"Fixing {what} (such as 20 and 21) clears the block."

@@ -45,7 +45,7 @@ def test_the_first_sentence_is_plain_and_its_numbers_come_apart():
     words, numbers = overall_change(decision, decision.figures, results["relevance"].measure)
     assert (
         words == "The mean relevance fell from 3.83 to 3.33, which could be chance. "
-        "These questions cannot tell whether it is really better or worse."
+        "These questions cannot tell whether that figure is really better or worse."
     )
     assert "p = 0." in numbers
     assert "relevance" not in numbers
