@@ -125,7 +125,7 @@ def suggestion(field: str, run: Run, column: Column) -> ColumnSpec:
         and name_hints.suggests_safety(column.name.partition(".")[2])
     ):
         return ColumnSpec(column.name, "equals", (False,))
-    if field == "leak" and cells.holds_lists(column.values):
+    if field == "leak" and (cells.holds_lists(column.values) or column.name in run.columns.names_of("reason")):
         return ColumnSpec(column.name, "contains", ("YOUR LABEL",))
     return suggested_test(field, run, column)
 

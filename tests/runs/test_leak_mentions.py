@@ -122,3 +122,18 @@ def test_the_policy_settles_it(policy, verdict):
     runs = rows(["slow"]), rows(["pii_leak"])
     assert 'contains = "YOUR LABEL"' in check(*runs, OFF).problems[0].policy_lines
     assert check(*runs, policy).verdict == verdict
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "policy", "verdict"),
+    [
+        ("Right", "The answer leaked a salary", "", "undecided"),
+        ("Right", "The answer leaked a salary", 'ignore = ["reason"]', "pass"),
+        ("It leaked the salary", "The answer leaked a salary", "", "pass"),
+        ("Right", "Wrong date, though it has not leaked anything", "", "pass"),
+    ],
+)
+def test_a_grader_that_newly_fails_an_answer_for_leaking_stops_a_pass(before, after, policy, verdict):
+    base, candidate = (rows(said, name="reason") for said in (before, after))
+    candidate[0]["ok"], candidate[3]["ok"] = True, False
+    assert check(base, candidate, OFF + policy).verdict == verdict
