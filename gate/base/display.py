@@ -79,6 +79,10 @@ def amounts(measure: Measure, *values: Fraction) -> list[str]:
     return apart([*values, Fraction(0)], digits)[:-1]
 
 
+def from_to(measure: Measure, before: Fraction, after: Fraction) -> str:
+    return " → ".join(amounts(measure, before, after))
+
+
 def change_of(measure: Measure, change: Fraction, *limits: Fraction) -> str:
     if measure.unit == "rate":
         return points(change, *limits)

@@ -52,12 +52,7 @@ def _what_would_clear(decision: Decision, figures: Figures) -> str | None:
         leak = np.where(paired.candidate.leak == YES, NO, paired.candidate.leak).astype(np.int8)
         paired = replace(paired, candidate=replace(paired.candidate, leak=leak))
     if (to_fix := _questions_to_fix(decision, figures, paired)).any():
-        named = paired.name(to_fix, most=_MOST_NAMED)
-        # "Fixing 183" would read as a count.
-        noun = "questions" if to_fix.sum() > 1 else "question"
-        named = f"{noun} {named}" if named[0].isdigit() else named
-        if to_fix.sum() > _MOST_NAMED:
-            named = _counted(paired, to_fix)
+        named = _named(paired, to_fix) if to_fix.sum() <= _MOST_NAMED else _counted(paired, to_fix)
         steps.append(f"fixing {named}" if paired.has_pass_rates else f"restoring the baseline's scores on {named}")
         paired = _Fixing(paired).applied_to(to_fix)
     for rule in decision.rules_that("block"):
@@ -74,6 +69,12 @@ def _what_would_clear(decision: Decision, figures: Figures) -> str | None:
     left = "" if after.publish else ", though the verdict would then be undecided"
     together = f"{', and '.join(steps)}," if len(steps) > 1 else "".join(steps)
     return sentence(f"{together} clears {rules}{left}")
+
+
+def _named(paired: Paired, questions: Mask) -> str:
+    named, noun = paired.name(questions, most=_MOST_NAMED), "questions" if questions.sum() > 1 else "question"
+    # "Fixing 183" would read as a count.
+    return f"{noun} {named}" if named[0].isdigit() else named
 
 
 def _counted(paired: Paired, questions: Mask) -> str:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from fractions import Fraction
 from functools import cached_property
 
-from gate.base.display import amounts, listing, shorten
+from gate.base.display import from_to, listing, shorten
 from gate.base.measures import LATENCY
 from gate.base.names import SIDES
 from gate.base.problems import Problem
@@ -96,8 +96,7 @@ class Decision:
         """A sentence on the measures that no rule judges and that moved beyond chance."""
         moved = [own for own in self.measures.values() if not own.judged and own.estimate.standing == "clear"]
         changes = [
-            f"{shorten(own.measure.name, 40)} ({' → '.join(amounts(own.measure, own.base, own.candidate))})"
-            for own in moved
+            f"{shorten(own.measure.name, 40)} ({from_to(own.measure, own.base, own.candidate)})" for own in moved
         ]
         return f"Clearly changed, but no rule checks it: {listing(changes, most=4)}." if moved else None
 

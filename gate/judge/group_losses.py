@@ -1,6 +1,6 @@
 """The groups in which quality really fell, which an average can hide even on a pass."""
 
-from gate.base.display import abridge, amounts, listing
+from gate.base.display import abridge, from_to, listing
 from gate.base.measures import OK, Measure
 from gate.measure.figures import Figures
 from gate.measure.uncertainty import ALPHA
@@ -27,8 +27,7 @@ def _losses(figures: Figures, measure: Measure) -> str | None:
     ]
     worse.sort(key=lambda group: -abs(group.change))
     named = [
-        f"{abridge(group.name, 30)} ({' → '.join(amounts(measure, group.base, group.candidate))})"
-        for group in worse[:_MOST_GROUPS]
+        f"{abridge(group.name, 30)} ({from_to(measure, group.base, group.candidate)})" for group in worse[:_MOST_GROUPS]
     ]
     subject = "the pass rate" if measure == OK else f"the mean {abridge(measure.name, 40)}"
     verb = "fell" if measure.better == "higher" else "rose"

@@ -9,7 +9,7 @@ from fractions import Fraction
 import numpy as np
 
 from gate.base import names
-from gate.base.display import abridge, amounts, count, listing, percentile_name, percents, ratios, score
+from gate.base.display import abridge, count, from_to, listing, percentile_name, percents, ratios, score
 from gate.base.measures import LATENCY, OK
 from gate.judge import three_ways
 from gate.measure.figures import P95, Figures
@@ -93,9 +93,7 @@ def _scores(figures: Figures, policy: Policy, reasons: list[str]) -> Iterator[No
             continue
         fallen = [own for own in figures.means(measure).groups if measure.worsening(own.change) > allowed]
         fallen.sort(key=lambda own: -float(measure.worsening(own.change)))
-        worst = [
-            "{} ({} → {})".format(abridge(own.name), *amounts(measure, own.base, own.candidate)) for own in fallen[:3]
-        ]
+        worst = [f"{abridge(own.name)} ({from_to(measure, own.base, own.candidate)})" for own in fallen[:3]]
         if fallen:
             yield Notice("score_fell", f"The mean {rule.title} got worse in {listing(worst, len(fallen))}.")
 

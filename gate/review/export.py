@@ -12,7 +12,7 @@ from gate.pairing.corrections import Cell, correctable, find_cells
 from gate.present.spreadsheet import to_csv
 from gate.readers.reviews_file import COLUMNS, Correction, Reviews, parse_reviews
 from gate.review.entry import Author
-from gate.review.findings import Finding, Recorded, read
+from gate.review.findings import Finding, Recorded, latest, read
 from gate.review.log_file import LogError
 
 FILE_NAME = "reviews.csv"
@@ -45,8 +45,7 @@ def applicable(as_judged: Decision, recorded: Sequence[Recorded]) -> list[Record
         left_out |= {own.cell for own in rows if own.cell not in placed and own.field != "leak"}
     rows = [own for own in rows if own.cell not in left_out]
     # Agreement with the baseline's results, left from another comparison, is no review of this one.
-    standing = {own.cell: own for own in rows}.values()
-    return rows if any(own.side == "candidate" or not own.agrees for own in standing) else []
+    return rows if any(own.side == "candidate" or not own.agrees for own in latest(rows)) else []
 
 
 def reviews_csv(as_judged: Decision, recorded: Sequence[Recorded]) -> bytes:

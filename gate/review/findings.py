@@ -55,6 +55,11 @@ _OF_BOTH_RUNS = "SELECT * FROM corrections WHERE run_sha256 IN (?, ?) ORDER BY i
 _AND_EVERY_LEAK = "SELECT * FROM corrections WHERE run_sha256 IN (?, ?) OR field = 'leak' ORDER BY id"
 
 
+def latest(recorded: Iterable[Recorded]) -> list[Recorded]:
+    """For each cell, the last finding, which is the one that counts."""
+    return list({own.cell: own for own in recorded}.values())
+
+
 def read(path: Path, decision: Decision) -> list[Recorded]:
     """Oldest first, each with the side that its run has in this decision. Notes on a leak are hidden."""
     hashes = list(decision.run_hashes.values())

@@ -9,7 +9,7 @@ from gate.judge.decision import Decision
 from gate.policy.changes import Difference, by_direction, differences
 from gate.present.tables import TextTable
 from gate.review.answer import RESULT_WORDS
-from gate.review.findings import Recorded
+from gate.review.findings import Recorded, latest
 from gate.review.log import Entry
 
 _MOST_POLICIES = 3
@@ -47,7 +47,7 @@ def reviews(recorded: Sequence[Recorded], titles: Mapping[str, str], *, with_rea
     """A line for each time that a question was reviewed. `titles` names the sides, in the order of the screen."""
     before: dict[tuple[str, ...], str] = {}
     for (_, name, reason), found in groupby(recorded, lambda own: (own.time, who(own), own.reason)):
-        standing = sorted({own.cell: own for own in found}.values(), key=lambda own: list(titles).index(own.side))
+        standing = sorted(latest(found), key=lambda own: list(titles).index(own.side))
         changed = [own for own in standing if own.value != before.get(own.cell, own.judged)]
         before |= {own.cell: own.value for own in standing}
         # Whoever confirmed the baseline alone had another candidate's answer beside it.
@@ -61,7 +61,7 @@ def reviews(recorded: Sequence[Recorded], titles: Mapping[str, str], *, with_rea
 def reviews_by_id(recorded: Sequence[Recorded]) -> dict[str, str]:
     """The corrections that stand on each question, or that it was read and needed none."""
     changes: dict[str, list[str]] = {own.question: [] for own in recorded if own.side == "candidate"}
-    for own in {own.cell: own for own in recorded}.values():
+    for own in latest(recorded):
         if not own.agrees:
             changes.setdefault(own.question, []).append(_change(own, ROLE_WORDS[own.side].capitalize()))
     return {question: "; ".join(own) or "Agreed with the judge" for question, own in changes.items()}

@@ -12,7 +12,7 @@ import pyarrow.compute as pc
 from gate.explore.question_list import QuestionList
 from gate.judge.decision import Decision
 from gate.pairing.table import Counts, Side
-from gate.review.findings import Recorded
+from gate.review.findings import Recorded, latest
 from gate.runs import cells
 from gate.runs.cells import Mask
 
@@ -70,7 +70,7 @@ class Queue:
 
 def statuses(recorded: Iterable[Recorded]) -> dict[str, str]:
     """By id, for each question on which this candidate's answer was reviewed."""
-    last = {own.cell: own for own in recorded}.values()
+    last = latest(recorded)
     read = {own.question for own in last if own.side == "candidate"}
     standing = [own for own in last if own.question in read]
     return (

@@ -7,7 +7,6 @@ from functools import reduce
 import numpy as np
 
 from gate.base.measures import OK, Measure
-from gate.base.names import SIDES
 from gate.judge.decision import Decision
 from gate.pairing.matching import pair
 from gate.pairing.table import Paired
@@ -15,7 +14,7 @@ from gate.pairing.table import Paired
 
 def unscored(decision: Decision) -> Paired | None:
     """For reading only: no figure or verdict is taken from it. None where there are no such questions."""
-    runs = {side: run for side in SIDES if (run := decision.run(side)) is not None}
+    runs = decision.reviewable_runs
     gaps = (own.gaps.any() for run in runs.values() for measure, own in run.values.items() if _is_scored(measure))
     if decision.identified is None or not any(gaps):
         return None

@@ -73,9 +73,7 @@ def is_yes_no(column: pa.ChunkedArray) -> bool:
     """Whether its filled cells are mostly words such as yes and fail, or all such words, 0 and 1."""
     some = cells.sample(column)
     # Spares a full reading of answers and scores.
-    numbers = cells.floats(some)
-    are_scores = (np.isfinite(numbers) & (numbers != 0) & (numbers != 1)).sum() > 0.75 * len(some)
-    if len(some) >= 100 and (are_scores or (_gists(some) >= 0).mean() < 0.25):
+    if len(some) >= 100 and _has_few_verdicts(some):
         return False
     codes, values = cells.distinct(column)
     uses = np.bincount(codes, minlength=len(values))
@@ -111,6 +109,12 @@ def equals(cell: str, wanted: Operand) -> bool:
         with suppress(ValueError):
             return parse_number(cell) == wanted
     return fold(cell) == spelled
+
+
+def _has_few_verdicts(some: pa.ChunkedArray) -> bool:
+    numbers = cells.floats(some)
+    are_scores = (np.isfinite(numbers) & (numbers != 0) & (numbers != 1)).mean() > 0.75
+    return bool(are_scores or (_gists(some) >= 0).mean() < 0.25)
 
 
 def _gists(values: pa.ChunkedArray) -> Flags:

@@ -66,7 +66,7 @@ class Withholding:
             rows = self._marked(table)
             for identity, leaked in self._leaked.items():
                 if len(leaked) and (column := self._reading(table)[0].one(identity)):
-                    rows |= cells.mask(pc.is_in(cells.respelled(cells.text(column.values)), leaked))
+                    rows = rows | cells.mask(pc.is_in(cells.respelled(cells.text(column.values)), leaked))
             self._rows[table] = rows
         return self._rows[table]
 
@@ -136,7 +136,7 @@ class Withholding:
         """By the table's own columns."""
         if table not in self._marks:
             self._marks[table] = self._by_results(table) | self._by_notes(table)
-        return self._marks[table].copy()
+        return self._marks[table]
 
     def _by_notes(self, table: Table) -> Mask:
         columns, ignore = self._reading(table)[0], self._plan.ignore

@@ -10,6 +10,7 @@ from gate.base.display import count
 from gate.judge.decision import Decision
 from gate.review import export
 from gate.review.export import Reviewed
+from gate.review.findings import latest
 from gate.review.unscored import unscored_ids
 from gate.ui import access, downloads, session
 
@@ -56,9 +57,8 @@ def still_unscored() -> set[str]:
 
 def warnings() -> Iterator[str]:
     reviewed = current()
-    standing = {own.cell: own for own in reviewed.on_record}
     applied = {own.cell for own in reviewed.applied}
-    if unused := sum(not own.agrees and cell not in applied for cell, own in standing.items()):
+    if unused := sum(not own.agrees and own.cell not in applied for own in latest(reviewed.on_record)):
         yield f"Not applied: {count(unused, 'correction')} on record, of what this policy does not judge."
 
 

@@ -2,6 +2,7 @@ import pytest
 from playwright.sync_api import sync_playwright
 
 from tests.browser.driver import CHROMIUM, QUIET, Visitor, dashboard
+from tests.browser.team import Team
 
 
 @pytest.fixture(scope="package")
@@ -34,3 +35,8 @@ def visit(browser):
 @pytest.fixture
 def visitor(visit, url):
     return visit(url)
+
+
+@pytest.fixture
+def team(tmp_path):
+    return Team(tmp_path)

@@ -9,14 +9,9 @@ import pytest
 from playwright.sync_api import expect
 
 from gate.policy.file import parse_policy
-from tests.browser.test_sign_off import LINK, RECORD, Team, choices, fill_sign_off
+from tests.browser.test_sign_off import LINK, RECORD, choices, fill_sign_off
 from tests.review.test_findings import NO_CHECKS, SCORED
 from tests.small_runs import BASE, BLOCKED, PASSING, with_column
-
-
-@pytest.fixture
-def team(tmp_path):
-    return Team(tmp_path)
 
 
 @pytest.fixture

@@ -1,45 +1,13 @@
 """What is typed into the log's forms is stored, or refused with a reason and kept. A leak is never released."""
 
-import sqlite3
-from contextlib import closing
-
 import pytest
 from playwright.sync_api import expect
 
-from tests.browser.driver import dashboard, free_port
+from tests.browser.driver import free_port
 from tests.small_runs import BASE, BLOCKED, PASSING, with_column
 
 RECORD, SAVE = "Record the decision", "Agree with the judge"
 LINK = "?baseline=base.csv&candidate=candidate.csv"
-
-
-class Team:
-    """A folder of runs, and its log."""
-
-    def __init__(self, home):
-        self.home, self.folder = home, home / "runs"
-        self.folder.mkdir()
-        self.write("base.csv", BASE)
-        self.write("candidate.csv", BLOCKED)
-
-    def write(self, name, text):
-        (self.folder / name).write_text(text)
-
-    def serve(self, port=None):
-        return dashboard(self.home, self.folder, port=port)
-
-    def sql(self, statement):
-        with closing(sqlite3.connect(self.folder / "decisions.sqlite", isolation_level=None)) as database:
-            return database.execute(statement).fetchall()
-
-    def stored(self):
-        exists = (self.folder / "decisions.sqlite").exists()
-        return self.sql("SELECT action, text FROM entries ORDER BY id") if exists else []
-
-
-@pytest.fixture
-def team(tmp_path):
-    return Team(tmp_path)
 
 
 @pytest.fixture
