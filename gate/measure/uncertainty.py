@@ -12,7 +12,8 @@ from numpy.typing import NDArray
 from gate.base.decimals import quick_places
 from gate.base.measures import OK, Measure
 from gate.measure.means import Means
-from gate.measure.p_values import Floats, binomial_cdf, holm, sign_flip
+from gate.measure.p_values import Floats, binomial_cdf, holm
+from gate.measure.sign_flip import sign_flip
 from gate.pairing.score_pair import ScorePair
 from gate.pairing.table import Counts, Paired
 from gate.runs.cells import Codes
@@ -73,13 +74,13 @@ class Estimates:
         """For each slice that has a question with a value in both runs."""
         count, changed, padding = len(names), self._changed, self._padding
         sizes = np.bincount(codes if self.measure == OK else codes[self._pair.in_both], minlength=count)
-        differences, steps, trials = self._moves
+        differences = self.differences[changed]
         owners, padded = codes[changed].astype(np.int64), sizes + 2
         middle = np.bincount(owners, differences, count) / padded
         squares = np.bincount(owners, differences**2, count) + 2 * padding**2
         spread = Z * np.sqrt((squares / padded - middle**2) / padded)
         reach = 1 if self.measure.unit == "rate" else np.inf
-        p, kept = sign_flip(steps, trials, owners, count), np.flatnonzero(sizes)
+        p, kept = sign_flip(differences, owners, count), np.flatnonzero(sizes)
         columns = (
             np.maximum(middle - spread, -reach)[kept],
             np.minimum(middle + spread, reach)[kept],
@@ -103,11 +104,6 @@ class Estimates:
     @cached_property
     def _changed(self) -> NDArray[np.intp]:
         return np.flatnonzero(self._steps)
-
-    @cached_property
-    def _moves(self) -> tuple[Floats, Counts, Counts]:
-        """The difference, the step and the trials of each question that changed."""
-        return self.differences[self._changed], self._steps[self._changed], self.paired.trials[self._changed]
 
     @cached_property
     def _steps(self) -> Counts:

@@ -13,7 +13,8 @@ from gate.base.measures import LATENCY, OK, UNITLESS_LATENCY, Measure
 from gate.judge.decision import Decision
 from gate.judge.engine import decide
 from gate.judge.verdict import Verdict
-from gate.measure.p_values import Floats, holm, sign_flip
+from gate.measure.p_values import Floats, holm
+from gate.measure.sign_flip import sign_flip
 from gate.measure.uncertainty import ALPHA
 from gate.policy.model import Policy
 from gate.ranking.candidates import Candidate, RankingError, name_of, with_rows
@@ -22,9 +23,6 @@ from gate.readers.folder import name_order
 from gate.readers.inputs import Input
 
 VERDICTS: tuple[Verdict, ...] = ("pass", "undecided", "block")
-
-# Every number up to 16 divides it, so differences of grades, and of shares of trials, stay whole.
-_STEPS = 720_720
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -161,8 +159,4 @@ def _shortfall(outcome: Outcome, measure: Measure) -> tuple[bool, Fraction]:
 
 def _p_value(differences: Floats) -> float:
     differences = differences[np.isfinite(differences) & (differences != 0)]
-    if not len(differences):
-        return 1.0
-    steps = np.rint(differences / np.abs(differences).max() * _STEPS).astype(np.int64)
-    steps = steps[steps != 0] // np.gcd.reduce(steps)
-    return float(sign_flip(steps, np.ones_like(steps), np.zeros_like(steps), 1)[0])
+    return float(sign_flip(differences, np.zeros(len(differences), np.intp), 1)[0])

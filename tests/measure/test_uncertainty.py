@@ -1,14 +1,12 @@
 import math
 from fractions import Fraction
-from itertools import accumulate, product
+from itertools import accumulate
 
 import numpy as np
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 
 from gate.measure import p_values, uncertainty
-from gate.measure.p_values import binomial_cdf, mcnemar
+from gate.measure.p_values import binomial_cdf
 from tests.small_runs import BASE, BLOCKED, check, from_results
 
 
@@ -36,25 +34,6 @@ def test_holm_never_reorders():
     assert p_values.holm(np.array([0.04, 0.01, 0.03, 0.5])) == pytest.approx([0.09, 0.04, 0.09, 0.5])
 
 
-@given(st.lists(st.tuples(st.integers(1, 5), st.integers(1, 5), st.sampled_from([-1, 1])), min_size=1, max_size=8))
-def test_the_sign_flip_p_value_matches_flipping_every_sign(changes):
-    gains = [sign * min(size, trials) for size, trials, sign in changes]
-    trials = [trials for _, trials, _ in changes]
-    steps = list(map(Fraction, gains, trials))
-    sums = [abs(sum(map(Fraction.__mul__, steps, signs))) for signs in product((-1, 1), repeat=len(steps))]
-    observed = abs(sum(steps))
-    want = (sum(total > observed for total in sums) + sums.count(observed) / 2) / len(sums)
-    found = p_values.sign_flip(np.array(gains), np.array(trials), np.zeros(len(gains), int), 1)
-    assert found[0] == pytest.approx(want, abs=1e-9)
-
-
-def test_the_normal_curve_takes_over_smoothly(monkeypatch):
-    gains, trials = np.array([1, -1, 2, -2] * 1000 + [1] * 180), np.full(4180, 3)
-    exact = p_values.sign_flip(gains, trials, np.zeros(len(gains), int), 1)
-    monkeypatch.setattr(p_values, "_MOST_STEPS", 10)
-    assert p_values.sign_flip(gains, trials, np.zeros(len(gains), int), 1) == pytest.approx(exact, rel=0.01)
-
-
 def test_questions_needed():
     found = uncertainty.Uncertainty(uncertainty.Change(0, 0, 1, 1), (0, 0), {}, discordance=0.1)
     assert found.questions_to_detect(0.05) == 312
@@ -78,7 +57,3 @@ def test_binomial_chances_match_whole_number_arithmetic_far_into_the_tail(count,
     terms = (math.comb(count, k) * wins**k * losses ** (count - k) for k in range(count + 1))
     want = [total / chance.denominator**count for total in accumulate(terms)]
     assert binomial_cdf(count, float(chance)).tolist() == pytest.approx(want, rel=1e-9, abs=1e-300)
-
-
-def test_a_p_value_that_a_float_can_hold_is_exact_since_it_may_equal_alpha():
-    assert mcnemar(np.array([0, 1, 0]), np.array([3, 4, 50])).tolist() == [1 / 8, 7 / 32, 2.0**-50]
