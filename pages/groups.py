@@ -2,7 +2,6 @@
 
 import streamlit as st
 
-from gate.base.measures import OK
 from gate.explore import slicing
 from gate.explore.contributions import explain_gap
 from gate.explore.heat import heat
@@ -41,7 +40,7 @@ found = session.derived(
 with about:
     if found.cells:
         show.text(tag("b", where_it_fell(found)))
-        if column == OWN_GROUPS and [own.measure for own in results.values()] == [OK]:
+        if column == OWN_GROUPS and all(own.measure.counts_passes for own in results.values()):
             show.text(session.derived("gap", lambda: explain_gap(figures)))
     elif column == OWN_GROUPS:
         show.note("These runs have no groups to compare. Add a column named group, or a question set that has one.")
@@ -60,5 +59,5 @@ if rows := rows_of(name, column):
     group_panels.table(rows, name, column)
     group_panels.changes(figures, rows, (name, column))
 group_panels.worst_slices(slices_of(name), name)
-if results[name].measure == OK:
+if results[name].measure.counts_passes:
     group_panels.similar_questions(figures)

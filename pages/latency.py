@@ -2,9 +2,9 @@
 
 import streamlit as st
 
-from gate.base.display import count, percentile_name
+from gate.base.display import count, percentile_name, title_of
+from gate.base.measures import LATENCY
 from gate.explore.latency import Distribution, largest_slowdowns
-from gate.explore.results import LATENCY_TITLE
 from gate.present import charts, latency_tables
 from gate.present.markup import join, table, tag
 from gate.ui import navigation, pick, session, show
@@ -54,9 +54,9 @@ if has_groups:
         show.heading("p95 by group", "The rule judges all answers together, so one slow group can pass it.")
         groups, by_group = session.derived("group p95", lambda: latency_tables.by_group(base, candidate))
         if (picked := pick.row(by_group, "latency_groups", 8)) is not None:
-            navigation.open_questions(group=groups[picked], measure=LATENCY_TITLE)
+            navigation.open_questions(group=groups[picked], measure=title_of(LATENCY))
 if len(slowest):
     with boxes[-1]:
         show.heading("Largest slowdowns", "With trials, each question's mean.")
         if (picked := pick.row(latency_tables.slowdowns(base, candidate, slowest), "slowdowns", 8)) is not None:
-            navigation.open_questions(measure=LATENCY_TITLE, move="worse", question=int(slowest[picked]))
+            navigation.open_questions(measure=title_of(LATENCY), move="worse", question=int(slowest[picked]))

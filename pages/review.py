@@ -3,7 +3,6 @@
 import streamlit as st
 
 from gate.base.display import sentence, shorten
-from gate.base.measures import OK
 from gate.explore.advice import advice
 from gate.explore.noise import noise_sentence
 from gate.explore.results import averaged
@@ -43,7 +42,7 @@ if results:
     with panels[0]:
         name = link.choose("Measure", list(results), "bars", label_visibility="collapsed")
         shown = results[name]
-        if len(results) == 1 and shown.measure == OK:
+        if len(results) == 1 and shown.measure.counts_passes:
             show.heading(
                 "Pass rate",
                 "The overall pass rate (*micro*) counts every question once. The group average (*macro*) counts "
@@ -55,7 +54,7 @@ if results:
     with panels[1]:
         review_panels.regression_table(name, shown)
     with lead:
-        show.explained(*session.derived("overall", lambda: overall_change(decision, figures, shown.measure), name))
+        show.explained(*session.derived("overall", lambda: overall_change(figures, shown.measure), name))
 if latencies:
     with panels[2 if results else 0]:
         review_panels.latency(decision, figures, latencies)

@@ -7,7 +7,7 @@ import streamlit as st
 from gate.present.markup import tag
 from gate.ranking import words
 from gate.ranking.candidates import RankingError
-from gate.ranking.ranking import is_judged, ranked
+from gate.ranking.ranking import ranked
 from gate.ranking.table import runs_table
 from gate.ranking.trend import trend_of
 from gate.ui import files, pick, session, show
@@ -28,7 +28,7 @@ policy = confirmed.policy_for(loaded)
 usual = ranked(loaded.base, policy, outcomes)
 
 summary, order = st.columns([4, 1], gap="medium")
-offered = {words.title(measure): measure.name for measure in usual.measures if is_judged(measure)}
+offered = {words.title(measure): measure.name for measure in usual.measures if measure.is_judged}
 by = None
 if usual.by and len(outcomes) > 1:
     by = offered[order.selectbox("Rank by", offered, list(offered).index(words.title(usual.by)))]

@@ -4,7 +4,9 @@ from functools import partial
 
 import streamlit as st
 
-from gate.explore.results import PASS_RATE, Labelled, Scored, averaged
+from gate.base.display import title_of
+from gate.base.measures import OK
+from gate.explore.results import Labelled, Scored, averaged
 from gate.present import score_charts, score_view
 from gate.present.markup import tag
 from gate.present.uncertainty_words import overall_change
@@ -13,7 +15,7 @@ from gate.ui import link, navigation, session, show
 decision, figures = session.require_figures()
 results = session.results(decision, figures)
 labels = [name for name, result in results.items() if isinstance(result, Labelled)]
-names = sorted([*averaged(results), *labels], key=lambda name: name == PASS_RATE)
+names = sorted([*averaged(results), *labels], key=lambda name: name == title_of(OK))
 if not names:
     show.note("These runs hold no score, label or result in common. Add a column that grades each answer.")
     st.stop()
@@ -26,7 +28,7 @@ result = results[name]
 measure, grades = result.measure if isinstance(result, Scored) else None, result.grades
 with about, st.container(key="sentences"):
     if isinstance(result, Scored):
-        words = partial(overall_change, decision, figures, result.measure)
+        words = partial(overall_change, figures, result.measure)
         with st.container(key="first"):
             show.explained(*session.derived("score", words, name))
         show.text(score_view.how_many_moved(result), " ", score_view.standing_in_the_policy(result))

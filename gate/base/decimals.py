@@ -57,8 +57,8 @@ class Decimals:
         shifted = [limb.astype(object) << (_LIMB_BITS * position) for position, limb in enumerate(self.limbs)]
         return np.asarray(sum(shifted), object)
 
-    def fractions(self) -> list[Fraction]:
-        unit = Fraction(10) ** -self.places
+    def fractions(self, over: int) -> list[Fraction]:
+        unit = Fraction(10) ** -self.places / over
         return [whole * unit for whole in self.whole_numbers().tolist()]
 
 

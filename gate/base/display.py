@@ -79,6 +79,23 @@ def amounts(measure: Measure, *values: Fraction) -> list[str]:
     return apart([*values, Fraction(0)], digits)[:-1]
 
 
+def title_of(measure: Measure) -> str:
+    return {"result": "Pass rate", "latency": "Latency"}.get(measure.kind, measure.name)
+
+
+def subject_of(measure: Measure) -> str:
+    """Its figure, for a sentence: "the pass rate", "the mean relevance"."""
+    name = abridge(measure.name, 70)
+    return {"result": "the pass rate", "label": f"the share of “{name}”"}.get(measure.kind, f"the mean {name}")
+
+
+def moved(measure: Measure, before: Fraction, after: Fraction, *limits: Fraction) -> str:
+    before_text, after_text = amounts(measure, before, after, *limits)[:2]
+    if before == after:
+        return f"stayed at {after_text}"
+    return f"{'fell' if after < before else 'rose'} from {before_text} to {after_text}"
+
+
 def from_to(measure: Measure, before: Fraction, after: Fraction) -> str:
     return " → ".join(amounts(measure, before, after))
 

@@ -10,6 +10,7 @@ from typing import Any, Literal
 import numpy as np
 from numpy.typing import NDArray
 
+from gate.base.column_spec import ColumnSpec
 from gate.base.decimals import Decimals, quick_places
 from gate.base.numbers import Reading, read_float
 
@@ -20,14 +21,15 @@ MS_EXPONENTS = {"us": -3, "ms": 0, "s": 3}
 _USUAL_TOPS = (1, 5, 10, 100)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Measure:
     name: str
+    kind: Literal["result", "leak", "latency", "score", "cost", "label"] = "score"
+    """A "cost" is anything that is compared by ratio, a time too. A "label" is the share of one of its values."""
     better: Direction | None
-    """None for a number that is only shown."""
+    """None where nothing says which way is better."""
     unit: Literal["rate", "ms", "own"]
     """That of its figures. A file may write a latency in another."""
-    aggregate: Literal["mean", "percentile"]
     best: float | None = None
     worst: float | None = None
     """Where a gap counts against the candidate, it is `best` in the baseline and `worst` in the candidate."""
@@ -35,21 +37,54 @@ class Measure:
     """Where the policy names it, for a score or a cost that is judged."""
     tolerance: Fraction | None = None
     """A question regresses if it gets worse by more than this. None where single questions don't count."""
+    spec: ColumnSpec | None = field(default=None, compare=False)
+    """The column and the test by which a policy reads it, or could."""
 
     @property
     def key(self) -> str:
         """The name of its rule, and of the field that it is read into."""
         return f"{self.table}.{self.name}" if self.table else self.name
 
+    @property
+    def is_field(self) -> bool:
+        """Every run may have it under the same name, and it has its own place on pages and in reports."""
+        return self.kind in ("result", "leak", "latency")
+
+    @property
+    def is_judged(self) -> bool:
+        return self.is_field or self.table is not None
+
+    @property
+    def counts_passes(self) -> bool:
+        return self.kind == "result"
+
+    @property
+    def judges_quality(self) -> bool:
+        return self.counts_passes or self.table == "scores"
+
+    @property
+    def is_price(self) -> bool:
+        """What an answer takes, and not how good it is."""
+        return self.kind in ("latency", "cost")
+
+    @property
+    def is_averaged(self) -> bool:
+        """Latency is judged by a percentile."""
+        return self.kind != "latency"
+
     def worsening(self, change: Any) -> Any:
         """Positive where this change is for the worse. With no direction, a fall is taken first."""
         return change if self.better == "lower" else -change
 
+    def may_be_worse(self, change: Fraction) -> bool:
+        """With no direction, any change may be."""
+        return bool(self.worsening(change) > 0 if self.better else change)
 
-OK = Measure(name="ok", better="higher", unit="rate", aggregate="mean", best=True, worst=False)
-LEAK = Measure(name="leak", better="lower", unit="rate", aggregate="mean")
+
+OK = Measure(name="ok", kind="result", better="higher", unit="rate", best=True, worst=False)
+LEAK = Measure(name="leak", kind="leak", better="lower", unit="rate")
 """Its values are flags that tell several kinds of gap apart, and none of them is ever filled."""
-LATENCY = Measure(name="latency", better="lower", unit="ms", aggregate="percentile", best=0.0, worst=math.inf)
+LATENCY = Measure(name="latency", kind="latency", better="lower", unit="ms", best=0.0, worst=math.inf)
 UNITLESS_LATENCY = replace(LATENCY, unit="own")
 """How a latency reads when its column gives no unit."""
 

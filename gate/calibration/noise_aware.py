@@ -4,7 +4,6 @@ import math
 from collections.abc import Iterator
 from fractions import Fraction
 
-from gate.base.measures import OK
 from gate.calibration.draws import SEED, Calibration, calibrate
 from gate.policy.model import Policy
 from gate.rules.definition import Comparison, Rule
@@ -59,4 +58,4 @@ def _with_backstop(policy: Policy, widened: Rule, has_groups: bool) -> Policy:
         return policy.with_rule(widened.name, alpha=policy.rules[widened.name]["alpha"] or _ALPHA)
     # That test needs groups, so it would leave undecided a policy that does without them.
     can_test = has_groups or policy.groups is not None or widened.needs == "group"
-    return policy.with_rule("significant_regression") if widened.measure == OK and can_test else policy
+    return policy.with_rule("significant_regression") if widened.measure.counts_passes and can_test else policy

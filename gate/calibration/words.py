@@ -98,7 +98,7 @@ def never_noise(decision: Decision, figures: Figures) -> Iterator[str]:
         yield f"Critical, and not steady: {paired.name(unsteady)}. Fix the answer or its grader; keep the rule."
         strict = [
             shorten(measure.name, 40)
-            for measure, pair in paired.scores.items()
+            for measure, pair in paired.measures.items()
             if measure.tolerance == 0 and (paired.critical & (pair.worse | pair.better)).any()
         ]
         if strict:

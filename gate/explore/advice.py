@@ -95,7 +95,7 @@ class _Fixing:
         self.paired = paired
         self.worse = {
             measure: measure.worsening(pair.change) > 0
-            for measure, pair in paired.scores.items()
+            for measure, pair in paired.measures.items()
             if measure.table == "scores"
         }
 
@@ -149,7 +149,7 @@ def _by_worth(figures: Figures, blocks: Sequence[RuleResult], failing: Mask, all
     paired = figures.paired
     loss = np.zeros(len(paired))
     for measure in (rule.rule.measure for rule in blocks if rule.rule.measure.table):
-        own = np.fmax(measure.worsening(paired.scores[measure].change), 0)
+        own = np.fmax(measure.worsening(paired.measures[measure].change), 0)
         loss += own / (own.sum() or 1)
     worth = np.array(figures.shares, float) / np.bincount(paired.group)
     blamed = np.isin(paired.group_names, [name for rule in blocks for name in rule.evidence])

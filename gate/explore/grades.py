@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 
 from gate.base.decimals import quick_places
 from gate.base.display import amounts, percent
-from gate.base.measures import OK, Measure
+from gate.base.measures import Measure
 from gate.pairing.table import Counts
 from gate.runs.cells import Mask
 from gate.runs.withholding import HIDDEN
@@ -95,7 +95,7 @@ def value_texts(measure: Measure, values: Iterable[float]) -> list[str]:
     exact = [None if math.isnan(value) else Fraction(f"{value:.12g}") for value in values]
     known = [value for value in exact if value is not None]
     if measure.unit == "rate":
-        ends = ("fail", "pass") if measure == OK else ("no", "yes")
+        ends = ("fail", "pass") if measure.counts_passes else ("no", "yes")
         texts = [ends[int(value)] if value in (0, 1) else percent(value) for value in known]
     elif measure.unit == "own" and all(Fraction(f"{float(value):.{_SHORT_DIGITS}g}") == value for value in known):
         texts = [f"{(Decimal(value.numerator) / value.denominator):,f}" for value in known]

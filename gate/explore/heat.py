@@ -7,7 +7,7 @@ import numpy as np
 
 from gate.base.name_hints import suggests_a_cost
 from gate.explore.results import Scored
-from gate.explore.slicing import Row, corrected_together
+from gate.explore.slicing import Row, allowing_for_each_other
 
 
 @dataclass(frozen=True)
@@ -39,7 +39,9 @@ def heat(results: Mapping[str, Scored], rows: Mapping[str, Sequence[Row]], most_
     names = [name for name in results for _ in rows[name]]
     cells = [
         Cell(name, row, min(abs(float(row.part.change)) / (spreads[name] or 1), 1.0))
-        for name, row in zip(names, corrected_together([row for name in results for row in rows[name]]), strict=True)
+        for name, row in zip(
+            names, allowing_for_each_other([row for name in results for row in rows[name]]), strict=True
+        )
     ]
     ranked = sorted(cells, key=lambda cell: (cell.row.got_worse, _severity(cell)), reverse=True)
     groups = list(dict.fromkeys(cell.row.part.name for cell in ranked))

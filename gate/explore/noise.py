@@ -4,7 +4,7 @@ from fractions import Fraction
 
 import numpy as np
 
-from gate.base.measures import LATENCY, OK, Measure
+from gate.base.measures import LATENCY, Measure
 from gate.base.numbers import nearest_rank
 from gate.judge.decision import Decision
 from gate.measure.figures import Figures
@@ -50,7 +50,7 @@ def chance_of(decision: Decision, figures: Figures, result: RuleResult) -> float
     if rule.measure == LATENCY:
         return _chance_of_slower(figures, settings["percentile"]) if "max_ratio" in settings else None
     if "max_drop" in settings:
-        return _chance_of_worse(figures, OK, rule.scope, result.evidence)
+        return _chance_of_worse(figures, rule.measure, rule.scope, result.evidence)
     broken = {key for key, compared in result.parts.items() if compared.status == "block"}
     if not broken or broken - _RELATIVE_LIMITS:
         return None
@@ -64,15 +64,14 @@ def chance_of(decision: Decision, figures: Figures, result: RuleResult) -> float
 
 def _chance_of_worse(figures: Figures, measure: Measure, scope: Scope, groups: tuple[str, ...]) -> float:
     paired, means = figures.paired, figures.means(measure)
-    worsening = measure.worsening(figures.estimates(measure).differences)
+    changed, differences = figures.pair(measure).moves
+    worsening, group = measure.worsening(differences), paired.group[changed]
     if scope == Scope.OVERALL:
         return chance_of_at_least(worsening)
     if scope == Scope.EACH_GROUP:
-        return min(chance_of_at_least(worsening[paired.group == paired.group_names.index(name)]) for name in groups)
-    worth = {
-        group.name: float(share / group.questions) for share, group in zip(means.shares, means.groups, strict=True)
-    }
-    return chance_of_at_least(worsening * np.array([worth.get(name, 0) for name in paired.group_names])[paired.group])
+        return min(chance_of_at_least(worsening[group == paired.group_names.index(name)]) for name in groups)
+    worth = {own.name: float(share / own.questions) for share, own in zip(means.shares, means.groups, strict=True)}
+    return chance_of_at_least(worsening * np.array([worth.get(name, 0) for name in paired.group_names])[group])
 
 
 def _chance_of_slower(figures: Figures, percentile: Fraction) -> float | None:

@@ -3,8 +3,6 @@
 import numpy as np
 import pandas as pd
 
-from gate.base.measures import LATENCY
-from gate.explore.latency import Distribution
 from gate.explore.question_list import QuestionList
 from gate.measure.figures import Figures
 
@@ -20,13 +18,8 @@ def question_frame(figures: Figures | None) -> pd.DataFrame:
         "critical": questions.critical,
         "change": questions.summary(np.arange(len(paired)))["change"],
     }
-    for side, passes in zip(paired.sides, (paired.base_passes, paired.candidate_passes), strict=True):
-        if paired.has_pass_rates:
-            columns[f"{side.role}_ok"] = passes / paired.trials
-        if LATENCY in side.values:
-            name = "latency_ms" if side.latency_unit else "latency"
-            columns[f"{side.role}_{name}"] = Distribution(figures, side).per_question
-    for measure, pair in paired.scores.items():
-        name = f"{measure.name}_score" if f"base_{measure.name}" in columns else measure.name
+    for measure, pair in paired.measures.items():
+        name = "latency_ms" if measure.kind == "latency" and figures.latency_unit else measure.name
+        name = f"{name}_score" if f"base_{name}" in columns else name
         columns |= {f"base_{name}": pair.base.means, f"candidate_{name}": pair.candidate.means}
     return pd.DataFrame(columns).iloc[questions.order].reset_index(drop=True)

@@ -124,7 +124,7 @@ class QuestionList:
     def worse_scores(self, questions: Counts) -> list[str]:
         """For each question, the judged scores by which it regressed."""
         found: list[list[str]] = [[] for _ in questions]
-        for measure, pair in self.paired.scores.items():
+        for measure, pair in self.paired.measures.items():
             for row in np.flatnonzero(pair.worse[questions]).tolist() if measure.tolerance is not None else ():
                 means = [Fraction(f"{run.means[questions[row]]:.12g}") for run in (pair.base, pair.candidate)]
                 figures = map(str, means) if all(own.denominator == 1 for own in means) else amounts(measure, *means)

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 import numpy as np
 
 from gate.base.display import abridge_all, shorten
-from gate.base.measures import OK
 from gate.explore.results import Scored, changes_in_words, in_order
 from gate.pairing.table import Counts
 
@@ -30,7 +29,7 @@ def regressions(shown: Scored, most: int) -> Regressions:
     questions = shown.questions
     paired = questions.paired
     leaked = paired.leaked(paired.candidate)
-    worse, better = (paired.regressed, paired.fixed) if shown.measure == OK else (shown.worse, shown.better)
+    worse, better = (paired.regressed, paired.fixed) if shown.measure.counts_passes else (shown.worse, shown.better)
     urgent = leaked | (questions.critical & paired.regressed)
     others = in_order(shown, questions.order[(worse & ~urgent)[questions.order]])
     listed = np.concatenate([questions.sorted(urgent), others])
@@ -54,7 +53,7 @@ def _columns(shown: Scored, listed: Counts) -> dict[str, list[str]]:
         results = f"{rows['baseline'][row]} → {rows['candidate'][row]}" if "baseline" in rows else ""
         if rows["change"][row] == "leaked":
             change = "leaked"
-        elif shown.measure != OK and shown.worse[listed[row]]:
+        elif not shown.measure.counts_passes and shown.worse[listed[row]]:
             change = own
         else:
             change = results if questions.paired.gain[listed[row]] < 0 else shorten(scores, _CHANGE_LENGTH)

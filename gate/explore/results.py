@@ -6,18 +6,18 @@ from functools import cached_property
 
 import numpy as np
 
-from gate.base.measures import LATENCY, OK, UNITLESS_LATENCY, Measure, Values
+from gate.base.display import title_of
+from gate.base.measures import LATENCY, UNITLESS_LATENCY, Measure
 from gate.explore.grades import Floats, Grades, grade_numbers, value_texts
 from gate.explore.labels import label_columns
 from gate.explore.question_list import QuestionList
 from gate.judge.decision import Decision
-from gate.pairing.score_pair import OneRun, ScorePair
-from gate.pairing.table import Counts, Side
+from gate.pairing.measure_pair import MeasurePair
+from gate.pairing.table import Counts
 from gate.runs.cells import Mask
 from gate.runs.withholding import HIDDEN
 
 WORST, BEST, LOWEST, HIGHEST = ORDERS = ("Worst change first", "Best change first", "Lowest first", "Highest first")
-PASS_RATE, LATENCY_TITLE = "Pass rate", "Latency"
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,18 +27,14 @@ class Scored:
     questions: QuestionList
     measure: Measure
 
-    @cached_property
-    def pair(self) -> ScorePair:
-        paired = self.questions.paired
-        if self.measure in paired.scores:
-            return paired.scores[self.measure]
-        base, candidate = (OneRun(self._values(side), side.question, paired.trials) for side in paired.sides)
-        return ScorePair(self.measure, base, candidate)
+    @property
+    def pair(self) -> MeasurePair:
+        return self.questions.paired.measures[self.measure]
 
     @cached_property
     def hidden(self) -> Mask:
         """A number that no rule reads is just another cell of a leaked row, and may be what leaked."""
-        return self.questions.secret & (self.measure.table is None and self.measure not in (OK, LATENCY))
+        return self.questions.secret & (not self.measure.is_judged)
 
     @cached_property
     def grades(self) -> Grades:
@@ -84,9 +80,6 @@ class Scored:
             return [HIDDEN, HIDDEN]
         return value_texts(self.measure, (run.means.item(question) for run in (self.pair.base, self.pair.candidate)))
 
-    def _values(self, side: Side) -> Values:
-        return Values.of(side.ok.astype(float)) if self.measure == OK else side.values[self.measure].in_unit("ms")
-
 
 @dataclass(frozen=True, eq=False)
 class Labelled:
@@ -114,13 +107,12 @@ Result = Scored | Labelled
 def results_of(decision: Decision, questions: QuestionList) -> dict[str, Result]:
     """By the name that pages give it. Pages open on the first, so what blocks leads, and then what is judged."""
     paired, blocking = questions.paired, {rule.rule.measure for rule in decision.rules_that("block")}
-    measures = {OK: PASS_RATE} if paired.has_pass_rates else {}
-    measures |= {summary.measure: name for name, summary in decision.measures.items()}
-    ranked = sorted(measures, key=lambda measure: (measure not in blocking, measure != OK and not measure.table))
-    named: list[tuple[str, Result]] = [(measures[measure], Scored(questions, measure)) for measure in ranked]
+    fields = [measure for measure in paired.measures if measure.is_field]
+    measures = [*(own for own in fields if own.is_averaged), *(own.measure for own in decision.measures.values())]
+    measures.sort(key=lambda measure: (measure not in blocking, not measure.is_judged))
+    named: list[tuple[str, Result]] = [(title_of(measure), Scored(questions, measure)) for measure in measures]
     named += [(name, Labelled(grades)) for name, grades in label_columns(decision, questions)]
-    if all(LATENCY in side.values for side in paired.sides):
-        named.append((LATENCY_TITLE, Scored(questions, LATENCY)))
+    named += [(title_of(measure), Scored(questions, measure)) for measure in fields if not measure.is_averaged]
     found: dict[str, Result] = {}
     for name, result in named:
         found[f"{name} (column)" if name in found else name] = result
@@ -129,7 +121,7 @@ def results_of(decision: Decision, questions: QuestionList) -> dict[str, Result]
 
 def averaged(results: dict[str, Result]) -> dict[str, Scored]:
     """Those that have a mean for each group."""
-    return {name: own for name, own in results.items() if isinstance(own, Scored) and own.measure.aggregate == "mean"}
+    return {name: own for name, own in results.items() if isinstance(own, Scored) and own.measure.is_averaged}
 
 
 def moves(result: Result) -> list[str]:

@@ -11,10 +11,9 @@ from gate.base.measures import OK, Measure
 from gate.base.name_hints import suggests_prose
 from gate.base.names import fold
 from gate.explore.question_list import QuestionList
-from gate.measure import p_values
 from gate.measure.figures import Figures
 from gate.measure.means import Slice, slices
-from gate.measure.uncertainty import Change
+from gate.measure.uncertainty import Change, corrected_together
 from gate.pairing.table import Paired, Side
 from gate.runs import cells
 from gate.runs.cells import Codes
@@ -55,7 +54,7 @@ def slice_label(column: str, name: str) -> str:
 
 
 def group_rows(figures: Figures, measure: Measure = OK) -> list[Row]:
-    found = figures.estimates(measure).groups
+    found = figures.group_changes(measure)
     return _worst_first([Row(measure, group, found[group.name]) for group in figures.means(measure).groups])
 
 
@@ -89,18 +88,18 @@ def slice_rows(figures: Figures, by_column: dict[str, Grouping], measure: Measur
         Row(measure, part, change, column)
         for column, grouping in by_column.items()
         for part, change in zip(
-            slices(figures.paired, measure, grouping.codes, grouping.names),
+            slices(figures.paired, figures.pair(measure), grouping.codes, grouping.names),
             figures.estimates(measure).by(grouping.codes, grouping.names).values(),
             strict=True,
         )
         if part.questions >= SMALLEST_SLICE
     ]
-    return _worst_first(corrected_together(rows))
+    return _worst_first(allowing_for_each_other(rows))
 
 
-def corrected_together(rows: Sequence[Row]) -> list[Row]:
-    corrected = p_values.holm(np.array([row.change.p for row in rows])).tolist()
-    return [replace(row, change=replace(row.change, p_holm=p)) for row, p in zip(rows, corrected, strict=True)]
+def allowing_for_each_other(rows: Sequence[Row]) -> list[Row]:
+    corrected = corrected_together(dict(enumerate(row.change for row in rows)))
+    return [replace(row, change=change) for row, change in zip(rows, corrected.values(), strict=True)]
 
 
 def _without_withheld(column: str, grouping: Grouping, questions: QuestionList) -> Grouping | None:

@@ -143,7 +143,7 @@ def load_run(role: str, source: "RunLike | None") -> Input:
 
 def _no_results(runs: Sequence[Run], paired: Paired | None, withholding: Withholding) -> Iterator[Problem]:
     """Runs that hold only scores are compared, and shown. They need `ok` only while no score is judged."""
-    has_figures = paired is not None and bool(paired.scores)
+    has_figures = paired is not None and any(not measure.is_field for measure in paired.measures)
     for run in runs:
         is_scored = any(measure.table == "scores" for measure in run.scores) and all(own.ok is None for own in runs)
         if run.ok is None and not is_scored and "ok" not in {*run.columns.rivals, *run.columns.absent}:

@@ -11,7 +11,7 @@ _MOST_MEASURES, _MOST_GROUPS = 2, 2
 def group_losses(figures: Figures) -> str | None:
     """A sentence's clauses, such as "the pass rate fell in travel (86.7% → 53.3%)"."""
     paired = figures.paired
-    scores = [own for own, pair in paired.scores.items() if own.table == "scores" and pair.in_both.any()]
+    scores = [own for own, pair in paired.measures.items() if own.table == "scores" and pair.in_both.any()]
     measures = [*([OK] if paired.has_pass_rates else []), *scores] if len(paired.group_names) > 1 else []
     clauses = [clause for measure in measures if (clause := _losses(figures, measure))]
     return listing(clauses, most=_MOST_MEASURES) if clauses else None

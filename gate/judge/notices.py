@@ -89,7 +89,7 @@ def _scores(figures: Figures, policy: Policy, reasons: list[str]) -> Iterator[No
     """Groups that worsened by more than the whole may, in a score that did not block."""
     for rule in policy.scores if len(figures.paired.group_names) > 1 else ():
         measure, allowed = rule.measure, policy.rules[rule.name].get("max_worse")
-        if rule.name in reasons or allowed is None or not figures.paired.scores[measure].in_both.any():
+        if rule.name in reasons or allowed is None or not figures.pair(measure).in_both.any():
             continue
         fallen = [own for own in figures.means(measure).groups if measure.worsening(own.change) > allowed]
         fallen.sort(key=lambda own: -float(measure.worsening(own.change)))

@@ -8,7 +8,6 @@ from functools import cached_property
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from gate.base.measures import OK
 from gate.judge.verdict import Verdict
 from gate.pairing.corrections import Cell
 from gate.pairing.table import Paired
@@ -59,8 +58,8 @@ class Review:
         """How often reviewers left the judge's result standing, on the questions that were read."""
         read = [cell for cell in self.cells if cell.id in self.ids_read]
         kinds = {
-            "passes": [cell for cell in read if cell.measure == OK and cell.judged == 1],
-            "failures": [cell for cell in read if cell.measure == OK and cell.judged == 0],
+            "passes": [cell for cell in read if cell.measure.counts_passes and cell.judged == 1],
+            "failures": [cell for cell in read if cell.measure.counts_passes and cell.judged == 0],
             "scores": [cell for cell in read if cell.measure.table and not math.isnan(cell.judged)],
         }
         return {name: Share(sum(not cell.is_corrected for cell in own), len(own)) for name, own in kinds.items() if own}

@@ -3,7 +3,6 @@
 from collections.abc import Iterable, Iterator
 from typing import Literal
 
-from gate.base.measures import OK
 from gate.base.problems import Problem, unaccounted
 from gate.measure.figures import Figures
 from gate.pairing.identity import first_sorted
@@ -49,7 +48,9 @@ def _judge(rule: Rule, figures: Figures | None, settings: Settings) -> RuleResul
         return rule.with_outcome(_INCOMPARABLE)
     follows_regressions = rule.name in ("critical_regression", "regression_count")
     can_judge = figures.paired.judges_questions if follows_regressions else figures.paired.has_pass_rates
-    return rule.judge(figures, settings) if rule.measure != OK or can_judge else rule.with_outcome(_NO_RESULTS)
+    return (
+        rule.judge(figures, settings) if not rule.measure.counts_passes or can_judge else rule.with_outcome(_NO_RESULTS)
+    )
 
 
 def _confirmed_leak(candidate: Paired | Run | None) -> Outcome | None:

@@ -45,7 +45,7 @@ def _sides(result: RuleResult, comparison: Comparison, figures: Figures, setting
 
 def _score_sides(result: RuleResult, comparison: Comparison, figures: Figures, settings: Settings) -> tuple[str, str]:
     key = next(key for key, part in result.parts.items() if part is comparison)
-    pair = figures.paired.scores[comparison.measure]
+    pair = figures.pair(comparison.measure)
     if key == "group_max_worse" or len(figures.groups) > 1 or pair.in_both.sum() > _MOST_TERMS:
         return repr(comparison.plain[0]), repr(comparison.plain[1])
     before, after = (_mean(map(repr, run.means[pair.in_both].tolist())) for run in (pair.base, pair.candidate))

@@ -17,7 +17,8 @@ from gate.base.numbers import Reading, nearest_rank
 from gate.measure import uncertainty
 from gate.measure.means import Means, Slice, slices
 from gate.measure.p_values import holm
-from gate.measure.uncertainty import Estimates
+from gate.measure.uncertainty import Change, Estimates, corrected_together
+from gate.pairing.measure_pair import MeasurePair
 from gate.pairing.table import Paired, Side
 
 P95 = Fraction(95)
@@ -94,16 +95,43 @@ class Figures:
                     pool.submit(values.decimals, every_digit=True)
             _ = self.score_tests
 
+    def pair(self, measure: Measure) -> MeasurePair:
+        """Runs with no pass rates still have groups, whose sizes and weights are taken from the results."""
+        return self.paired.results if measure.counts_passes else self.paired.measures[measure]
+
     def means(self, measure: Measure) -> Means:
         if measure not in self._means:
-            groups = slices(self.paired, measure, self.paired.group, self.paired.group_names)
+            groups = slices(self.paired, self.pair(measure), self.paired.group, self.paired.group_names)
             self._means[measure] = Means(groups, [self.counting.weight(group.name) for group in groups])
         return self._means[measure]
 
     def estimates(self, measure: Measure) -> Estimates:
         if measure not in self._estimates:
-            self._estimates[measure] = Estimates(self.paired, measure)
+            self._estimates[measure] = Estimates(self.paired, self.pair(measure))
         return self._estimates[measure]
+
+    def overall_change(self, measure: Measure) -> Change:
+        """What the policy judges was chosen in advance. Every other test allows for the number of the others."""
+        return self._unjudged_overall.get(measure) or self.estimates(measure).overall
+
+    def group_changes(self, measure: Measure) -> Mapping[str, Change]:
+        """A judged measure's tests allow for its own groups, and the others' for all of theirs together."""
+        return self._unjudged_groups.get(measure) or self.estimates(measure).groups
+
+    @cached_property
+    def _unjudged(self) -> list[Measure]:
+        return [own for own, pair in self.paired.measures.items() if not own.is_judged and len(pair.moves[0])]
+
+    @cached_property
+    def _unjudged_overall(self) -> dict[Measure, Change]:
+        return corrected_together({measure: self.estimates(measure).overall for measure in self._unjudged})
+
+    @cached_property
+    def _unjudged_groups(self) -> dict[Measure, dict[str, Change]]:
+        found = {measure: self.estimates(measure).groups for measure in self._unjudged if not measure.is_price}
+        tests = [change for groups in found.values() for change in groups.values()]
+        corrected = iter(corrected_together(dict(enumerate(tests))).values())
+        return {measure: {name: next(corrected) for name in groups} for measure, groups in found.items()}
 
     @property
     def groups(self) -> list[Slice]:
@@ -132,7 +160,7 @@ class Figures:
         """Each tested score's p-values, overall (None) and by group, corrected for all of them together."""
         found: dict[tuple[Measure, str | None], float] = {}
         for measure in self.counting.tested:
-            if self.paired.scores[measure].in_both.any():
+            if self.pair(measure).in_both.any():
                 found[measure, None] = self.estimates(measure).overall.p
                 by_group = self.estimates(measure).groups.items() if len(self.paired.group_names) > 1 else ()
                 found |= {(measure, name): change.p for name, change in by_group}

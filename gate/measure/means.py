@@ -7,10 +7,10 @@ from functools import cached_property
 
 import numpy as np
 
-from gate.base.measures import OK, Measure
 from gate.base.numbers import exact_sum
+from gate.pairing.measure_pair import MeasurePair
 from gate.pairing.table import Paired
-from gate.runs.cells import Codes, Mask
+from gate.runs.cells import Codes
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -65,17 +65,16 @@ class Means:
         )
 
 
-def slices(paired: Paired, measure: Measure, codes: Codes, names: Sequence[str]) -> list[Slice]:
+def slices(paired: Paired, pair: MeasurePair, codes: Codes, names: Sequence[str]) -> list[Slice]:
     """One for each name that has a question with a value in both runs."""
-    counted = None if measure == OK else paired.scores[measure].in_both
-    sizes = np.bincount(codes if counted is None else codes[counted], minlength=len(names)).tolist()
+    sizes = np.bincount(codes[pair.in_both], minlength=len(names)).tolist()
     base, candidate = [Fraction(0)] * len(names), [Fraction(0)] * len(names)
     for trials in np.flatnonzero(np.bincount(paired.trials)).tolist():
-        chosen = paired.trials == trials if counted is None else counted & (paired.trials == trials)
-        for totals, sums in zip((base, candidate), _sums(paired, measure, chosen, codes, len(names)), strict=True):
-            for code, found in enumerate(sums):
+        chosen = pair.in_both & (paired.trials == trials)
+        for totals, sums in zip((base, candidate), pair.sums(chosen, codes, len(names)), strict=True):
+            for code, found in enumerate(sums.fractions(over=trials)):
                 if found:
-                    totals[code] += Fraction(found, trials)
+                    totals[code] = totals[code] + found if totals[code] else found
     fixes, regressions = (
         np.bincount(codes[changed], minlength=len(names)).tolist() for changed in (paired.gain > 0, paired.gain < 0)
     )
@@ -91,15 +90,6 @@ def slices(paired: Paired, measure: Measure, codes: Codes, names: Sequence[str])
         for code, name in enumerate(names)
         if sizes[code]
     ]
-
-
-def _sums(paired: Paired, measure: Measure, chosen: Mask, codes: Codes, count: int) -> list[list[Fraction]]:
-    """For each run and each code, over all the trials of the chosen questions."""
-    if measure == OK:
-        # Whole numbers this small add exactly in a float.
-        passes = paired.base_passes, paired.candidate_passes
-        return [np.bincount(codes, own * chosen, count).astype(np.int64).tolist() for own in passes]
-    return [own.fractions() for own in paired.scores[measure].sums(chosen, codes, count)]
 
 
 def together(name: str, parts: Sequence[Slice]) -> Slice:

@@ -4,12 +4,9 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from fractions import Fraction
 
-import numpy as np
-
 from gate.base.measures import Measure
 from gate.measure.figures import Figures
 from gate.measure.means import Slice
-from gate.measure.p_values import holm
 from gate.measure.uncertainty import Change
 
 
@@ -23,11 +20,10 @@ class Summary:
     questions: int
     groups: Mapping[str, Slice] = field(repr=False)
     estimate: Change = field(repr=False)
-    """Its `p_holm` allows for the number of measures."""
 
     @property
     def judged(self) -> bool:
-        return self.measure.table is not None
+        return self.measure.is_judged
 
     @property
     def change(self) -> Fraction:
@@ -48,14 +44,12 @@ class Summary:
     @property
     def got_worse(self) -> bool:
         """Or moved at all, where nothing says which way is better."""
-        return self.measure.worsening(self.change) > 0 if self.measure.better else bool(self.change)
+        return self.measure.may_be_worse(self.change)
 
 
 def summarise(figures: Figures) -> dict[str, Summary]:
     """By name, the worst first: those that got worse in the order of how surely, and then the rest."""
-    measures = [measure for measure, pair in figures.paired.scores.items() if pair.in_both.any()]
-    estimates = [figures.estimates(measure).overall for measure in measures]
-    corrected = holm(np.array([estimate.p for estimate in estimates])).tolist()
+    measures = [own for own, pair in figures.paired.measures.items() if not own.is_field and pair.in_both.any()]
     found = [
         Summary(
             measure=measure,
@@ -63,9 +57,9 @@ def summarise(figures: Figures) -> dict[str, Summary]:
             candidate=figures.means(measure).overall.candidate,
             questions=figures.means(measure).overall.questions,
             groups={group.name: group for group in figures.means(measure).groups},
-            estimate=Change(estimate.low, estimate.high, estimate.p, p_holm),
+            estimate=figures.overall_change(measure),
         )
-        for measure, estimate, p_holm in zip(measures, estimates, corrected, strict=True)
+        for measure in measures
     ]
     found.sort(key=lambda own: (not own.got_worse, own.measure.better is None, own.p if own.got_worse else -own.p))
     return {summary.measure.name: summary for summary in found}

@@ -4,18 +4,16 @@ import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Literal
+from typing import Literal, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
-from gate.base.decimals import quick_places
-from gate.base.measures import OK, Measure
 from gate.measure.means import Means
 from gate.measure.p_values import Floats, binomial_cdf, holm
 from gate.measure.sign_flip import sign_flip
-from gate.pairing.score_pair import ScorePair
-from gate.pairing.table import Counts, Paired
+from gate.pairing.measure_pair import MeasurePair
+from gate.pairing.table import Paired
 from gate.runs.cells import Codes
 
 Z = 1.959964
@@ -23,6 +21,7 @@ ALPHA = 0.05
 _MOST_GRADES = 11
 _Z_POWER = 0.841621
 
+Key = TypeVar("Key")
 Standing = Literal["clear", "stands out", "chance"]
 """Beyond chance even among its siblings; beyond chance only by itself; or neither."""
 
@@ -60,7 +59,7 @@ class Estimates:
     """Bonett and Price (2012), and for a score the same formula padded with two changes of its own size."""
 
     paired: Paired
-    measure: Measure
+    pair: MeasurePair
 
     @cached_property
     def overall(self) -> Change:
@@ -72,18 +71,16 @@ class Estimates:
 
     def by(self, codes: Codes | NDArray[np.int8], names: Sequence[str]) -> dict[str, Change]:
         """For each slice that has a question with a value in both runs."""
-        count, changed, padding = len(names), self._changed, self._padding
-        sizes = np.bincount(codes if self.measure == OK else codes[self._pair.in_both], minlength=count)
-        differences = self.differences[changed]
-        owners, padded = codes[changed].astype(np.int64), sizes + 2
+        count, (changed, differences) = len(names), self.pair.moves
+        sizes = np.bincount(codes[self.pair.in_both], minlength=count)
+        owners, padded = codes[changed].astype(np.intp), sizes + 2
         middle = np.bincount(owners, differences, count) / padded
-        squares = np.bincount(owners, differences**2, count) + 2 * padding**2
+        squares = np.bincount(owners, differences**2, count) + 2 * self._padding**2
         spread = Z * np.sqrt((squares / padded - middle**2) / padded)
-        reach = 1 if self.measure.unit == "rate" else np.inf
         p, kept = sign_flip(differences, owners, count), np.flatnonzero(sizes)
         columns = (
-            np.maximum(middle - spread, -reach)[kept],
-            np.minimum(middle + spread, reach)[kept],
+            np.maximum(middle - spread, -self._reach)[kept],
+            np.minimum(middle + spread, self._reach)[kept],
             p[kept],
             holm(p[kept]),
         )
@@ -92,54 +89,41 @@ class Estimates:
             for code, row in zip(kept.tolist(), np.column_stack(columns).tolist(), strict=True)
         }
 
-    @cached_property
-    def differences(self) -> Floats:
-        """Each question's difference of means; 0 where a run lacks its value."""
-        return self.paired.gain / self.paired.trials if self.measure == OK else np.nan_to_num(self._pair.change)
+    def of_group_average(self, means: Means) -> tuple[float, float]:
+        weights, changes = np.array(means.shares, float), np.array([group.change for group in means.groups], float)
+        lows, highs = np.array([(change.low, change.high) for change in self.groups.values()]).T
+        average = float(weights @ changes)
+        low = average - math.hypot(*(weights * (changes - lows)))
+        high = average + math.hypot(*(weights * (highs - changes)))
+        return max(low, -self._reach), min(high, self._reach)
 
     @property
-    def _pair(self) -> ScorePair:
-        return self.paired.scores[self.measure]
-
-    @cached_property
-    def _changed(self) -> NDArray[np.intp]:
-        return np.flatnonzero(self._steps)
-
-    @cached_property
-    def _steps(self) -> Counts:
-        """The differences of sums, as the smallest whole numbers that keep their proportions."""
-        if self.measure == OK:
-            return self.paired.gain
-        # Three digits short of a float's, so that what a sum has rounded is no change.
-        places = quick_places(self._pair.base.values.filled(0)) - 3
-        places = min(places, quick_places(self._pair.candidate.values.filled(0)) - 3)
-        steps = np.rint(self.differences * self.paired.trials * 10.0**places).astype(np.int64)
-        return steps // max(int(np.gcd.reduce(steps)), 1)
+    def _reach(self) -> float:
+        return 1.0 if self.pair.measure.unit == "rate" else math.inf
 
     @cached_property
     def _padding(self) -> float:
-        if self.measure.unit == "rate":
+        if self.pair.measure.unit == "rate":
             return 1.0
         # The first rows show most continuous scores to be such.
         is_graded = len(self._written(slice(1000))) <= _MOST_GRADES
         grades = self._written(slice(None)) if is_graded else ()
-        return float(np.ptp(grades) if 0 < len(grades) <= _MOST_GRADES else np.abs(self.differences).max())
+        return float(np.ptp(grades) if 0 < len(grades) <= _MOST_GRADES else np.abs(self.pair.moves[1]).max(initial=0))
 
     def _written(self, rows: slice) -> Floats:
         """The distinct values in these rows of both runs."""
-        runs = self._pair.base.values, self._pair.candidate.values
+        runs = self.pair.base.values, self.pair.candidate.values
         return np.unique(np.concatenate([own.numbers[rows][~own.gaps[rows]] for own in runs]))
 
 
 def of_pass_rates(estimates: Estimates, means: Means) -> Uncertainty:
-    weights, differences = np.array(means.shares, float), np.array([group.change for group in means.groups], float)
-    lows, highs = np.array([(change.low, change.high) for change in estimates.groups.values()]).T
-    macro = float(weights @ differences)
-    low = macro - math.hypot(*(weights * (differences - lows)))
-    high = macro + math.hypot(*(weights * (highs - differences)))
-    squares = float(np.square(estimates.differences[estimates.differences != 0]).sum())
-    discordance = (squares + 2) / (len(estimates.paired) + 2)
-    return Uncertainty(estimates.overall, (max(low, -1.0), min(high, 1.0)), estimates.groups, discordance)
+    discordance = (float(np.square(estimates.pair.moves[1]).sum()) + 2) / (len(estimates.paired) + 2)
+    return Uncertainty(estimates.overall, estimates.of_group_average(means), estimates.groups, discordance)
+
+
+def corrected_together(changes: Mapping[Key, Change]) -> dict[Key, Change]:
+    corrected = holm(np.array([change.p for change in changes.values()])).tolist()
+    return {key: Change(own.low, own.high, own.p, p) for (key, own), p in zip(changes.items(), corrected, strict=True)}
 
 
 def wilson(passed: float, questions: int) -> tuple[float, float]:

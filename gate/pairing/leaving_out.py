@@ -11,7 +11,7 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from gate.base.display import count, name_ids
-from gate.base.measures import OK, Values
+from gate.base.measures import Values
 from gate.base.problems import Problem, unaccounted
 from gate.pairing.identity import Index
 from gate.runs import cells
@@ -93,14 +93,14 @@ def leave_out(
 
 def _lacks_a_result(run: Run) -> Mask:
     """A missing cost is no reason to look away from an answer's quality."""
-    judged = (own.gaps for measure, own in run.values.items() if measure == OK or measure.table == "scores")
+    judged = (own.gaps for measure, own in run.values.items() if measure.judges_quality)
     return reduce(np.logical_or, judged, np.zeros(len(run), bool))
 
 
 def _is_known_to_be_worse(index: Index, base: Run, candidate: Run) -> Mask:
     """By the values that it does have. A gap is no reason to look away from those."""
     worse = np.zeros(len(index.ids), bool)
-    for measure in (own for own in base.values if (own == OK or own.table == "scores") and own in candidate.values):
+    for measure in (own for own in base.values if own.judges_quality and own in candidate.values):
         before, after = (_known_mean(index, run, run.values[measure]) for run in (base, candidate))
         worse |= measure.worsening(after - before) > float(measure.tolerance or 0) + _ROUNDING
     return worse

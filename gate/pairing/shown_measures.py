@@ -73,7 +73,11 @@ def _measures(
         name = f"{name} (column)" if name in taken else name
         taken.add(name)
         unit: Literal["rate", "own"] = "rate" if is_a_rate and not name_hints.suggests_a_cost(name) else "own"
-        yield Measure(name=name, better=better, unit=unit, aggregate="mean"), before, after
+        yield (
+            Measure(name=name, better=better, unit=unit, kind="cost" if name_hints.suggests_a_cost(name) else "score"),
+            before,
+            after,
+        )
 
 
 def _differs(paired: Paired, before: Values, after: Values) -> bool:

@@ -15,7 +15,7 @@ from gate.base.measures import LATENCY, OK, Measure, Values
 from gate.base.problems import Problem
 from gate.pairing.identity import first_sorted
 from gate.pairing.leaving_out import Outside
-from gate.pairing.score_pair import OneRun, ScorePair
+from gate.pairing.measure_pair import MeasurePair, OneRun
 from gate.runs.cells import Codes, Mask
 from gate.runs.flags import YES, Flags
 from gate.runs.run import Run
@@ -110,7 +110,7 @@ class Paired:
         def estimated(measure: Measure, own: Values) -> Values | None:
             if measure.table:
                 return own.rounded(side.values[measure] for side in self.sides)
-            return own if measure in (OK, LATENCY) else None
+            return own if measure.is_judged else None
 
         return self.with_values(estimated)
 
@@ -132,11 +132,11 @@ class Paired:
 
     @cached_property
     def base_passes(self) -> Counts:
-        return self.trials - self.count(self.base, ~self.base.ok)
+        return self.results.base.totals.astype(np.int64)
 
     @cached_property
     def candidate_passes(self) -> Counts:
-        return self.trials - self.count(self.candidate, ~self.candidate.ok)
+        return self.results.candidate.totals.astype(np.int64)
 
     @cached_property
     def gain(self) -> Counts:
@@ -144,17 +144,20 @@ class Paired:
         return self.candidate_passes - self.base_passes
 
     @cached_property
-    def scores(self) -> dict[Measure, ScorePair]:
-        """Every measure but `ok` and latency: those that are judged, and then those that are only shown."""
+    def results(self) -> MeasurePair:
+        """Pass or fail, as `Side.ok` has it."""
+        base, candidate = (OneRun(Values.of(side.ok), side.question, self.trials) for side in self.sides)
+        return MeasurePair(OK, base, candidate)
 
-        def one_run(side: Side, measure: Measure) -> OneRun:
-            return OneRun(side.values[measure], side.question, self.trials)
+    @cached_property
+    def measures(self) -> dict[Measure, MeasurePair]:
+        """All that both runs have: the pass rate and latency, then those that the policy names, and then the rest."""
 
-        return {
-            measure: ScorePair(measure, one_run(self.base, measure), one_run(self.candidate, measure))
-            for measure in self.base.values
-            if measure not in (OK, LATENCY)
-        }
+        def pair(measure: Measure) -> MeasurePair:
+            return MeasurePair(measure, *(OneRun(own.values[measure], own.question, self.trials) for own in self.sides))
+
+        shared = (measure for measure in self.base.values if measure in self.candidate.values)
+        return {measure: self.results if measure.counts_passes else pair(measure) for measure in shared}
 
     @property
     def judges_questions(self) -> bool:
@@ -170,8 +173,8 @@ class Paired:
         return reduce(np.logical_or, (pair.better for pair in self._deciding), self.gain > 0) & ~self.regressed
 
     @property
-    def _deciding(self) -> list[ScorePair]:
-        return [pair for measure, pair in self.scores.items() if measure.tolerance is not None]
+    def _deciding(self) -> list[MeasurePair]:
+        return [pair for measure, pair in self.measures.items() if measure.tolerance is not None]
 
     def leaked(self, side: Side) -> Mask:
         return np.zeros(len(self), bool) if side.leak is None else self.having(side, side.leak == YES)

@@ -27,7 +27,7 @@ def rows_table(rows: Sequence[Row], title: str, names: Sequence[str]) -> Sortabl
         "Likely from": low,
         "Likely to": high,
     }
-    if measure == OK:
+    if measure.counts_passes:
         table["Newly failing"] = sortable.whole([part.regressions for part in parts])
         table["Newly passing"] = sortable.whole([part.fixes for part in parts])
     return table

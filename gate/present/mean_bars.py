@@ -5,7 +5,7 @@ from fractions import Fraction
 import altair as alt
 
 from gate.base.display import amounts, score
-from gate.base.measures import OK, Measure
+from gate.base.measures import Measure
 from gate.measure.figures import Figures
 from gate.measure.means import Slice
 from gate.present.charts import BLUE, GREY, INK, RUNS, chart_of, colours, row_keys, rows_axis
@@ -46,7 +46,7 @@ def mean_bars(figures: Figures, measure: Measure, most_groups: int) -> alt.TopLe
 def _bars(figures: Figures, measure: Measure, most_groups: int) -> list[_Bar]:
     def counted(part: Slice, name: str) -> _Bar:
         counts = [f" ({score(passed)}/{part.questions:,})" for passed in (part.base_total, part.candidate_total)]
-        return name, (part.base, part.candidate), counts if measure == OK else ["", ""]
+        return name, (part.base, part.candidate), counts if measure.unit == "rate" else ["", ""]
 
     means = figures.means(measure)
     bars = [counted(means.overall, "Overall")]

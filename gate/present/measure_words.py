@@ -78,7 +78,7 @@ def worse_in_groups(figures: Figures) -> list[tuple[Measure, Slice]]:
     """Each judged measure's groups that got worse, by the share of their baseline that they lost."""
     found = [
         (measure, group)
-        for measure in figures.paired.scores
+        for measure in figures.paired.measures
         if measure.table
         for group in figures.means(measure).groups
         if measure.worsening(group.change) > 0

@@ -5,7 +5,6 @@ from collections.abc import Mapping
 from markupsafe import Markup
 
 from gate.base.display import abridge_all, count, listing
-from gate.base.measures import LATENCY, OK
 from gate.base.numbers import number_text
 from gate.explore.grades import value_texts
 from gate.explore.question_after_review import AfterReview
@@ -37,7 +36,7 @@ def commonest_move(result: Labelled) -> str:
 
 def standing_in_the_policy(result: Scored) -> str:
     better = f"{result.measure.better.capitalize()} is better." if result.measure.better else ""
-    judged = "" if result.measure.table or result.measure == OK else "The policy does not judge it."
+    judged = "" if result.measure.is_judged else "The policy does not judge it."
     return f"{better or 'Nothing says which way is better.'} {judged}".strip()
 
 
@@ -48,7 +47,7 @@ def scores(
     rows = [
         (name, *_cells(result, question, after, revealed))
         for name, result in results.items()
-        if not (isinstance(result, Scored) and result.measure in (OK, LATENCY))
+        if not (isinstance(result, Scored) and result.measure.is_field)
     ]
     rows.sort(key=lambda row: (row[0] != chosen, row[3] != "worse", row[1] == row[2]))
     if len(rows) <= _MOST_IN_VIEW + 1:

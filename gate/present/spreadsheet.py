@@ -7,7 +7,6 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
-from gate.base.measures import OK
 from gate.explore.question_list import QuestionList
 from gate.explore.results import Result, Scored
 from gate.pairing.table import Counts
@@ -61,7 +60,7 @@ def questions_csv(
     columns |= {"review": [reviews.get(name, "") for name in summary["id"]]} if reviews else {}
     columns |= {name: column for name, column in texts.items() if any(column)}
     for name, result in (results or {}).items():
-        if not (isinstance(result, Scored) and result.measure == OK):
+        if not (isinstance(result, Scored) and result.measure.counts_passes):
             columns |= dict(zip((f"baseline {name}", f"candidate {name}"), _cells(result, chosen), strict=True))
     return to_csv(columns)
 

@@ -2,9 +2,8 @@
 
 from fractions import Fraction
 
-from gate.base.display import abridge, amounts, p_value, span
-from gate.base.measures import OK, Measure
-from gate.judge.decision import Decision
+from gate.base.display import moved, p_value, sentence, span, subject_of
+from gate.base.measures import Measure
 from gate.measure.figures import Figures
 from gate.measure.uncertainty import Change
 
@@ -27,41 +26,29 @@ def reading(measure: Measure, change: Fraction, found: Change) -> str:
     return _READINGS[found.standing].format(direction(measure, change)) if change else "no net change"
 
 
-def in_words(figures: Figures, measure: Measure, found: Change) -> str:
+def in_words(figures: Figures, measure: Measure) -> str:
     """What happened to a measure overall, and whether that could be noise."""
-    overall, subject = (
-        figures.means(measure).overall,
-        "The overall pass rate" if measure == OK else f"The mean {abridge(measure.name, 50)}",
-    )
-    before, after = amounts(measure, overall.base, overall.candidate)
-    moved = (
-        f"{'rose' if overall.change > 0 else 'fell'} from {before} to {after}, which {AGAINST_CHANCE[found.standing]}"
-    )
-    line = f"{subject} {moved}." if overall.change else f"{subject} stayed at {after}."
+    overall, found = figures.means(measure).overall, figures.overall_change(measure)
+    chance = f", which {AGAINST_CHANCE[found.standing]}" if overall.change else ""
+    line = sentence(f"{subject_of(measure)} {moved(measure, overall.base, overall.candidate)}{chance}")
     may_be_worse = max(measure.worsening(found.low), measure.worsening(found.high)) > 0
-    if measure.better and found.standing == "chance" and may_be_worse and figures.estimates(measure).differences.any():
+    if measure.better and found.standing == "chance" and may_be_worse and len(figures.pair(measure).moves[0]):
         return f"{line} These questions cannot tell whether that figure is really better or worse."
     return line
 
 
-def in_numbers(figures: Figures, measure: Measure, found: Change) -> str:
+def in_numbers(figures: Figures, measure: Measure) -> str:
     """Holds no text from the runs."""
+    found, means = figures.overall_change(measure), figures.means(measure)
     likely = span(measure, found.low, found.high)
     line = f"On other questions like these, the change could be {likely} (95% range, {p_value(found.p)})."
-    if measure == OK and len(figures.groups) > 1:
-        return f"{line} For the group average, {span(OK, *figures.uncertainty.macro)}."
+    if len(means.groups) > 1:
+        return f"{line} For the group average, {span(measure, *figures.estimates(measure).of_group_average(means))}."
     return line
 
 
-def overall_change(decision: Decision, figures: Figures, measure: Measure) -> tuple[str, str]:
-    """In words, and in numbers."""
-    found = figures.uncertainty.overall if measure == OK else decision.measures[measure.name].estimate
-    return in_words(figures, measure, found), in_numbers(figures, measure, found)
-
-
-def one_line(figures: Figures) -> str:
-    """On the pass rate, for a report."""
-    return " ".join(words(figures, OK, figures.uncertainty.overall) for words in (in_words, in_numbers))
+def overall_change(figures: Figures, measure: Measure) -> tuple[str, str]:
+    return in_words(figures, measure), in_numbers(figures, measure)
 
 
 def questions_needed(figures: Figures, drop_in_points: int) -> str:

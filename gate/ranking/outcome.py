@@ -92,7 +92,8 @@ def outcome_of(candidate: Candidate, decision: Decision, by: str | None, known_i
     if decision.figures is None:
         return outcome
     paired = decision.figures.paired
-    results = [_pass_rate(decision.figures), *_scores(decision, decision.figures, by), _latency(decision.figures)]
+    averaged = [*([OK] if paired.has_pass_rates else []), *(own.measure for own in decision.measures.values())]
+    results = [*(_mean(decision.figures, measure, by) for measure in averaged), _latency(decision.figures)]
     return replace(
         outcome,
         measures={result.measure.name: result for result in results if result},
@@ -103,27 +104,16 @@ def outcome_of(candidate: Candidate, decision: Decision, by: str | None, known_i
     )
 
 
-def _pass_rate(figures: Figures) -> Result | None:
-    if not figures.paired.has_pass_rates:
-        return None
-    estimate, overall = figures.estimates(OK).overall, figures.overall
-    groups = {group.name: group.change for group in figures.groups}
-    by_question = figures.paired.candidate_passes / figures.paired.trials
-    return Result(OK, overall.base, overall.candidate, (estimate.low, estimate.high), groups, by_question)
-
-
-def _scores(decision: Decision, figures: Figures, by: str | None) -> list[Result]:
-    return [
-        Result(
-            own.measure,
-            own.base,
-            own.candidate,
-            (own.low, own.high),
-            {group.name: group.change for group in own.groups.values()},
-            figures.paired.scores[own.measure].candidate.means if own.judged or name == by else None,
-        )
-        for name, own in decision.measures.items()
-    ]
+def _mean(figures: Figures, measure: Measure, by: str | None) -> Result:
+    means, estimate = figures.means(measure), figures.estimates(measure).overall
+    return Result(
+        measure,
+        means.overall.base,
+        means.overall.candidate,
+        (estimate.low, estimate.high),
+        {group.name: group.change for group in means.groups},
+        figures.pair(measure).candidate.means if measure.is_judged or measure.name == by else None,
+    )
 
 
 def _latency(figures: Figures) -> Result | None:

@@ -7,9 +7,8 @@ from functools import cached_property
 
 import numpy as np
 
-from gate.base import name_hints
 from gate.base.display import listing, shorten
-from gate.base.measures import LATENCY, OK, UNITLESS_LATENCY, Measure
+from gate.base.measures import Measure
 from gate.judge.decision import Decision
 from gate.judge.engine import decide
 from gate.judge.verdict import Verdict
@@ -59,8 +58,7 @@ class Ranking:
     @property
     def prices(self) -> list[Measure]:
         """Latency and the costs, judged or not."""
-        unjudged = [own for own in self.measures if not own.table and name_hints.suggests_a_cost(own.name)]
-        return [own for own in self.measures if _is_latency(own) or own.table == "costs"] + unjudged
+        return [own for own in self.measures if own.is_price]
 
     def having(self, *measures: Measure) -> list[Outcome]:
         return [own for own in self.candidates if all(measure.name in own.measures for measure in measures)]
@@ -110,7 +108,7 @@ def judge_each(
 def ranked(base: Input, policy: Policy, outcomes: Sequence[Outcome], by: str | None = None) -> Ranking:
     found = {name: result.measure for own in outcomes for name, result in own.measures.items()}
     measures = sorted(found.values(), key=_precedence)
-    of_quality = [measure for measure in measures if measure == OK or measure.table == "scores"]
+    of_quality = [measure for measure in measures if measure.judges_quality]
     chosen = _named(by, measures) if by and measures else _first_to_differ(of_quality, outcomes)
     in_turn = [chosen, *of_quality] if chosen else []
 
@@ -122,16 +120,8 @@ def ranked(base: Input, policy: Policy, outcomes: Sequence[Outcome], by: str | N
     return Ranking(name, policy, chosen, sorted(outcomes, key=place), measures)
 
 
-def is_judged(measure: Measure) -> bool:
-    return measure == OK or _is_latency(measure) or measure.table is not None
-
-
-def _is_latency(measure: Measure) -> bool:
-    return measure in (LATENCY, UNITLESS_LATENCY)
-
-
 def _precedence(measure: Measure) -> tuple[object, ...]:
-    return measure != OK, measure.table != "scores", measure.table is None, not _is_latency(measure), measure.name
+    return not measure.counts_passes, not measure.judges_quality, not measure.is_judged, measure.is_field, measure.name
 
 
 def _named(name: str, measures: Sequence[Measure]) -> Measure:

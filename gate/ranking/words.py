@@ -1,23 +1,22 @@
 """A ranking in words, as the page and the command give it."""
 
-from gate.base.display import abridge, amounts, change_of, count, listing, shorten, span
-from gate.base.measures import LATENCY, OK, UNITLESS_LATENCY, Measure
+from gate.base.display import abridge, amounts, change_of, count, listing, shorten, span, title_of
+from gate.base.measures import Measure
 from gate.measure.uncertainty import ALPHA
 from gate.present.tables import TextTable
 from gate.ranking.outcome import Outcome, Result
 from gate.ranking.ranking import VERDICTS, Ranking
 
 _MOST_NAMED = 6
-_TITLES = {OK: "Pass rate", LATENCY: "p95 latency", UNITLESS_LATENCY: "p95 latency"}
 _COUNTED = {"pass": "passed", "undecided": "undecided", "block": "blocked"}
 
 
 def title(measure: Measure) -> str:
-    return _TITLES.get(measure) or abridge(measure.name, 60)
+    return abridge(title_of(measure), 60) if measure.is_averaged else "p95 latency"
 
 
 def in_a_sentence(measure: Measure) -> str:
-    return title(measure).lower() if measure == OK else title(measure)
+    return title(measure).lower() if measure.is_field else title(measure)
 
 
 def headline(ranking: Ranking) -> str:

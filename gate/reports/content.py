@@ -126,7 +126,7 @@ def _totals(figures: Figures) -> Iterator[Section]:
     if rows:
         columns = map(list, zip(*rows, strict=True))
         table = dict(zip(("Measure", "Baseline", "Candidate", "Change"), columns, strict=True))
-        likely = [in_numbers(figures, OK, figures.uncertainty.overall)] if figures.paired.has_pass_rates else []
+        likely = [in_numbers(figures, OK)] if figures.paired.has_pass_rates else []
         yield Section(f"Totals over {count(len(figures.paired), 'question')}", likely, table)
 
 
@@ -151,7 +151,7 @@ def _regressions(figures: Figures, include_text: bool, most: int) -> Section:
     table = {
         name.capitalize(): [abridge(cell, 80) for cell in cells] for name, cells in questions.summary(shown).items()
     }
-    if any(measure.tolerance is not None for measure in paired.scores):
+    if any(measure.tolerance is not None for measure in paired.measures):
         table["Worse in"] = questions.worse_scores(shown)
     if include_text:
         quoted = {

@@ -38,10 +38,10 @@ def what_got_worse(decision: Decision, figures: Figures) -> Iterator[str]:
         if paired.has_pass_rates and (by_score := worse - int((paired.gain < 0).sum())):
             yield f"Of those that got worse, {by_score:,} only scored lower, and did not go from pass to fail."
     if paired.has_pass_rates:
-        yield in_words(figures, OK, figures.uncertainty.overall)
+        yield in_words(figures, OK)
     worse_measures = [own for own in decision.measures.values() if own.got_worse and own.measure.better]
     for own in worse_measures[:_MOST_MEASURES]:
-        yield in_words(figures, own.measure, own.estimate) + ("" if own.judged else " The policy does not judge it.")
+        yield in_words(figures, own.measure) + ("" if own.judged else " The policy does not judge it.")
     if more := worse_measures[_MOST_MEASURES:]:
         yield f"Also worse: {listing([shorten(own.measure.name, 40) for own in more], most=6)}."
     if losses := group_losses(figures):

@@ -8,7 +8,7 @@ import altair as alt
 import vl_convert
 from markupsafe import Markup
 
-from gate.base.display import percentile_name, shorten
+from gate.base.display import percentile_name, sentence, shorten, subject_of
 from gate.base.measures import OK
 from gate.judge.decision import Decision
 from gate.measure.figures import Figures
@@ -95,7 +95,7 @@ def _charts(decision: Decision, figures: Figures) -> Markup:
     judged = [own.measure for own in decision.measures.values() if own.measure.table == "scores"]
     drawn = []
     for measure in [OK] if figures.paired.has_pass_rates else judged[:1]:
-        title = "Pass rate" if measure == OK else f"Mean {shorten(measure.name, 40)}"
+        title = sentence(subject_of(measure).removeprefix("the ")).removesuffix(".")
         worst = f", with the {_MOST_CHARTED} worst groups" if len(figures.paired.group_names) > _MOST_CHARTED else ""
         drawn.append(_figure(title + worst, mean_bars(figures, measure, _MOST_CHARTED), 340))
     before, after = (figures.percentile(side, figures.gated_percentile) for side in figures.paired.sides)

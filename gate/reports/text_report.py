@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from itertools import chain, repeat
 
 from gate.base.display import abridge, duration, points, score, shorten
+from gate.base.measures import OK
 from gate.base.problems import merged
 from gate.explore.noise import CALIBRATE, noise_sentence
 from gate.judge.decision import Decision
@@ -13,7 +14,7 @@ from gate.measure.figures import Figures
 from gate.present import reading, standing
 from gate.present.measure_words import measures_table
 from gate.present.tables import rate_totals
-from gate.present.uncertainty_words import one_line
+from gate.present.uncertainty_words import overall_change
 from gate.present.ways_out import ways_out
 from gate.reports.formats import Extras
 from gate.review import log_words
@@ -97,7 +98,7 @@ def _figures(figures: Figures) -> Iterator[str]:
     if len(groups) > _MOST_GROUPS:
         yield f"  (the worst {_MOST_GROUPS} of {len(figures.groups):,} groups; --format json has all)"
     if groups:
-        yield from ("", one_line(figures))
+        yield from ("", " ".join(overall_change(figures, OK)))
 
 
 def _measures(decision: Decision) -> Iterator[str]:

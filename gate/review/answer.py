@@ -82,7 +82,7 @@ def _written(run: Run, measure: Measure, row: int) -> str:
     values = run.values[measure]
     if values.gaps[row] or not math.isfinite(values.numbers[row]):
         return ""
-    if measure == OK:
+    if measure.counts_passes:
         return PASS if values.numbers[row] else FAIL
     return score_text(values.numbers[row])
 

@@ -6,7 +6,6 @@ from functools import reduce
 
 import numpy as np
 
-from gate.base.measures import OK, Measure
 from gate.judge.decision import Decision
 from gate.pairing.matching import pair
 from gate.pairing.table import Paired
@@ -15,7 +14,7 @@ from gate.pairing.table import Paired
 def unscored(decision: Decision) -> Paired | None:
     """For reading only: no figure or verdict is taken from it. None where there are no such questions."""
     runs = decision.reviewable_runs
-    gaps = (own.gaps.any() for run in runs.values() for measure, own in run.values.items() if _is_scored(measure))
+    gaps = (own.gaps.any() for run in runs.values() for measure, own in run.values.items() if measure.judges_quality)
     if decision.identified is None or not any(gaps):
         return None
     allowance = replace(decision.policy.allowance, max_gaps=Fraction(0))
@@ -26,7 +25,7 @@ def unscored(decision: Decision) -> Paired | None:
         paired.having(side, own.gaps)
         for side in paired.sides
         for measure, own in side.values.items()
-        if _is_scored(measure)
+        if measure.judges_quality
     )
     is_in_both = paired.trials == np.bincount(paired.candidate.question, minlength=len(paired))
     chosen = reduce(np.logical_or, lacking) & is_in_both
@@ -35,7 +34,3 @@ def unscored(decision: Decision) -> Paired | None:
 
 def unscored_ids(decision: Decision) -> set[str]:
     return set() if (paired := unscored(decision)) is None else set(paired.ids.to_pylist())
-
-
-def _is_scored(measure: Measure) -> bool:
-    return measure == OK or measure.table == "scores"

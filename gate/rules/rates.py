@@ -1,16 +1,15 @@
 """Rules on pass rates."""
 
-from dataclasses import replace
 from fractions import Fraction
 
-from gate.base.display import abridge, count, listing, p_value
+from gate.base.display import listing
 from gate.base.measures import OK
 from gate.base.names import fold
 from gate.base.numbers import number_text
 from gate.measure.figures import Figures
 from gate.rules import limits, scopes
 from gate.rules import settings as kinds
-from gate.rules.definition import MAX_EVIDENCE, Outcome, Rule, Scope, Settings
+from gate.rules.definition import Outcome, Rule, Scope, Settings
 from gate.rules.settings import Setting
 
 _OVERALL = "the overall pass rate"
@@ -27,49 +26,29 @@ def _drop(rule: Rule, figures: Figures, settings: Settings) -> Outcome:
     if rule.scope == Scope.OVERALL:
         return limits.worsening(rule.measure, scopes.mean_of(figures.overall, _OVERALL), settings["max_drop"])
     figure = scopes.group_average(
-        figures.means(OK), "the group average of the pass rate" if figures.measures_groups else "the pass rate"
+        figures.means(rule.measure),
+        "the group average of the pass rate" if figures.measures_groups else "the pass rate",
     )
     return scopes.if_grouped(figures, limits.worsening(rule.measure, figure, settings["max_drop"]))
 
 
 def _drop_in_any_group(rule: Rule, figures: Figures, settings: Settings) -> Outcome:
     own: Settings = {fold(name): drop for name, drop in settings["per_group"].items()}
-    allowed = {group.name: own.get(fold(group.name), settings["max_drop"]) for group in figures.groups}
-    ranked = sorted(figures.groups, key=lambda group: group.change + allowed[group.name])
-    over = [group.name for group in ranked if group.change < -allowed[group.name]]
-    figure = scopes.mean_of(ranked[0], f"group {abridge(ranked[0].name, 50)}")
-    worst = limits.worsening(rule.measure, figure, allowed[ranked[0].name])
-    clause = worst.clause if over else f"no group fell past its limit (nearest: {worst.clause})"
-    if len(over) > 1:
-        clause += f" ({count(len(over) - 1, 'other group')} also fell too far)"
-    observed = f"{abridge(ranked[0].name, 20)} {worst.observed}"
-    return scopes.if_grouped(
-        figures, replace(worst, observed=observed, clause=clause, evidence=tuple(over[:MAX_EVIDENCE]))
+    outcome = limits.worsening_in_any_group(
+        rule.measure, figures.means(rule.measure), lambda group: own.get(fold(group), settings["max_drop"])
     )
+    return scopes.if_grouped(figures, outcome)
 
 
 def _floor(rule: Rule, figures: Figures, settings: Settings) -> Outcome:
     return limits.bound(rule.measure, scopes.mean_of(figures.overall, _OVERALL), "at least", settings["min_rate"])
 
 
-def _beyond_chance(_: Rule, figures: Figures, settings: Settings) -> Outcome:
-    found, alpha = figures.uncertainty, settings["alpha"]
-    falls = [(found.overall.p, _OVERALL, "overall")] if figures.overall.change < 0 else []
-    if figures.paired.has_groups:
-        fallen = (group.name for group in figures.groups if group.change < 0)
-        falls += [(found.groups[name].p_holm, f"group {abridge(name, 50)}", name) for name in fallen]
-    limit = f"blocks below {number_text(alpha)}"
-    if not falls:
-        clause = "neither the overall pass rate nor any group fell"
-        return scopes.if_grouped(figures, Outcome(status="pass", observed="nothing fell", limit=limit, clause=clause))
-    falls.sort()
-    clear, smallest = [fall for fall in falls if fall[0] < alpha], p_value(falls[0][0], alpha)
-    if not clear:
-        clause = f"{falls[0][1]} fell, but chance could explain it ({smallest})"
-        return scopes.if_grouped(figures, Outcome(status="pass", observed=smallest, limit=limit, clause=clause))
-    clause = f"{listing([subject for _, subject, _ in clear])} fell by more than chance explains ({smallest})"
-    evidence = tuple(name for *_, name in clear[:MAX_EVIDENCE])
-    return Outcome(status="block", observed=smallest, limit=limit, clause=clause, evidence=evidence)
+def _beyond_chance(rule: Rule, figures: Figures, settings: Settings) -> Outcome:
+    groups = figures.group_changes(rule.measure).items() if figures.paired.has_groups else ()
+    p_values = {None: figures.overall_change(rule.measure).p} | {name: change.p_holm for name, change in groups}
+    outcome = limits.beyond_chance(rule.measure, figures.means(rule.measure), p_values, settings["alpha"])
+    return scopes.if_grouped(figures, outcome)
 
 
 def _describe_groups(settings: Settings) -> str:

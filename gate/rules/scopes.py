@@ -50,7 +50,7 @@ def group_average(means: Means, subject: str) -> Figure:
 
 def mean_score(figures: Figures, measure: Measure, subject: str) -> Figure:
     """With the floats that a plain sum of the questions' scores gives."""
-    pair, exact = figures.paired.scores[measure], figures.means(measure).overall
+    pair, exact = figures.pair(measure), figures.means(measure).overall
     before, after = (
         float(np.cumsum(run.means[pair.in_both])[-1]) / exact.questions for run in (pair.base, pair.candidate)
     )

@@ -5,13 +5,13 @@ from dataclasses import replace
 from fractions import Fraction
 from typing import Literal
 
-from gate.base.display import abridge, change_of, count, listing, p_value, shorten
+from gate.base.display import change_of, count, shorten, subject_of
 from gate.base.measures import Measure
 from gate.base.numbers import number_text
 from gate.measure.figures import Figures
 from gate.rules import limits, scopes
 from gate.rules import settings as kinds
-from gate.rules.definition import MAX_EVIDENCE, Outcome, Rule, Scope, Settings, not_measured
+from gate.rules.definition import Outcome, Rule, Scope, Settings, not_measured
 from gate.rules.settings import Setting
 
 ScoreTable = Literal["scores", "costs"]
@@ -75,9 +75,9 @@ def score_rule(table: ScoreTable, name: str, settings: Settings) -> Rule:
     counts_by_question = table == "scores" and settings.get("pass_mark") is None
     measure = Measure(
         name=name,
+        kind="cost" if table == "costs" else "score",
         better=settings.get("better", "lower"),
         unit="own",
-        aggregate="mean",
         table=table,
         tolerance=settings.get("question_tolerance") if counts_by_question else None,
     )
@@ -93,7 +93,7 @@ def score_rule(table: ScoreTable, name: str, settings: Settings) -> Rule:
 
 
 def _all_limits(rule: Rule, figures: Figures, settings: Settings) -> Outcome:
-    measure, pair = rule.measure, figures.paired.scores[rule.measure]
+    measure, pair = rule.measure, figures.pair(rule.measure)
     if not pair.in_both.any():
         return not_measured(f"no question has {rule.title} in both runs")
     found = sorted(_limits(rule, figures, settings), key=lambda item: _urgency(item[1]))
@@ -112,7 +112,7 @@ def _by_pass_mark_only(rule: Rule, figures: Figures, settings: Settings) -> Outc
         status="pass",
         observed=change_of(rule.measure, figures.means(rule.measure).overall.change),
         limit=f"pass mark {number_text(settings['pass_mark'])}",
-        clause=f"the mean {rule.title} counts by its pass mark only",
+        clause=f"{subject_of(rule.measure)} counts by its pass mark only",
     )
 
 
@@ -127,7 +127,7 @@ def _urgency(outcome: Outcome) -> tuple[bool, bool, Fraction]:
 
 def _limits(rule: Rule, figures: Figures, settings: Settings) -> Iterator[tuple[str, Outcome]]:
     measure, means = rule.measure, figures.means(rule.measure)
-    mean = scopes.mean_score(figures, measure, f"the mean {rule.title}")
+    mean = scopes.mean_score(figures, measure, subject_of(measure))
     given = {key: settings[key] for key in LIMITS if settings.get(key) is not None}
     if "max_worse" in given:
         # One limit holds for both figures, so the one that got worse by more stands for it.
@@ -139,7 +139,7 @@ def _limits(rule: Rule, figures: Figures, settings: Settings) -> Iterator[tuple[
         else:
             yield "max_worse", limits.worsening(measure, mean, given["max_worse"])
     if "group_max_worse" in given:
-        yield "group_max_worse", _worst_group(rule, figures, given["group_max_worse"])
+        yield "group_max_worse", limits.worsening_in_any_group(measure, means, lambda _: given["group_max_worse"])
     if "floor" in given:
         yield "floor", limits.bound(measure, mean, "at least", given["floor"])
     if "ceiling" in given:
@@ -147,44 +147,8 @@ def _limits(rule: Rule, figures: Figures, settings: Settings) -> Iterator[tuple[
     if "max_ratio" in given:
         yield "max_ratio", limits.ratio(measure, mean, given["max_ratio"])
     if "alpha" in given:
-        yield "alpha", _beyond_chance(rule, figures, given["alpha"])
-
-
-def _worst_group(rule: Rule, figures: Figures, allowed: Fraction) -> Outcome:
-    measure = rule.measure
-    ranked = sorted(figures.means(measure).groups, key=lambda group: -measure.worsening(group.change))
-    figure = scopes.mean_of(ranked[0], f"the mean {rule.title} of group {abridge(ranked[0].name, 50)}")
-    worst = limits.worsening(measure, figure, allowed)
-    over = [group.name for group in ranked if measure.worsening(group.change) > allowed]
-    return replace(
-        worst, observed=f"{abridge(ranked[0].name, 20)} {worst.observed}", evidence=tuple(over[:MAX_EVIDENCE])
-    )
-
-
-def _beyond_chance(rule: Rule, figures: Figures, alpha: Fraction) -> Outcome:
-    measure, means = rule.measure, figures.means(rule.measure)
-    changes = {None: means.overall.change} | {group.name: group.change for group in means.groups}
-    worse = sorted(
-        (p, group or "")
-        for (tested, group), p in figures.score_tests.items()
-        if tested == measure and measure.worsening(changes[group]) > 0
-    )
-    change, limit = change_of(measure, means.overall.change), "must not worsen beyond chance"
-    if not worse or worse[0][0] >= alpha:
-        return Outcome(
-            status="pass", observed=change, limit=limit, clause=f"the mean {rule.title} did not worsen beyond chance"
-        )
-    clear = [group for p, group in worse if p < alpha]
-    where = "" if "" in clear else f" in {listing([f'group {abridge(name, 50)}' for name in clear])}"
-    clause = f"the mean {rule.title} got worse{where} by more than chance explains ({p_value(worse[0][0], alpha)})"
-    observed = change if "" in clear else f"{abridge(clear[0], 20)} {change_of(measure, changes[clear[0]])}"
-    return Outcome(
-        status="block",
-        observed=observed,
-        limit=limit,
-        clause=clause,
-        evidence=tuple(filter(None, clear))[:MAX_EVIDENCE],
-    )
+        p_values = {group: p for (tested, group), p in figures.score_tests.items() if tested == measure}
+        yield "alpha", limits.beyond_chance(measure, means, p_values, given["alpha"])
 
 
 def _describe(measure: Measure, settings: Settings) -> str:
@@ -203,4 +167,4 @@ def _describe(measure: Measure, settings: Settings) -> str:
     mark = f"an answer passes with {given.get('pass_mark')} or {'more' if measure.better == 'higher' else 'less'}"
     if not limited:
         return f"a rule on pass rates does: {mark}"
-    return f"the mean {shorten(measure.name, 40)} {limited}" + (f" ({mark})" if "pass_mark" in given else "")
+    return f"{subject_of(measure)} {limited}" + (f" ({mark})" if "pass_mark" in given else "")

@@ -5,7 +5,6 @@ from typing import NoReturn
 
 import streamlit as st
 
-from gate.base.measures import OK
 from gate.explore.contributions import contributions
 from gate.explore.heat import Heat
 from gate.explore.slicing import Row
@@ -51,7 +50,7 @@ def table(rows: Sequence[Row], name: str, column: str) -> None:
 
 
 def changes(figures: Figures, rows: Sequence[Row], key: object) -> None:
-    adds_up = rows[0].measure == OK and rows[0].column is None
+    adds_up = rows[0].measure.counts_passes and rows[0].column is None
     moved = session.derived("contributions", lambda: contributions(figures)) if adds_up else []
     boxes = st.container(key="charts").columns(2 if moved else 1, gap="medium")
     with boxes[0]:
@@ -91,7 +90,7 @@ def similar_questions(figures: Figures) -> None:
 
 
 def _open(row: Row, name: str) -> NoReturn:
-    measure = None if row.measure == OK else name
+    measure = None if row.measure.counts_passes else name
     if row.column is None:
         navigation.open_questions(group=row.label, measure=measure)
     navigation.open_questions(part=row.label, measure=measure)

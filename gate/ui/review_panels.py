@@ -6,7 +6,6 @@ from fractions import Fraction
 import streamlit as st
 
 from gate.base.display import count, duration, durations, percentile_name
-from gate.base.measures import OK
 from gate.explore.regressions import regressions
 from gate.explore.results import Scored
 from gate.judge.decision import Decision
@@ -28,7 +27,7 @@ def bars(figures: Figures, name: str, shown: Scored) -> None:
     groups = len(figures.paired.group_names)
     if groups > _MOST_GROUPS:
         st.page_link("pages/groups.py", label=f"These {_MOST_GROUPS} did worst. See all {groups:,} groups →")
-    elif groups == 1 and shown.measure != OK and len(shown.grades.names) <= _MOST_GRADES_IN_VIEW:
+    elif groups == 1 and not shown.measure.counts_passes and len(shown.grades.names) <= _MOST_GRADES_IN_VIEW:
         about = "How many questions have each grade, in both runs"
         show.text("Questions at each grade", quiet=True)
         session.chart("grades", lambda: score_charts.distribution(shown.grades, 13, legend=False), about, name)
@@ -37,7 +36,7 @@ def bars(figures: Figures, name: str, shown: Scored) -> None:
 def regression_table(name: str, shown: Scored) -> None:
     found = session.derived("regressions", lambda: regressions(shown, _MOST_REGRESSIONS), name)
     worse, better = shown.directions
-    title = "Regressions" if shown.measure == OK else f"{worse.capitalize()} in this measure"
+    title = "Regressions" if shown.measure.counts_passes else f"{worse.capitalize()} in this measure"
     leaks = f" and leaks ({found.leaks:,})" if found.leaks else ""
     show.heading(f"{title} ({found.worse:,}){leaks}", "Leaks and critical regressions come first.")
     cut = f"The first {_MOST_REGRESSIONS} are listed. " if found.are_cut else ""
@@ -82,6 +81,6 @@ def _open(name: str, shown: Scored, question: int) -> None:
         navigation.open_questions(question=question)
     if paired.leaked(paired.candidate)[question]:
         navigation.open_questions(change="leaked", question=question)
-    if shown.measure != OK and shown.worse[question]:
+    if not shown.measure.counts_passes and shown.worse[question]:
         navigation.open_questions(measure=name, move=shown.directions[0], question=question)
     navigation.open_questions(change="regressed", question=question)

@@ -72,7 +72,7 @@ def cells_of(paired: Paired, name: str) -> dict[str, Cell]:
 
 def editable_scores(paired: Paired) -> list[Measure]:
     """Costs too. A score with a pass mark counts through the result, which is edited in its place."""
-    return [measure for measure in paired.scores if measure.table == "costs" or measure.tolerance is not None]
+    return [measure for measure in paired.measures if measure.table == "costs" or measure.tolerance is not None]
 
 
 def title_of(field: str) -> str:
@@ -134,7 +134,7 @@ def _edited_side(side: Side, question: int, field: str, value: str) -> Side:
     trials = np.flatnonzero(side.question == question)
     key = field.partition(".")[2]
     if (number := _number(field, value)) is not None:
-        measure = next(measure for measure in side.values if measure == LATENCY or measure.table if measure.key == key)
+        measure = next(measure for measure in side.values if measure.is_judged and measure.key == key)
         return side.edited(measure, trials, number)
     if key == "leak":
         return replace(side, leak=_with(side.leak, trials, YES if value == "yes" else NO))

@@ -7,6 +7,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from gate.base.measures import OK
 from gate.explore import slicing
 from gate.explore.advice import advice
 from gate.explore.contributions import contributions, explain_gap
@@ -16,7 +17,7 @@ from gate.explore.question_list import HIDDEN, QuestionList
 from gate.explore.results import results_of
 from gate.explore.word_diff import word_diff
 from gate.present.spreadsheet import questions_csv
-from gate.present.uncertainty_words import one_line
+from gate.present.uncertainty_words import overall_change
 from tests.small_runs import BASE, BLOCKED, PASSING, check, from_results, with_column, without_column
 
 LEAKING = PASSING.replace("true,true,false", "true,true,true")
@@ -59,7 +60,7 @@ def test_not_significant_is_not_worded_as_no_regression():
     assert (
         "The overall pass rate stayed at 75.0%. "
         "These questions cannot tell whether that figure is really better or worse."
-        in one_line(check(BASE, BLOCKED).figures)
+        in " ".join(overall_change(check(BASE, BLOCKED).figures, OK))
     )
 
 

@@ -16,7 +16,7 @@ from tests import small_runs
 from tests.graded_runs import BASE, CANDIDATE, POLICY, explored
 from tests.small_runs import from_results, with_column
 
-SCORE = Measure(name="score", better="higher", unit="own", aggregate="mean")
+SCORE = Measure(name="score", better="higher", unit="own")
 
 
 def ids(questions, listed):

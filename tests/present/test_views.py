@@ -42,7 +42,7 @@ def test_a_measure_that_moved_unjudged_is_named_once_on_the_banner(judged, verdi
 
 def test_the_first_sentence_is_plain_and_its_numbers_come_apart():
     decision, _, results = explored()
-    words, numbers = overall_change(decision, decision.figures, results["relevance"].measure)
+    words, numbers = overall_change(decision.figures, results["relevance"].measure)
     assert (
         words == "The mean relevance fell from 3.83 to 3.33, which could be chance. "
         "These questions cannot tell whether that figure is really better or worse."

@@ -13,7 +13,7 @@ def figure(base, candidate):
 
 @pytest.mark.parametrize("unit", ["rate", "ms", "own"])
 def test_a_floor_and_a_ceiling_hold_in_any_unit(unit):
-    measure = Measure(name="grade", better="higher", unit=unit, aggregate="mean")
+    measure = Measure(name="grade", better="higher", unit=unit)
     assert limits.bound(measure, figure(5, 3), "at least", Fraction(4)).status == "block"
     assert limits.bound(measure, figure(5, 3), "at most", Fraction(4)).status == "pass"
 

@@ -6,7 +6,7 @@ from typing import get_args
 import streamlit as st
 
 from gate.base.display import count, listing, shorten
-from gate.base.measures import OK, Direction
+from gate.base.measures import Direction
 from gate.base.numbers import Reading
 from gate.policy.model import Key, Policy
 from gate.rules import RULES
@@ -27,7 +27,7 @@ def rules(sheet: Sheet, policy: Policy) -> None:
     has_rates = what_if.paired is None or what_if.paired.has_pass_rates
     for rule in RULES.values():
         is_added = rule.name in what_if.draft.on and not rule.on_by_default
-        if has_rates or is_added or rule.measure != OK or rule.scope not in _ON_RATES:
+        if has_rates or is_added or not rule.measure.counts_passes or rule.scope not in _ON_RATES:
             _rule(sheet, policy, rule)
     if not has_rates:
         show.text("Rules on pass rates appear once a score has a pass mark.", quiet=True)
