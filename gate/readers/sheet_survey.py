@@ -6,6 +6,7 @@ reads a formula without a result as blank.
 
 import re
 from dataclasses import dataclass, field
+from enum import Enum, auto
 from functools import cache
 from posixpath import join, normpath
 
@@ -19,13 +20,24 @@ from gate.readers.table import check_unpacked, damaged
 from gate.readers.xml_text import Attributes, walk
 
 _ADDRESS = re.compile(r"([A-Za-z]{1,3})([0-9]{1,9})")
+_ROW_OF_A_REFERENCE = re.compile(r"(?<=[A-Z])[0-9]+")
+_ON, _OFF = ("1", "true"), ("0", "false")
+
+
+class Zeros(Enum):
+    """What a formula's saved 0 is worth. Scripts store one in place of the result that they cannot work out."""
+
+    REAL = auto()
+    DOUBTFUL = auto()
+    """Real if the same formula has another result elsewhere in its column."""
+    PLACEHOLDERS = auto()
 
 
 @dataclass
 class SheetSurvey:
     name: str
     hidden: bool
-    zero_is_a_placeholder: bool
+    zeros: Zeros
     shared_lengths: list[int]
     text_length: int = 0
     row: int = 0
@@ -35,12 +47,21 @@ class SheetSurvey:
     cell_type: str | None = None
     uncalculated: set[tuple[int, int]] = field(default_factory=set)
     """The row and column, from 1, of each formula without a result."""
+    formula: str = ""
+    shared_index: str | None = None
+    shared_formulas: dict[str, str] = field(default_factory=dict)
+    """Only the first cell of a shared formula spells it out."""
+    doubtful: dict[tuple[int, int], tuple[int, str]] = field(default_factory=dict)
+    """For each cell with a doubtful 0, its column and formula."""
+    calculated: set[tuple[int, str]] = field(default_factory=set)
+    """The columns and formulas that have another result than 0."""
 
     def read(self, xml: bytes) -> None:
-        plain = plain_cells(xml, results_are_real=not self.zero_is_a_placeholder)
+        plain = plain_cells(xml, results_are_real=self.zeros is Zeros.REAL)
         walk(plain.around if plain else xml, self.on_element, self.on_text)
         if plain:
             self._add(plain)
+        self.uncalculated -= {cell for cell, formula in self.doubtful.items() if formula in self.calculated}
 
     def on_element(self, path: list[str], attributes: Attributes) -> None:
         tag = path[-1]
@@ -54,6 +75,7 @@ class SheetSurvey:
             self.column = 0
         elif path[-2:] == ["c", "f"]:
             self.uncalculated.add((self.row, self.column))
+            self.formula, self.shared_index = "", attributes.get("si")
         elif tag in ("v", "is"):
             if self.row > self.height or self.column > self.width:
                 self._grow()
@@ -66,8 +88,23 @@ class SheetSurvey:
             if not (text.isdecimal() and len(text) < 10 and int(text) < len(self.shared_lengths)):
                 raise damaged("workbook")
             self.text_length += self.shared_lengths[int(text)]
-        if self.uncalculated and path[-1] in ("v", "t") and not (text == "0" and self.zero_is_a_placeholder):
+        if self.uncalculated and (self.row, self.column) in self.uncalculated:
+            if path[-1] == "f":
+                self.formula += text
+            elif path[-1] in ("v", "t"):
+                self._on_result(text)
+
+    def _on_result(self, text: str) -> None:
+        if text != "0" or self.zeros is Zeros.REAL:
             self.uncalculated.discard((self.row, self.column))
+        if self.zeros is Zeros.DOUBTFUL:
+            formula = _ROW_OF_A_REFERENCE.sub("", self.formula)
+            if self.shared_index is not None:
+                formula = self.shared_formulas.setdefault(self.shared_index, formula)
+            if text == "0":
+                self.doubtful[self.row, self.column] = self.column, formula
+            else:
+                self.calculated.add((self.column, formula))
 
     def _add(self, cells: PlainCells) -> None:
         self.row, self.column = cells.height, cells.width
@@ -100,8 +137,7 @@ def _column_number(letters: str) -> int:
 def survey(archive: Archive) -> dict[str, SheetSurvey]:
     book = _elements(archive, "xl/workbook.xml")
     targets = {link.get("Id"): link.get("Target", "") for _, link in _elements(archive, "xl/_rels/workbook.xml.rels")}
-    # XlsxWriter stores 0 for every formula, and asks Excel to work them out on opening.
-    never_opened = any(tag == "calcPr" and found.get("fullCalcOnLoad") in ("1", "true") for tag, found in book)
+    zeros = _zeros(next((found for tag, found in book if tag == "calcPr"), {}))
     shared_lengths = _shared_lengths(archive)
     sheets, cells, text_length = {}, 0, 0
     for tag, sheet in book:
@@ -110,7 +146,7 @@ def survey(archive: Archive) -> dict[str, SheetSurvey]:
             found = SheetSurvey(
                 name=sheet.get("name", ""),
                 hidden=sheet.get("state", "visible") != "visible",
-                zero_is_a_placeholder=never_opened,
+                zeros=zeros,
                 shared_lengths=shared_lengths,
             )
             part = normpath(join("/xl", targets.get(link, ""))).lstrip("/")
@@ -122,6 +158,15 @@ def survey(archive: Archive) -> dict[str, SheetSurvey]:
             if (cells := cells + found.height * found.width) > MAX_SHEET_CELLS:
                 raise UnreadableError(f"its sheets span more than {MAX_SHEET_CELLS:,} cells", "Save the run as CSV.")
     return sheets
+
+
+def _zeros(calculation: Attributes) -> Zeros:
+    if calculation.get("fullCalcOnLoad") in _ON or calculation.get("calcCompleted") in _OFF:
+        return Zeros.PLACEHOLDERS
+    # XlsxWriter's manual mode, which is also Excel's if it is told not to calculate before saving.
+    if calculation.get("calcMode") == "manual" and calculation.get("calcOnSave") in _OFF:
+        return Zeros.DOUBTFUL
+    return Zeros.REAL
 
 
 def _shared_lengths(archive: Archive) -> list[int]:

@@ -87,6 +87,8 @@ def _uncalculated(sheet: SheetSurvey, header_row: int) -> UnreadableError | None
     if first := min((cell for cell in sheet.uncalculated if cell[0] >= header_row), default=None):
         return UnreadableError(
             f'sheet "{sheet.name}" has a formula with no saved result, in row {first[0]}, column {first[1]}',
-            "Open the workbook in Excel and save it, or write values in place of formulas.",
+            "Recalculate all formulas, then save: in Excel, set calculation to Automatic and press Ctrl+Alt+F9; "
+            "in LibreOffice, press Ctrl+Shift+F9. Saving alone can store 0 for every result. "
+            "Or have the script write values in place of formulas.",
         )
     return None

@@ -15,7 +15,7 @@ def is_plain(xml, results_are_real=True):
 
 
 def surveyed(xml):
-    found = sheet_survey.SheetSurvey("Run", hidden=False, zero_is_a_placeholder=False, shared_lengths=[3, 10])
+    found = sheet_survey.SheetSurvey("Run", hidden=False, zeros=sheet_survey.Zeros.REAL, shared_lengths=[3, 10])
     found.read(xml.encode())
     return found.height, found.width, found.text_length
 

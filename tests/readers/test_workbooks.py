@@ -78,6 +78,45 @@ def test_a_formula_is_its_saved_result(cell, meaning):
     assert values(run_of(workbook(Run=with_cell("critical", Cell(cell)))), "critical")[-1] is meaning
 
 
+MANUAL = '<calcPr calcMode="manual" calcOnSave="0"/>'
+
+
+def leaks_by(*cells):
+    return [["id", "ok", "leak"], *([f"q{n}", Cell("><f>1</f><v>1</v>"), Cell(own)] for n, own in enumerate(cells))]
+
+
+@pytest.mark.parametrize(
+    ("settings", "cells"),
+    [
+        (MANUAL, ["><f>G2</f><v>0</v>", "><f>G3</f><v>0</v>"]),
+        (MANUAL, ["><f>G2</f><v>0</v>", "><v>1</v>"]),
+        (MANUAL, ["><f>G2</f><v>0</v>", "><f>SUM(C2:C2)</f><v>1</v>"]),
+        (MANUAL, ["><f>G2</f><v/>", "><f>G3</f><v>1</v>"]),
+        ('<calcPr calcMode="manual" calcCompleted="0" calcOnSave="0"/>', ["><f>G2</f><v>0</v>", "><f>G3</f><v>1</v>"]),
+    ],
+)
+def test_a_zero_that_nothing_shows_to_be_calculated_is_refused(settings, cells):
+    found = refusal(workbook(settings, Run=leaks_by(*cells)))
+    assert "no saved result, in row 2, column 3. Recalculate" in found
+    assert "Ctrl+Shift+F9" in found
+
+
+@pytest.mark.parametrize(
+    "cells",
+    [
+        ["><f>IF(G2&gt;1,1,0)</f><v>0</v>", "><f>IF(G3&gt;1,1,0)</f><v>1</v>"],
+        ['t="b"><f t="shared" ref="C2:C3" si="0">G2</f><v>0</v>', 't="b"><f t="shared" si="0"/><v>1</v>'],
+    ],
+)
+def test_in_manual_mode_a_zero_is_real_if_its_formula_has_other_results(cells):
+    assert values(run_of(workbook(MANUAL, Run=leaks_by(*cells))), "leak") == [False, True]
+
+
+@pytest.mark.parametrize("settings", ['<calcPr calcMode="manual"/>', '<calcPr calcOnSave="0"/>'])
+def test_zeros_are_real_in_a_workbook_that_calculates_by_the_time_it_is_saved(settings):
+    assert values(run_of(workbook(settings, Run=leaks_by("><f>G2</f><v>0</v>"))), "leak") == [False]
+
+
 def test_a_merged_cell_holds_for_each_of_its_rows():
     rows = [["id", "critical", "ok"], ["a", "yes", 1], ["b", None, 1], ["c", None, 1]]
     merged = sheet_xml(rows, after='<mergeCells><mergeCell ref="B2:B3"/></mergeCells>')
