@@ -1,4 +1,4 @@
-"""Exports that have no adapter, read by the very lines that the manual gives."""
+"""Exports whose columns the policy names, read by the very lines that the manual gives."""
 
 import re
 from pathlib import Path
@@ -14,7 +14,7 @@ GROUPS = ["faq", "faq", "faq", "policy"]
 
 
 def lines_for(product):
-    return re.search(rf"### {product}\n.*?```toml\n(.*?)```", MANUAL, re.DOTALL)[1]
+    return re.search(rf"## {product}\n.*?```toml\n(.*?)```", MANUAL, re.DOTALL)[1]
 
 
 @pytest.mark.parametrize(

@@ -7,7 +7,7 @@ from itertools import chain
 from gate.base.problems import UnreadableError
 from gate.readers.packed import Archive
 from gate.readers.table import Table, check_size
-from gate.readers.tools import azure, deepeval, inspect_ai, junit, lm_eval, promptfoo, promptfoo_csv, ragas
+from gate.readers.tools import azure, deepeval, inspect_ai, junit, lm_eval, mlflow, promptfoo, promptfoo_csv, ragas
 from gate.readers.tools.results import Record
 
 __all__ = ["junit", "owns", "read_archive", "read_columns", "read_document", "read_rows"]
@@ -65,5 +65,8 @@ def read_archive(archive: Archive) -> Table | None:
 def read_columns(table: Table) -> Table:
     if table.fields:
         return table
+    with _laid_out_as(mlflow.NAME):
+        if found := mlflow.read(table):
+            return found
     with _laid_out_as(promptfoo.NAME):
         return promptfoo_csv.read(table) or ragas.read(table) or table
