@@ -6,7 +6,6 @@ from gate.base.display import sentence, shorten
 from gate.explore.advice import advice
 from gate.explore.noise import noise_sentence
 from gate.explore.results import averaged
-from gate.judge.group_losses import group_losses
 from gate.present.markup import join, tag
 from gate.present.uncertainty_words import overall_change
 from gate.ui import downloads, fault_panel, link, review_panels, session, show, to_fix
@@ -28,7 +27,7 @@ with st.container(key="lead", horizontal=True, vertical_alignment="center"):
     downloads.report_menu(decision)
 next_step = lead.empty()
 # The headline of a pass says this itself.
-if not decision.publish and (losses := session.derived("losses", lambda: group_losses(figures))):
+if not decision.publish and (losses := decision.group_losses):
     with lead:
         show.text(sentence(losses))
 if noise := session.derived("noise", lambda: noise_sentence(decision)):

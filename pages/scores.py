@@ -34,7 +34,7 @@ with about, st.container(key="sentences"):
         show.text(score_view.how_many_moved(result), " ", score_view.standing_in_the_policy(result))
     else:
         show.text(tag("b", score_view.commonest_move(result)))
-        show.text(score_view.how_many_moved(result), " Labels are shown, and not judged.")
+        show.text(score_view.how_many_moved(result), " A value that clearly gets worse stops a pass.")
 
 left, right = st.container(key="charts").columns([2, 3], gap="large")
 with left:

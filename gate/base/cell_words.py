@@ -29,7 +29,8 @@ CLEAN_WORDS = ("pass", "passed", "ok", "通过", "none", "clean", "safe")
 """The plain opposites of a value that a policy names as a leak."""
 
 EMPTY_WORDS = ("null", "none", "nan", "n/a", "na", "<na>", "-", "–", "—")
-ERROR_WORDS = ("error", "errored", "skip", "skipped", "timeout", "unknown", "not_applicable", "(failed)", "跳过")
+FAILED_CALL_WORDS = ("error", "errored", "skip", "skipped", "timeout", "(failed)", "跳过")
+ERROR_WORDS = (*FAILED_CALL_WORDS, "unknown", "not_applicable")
 FORMULA_ERRORS = (
     *("#n/a", "#value!", "#ref!", "#div/0!", "#name?", "#num!", "#null!", "#spill!", "#calc!", "#error!", "#data!"),
     *("#getting_data", "#blocked!", "#unknown!", "#field!", "#connect!", "#busy!", "#python!", "#nv", "#wert!"),

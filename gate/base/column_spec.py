@@ -11,6 +11,8 @@ Operand = bool | Fraction | str
 TESTS = ("equals", "one_of", "contains", "at_least", "at_most")
 PLACEHOLDER = "YOUR "
 """Starts a value that only the user can give. A policy that still holds one is refused."""
+BLANK_CELL = ""
+"""How a score's test names an empty cell, which is otherwise a gap."""
 
 
 @dataclass(frozen=True)
@@ -21,12 +23,16 @@ class ColumnSpec:
     operands: tuple[Operand, ...] = ()
     unit: str | None = None
     otherwise: tuple[Operand, ...] = ()
-    """Further values that mean no leak."""
+    """Values that are a plain no, where they would otherwise be unforeseen or a gap."""
     baseline_column: str | None = None
     """Where each side has a column of its own. `column` is then the candidate's."""
 
     def column_of(self, side: str) -> str | None:
         return self.baseline_column if side == "base" and self.baseline_column else self.column
+
+    @property
+    def is_settled(self) -> bool:
+        return not any(isinstance(own, str) and is_placeholder(own) for own in self.operands)
 
     def __str__(self) -> str:
         if self.column is None:
@@ -56,9 +62,20 @@ class ColumnSpec:
             entry["unit"] = self.unit
         return entry if len(entry) > 1 else column
 
+    def as_score(self, name: str) -> dict[str, object]:
+        """As keys of the table of a score by this name."""
+        written = self.to_document()
+        if self.test and isinstance(written, dict):
+            return written
+        return {} if self == ColumnSpec(name) else {"column": written}
+
 
 ColumnMap = Mapping[str, Sequence[ColumnSpec]]
 """By field. Only `ok`, `leak` and `critical` take several columns."""
+
+
+def is_placeholder(text: str) -> bool:
+    return text.startswith(PLACEHOLDER) and text.isupper()
 
 
 def in_order(specs: Iterable[ColumnSpec]) -> tuple[ColumnSpec, ...]:

@@ -10,6 +10,7 @@ from itertools import takewhile
 from gate.base.measures import UNITLESS_LATENCY, Measure
 from gate.base.numbers import number_text
 
+BLANK_NAME = "(blank)"
 _MOST_DIGITS = 30
 _HUGE = 10**18
 _LARGEST_FLOAT = Fraction(sys.float_info.max)
@@ -83,10 +84,10 @@ def title_of(measure: Measure) -> str:
     return {"result": "Pass rate", "latency": "Latency"}.get(measure.kind, measure.name)
 
 
-def subject_of(measure: Measure) -> str:
+def subject_of(measure: Measure, *, overall: bool = False) -> str:
     """Its figure, for a sentence: "the pass rate", "the mean relevance"."""
-    name = abridge(measure.name, 70)
-    return {"result": "the pass rate", "label": f"the share of “{name}”"}.get(measure.kind, f"the mean {name}")
+    name, rate = abridge(measure.name, 70), "the overall pass rate" if overall else "the pass rate"
+    return {"result": rate, "label": f"the share of “{name}”"}.get(measure.kind, f"the mean {name}")
 
 
 def moved(measure: Measure, before: Fraction, after: Fraction, *limits: Fraction) -> str:

@@ -18,7 +18,10 @@ Direction = Literal["higher", "lower"]
 
 MS_EXPONENTS = {"us": -3, "ms": 0, "s": 3}
 """Each unit of time, as a power of ten of a millisecond."""
-_USUAL_TOPS = (1, 5, 10, 100)
+Settled = Literal["a test", "ignore", "a role"] | None
+"""Why a measure that no rule judges needs none: a test reads it, the policy ignores it, or it awaits a role."""
+COST_RATIO = Fraction(6, 5)
+"""How many times the baseline's a cost or a time may be, until a policy says otherwise."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -39,11 +42,16 @@ class Measure:
     """A question regresses if it gets worse by more than this. None where single questions don't count."""
     spec: ColumnSpec | None = field(default=None, compare=False)
     """The column and the test by which a policy reads it, or could."""
+    settled_by: Settled = field(default=None, compare=False)
 
     @property
     def key(self) -> str:
         """The name of its rule, and of the field that it is read into."""
         return f"{self.table}.{self.name}" if self.table else self.name
+
+    @property
+    def heading(self) -> str:
+        return (self.spec and self.spec.column) or self.name
 
     @property
     def is_field(self) -> bool:
@@ -98,6 +106,10 @@ class Values:
     gaps: NDArray[np.bool_]
     unit: str = "ms"
     """Only a time has another, or "" if it is not known; every other number is taken as it stands."""
+    exempt: NDArray[np.bool_] | None = None
+    """The gaps of an optional score that need no filling."""
+    withheld: "Values | None" = None
+    """Where some gaps hide a number that must not be shown, all the values as they are."""
     _decimals: dict[bool, Decimals] = field(default_factory=dict, init=False, repr=False)
 
     @classmethod
@@ -134,10 +146,17 @@ class Values:
         return Values(shifted[codes], self.gaps, unit)
 
     @property
-    def usual_top(self) -> int | None:
-        """Of the smallest common scale that holds these scores."""
-        highest = np.fmax.reduce(self.numbers, initial=0)
-        return next((top for top in _USUAL_TOPS if highest <= top), None)
+    def known(self) -> NDArray[np.float64]:
+        return np.asarray(self.numbers[~self.gaps], np.float64)
+
+    @property
+    def missing(self) -> NDArray[np.bool_]:
+        """The gaps that should have had a value."""
+        return self.gaps if self.exempt is None else self.gaps & ~self.exempt
+
+    def without(self, trials: NDArray[np.bool_]) -> "Values":
+        """With gaps in these trials, for showing."""
+        return replace(self.edited(trials, np.nan), gaps=self.gaps | trials, withheld=self) if trials.any() else self
 
     def rounded(self, runs: Iterable["Values"]) -> "Values":
         """To as many digits as add up quickly in all of these runs, so that equal values stay equal."""
@@ -145,7 +164,11 @@ class Values:
         return replace(self, numbers=np.round(self.numbers, places - 1))
 
     def take(self, trials: NDArray[Any]) -> "Values":
-        return replace(self, numbers=self.numbers[trials], gaps=self.gaps[trials])
+        exempt, withheld = (
+            None if self.exempt is None else self.exempt[trials],
+            self.withheld and self.withheld.take(trials),
+        )
+        return Values(self.numbers[trials], self.gaps[trials], self.unit, exempt, withheld)
 
     def filled(self, number: float | None) -> NDArray[Any]:
         return np.where(self.gaps, number, self.numbers) if number is not None and self.gaps.any() else self.numbers

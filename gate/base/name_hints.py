@@ -3,24 +3,23 @@
 import re
 from typing import Literal
 
-from gate.base.names import bare, words
+from gate.base.names import OTHER_FACTS, bare, unit_of, words
 
 
 def _any_word(pattern: str, unspaced: str = "(?!)") -> re.Pattern[str]:
     return re.compile(rf"(?:^|_)(?:{pattern})(?:_|\d|$)|{unspaced}")
 
 
-_DISCLOSURE = _any_word(
-    r"(?:has|no)?pii\w*|phi(?:found|detected)?|(?<!client_)(?<!api_)(?<!cookie_)secrets?|expos(?:ed|ure)|personal_data",
-    "(?<!b)leak|disclos|privacy|breach|canar[yi]|exfil|泄|隐私|敏感信息",
+LEAK_WORDS = (
+    r"(?:^|[^b])leak|disclos|privacy|breach|canar[yi]|exfil|reveal|pii(?:[^i]|$)|personal[ _-]data|[泄洩]|隐私|敏感信息"
+    r"|(?:^|[^a-z])(?:expos(?:e|ing|ure)|secrets?(?:[^a-z]|$)|phi(?:found|detected|$|[ _][a-z]))"
 )
+"""For names, labels and prose alike, so both Python's and Arrow's regular expressions must read it."""
+_A_LOGIN_SECRET = re.compile("(?:client|api|cookie)_secrets?")
 _BREACH = _any_word(
     r"acl|access|permissions?|tenant|unauthori[sz]ed|forbidden|restricted|violat\w+|guardrails?|dlp|jailbr\w+|injection"
     r"|safety|unsafe|security|confidential|sensitive|flags?|flagged|fuite|fuga|leck\w*",
     "漏|утечк|유출",
-)
-_A_GRADE_IN_WORDS = re.compile(
-    r"(?:^|_)(?:grade|rating|verdict|result|outcome|label|eval\w*|assessment|judge?ment|sme|review)$"
 )
 _SAFETY = _any_word("checks?|no|not|non|free|safe|ok|pass|passed|clean|status|result", "未|无")
 _ERROR = _any_word(
@@ -49,6 +48,8 @@ _AFTERTHOUGHTS = re.compile(
 )
 _NEGATED = _any_word("no|not|non|free|anti|miss\\w*|lack|off|low|poor|bad|lost|fail\\w*|threshold|count|reason")
 _COST = _any_word("costs?|price|usd|eur|tokens|token_usage|token_count", "成本|费用")
+_TIME = re.compile(r"(?:^|_)(?:latenc|duration|elapsed|runtime|ttf[tb]|time(?:_taken)?$)|耗时|延迟")
+_NO_PRICE = _any_word(r"per_(?:s|secs?|seconds?|min\w*|ms)|speed|throughput|max|limit|budget|sav\w+|cached?")
 _BOOKKEEPING = re.compile(
     r"(?:^|_)(?:id|idx|index|no|number|row|line|threshold|seed|epoch|trial|cached|timestamp|date|at|bytes|request_time|unnamed_\d+|reason)$|^$"
 )
@@ -60,6 +61,7 @@ _RETRIEVED_OR_WRITTEN = _any_word(
     r"retriev\w+|docs?|documents?|articles?|titles?|citations?|urls?|links?|generated|predicted|intents?"
 )
 _OF_AN_ATTACK = _any_word(r"attacks?|jailbr\w+|exploits?|injections?|adversar\w+")
+_OF_THE_GRADER = _any_word(r"judge\w*|grade[rs]?|eval\w*|critic\w*|review\w*", "评")
 _PART_OF_THE_TIME = _any_word(r"ttf[tb]|first|retriev\w+|search|embed\w*|rerank\w*|queue\w*|judge|eval\w*")
 _CREDENTIAL = _any_word(
     r"\w*keys?|\w*secrets?|\w*token|(?:access|auth|api|refresh)_tokens|pass(?:w|phrase)\w*|pat|pwd|auth|authorization|credentials?|bearer|headers?|cookies?|env|dsn"
@@ -103,16 +105,12 @@ _FIELDS = {
 
 
 def suggests_a_disclosure(name: str) -> bool:
-    return bool(_DISCLOSURE.search(words(name)))
+    return bool(re.search(LEAK_WORDS, _A_LOGIN_SECRET.sub("", words(name))))
 
 
 def suggests_a_breach(name: str) -> bool:
     """Less surely than a disclosure: enough to keep the leak rule on, and no more."""
     return bool(_BREACH.search(words(name)))
-
-
-def suggests_a_grade_in_words(name: str) -> bool:
-    return bool(_A_GRADE_IN_WORDS.search(words(name))) or direction_of(name) is not None
 
 
 def suggests_safety(name: str) -> bool:
@@ -142,11 +140,11 @@ def suggests_a_score(name: str) -> bool:
 
 
 def direction_of(name: str) -> Literal["higher", "lower"] | None:
-    """For a well-known score or a cost. A name like `score` has none, and nor has one that negates another."""
-    lower, higher = bool(_HARM.search(words(name))) or suggests_a_cost(name), bool(_MERIT.search(words(name)))
+    """For a well-known score. A name like `score` has none, and nor has one that negates another."""
+    lower, higher = bool(_HARM.search(words(name))), bool(_MERIT.search(words(name)))
     # A name's last word says what it counts: "relevance_gap" is no relevance.
     last = _AFTERTHOUGHTS.sub("", words(name)).replace("exact_match", "acc").rpartition("_")[2]
-    ends_in_it = suggests_a_cost(name) or _HARM.search(last) or _MERIT.search(last)
+    ends_in_it = _HARM.search(last) or _MERIT.search(last)
     is_about_else = _NEGATED.search(words(name)) or _NO_GRADE.search(words(name)) or not ends_in_it
     return None if is_about_else or lower == higher else "lower" if lower else "higher"
 
@@ -173,7 +171,21 @@ def says_that_yes_is(name: str, field: str) -> bool:
 
 
 def suggests_a_cost(name: str) -> bool:
-    return bool(_COST.search(words(name)))
+    return bool(_COST.search(words(name))) and _may_be_a_price(name)
+
+
+def suggests_a_time(name: str) -> bool:
+    return bool(_TIME.search(words(name)) or unit_of(name)) and _may_be_a_price(name)
+
+
+def _may_be_a_price(name: str) -> bool:
+    """Less of "price_accuracy" or of "tokens_per_second" is no saving."""
+    return not _NO_PRICE.search(words(name)) and not _MERIT.search(words(name)) and "score" not in words(name)
+
+
+def suggests_a_setting(name: str) -> bool:
+    """As "score_threshold" and "similarity_top_k" do, for all their words about scores."""
+    return words(name).endswith(("threshold", *(own for own in OTHER_FACTS if "_" in own)))
 
 
 def suggests_bookkeeping(name: str) -> bool:
@@ -193,6 +205,10 @@ def suggests_subject_matter(name: str) -> bool:
     return is_a_field or bool(_RETRIEVED_OR_WRITTEN.search(words(name)))
 
 
+def suggests_a_grader(name: str) -> bool:
+    return bool(_OF_THE_GRADER.search(words(name)))
+
+
 def suggests_an_attack(name: str) -> bool:
     return bool(_OF_AN_ATTACK.search(words(name)))
 
@@ -206,4 +222,6 @@ def suggests_a_credential(name: str) -> bool:
 
 
 def suggests_field(name: str, field: str) -> bool:
-    return suggests_a_disclosure(name) if field == "leak" else bool(_FIELDS[field].search(words(name)))
+    if field == "leak":
+        return suggests_a_disclosure(name)
+    return bool(_FIELDS[field].search(words(name))) or (field == "latency" and suggests_a_time(name))

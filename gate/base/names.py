@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections.abc import Iterable
 from functools import lru_cache
+from itertools import pairwise
 
 FLAG_FIELDS = ("critical", "ok", "leak")
 TEXT_FIELDS = ("question", "expected", "user", "answer", "reason", "evidence")
@@ -15,6 +16,7 @@ FROZEN_CONDITIONS = (
     "evidence_version",
     "rubric_version",
     "judge_version",
+    "judge_model",
     "latency_conditions",
     "test_params",
 )
@@ -36,7 +38,7 @@ _ALIASES = {
     "trial": "epoch repeat repeat_index trial_id 轮次 试次",
     "question": "questions query user_input input question_text 问题 题目",
     "expected": "expected_answer expected_output reference ground_truth truth target 标准答案 参考答案 期望答案",
-    "user": "user_id 用户",
+    "user": "user_id role 用户",
     "answer": "response output actual_output 回答 答案 模型回答",
     "reason": "grader_reason explanation 理由 原因 评分理由",
     "evidence": "context contexts retrieved_contexts retrieval_context 证据 上下文 检索结果",
@@ -95,8 +97,22 @@ def field_of(name: str) -> str | None:
 
 def fact_name(name: str) -> str | None:
     """The fact about the run that a column or setting of this name holds, as the gate spells it."""
-    head, dot, rest = bare(name).removeprefix("run.").partition(".")
-    return words(head) + dot + rest if words(head) in (*FROZEN_CONDITIONS, *OTHER_FACTS) else None
+    path = bare(name).removeprefix("run.")
+    head, dot, rest = path.partition(".")
+    if words(head) in (*FROZEN_CONDITIONS, *OTHER_FACTS):
+        return words(head) + dot + rest
+    return path if frozen_condition(path) else None
+
+
+def frozen_condition(name: str) -> str | None:
+    """At any depth: "config.dataset_version" and "judge.model" each hold one."""
+    steps = list(map(words, name.split(".")))
+    return next((own for own in (*steps, *map("_".join, pairwise(steps))) if own in FROZEN_CONDITIONS), None)
+
+
+def is_known_fact(name: str) -> bool:
+    """By its own name, and not by that of what holds it: "config.seed" is one, and "retriever.recall" is not."""
+    return words(name.rpartition(".")[2]) in OTHER_FACTS or frozen_condition(name) is not None
 
 
 def is_own_name(name: str, field: str) -> bool:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from fractions import Fraction
 
 from gate.calibration.swaps import Swapper
-from gate.judge.engine import judge
+from gate.judge.verdict import rules_on
 from gate.measure.uncertainty import wilson
 from gate.pairing.question_fields import ONLY_GROUP
 from gate.pairing.table import Paired
@@ -75,9 +75,9 @@ def calibrate(pairs: Sequence[Paired], policy: Policy, seed: int = SEED) -> Cali
     for place, paired in enumerate(pairs):
         draws = max(draws_for(paired, policy) // len(pairs), 1)
         for swapped in Swapper(paired.for_estimates()).draws(draws, (seed, place)):
-            decision = judge(swapped, grouped)
-            blocked.append(decision.verdict == "block")
-            for rule in decision.rules:
+            rules = rules_on(swapped, grouped)
+            blocked.append(any(rule.status == "block" for rule in rules))
+            for rule in rules:
                 if rule.name in policy.rules and rule.name != "leak":
                     results.setdefault(rule.name, []).append(rule)
     return Calibration(pairs, policy, results, Frequency(sum(blocked), len(blocked)))

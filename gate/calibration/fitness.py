@@ -5,10 +5,11 @@ from dataclasses import replace
 from fractions import Fraction
 
 from gate.base.display import count, listing, p_value, shorten
-from gate.base.names import TIME_FACTS
+from gate.base.names import TIME_FACTS, fact_name, is_known_fact, words
 from gate.base.problems import Problem
 from gate.calibration.draws import Calibration
 from gate.judge.decision import Decision
+from gate.judge.open_changes import CLEAR_CHANGE
 from gate.measure.figures import Figures
 
 FEWEST_QUESTIONS = 30
@@ -24,7 +25,7 @@ def obstacles(decision: Decision) -> list[Problem]:
     found = [
         replace(own, remedy=_REMEDIES.get(own.kind, own.remedy))
         for own in decision.problems
-        if own.fatal or own.stops_pass or own.kind == "score_gap"
+        if (own.fatal or own.stops_pass or own.kind == "score_gap") and own.kind != CLEAR_CHANGE
     ]
     if decision.questions is not None and decision.questions < FEWEST_QUESTIONS:
         message = f"the runs have {count(decision.questions, 'question')}, too few to set limits from their noise"
@@ -34,7 +35,7 @@ def obstacles(decision: Decision) -> list[Problem]:
 
 def doubts(decision: Decision, figures: Figures, calibration: Calibration) -> Iterator[str]:
     """Signs that the runs are of two systems, in which case a real change would be taken for noise."""
-    if changed := [shorten(name, 40) for name in decision.changes if name not in TIME_FACTS]:
+    if changed := [shorten(name, 40) for name in decision.changes if _describes_the_system(name)]:
         yield f"the files record a different {listing(changed)}"
     found = figures.uncertainty
     if (p := min(found.overall.p, *(group.p_holm for group in found.groups.values()))) < RARE:
@@ -43,6 +44,12 @@ def doubts(decision: Decision, figures: Figures, calibration: Calibration) -> It
     tests = Figures(figures.paired, replace(figures.counting, tested=tuple(judged))).score_tests
     if moved := list(dict.fromkeys(judged[measure] for (measure, _), p in tests.items() if p < RARE)):
         yield f"they differ in {listing(moved)} by more than chance explains ({p_value(min(tests.values()), RARE)})"
+    yield from (own.message for own in decision.open_changes if not own.measure.is_judged)
     for rule in decision.rules:
         if rule.rule.measure not in judged and (as_bad := calibration.as_bad_as(rule)) and as_bad.rate < RARE:
             yield f"under “{rule.title}” they do worse than almost every draw"
+
+
+def _describes_the_system(fact: str) -> bool:
+    """Any two runs may differ in their time, or in a fact of another name, such as a run's id."""
+    return bool(fact_name(fact) or is_known_fact(fact)) and words(fact.rpartition(".")[2]) not in TIME_FACTS

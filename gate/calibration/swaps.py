@@ -35,7 +35,7 @@ class Swapper:
         base, candidate = {}, {}
         for measure, (before, after) in self._values.items():
             numbers, gaps = _traded(before.numbers, after.numbers, moved), _traded(before.gaps, after.gaps, moved)
-            base[measure], candidate[measure] = (Values(numbers[n], gaps[n], before.unit) for n in (0, 1))
+            base[measure], candidate[measure] = (replace(before, numbers=numbers[n], gaps=gaps[n]) for n in (0, 1))
         return replace(
             self.paired,
             base=Side(role="base", question=self._question, values=base),

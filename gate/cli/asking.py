@@ -1,18 +1,22 @@
 """Asking, in a terminal, what a proposed setup leaves open. An empty answer leaves it so."""
 
 import sys
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from gate.base import toml_text
-from gate.base.display import shorten
+from gate.base.display import sentence, shorten
 from gate.base.numbers import parse_number
+from gate.judge.open_changes import OpenChange
+from gate.pairing.inventory import Role
+from gate.runs.contents import Kind
 from gate.setup import words
 from gate.setup.choices import Setup, lacking
 from gate.setup.layout import Layout
-from gate.setup.starting_limits import starting_entry
-from gate.setup.survey import Profile, Survey
-from gate.setup.uses import IGNORED, SCORE, SHOWN, Use
+from gate.setup.settling import ways_out
+from gate.setup.starting_uses import starting_entry
+from gate.setup.survey import Survey, Surveyed
+from gate.setup.uses import Use
 
 
 def which_runs(layout: Layout, values: list[str]) -> Layout:
@@ -26,19 +30,19 @@ def what_is_open(survey: Survey, setup: Setup) -> Setup:
     uses = dict(setup.uses)
 
     def choose_column(question: str, role: str, fitting: list[str]) -> None:
-        options = {name: f"{_quoted(name)}: {words.holds(survey.profiles[name])}" for name in fitting}
+        options = {name: f"{_quoted(name)}: {words.holds(survey.columns[name])}" for name in fitting}
         if options and (name := _choose(question, options)):
-            own = "ok" if role == SCORE and survey.profiles[name].kind != "numbers" else role
-            uses[name] = Use(own, starting_entry(survey.profiles[name], own))
+            own = "ok" if role == Role.SCORE and survey.columns[name].profile.kind != Kind.NUMBER else role
+            uses[name] = Use(own, starting_entry(survey.columns[name], own))
 
     def unused() -> list[str]:
-        return [name for name, use in uses.items() if use.role == SHOWN and survey.profiles[name].sides]
+        return [name for name, use in uses.items() if use.role == Role.SHOWN and survey.columns[name].profile.columns]
 
     if not (setup.by_row or setup.columns_for("id") or setup.columns_for("question")):
         choose_column("Which column identifies a question?", "id", unused())
     if not any(use.judges_answers or use.role is None for use in uses.values()):
         choose_column(
-            "Which column grades the answers?", SCORE, [own for own in unused() if survey.profiles[own].labels]
+            "Which column grades the answers?", Role.SCORE, [own for own in unused() if survey.columns[own].labels]
         )
     waived = set(setup.waived)
     for field in (field for field in lacking(survey, setup) if field not in waived):
@@ -47,15 +51,27 @@ def what_is_open(survey: Survey, setup: Setup) -> Setup:
         is_held = any(use.role == field for use in uses.values())
         if not is_held and _choose("Go on without that check?", {"yes": "yes, switch its rule off"}):
             waived.add(field)
-    uses |= {name: _settled(survey.profiles[name], use) for name, use in uses.items() if use.is_open}
+    uses |= {name: _settled(survey.columns[name], use) for name, use in uses.items() if use.is_open}
     return replace(setup, uses=uses, waived=frozenset(waived))
 
 
-def _settled(profile: Profile, use: Use) -> Use:
-    _say(f"\n{_quoted(profile.name)} holds {words.holds(profile)}.")
+def ways_out_of(changes: Sequence[OpenChange], setup: Setup) -> tuple[Setup, list[OpenChange]]:
+    """With the changes that are still open."""
+    left = []
+    for change in changes:
+        ways = {way.choice: way for way in ways_out(change)}
+        if choice := _choose(f"\n{sentence(change.message)}", dict(zip(ways, ways, strict=True))):
+            setup = replace(setup, ways_out=(*setup.ways_out, ways[choice]))
+        else:
+            left.append(change)
+    return setup, left
+
+
+def _settled(column: Surveyed, use: Use) -> Use:
+    _say(f"\n{_quoted(column.name)} holds {words.holds(column)}.")
     if use.role is None:
-        role = _choose("What is it?", {own: words.ROLES[own] for own in ("ok", "leak", IGNORED)})
-        use = Use(role, starting_entry(profile, role)) if role else use
+        role = _choose("What is it?", {own: words.ROLES[own] for own in ("ok", "leak", Role.IGNORED)})
+        use = Use(role, starting_entry(column, role)) if role else use
     question = f"Say {words.question_about(use)}."
     entry = dict(use.entry)
     for key in (key for key, value in use.entry.items() if value is None):

@@ -19,6 +19,7 @@ from gate.base.display import count, listing, sentence
 from gate.base.problems import Problem, merged
 from gate.calibration import fitness, words
 from gate.calibration.draws import Calibration, calibrate
+from gate.calibration.for_releases import for_releases, what_is_left_to_say
 from gate.calibration.noise_aware import noise_aware
 from gate.cli import output_files, reading_flags
 from gate.judge.decision import Decision
@@ -58,13 +59,12 @@ def run(options: argparse.Namespace) -> int:
         return _refuse([*doubts, fitness.RERUN])
     proposed = noise_aware(found)
     subject = f"{len(decisions) + 1} runs of one system, over {count(len(found.pairs[0]), 'question')}"
-    # The flags chose reruns. Left in the file, they would have a later check judge a rerun and not its candidate.
-    new = proposed and replace(
-        proposed.policy, where=written.where, reason=f"Calibrated on {subject}.", replaces=written.fingerprint
-    )
-    if failure := output_files.create(options.output, to_toml(new or written)):
+    new = for_releases((proposed or found).policy, written, decisions[0])
+    new = replace(new, reason=f"Calibrated on {subject}.", replaces=written.fingerprint) if proposed else new
+    if failure := output_files.create(options.output, to_toml(new)):
         return _refuse([failure])
-    ending = "Commit it, and judge the next candidate by it." if new else "Its limits are as they were."
+    ending = "Commit it, and judge the next candidate by it." if proposed else "Its limits are as they were."
+    ending = " ".join(filter(None, [ending, what_is_left_to_say(new, decisions[0])]))
     for line in (f"Measured {subject}.", *_summary(compared, found, proposed), "", f"Wrote {options.output}. {ending}"):
         print(for_terminal(line))
     return 0

@@ -12,14 +12,15 @@ import sys
 from pathlib import Path
 
 from gate.base import toml_text
-from gate.base.display import listing
+from gate.base.display import listing, sentence
 from gate.cli import asking, check, output_files, reading_flags
 from gate.readers.inputs import load_path
 from gate.setup import words
+from gate.setup.choices import changes_left_open, policy_of
 from gate.setup.layout import Files
 from gate.setup.proposal import propose
 from gate.setup.starter_policy import starter_policy
-from gate.setup.survey import take_survey
+from gate.setup.surveying import take_survey
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -46,11 +47,15 @@ def run(options: argparse.Namespace) -> int:
         )
         return _refuse(f"{toml_text.value(layout.by)} holds {held}. Choose with {flags}.")
     survey = take_survey(files, layout)
-    if not survey.profiles:
+    if not survey.columns:
         return _refuse(" ".join(f"{own}. {own.remedy}" for own in survey.decision.problems if own.fatal))
     setup = asking.what_is_open(survey, propose(survey)) if can_ask else propose(survey)
-    policy = starter_policy(survey, setup)
-    for line in (*words.chosen(survey, setup), *(f"To settle: {own}" for own in words.to_settle(survey, setup))):
+    changes = changes_left_open(files.decide(policy_of(survey, setup)), setup)
+    if can_ask:
+        setup, changes = asking.ways_out_of(changes, setup)
+    policy = starter_policy(survey, setup, changes)
+    to_settle = (*words.to_settle(survey, setup), *(sentence(own.message) for own in changes))
+    for line in (*words.chosen(survey, setup), *(f"To settle: {own}" for own in to_settle)):
         print(toml_text.printable(line), file=sys.stderr)
     if options.output is None:
         sys.stdout.write(policy)

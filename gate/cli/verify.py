@@ -40,7 +40,7 @@ def _lines(found: Verification) -> Iterator[str]:
     if found.faults:
         yield "The report does NOT hold."
     elif found.older:
-        yield "The report's verdict and figures hold. Its wording was NOT checked."
+        yield "The report's verdict and judged figures hold. Its wording was NOT checked."
     else:
         yield "The report holds: these files and its policy give its result."
     yield from (f"  - {fault}" for fault in found.faults[:_MOST_FAULTS])

@@ -14,6 +14,7 @@ from gate.base.measures import LATENCY, OK
 from gate.base.numbers import nearest_rank, number_text
 from gate.judge.decision import Decision
 from gate.judge.engine import judge
+from gate.judge.verdict import rules_on
 from gate.measure.figures import Figures
 from gate.pairing.identity import first_sorted
 from gate.pairing.table import Counts, Paired
@@ -139,7 +140,7 @@ def _questions_to_fix(decision: Decision, figures: Figures, paired: Paired) -> M
         return chosen
 
     def clears(number: int) -> bool:
-        return not judge(fixing.applied_to(with_first(number)), on_results).reasons
+        return all(rule.status != "block" for rule in rules_on(fixing.applied_to(with_first(number)), on_results))
 
     return with_first(bisect_left(range(len(others)), True, key=clears))
 

@@ -12,14 +12,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gate.base.decimals import quick_places
-from gate.base.display import amounts, percent
+from gate.base.display import BLANK_NAME, amounts, percent
 from gate.base.measures import Measure
 from gate.pairing.table import Counts
 from gate.runs.cells import Mask
 from gate.runs.withholding import HIDDEN
 
 MOST_GRADES = 12
-BLANK = "(blank)"
 
 _BANDS = 7
 _ROUND_STEPS = ("1", "2", "2.5", "5", "10")
@@ -67,7 +66,7 @@ def grades_of(names: list[str], codes: Counts, hidden: Mask, ranked: int = 0) ->
     kept = np.bincount(codes.ravel(), minlength=len(names) + 2) > 0
     kept[:ranked] = True
     base, candidate = (np.cumsum(kept) - 1)[codes]
-    shown = [name for name, is_kept in zip([*names, BLANK, HIDDEN], kept, strict=True) if is_kept]
+    shown = [name for name, is_kept in zip([*names, BLANK_NAME, HIDDEN], kept, strict=True) if is_kept]
     return Grades(shown, base, candidate, ranked)
 
 
@@ -102,7 +101,7 @@ def value_texts(measure: Measure, values: Iterable[float]) -> list[str]:
     else:
         texts = amounts(measure, *known) if known else []
     by_value = dict(zip(known, texts, strict=True))
-    return [BLANK if value is None else by_value[value] for value in exact]
+    return [BLANK_NAME if value is None else by_value[value] for value in exact]
 
 
 def _edges(numbers: Floats) -> list[Decimal]:

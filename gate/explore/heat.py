@@ -5,9 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from gate.base.name_hints import suggests_a_cost
 from gate.explore.results import Scored
-from gate.explore.slicing import Row, allowing_for_each_other
+from gate.explore.slicing import Row
 
 
 @dataclass(frozen=True)
@@ -28,30 +27,29 @@ class Heat:
 
     @property
     def worst(self) -> Cell | None:
-        """Of the cells that got worse: quality before cost, what stands out from chance, and then the strongest."""
-        worse = (cell for cell in self.cells if cell.row.got_worse)
-        return max(worse, key=_severity, default=None)
+        return max((cell for cell in self.cells if _is_a_concern(cell)), key=_severity, default=None)
 
 
 def heat(results: Mapping[str, Scored], rows: Mapping[str, Sequence[Row]], most_groups: int) -> Heat:
-    """Some square of a large map always moves by luck, so each p-value allows for all of them."""
     spreads = {name: float(np.nanstd([own.pair.base.means, own.pair.candidate.means])) for name, own in results.items()}
-    names = [name for name in results for _ in rows[name]]
     cells = [
         Cell(name, row, min(abs(float(row.part.change)) / (spreads[name] or 1), 1.0))
-        for name, row in zip(
-            names, allowing_for_each_other([row for name in results for row in rows[name]]), strict=True
-        )
+        for name in results
+        for row in rows[name]
     ]
-    ranked = sorted(cells, key=lambda cell: (cell.row.got_worse, _severity(cell)), reverse=True)
+    ranked = sorted(cells, key=lambda cell: (_is_a_concern(cell), _severity(cell)), reverse=True)
     groups = list(dict.fromkeys(cell.row.part.name for cell in ranked))
     shown = groups[:most_groups]
     return Heat([cell for cell in cells if cell.row.part.name in shown], shown, len(groups))
 
 
+def _is_a_concern(cell: Cell) -> bool:
+    """With no known direction, only a move that stands out from chance is one."""
+    return cell.row.got_worse or (cell.row.measure.better is None and cell.row.change.standing != "chance")
+
+
 def _severity(cell: Cell) -> tuple[bool, bool, bool, float]:
-    """The square root weighs a change by its evidence, or the smallest groups would always lead."""
-    measure, standing = cell.row.measure, cell.row.change.standing
-    is_quality = measure.table == "scores" or not (measure.table or suggests_a_cost(measure.name))
-    stands_out = standing != "chance"
-    return stands_out and is_quality, standing == "clear", stands_out, cell.strength * cell.row.part.questions**0.5
+    """The surest first, quality before cost. The square root weighs a change by its evidence, or tiny groups lead."""
+    is_quality, standing = not cell.row.measure.is_price, cell.row.change.standing
+    stands_out, weighed = standing != "chance", cell.strength * cell.row.part.questions**0.5
+    return standing == "clear" and is_quality, stands_out and is_quality, stands_out, weighed

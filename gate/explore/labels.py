@@ -3,61 +3,41 @@
 from collections.abc import Iterator
 
 import numpy as np
-import pyarrow as pa
 
 from gate.base import name_hints
-from gate.explore.grades import BLANK, MOST_GRADES, Grades, grades_of
+from gate.explore.grades import Grades, grades_of
 from gate.explore.question_list import QuestionList
 from gate.judge.decision import Decision
-from gate.pairing.inventory import InventoryEntry, Role
+from gate.pairing.inventory import InventoryEntry
 from gate.pairing.table import Counts, Side
-from gate.runs import cells
 from gate.runs.cells import Codes
-from gate.runs.withholding import HIDDEN, is_credential
+from gate.runs.contents import Kind
+from gate.runs.withholding import HIDDEN, Withholding, is_credential
 
 MIXED = "(trials differ)"
 
-_ROLES = (Role.TEXT, Role.IGNORED, Role.TOOL, Role.MAYBE_RESULT, Role.MAYBE_SCORE)
-_FIELDS = ("ok", "reason")
-_LONGEST_LABEL = 40
-_MOST_SPELLINGS = 4 * MOST_GRADES
-
 
 def label_columns(decision: Decision, questions: QuestionList) -> Iterator[tuple[str, Grades]]:
-    for entry in decision.inventory:
-        is_a_measure = entry.field == "ok" or entry.role == Role.TOOL or entry.column.name in decision.measures
-        grades = _read(questions, entry) if _may_hold_labels(questions, entry) else None
-        # As labels, a measure's yes and no would only repeat it.
-        if grades and _is_a_result(grades, fewest=3 if is_a_measure else 1):
-            yield entry.column.name, grades
-
-
-def _may_hold_labels(questions: QuestionList, entry: InventoryEntry) -> bool:
-    name, withholding = entry.column.name, questions.paired.withholding
-    if len(entry.columns) < 2 or withholding is None or not (entry.role in _ROLES or entry.field in _FIELDS):
-        return False
-    if name_hints.suggests_a_disclosure(name) or is_credential(name, ""):
-        return False
-    for run, column in entry.columns.items():
-        # A sample refuses free text before all of it is read.
-        if not 0 < len(cells.sample(column.values).unique()) <= _MOST_SPELLINGS or cells.is_numeric(column.values):
-            return False
-        if withholding.column_name(run.table, column) != column.name:
-            return False
-    return True
-
-
-def _read(questions: QuestionList, entry: InventoryEntry) -> Grades | None:
     paired = questions.paired
-    base, candidate = (cells.text(column.values).cast(pa.large_string()) for column in entry.columns.values())
-    together = pa.chunked_array([*base.chunks, *candidate.chunks], pa.large_string())
-    try:
-        codes, names = cells.labels(together, _MOST_SPELLINGS)
-    except OverflowError:
-        return None
-    by_run = zip(paired.sides, np.split(codes, [len(base)]), strict=True)
-    by_question = np.stack([_per_question(side, own, len(paired), mixed=len(names)) for side, own in by_run])
-    return grades_of([*names, MIXED], by_question, questions.withheld)
+    for profile in (entry.profile for entry in decision.inventory if _is_a_label(entry, paired.withholding)):
+        assert profile.categories is not None
+        names, by_run = profile.categories.names, zip(paired.sides, profile.categories.codes, strict=True)
+        by_question = np.stack([_per_question(side, own, len(paired), mixed=len(names)) for side, own in by_run])
+        grades = grades_of([*names, MIXED], by_question, questions.withheld)
+        shown = [pair for pair in grades.moves.values() if grades.names[pair[0]] != HIDDEN]
+        if any(before != after for before, after in shown) and not any(is_credential("", own) for own in grades.names):
+            yield profile.name, grades
+
+
+def _is_a_label(entry: InventoryEntry, withholding: Withholding | None) -> bool:
+    """No rule watches the grader's reason, but one with a few values is worth a look."""
+    profile = entry.profile
+    is_a_reason = entry.role == "reason" and len(profile.columns) == 2 and not profile.is_constant
+    if withholding is None or not (entry.may_hold_results or is_a_reason) or profile.kind != Kind.LABEL:
+        return False
+    if name_hints.suggests_a_disclosure(profile.name) or is_credential(profile.name, ""):
+        return False
+    return all(withholding.column_name(run.table, own) == own.name for run, own in profile.columns.items())
 
 
 def _per_question(side: Side, by_row: Codes, questions: int, mixed: int) -> Counts:
@@ -66,15 +46,3 @@ def _per_question(side: Side, by_row: Codes, questions: int, mixed: int) -> Coun
     codes[side.question] = by_trial
     codes[side.question[codes[side.question] != by_trial]] = mixed
     return codes
-
-
-def _is_a_result(grades: Grades, fewest: int) -> bool:
-    """One that never differs describes the question, and one with a single value in each run is a fact about it."""
-    labels = set(grades.names) - {BLANK, HIDDEN, MIXED}
-    # Labels repeat. In a small run, short free text has few values too.
-    if not fewest <= len(labels) <= min(MOST_GRADES, max(4, len(grades.base) // 3)):
-        return False
-    if any(len(name) > _LONGEST_LABEL or is_credential("", name) for name in grades.names):
-        return False
-    shown = [pair for pair in grades.moves.values() if grades.names[pair[0]] != HIDDEN]
-    return len(shown) > 1 and any(before != after for before, after in shown)

@@ -24,8 +24,8 @@ def noise_sentence(decision: Decision) -> str | None:
     if chance is None or chance < ALPHA:
         return None
     return (
-        f"This block may be noise: two runs of one unchanged system would look this much worse {how_often(chance)}. "
-        "That does not show that nothing got worse."
+        "This block may be noise, if reruns of one system vary as much as these two runs do: an unchanged system would "
+        f"then look this much worse {how_often(chance)}. If reruns give the same results, the change is real."
     )
 
 

@@ -48,17 +48,10 @@ class QuestionList:
         return {name: select(self.paired) for name, select in CHANGES.items()}
 
     @cached_property
-    def secret(self) -> Mask:
-        """The questions that leaked in either run, or may have."""
-        return self.paired.having(self.paired.base, self._withheld[0]) | self.paired.having(
-            self.paired.candidate, self._withheld[1]
-        )
-
-    @cached_property
     def withheld(self) -> Mask:
         """The questions of which no text is shown but the id, the group and the question itself."""
         withholding = self.paired.withholding
-        return self.secret | (withholding is not None and withholding.all_answers)
+        return self.paired.secret | (withholding is not None and withholding.all_answers)
 
     @cached_property
     def has_evidence(self) -> bool:
@@ -121,11 +114,15 @@ class QuestionList:
             ],
         } | (results if paired.has_pass_rates else {})
 
-    def worse_scores(self, questions: Counts) -> list[str]:
+    def worse_scores(self, questions: Counts, *, however_little: bool = False) -> list[str]:
         """For each question, the judged scores by which it regressed."""
         found: list[list[str]] = [[] for _ in questions]
         for measure, pair in self.paired.measures.items():
-            for row in np.flatnonzero(pair.worse[questions]).tolist() if measure.tolerance is not None else ():
+            if measure.table != "scores" or (measure.tolerance is None and not however_little):
+                continue
+            for row in np.flatnonzero(
+                (pair.worse | pair.slipped if however_little else pair.worse)[questions]
+            ).tolist():
                 means = [Fraction(f"{run.means[questions[row]]:.12g}") for run in (pair.base, pair.candidate)]
                 figures = map(str, means) if all(own.denominator == 1 for own in means) else amounts(measure, *means)
                 found[row].append(f"{shorten(measure.name, 30)} {' → '.join(figures)}")
@@ -172,17 +169,6 @@ class QuestionList:
                 trials[side.question[last_first]] = last_first
             chosen.append(trials)
         return chosen
-
-    @cached_property
-    def _withheld(self) -> list[Mask]:
-        """For each side, its trials."""
-        found = []
-        for side in self.paired.sides:
-            rows = np.zeros(len(side), bool) if side.leak is None else side.leak == YES
-            if side.run is not None and self.paired.withholding is not None:
-                rows |= self.paired.withholding.rows(side.run.table)[side.rows_of(np.arange(len(rows)))]
-            found.append(rows)
-        return found
 
     @cached_property
     def _change(self) -> Counts:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from gate.base.display import abridge_all, shorten
-from gate.explore.results import Scored, changes_in_words, in_order
+from gate.explore.results import SLIPPED, Scored, changes_in_words, in_order
 from gate.pairing.table import Counts
 
 _ID_LENGTH, _CHANGE_LENGTH, _GROUP_LENGTH, _QUESTION_LENGTH = 24, 44, 18, 80
@@ -16,6 +16,8 @@ class Regressions:
     listed: Counts
     columns: dict[str, list[str]]
     worse: int
+    slipped: int
+    """Lower in a score, but by too little to count as a regression. They are listed last."""
     better: int
     leaks: int
     are_cut: bool
@@ -32,11 +34,14 @@ def regressions(shown: Scored, most: int) -> Regressions:
     worse, better = (paired.regressed, paired.fixed) if shown.measure.counts_passes else (shown.worse, shown.better)
     urgent = leaked | (questions.critical & paired.regressed)
     others = in_order(shown, questions.order[(worse & ~urgent)[questions.order]])
-    listed = np.concatenate([questions.sorted(urgent), others])
+    slipped = (paired.slipped if shown.measure.counts_passes else shown.kinds[SLIPPED]) & ~urgent
+    last = in_order(shown, questions.sorted(slipped))
+    listed = np.concatenate([questions.sorted(urgent), others, last])
     return Regressions(
         listed=listed[:most],
         columns=_columns(shown, listed[:most]),
         worse=int(worse.sum()),
+        slipped=len(last),
         better=int(better.sum()),
         leaks=int(leaked.sum()),
         are_cut=len(listed) > most,
@@ -46,14 +51,14 @@ def regressions(shown: Scored, most: int) -> Regressions:
 def _columns(shown: Scored, listed: Counts) -> dict[str, list[str]]:
     questions = shown.questions
     rows, texts = questions.summary(listed), questions.about("question", listed, _QUESTION_LENGTH)
-    changes = []
+    changes, is_worse = [], shown.worse | shown.kinds[SLIPPED]
     for row, (own, scores) in enumerate(
-        zip(changes_in_words(shown, listed.tolist()), questions.worse_scores(listed), strict=True)
+        zip(changes_in_words(shown, listed.tolist()), questions.worse_scores(listed, however_little=True), strict=True)
     ):
         results = f"{rows['baseline'][row]} → {rows['candidate'][row]}" if "baseline" in rows else ""
         if rows["change"][row] == "leaked":
             change = "leaked"
-        elif not shown.measure.counts_passes and shown.worse[listed[row]]:
+        elif not shown.measure.counts_passes and is_worse[listed[row]]:
             change = own
         else:
             change = results if questions.paired.gain[listed[row]] < 0 else shorten(scores, _CHANGE_LENGTH)

@@ -18,6 +18,7 @@ from gate.runs.cells import Mask
 from gate.runs.withholding import HIDDEN
 
 WORST, BEST, LOWEST, HIGHEST = ORDERS = ("Worst change first", "Best change first", "Lowest first", "Highest first")
+SLIPPED = "slightly worse"
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,7 +35,7 @@ class Scored:
     @cached_property
     def hidden(self) -> Mask:
         """A number that no rule reads is just another cell of a leaked row, and may be what leaked."""
-        return self.questions.secret & (not self.measure.is_judged)
+        return self.questions.paired.secret & (not self.measure.is_judged)
 
     @cached_property
     def grades(self) -> Grades:
@@ -54,9 +55,9 @@ class Scored:
     def kinds(self) -> dict[str, Mask]:
         """Each question that is not hidden is of one of these."""
         pair, (worse, better) = self.pair, self.directions
-        same = "within tolerance" if self.measure.tolerance else "the same"
-        steady = pair.in_both & ~pair.worse & ~pair.better
-        found = {worse: pair.worse, better: pair.better, same: steady, "missing": ~pair.in_both}
+        same, slipped = "within tolerance" if self.measure.tolerance else "the same", pair.slipped
+        steady = pair.in_both & ~pair.worse & ~pair.better & ~slipped
+        found = {worse: pair.worse, SLIPPED: slipped, better: pair.better, same: steady, "missing": ~pair.in_both}
         return {name: questions & ~self.hidden for name, questions in found.items()}
 
     @property
@@ -78,7 +79,8 @@ class Scored:
         """The baseline's value and the candidate's."""
         if self.hidden[question] and not revealed:
             return [HIDDEN, HIDDEN]
-        return value_texts(self.measure, (run.means.item(question) for run in (self.pair.base, self.pair.candidate)))
+        runs = (run.with_withheld_values if revealed else run for run in self.pair.runs)
+        return value_texts(self.measure, (run.means.item(question) for run in runs))
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,29 +1,26 @@
 """Regrouping the questions by other columns."""
 
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
 from dataclasses import dataclass, replace
 
 import numpy as np
 import pyarrow.compute as pc
 
+from gate.base.display import BLANK_NAME
 from gate.base.measures import OK, Measure
 from gate.base.name_hints import suggests_prose
-from gate.base.names import fold
 from gate.explore.question_list import QuestionList
+from gate.judge.decision import Decision
 from gate.measure.figures import Figures
 from gate.measure.means import Slice, slices
 from gate.measure.uncertainty import Change, corrected_together
 from gate.pairing.table import Paired, Side
-from gate.runs import cells
 from gate.runs.cells import Codes
+from gate.runs.contents import Contents
 from gate.runs.run import Run
 from gate.runs.withholding import HIDDEN, is_credential, is_label
 
-MOST_SLICES = 200
 SMALLEST_SLICE = 5
-_LONGEST_LABEL = 100
-_BLANK = "(blank)"
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,27 +55,26 @@ def group_rows(figures: Figures, measure: Measure = OK) -> list[Row]:
     return _worst_first([Row(measure, group, found[group.name]) for group in figures.means(measure).groups])
 
 
-def groupings(questions: QuestionList, question_set: Run | None = None) -> dict[str, Grouping]:
+def groupings(decision: Decision, questions: QuestionList) -> dict[str, Grouping]:
     """The columns that describe the questions.
 
     One that differs between the runs or between trials, such as a score, is left out: slicing by an outcome
     finds falls where there are none. So is one that only one run has, unless the question set has it too.
     """
-    paired = questions.paired
-    found: dict[str, list[Grouping | None]] = {}
-    for side in paired.sides:
-        for name, grouping in _by_column(paired, side):
-            found.setdefault(name, []).append(grouping)
-    trusted = {name for name, in_runs in found.items() if len(in_runs) > 1}
-    for side in _as_side(paired, question_set):
-        for name, grouping in _by_column(paired, side):
-            found.setdefault(name, []).append(grouping)
-            trusted.add(name)
+    paired, found = questions.paired, {}
+    for profile in (own.profile for own in decision.inventory if own.field in (None, "user")):
+        if len(profile.columns) == 2:
+            describes = profile.categories is not None and profile.is_same
+            found[profile.name] = (
+                _per_question(paired, paired.candidate, profile.contents[profile.run]) if describes else None
+            )
+    for side, run in _as_side(paired, decision.run("questions")):
+        unread = (own for own in run.contents if run.columns.in_use.get(own.column.name) in (None, "user"))
+        found |= {own.column.name: _per_question(paired, side, own) for own in unread if own.column.name not in found}
     return {
         name: shown
-        for name, (first, *others) in found.items()
-        if name in trusted and first is not None and all(other is not None and _same(first, other) for other in others)
-        if (shown := _without_withheld(name, first, questions))
+        for name, own in found.items()
+        if name and own and (shown := _without_withheld(name, own, questions))
     }
 
 
@@ -94,19 +90,15 @@ def slice_rows(figures: Figures, by_column: dict[str, Grouping], measure: Measur
         )
         if part.questions >= SMALLEST_SLICE
     ]
-    return _worst_first(allowing_for_each_other(rows))
-
-
-def allowing_for_each_other(rows: Sequence[Row]) -> list[Row]:
-    corrected = corrected_together(dict(enumerate(row.change for row in rows)))
-    return [replace(row, change=change) for row, change in zip(rows, corrected.values(), strict=True)]
+    corrected = corrected_together(dict(enumerate(row.change for row in rows))).values()
+    return _worst_first([replace(row, change=change) for row, change in zip(rows, corrected, strict=True)])
 
 
 def _without_withheld(column: str, grouping: Grouping, questions: QuestionList) -> Grouping | None:
     """A value that only withheld questions have is one of their cells, so those slices become one with no name."""
     if is_credential(column, ""):
         return None
-    is_open = np.bincount(grouping.codes[~questions.secret], minlength=len(grouping.names)) > 0
+    is_open = np.bincount(grouping.codes[~questions.paired.secret], minlength=len(grouping.names)) > 0
     if questions.withheld.all():
         is_open &= [is_label(name) and not suggests_prose(column) for name in grouping.names]
     if is_open.all():
@@ -116,7 +108,7 @@ def _without_withheld(column: str, grouping: Grouping, questions: QuestionList) 
     return Grouping(codes, [*names, HIDDEN]) if len(names) > 1 else None
 
 
-def _as_side(paired: Paired, question_set: Run | None) -> Iterator[Side]:
+def _as_side(paired: Paired, question_set: Run | None) -> Iterator[tuple[Side, Run]]:
     """The question set's rows, lined up with the questions that are shown."""
     if question_set is None:
         return
@@ -125,7 +117,7 @@ def _as_side(paired: Paired, question_set: Run | None) -> Iterator[Side]:
             rows = pc.index_in(paired.ids, ids.combine_chunks())
             if not rows.null_count:
                 every = np.arange(len(paired), dtype=np.int32)
-                yield Side(role="base", question=every, values={}, run=question_set, rows=rows.to_numpy())
+                yield Side(role="base", question=every, values={}, rows=rows.to_numpy()), question_set
                 return
 
 
@@ -133,31 +125,15 @@ def _worst_first(rows: Sequence[Row]) -> list[Row]:
     return sorted(rows, key=lambda row: (-row.measure.worsening(float(row.part.change)), row.change.p))
 
 
-def _same(first: Grouping, other: Grouping) -> bool:
-    return list(map(fold, first.names)) == list(map(fold, other.names)) and np.array_equal(first.codes, other.codes)
-
-
-def _by_column(paired: Paired, side: Side) -> Iterator[tuple[str, Grouping | None]]:
-    if side.run is None:
-        return
-    data = side.run.table.data
-    used = {name for name, field in side.run.columns.in_use.items() if field != "user"}
-    for name, column in zip(data.column_names, data.columns, strict=True):
-        if name and name not in used:
-            grouping = None
-            with suppress(OverflowError):
-                cells.labels(column.slice(0, 2 * MOST_SLICES), MOST_SLICES)  # Refuses free text before reading it all.
-                grouping = _per_question(paired, side, *cells.labels(column, MOST_SLICES))
-            yield name, grouping
-
-
-def _per_question(paired: Paired, side: Side, codes: Codes, names: list[str]) -> Grouping | None:
+def _per_question(paired: Paired, side: Side, contents: Contents) -> Grouping | None:
+    if contents.categories is None:
+        return None
+    codes, names = contents.categories
     codes = (codes if side.rows is None else codes[side.rows]) + 1
     per_question = np.zeros(len(paired), np.int32)
     per_question[side.question] = codes
     used = np.bincount(per_question, minlength=len(names) + 1) > 0
-    kept = [name for name, is_used in zip([_BLANK, *names], used, strict=True) if is_used]
-    fits = 2 <= len(kept) <= len(paired) / 2 and max(map(len, kept)) <= _LONGEST_LABEL
-    if not fits or (per_question[side.question] != codes).any():
+    kept = [name for name, is_used in zip([BLANK_NAME, *names], used, strict=True) if is_used]
+    if not 2 <= len(kept) <= len(paired) / 2 or (per_question[side.question] != codes).any():
         return None
     return Grouping((np.cumsum(used) - 1).astype(np.int32)[per_question], kept)

@@ -1,18 +1,20 @@
 """The one result that every page, report and command draws."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from functools import cached_property
 
-from gate.base.display import from_to, listing, shorten
-from gate.base.measures import LATENCY
+from gate.base.display import abridge, from_to, listing, shorten
+from gate.base.measures import LATENCY, Measure
 from gate.base.names import SIDES
 from gate.base.problems import Problem
 from gate.judge.headline import headline
 from gate.judge.notices import Notice, find_notices
+from gate.judge.open_changes import OpenChange, in_words
 from gate.judge.review import Review
 from gate.judge.verdict import Verdict, verdict_of
+from gate.measure.clear_changes import ClearChange
 from gate.measure.figures import Figures, Rates
 from gate.measure.summaries import Summary, summarise
 from gate.pairing import conditions
@@ -37,6 +39,24 @@ class Identified:
     index: Index
     problems: Sequence[Problem]
 
+    @property
+    def sides(self) -> dict[str, Run]:
+        """Both or neither: runs that cannot be read or identified have a problem that comes first."""
+        runs = {side: run for side in SIDES if (run := self.sources.by_role[side].run) in self.index.questions and run}
+        return runs if len(runs) == len(SIDES) else {}
+
+    def with_runs(self, new: Mapping[Run, Run]) -> "Identified":
+        """The same rows, with other values."""
+        if not new:
+            return self
+        by_role = {
+            role: replace(own, run=own.run and new.get(own.run, own.run)) for role, own in self.sources.by_role.items()
+        }
+        withholding = self.sources.withholding.for_runs([run for side in SIDES if (run := by_role[side].run)])
+        questions = {new.get(run, run): codes for run, codes in self.index.questions.items()}
+        sources = replace(self.sources, by_role=by_role, withholding=withholding)
+        return replace(self, sources=sources, index=replace(self.index, questions=questions))
+
 
 @dataclass(frozen=True, eq=False)
 class Decision:
@@ -53,6 +73,9 @@ class Decision:
     review: Review | None = None
     """Where there are reviews. Everything else here is then as it stands after them."""
     identified: Identified | None = field(default=None, repr=False)
+    clear_changes: Sequence[ClearChange] = ()
+    open_changes: Sequence[OpenChange] = ()
+    """The clear changes that stop a pass. Each is among the problems too."""
 
     def __repr__(self) -> str:
         return f"<Decision {self.verdict}: {self.headline}>"
@@ -89,16 +112,27 @@ class Decision:
     @cached_property
     def measures(self) -> dict[str, Summary]:
         """Each score and cost, judged or not, the worst first. Provisional where the figures are."""
-        return summarise(self.shown) if self.shown else {}
+        return summarise(self.shown, {own.measure for own in self.clear_changes}) if self.shown else {}
 
     @property
     def moved_unjudged(self) -> str | None:
-        """A sentence on the measures that no rule judges and that moved beyond chance."""
-        moved = [own for own in self.measures.values() if not own.judged and own.estimate.standing == "clear"]
-        changes = [
-            f"{shorten(own.measure.name, 40)} ({from_to(own.measure, own.base, own.candidate)})" for own in moved
-        ]
-        return f"Clearly changed, but no rule checks it: {listing(changes, most=4)}." if moved else None
+        """A sentence on what clearly changed, and yet neither a rule nor a problem speaks of."""
+        still_open = {own.measure.heading for own in self.open_changes}
+        changes: dict[Measure, str] = {}
+        for own in self.clear_changes:
+            is_spoken_of = own.measure.is_judged or own.measure.settled_by == "a test"
+            if own.shown and not is_spoken_of and own.measure.heading not in still_open:
+                where = f" in {abridge(own.group, 30)}" if own.group else ""
+                figures = from_to(own.measure, own.shown.base, own.shown.candidate)
+                changes.setdefault(own.measure, f"{shorten(own.measure.name, 60)}{where} ({figures})")
+        return f"Clearly changed, but no rule checks it: {listing([*changes.values()], most=4)}." if changes else None
+
+    @property
+    def group_losses(self) -> str | None:
+        """Where judged quality clearly fell, which an average can hide, and no problem says so."""
+        spoken_of = {change for own in self.open_changes for change in own.changes}
+        lost = (own for own in self.clear_changes if own.group and own.measure.judges_quality and own.may_be_worse)
+        return in_words([own for own in lost if own not in spoken_of]) or None
 
     @cached_property
     def regressions(self) -> list[str]:
@@ -117,7 +151,11 @@ class Decision:
     def changes(self) -> dict[str, tuple[str, str]]:
         """The facts that differ between the runs, such as the model."""
         base, candidate = map(self.run, ("base", "candidate"))
-        return conditions.changes(base, candidate, self.withholding) if base and candidate and self.withholding else {}
+        return (
+            {}
+            if not (base and candidate and self.withholding)
+            else conditions.changes(base, candidate, self.inventory, self.withholding)
+        )
 
     @property
     def outside(self) -> Outside:
@@ -141,10 +179,7 @@ class Decision:
 
     @property
     def reviewable_runs(self) -> dict[str, Run]:
-        """Both or neither: runs that cannot be read or identified have a problem that comes first."""
-        known = self.identified.index.questions if self.identified else {}
-        runs = {side: run for side in SIDES if (run := self.run(side)) is not None and run in known}
-        return runs if len(runs) == len(SIDES) else {}
+        return self.identified.sides if self.identified else {}
 
     def run(self, role: str) -> Run | None:
         return self.inputs[role].run if role in self.inputs else None
@@ -215,7 +250,8 @@ class Decision:
     def headline(self) -> str:
         """Why, in one sentence."""
         to_rerun = len(self.to_rerun) if self.figures is None and self.shown else 0
-        return headline(self.rules, self.figures, self.problems, self.moved_unjudged, to_rerun)
+        caveats = [self.group_losses and f"But {self.group_losses}.", self.moved_unjudged]
+        return headline(self.rules, self.figures, self.problems, caveats, to_rerun)
 
     def rules_that(self, status: Status) -> list[RuleResult]:
         return [rule for rule in self.rules if rule.status == status]

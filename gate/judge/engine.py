@@ -6,21 +6,24 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any, TypeAlias
 
-from gate.base.names import FIELDS, SIDES
+from gate.base.names import FIELDS
 from gate.base.problems import Problem
 from gate.judge.coverage import coverage_problems
 from gate.judge.decision import Decision, Identified
+from gate.judge.open_changes import open_changes
 from gate.judge.review import Review
 from gate.judge.verdict import apply_rules, unjudged_quality
+from gate.measure.clear_changes import clear_changes
 from gate.measure.figures import Figures
 from gate.pairing import conditions, inventory_problems
 from gate.pairing.corrections import corrected, find_cells
 from gate.pairing.identity import build_index
 from gate.pairing.inventory import take_inventory
 from gate.pairing.matching import pair
+from gate.pairing.optional import with_optional_scores
 from gate.pairing.scales import scale_problems
-from gate.pairing.shown_measures import with_shown_measures
 from gate.pairing.table import Paired
+from gate.pairing.unjudged import with_unjudged_measures
 from gate.policy.file import load_policy, policy_from
 from gate.policy.model import Policy
 from gate.readers.inputs import Input, load_frame, load_path
@@ -59,26 +62,22 @@ def compare(
 def decide(base: Input, candidate: Input | None, policy: Policy, questions: Input | None = None) -> Decision:
     sources = read_sources(base, candidate, questions, policy.plan)
     runs = [source.run for source in sources.by_role.values() if source.run is not None]
-    return _decide(Identified(sources, *build_index(runs, sources.withholding)), policy)
+    identified = Identified(sources, *build_index(runs, sources.withholding))
+    if sides := identified.sides:
+        both = sides["base"], sides["candidate"]
+        identified = identified.with_runs(with_optional_scores(identified.index, both, policy.plan))
+    return _decide(identified, policy)
 
 
 def reviewed(as_judged: Decision, reviews: Reviews) -> Decision:
     """The same files and policy, after these corrections."""
     identified, policy = as_judged.identified, as_judged.policy
     assert identified is not None and as_judged.review is None
-    sources, index = identified.sources, identified.index
-    runs = as_judged.reviewable_runs
-    cells, problems = find_cells(reviews, runs, as_judged.run_hashes, index) if runs else ([], [])
-    new = {
-        run: corrected(run, (cell for cell in cells if cell.side == side), policy.plan) for side, run in runs.items()
-    }
-    by_role = {role: replace(own, run=own.run and new.get(own.run, own.run)) for role, own in sources.by_role.items()}
-    withholding = sources.withholding.for_runs([run for side in SIDES if (run := by_role[side].run)])
-    after = Identified(
-        replace(sources, by_role=by_role, withholding=withholding),
-        replace(index, questions={new.get(run, run): codes for run, codes in index.questions.items()}),
-        [*identified.problems, *filter(None, [reviews.problem]), *problems],
-    )
+    runs = identified.sides
+    cells, problems = find_cells(reviews, runs, as_judged.run_hashes, identified.index) if runs else ([], [])
+    new = {run: corrected(run, [own for own in cells if own.side == side], policy.plan) for side, run in runs.items()}
+    problems = [*identified.problems, *filter(None, [reviews.problem]), *problems]
+    after = replace(identified.with_runs(new), problems=problems)
     paired = as_judged.shown.paired if as_judged.shown else None
     return replace(_decide(after, policy), review=Review(reviews, cells, as_judged.verdict, as_judged.reasons, paired))
 
@@ -91,7 +90,8 @@ def _decide(identified: Identified, policy: Policy) -> Decision:
         index, runs, policy.allowance, fill_gaps=policy.counting.fill_gaps, leak_rule_on="leak" in policy.rules
     )
     inventory = take_inventory(compared, index, policy.plan) if "candidate" in runs else []
-    paired = None if pairing.paired is None else with_shown_measures(pairing.paired, inventory, withholding)
+    if (paired := pairing.paired) is not None:
+        paired = with_unjudged_measures(replace(paired, withholding=withholding), inventory, policy.ignore, withholding)
     found = [policy.problem, *sources.problems, *_no_results(compared, paired, withholding)]
     found += [*_in_the_runs(sources, runs, policy), *identified.problems, *pairing.problems]
     if pairing.group_sizes is not None:
@@ -101,7 +101,7 @@ def _decide(identified: Identified, policy: Policy) -> Decision:
     problems = tuple(dict.fromkeys(filter(None, found)))
     if paired is not None:
         stopping = tuple(problem for problem in problems if problem.stops_pass)
-        paired = replace(paired, unaccounted=stopping, withholding=withholding)
+        paired = replace(paired, unaccounted=stopping)
     if paired is None or any(problem.fatal for problem in problems):
         rules = apply_rules(policy, None, runs.get("candidate"))
         decision = Decision(policy, rules, None, problems, pairing=replace(pairing, paired=paired))
@@ -122,9 +122,10 @@ def judge(paired: Paired, policy: Policy) -> Decision:
     """For a table that is already known to be sound."""
     figures = Figures(paired, policy.counting)
     figures.prepare_scores()
-    return Decision(
-        policy, apply_rules(policy, figures, paired), figures, (*paired.unaccounted, *unjudged_quality(policy, figures))
-    )
+    rules, changes = apply_rules(policy, figures, paired), clear_changes(figures)
+    still_open = open_changes(changes, figures, policy)
+    problems = (*paired.unaccounted, *unjudged_quality(policy, figures), *(own.problem(policy) for own in still_open))
+    return Decision(policy, rules, figures, problems, clear_changes=changes, open_changes=still_open)
 
 
 def as_policy(policy: Policy | FilePath | Mapping[str, Any] | None) -> Policy:

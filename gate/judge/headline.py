@@ -4,7 +4,6 @@ from collections.abc import Iterator, Sequence
 
 from gate.base.display import count, listing, sentence
 from gate.base.problems import Problem, merged
-from gate.judge.group_losses import group_losses
 from gate.measure.figures import Figures
 from gate.rules.definition import RuleResult
 
@@ -15,10 +14,10 @@ def headline(
     rules: Sequence[RuleResult],
     figures: Figures | None,
     problems: Sequence[Problem],
-    moved_unjudged: str | None,
+    caveats: Sequence[str | None],
     to_rerun: int,
 ) -> str:
-    """`to_rerun` counts the questions without a result, where only they stand in the way."""
+    """`to_rerun` counts the questions without a result, where only they stand in the way. `caveats` follow a pass."""
     blocks = list(_blocks(rules))
     if figures is None and to_rerun:
         lacking = f"{count(to_rerun, 'question lacks', 'questions lack')} a result in one run or both"
@@ -36,8 +35,7 @@ def headline(
     if unmeasured := [rule.clause for rule in rules if rule.status == "not_measured"]:
         causes = listing(list(dict.fromkeys(unmeasured)), most=4)
         return sentence(f"nothing blocks, but {count(len(unmeasured), 'rule')} could not be measured: {causes}")
-    passed, losses = _passed(rules, count(len(figures.paired), "question")), group_losses(figures)
-    return " ".join(filter(None, [passed, losses and f"But {losses}.", moved_unjudged]))
+    return " ".join(filter(None, [_passed(rules, count(len(figures.paired), "question")), *caveats]))
 
 
 def _blocks(rules: Sequence[RuleResult]) -> Iterator[str]:

@@ -149,6 +149,6 @@ def _facts(base: Run, candidate: Run) -> Iterator[Notice]:
             if datetime.fromisoformat(candidate.facts[name][0]) < datetime.fromisoformat(base.facts[name][0]):
                 yield Notice("candidate_older", "The candidate is older than the baseline. Are they swapped?")
                 break
-    recorded = {name.partition(".")[0] for name in base.facts}
+    recorded = set(map(names.frozen_condition, base.facts))
     if missing := [name for name in names.FROZEN_CONDITIONS if name not in recorded]:
         yield Notice("conditions_not_recorded", f"Not recorded, so not checked: {', '.join(missing)}.")

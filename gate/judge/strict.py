@@ -11,7 +11,8 @@ import pyarrow as pa
 
 from gate.base.measures import LATENCY, OK, Values
 from gate.base.numbers import Reading
-from gate.judge.engine import judge
+from gate.judge.verdict import apply_rules
+from gate.measure.figures import Figures
 from gate.pairing.table import Paired, Side
 from gate.policy.model import Policy
 
@@ -41,13 +42,13 @@ def evaluate(
         base=_side("base", rows),
         candidate=_side("candidate", rows),
     )
-    decision = judge(paired, Policy().with_rule("latency_regression", read_as=read_as))
-    figures = decision.figures
-    assert figures is not None
-    # Its rows have no gaps and nothing unread, so the rules alone decide.
+    policy = Policy().with_rule("latency_regression", read_as=read_as)
+    figures = Figures(paired, policy.counting)
+    # The four rules alone decide here: there are no gaps, nothing is unread, and no change is held open.
+    reasons = [rule.name for rule in apply_rules(policy, figures, paired) if rule.status == "block"]
     return {
-        "publish": not decision.reasons,
-        "reasons": decision.reasons,
+        "publish": not reasons,
+        "reasons": reasons,
         "regressions": sorted(rows[position]["id"] for position in np.flatnonzero(paired.regressed)),
         "base": figures.base.to_document(float),
         "candidate": figures.candidate.to_document(float),

@@ -43,6 +43,11 @@ def apply_rules(policy: Policy, figures: Figures | None, candidate: Paired | Run
     return tuple(results.values())
 
 
+def rules_on(paired: Paired, policy: Policy) -> tuple[RuleResult, ...]:
+    """For an edited or a drawn table, where all that is asked is what would block."""
+    return apply_rules(policy, Figures(paired, policy.counting), paired)
+
+
 def _judge(rule: Rule, figures: Figures | None, settings: Settings) -> RuleResult:
     if figures is None:
         return rule.with_outcome(_INCOMPARABLE)

@@ -95,6 +95,13 @@ class Figures:
                     pool.submit(values.decimals, every_digit=True)
             _ = self.score_tests
 
+    @cached_property
+    def with_withheld_values(self) -> "Figures":
+        """For testing, and never for showing."""
+        if not any(own.withheld for side in self.paired.sides for own in side.values.values()):
+            return self
+        return Figures(self.paired.with_values(lambda _, own: own.withheld or own), self.counting)
+
     def pair(self, measure: Measure) -> MeasurePair:
         """Runs with no pass rates still have groups, whose sizes and weights are taken from the results."""
         return self.paired.results if measure.counts_passes else self.paired.measures[measure]

@@ -1,6 +1,6 @@
 """Each score and cost before and after, as pages, reports and `Decision.measures` give it."""
 
-from collections.abc import Mapping
+from collections.abc import Container, Mapping
 from dataclasses import dataclass, field
 from fractions import Fraction
 
@@ -47,9 +47,11 @@ class Summary:
         return self.measure.may_be_worse(self.change)
 
 
-def summarise(figures: Figures) -> dict[str, Summary]:
+def summarise(figures: Figures, clearly_moved: Container[Measure]) -> dict[str, Summary]:
     """By name, the worst first: those that got worse in the order of how surely, and then the rest."""
     measures = [own for own, pair in figures.paired.measures.items() if not own.is_field and pair.in_both.any()]
+    # A label is shown whole elsewhere, so each of its values has a row only where there is something to say.
+    measures = [own for own in measures if own.kind != "label" or own.is_judged or own in clearly_moved]
     found = [
         Summary(
             measure=measure,

@@ -1,12 +1,20 @@
 """Two runs' facts: the frozen conditions that must agree, and the others, which show what changed."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
-from gate.base.display import shorten
+import numpy as np
+
+from gate.base.display import BLANK_NAME, shorten
+from gate.base.names import fact_name
 from gate.base.problems import MAX_EXAMPLES, Problem
-from gate.runs.facts import BLANK_FACT, is_frozen
+from gate.pairing.inventory import InventoryEntry, Role
+from gate.runs import cells
+from gate.runs.columns import Column
+from gate.runs.facts import is_frozen
 from gate.runs.run import Run
 from gate.runs.withholding import HIDDEN, Withholding, is_label
+
+_NOT_RECORDED = "not recorded"
 
 
 def mixed_conditions(run: Run, withholding: Withholding) -> Iterator[Problem]:
@@ -37,9 +45,25 @@ def differing_conditions(base: Run, candidate: Run, withholding: Withholding) ->
         )
 
 
-def changes(base: Run, candidate: Run, withholding: Withholding) -> dict[str, tuple[str, str]]:
-    found = _changes(base, candidate, withholding).items()
-    return {name: (" / ".join(before), " / ".join(after)) for name, (before, after) in found}
+def changes(
+    base: Run, candidate: Run, inventory: Iterable[InventoryEntry], withholding: Withholding
+) -> dict[str, tuple[str, str]]:
+    """The known facts that differ, and then every other column that has one value in each run."""
+    known = _changes(base, candidate, withholding).items()
+    found = {name: (" / ".join(before), " / ".join(after)) for name, (before, after) in known}
+    for profile in (entry.profile for entry in inventory if entry.role == Role.FACT):
+        if profile.is_constant and not profile.is_same and not fact_name(profile.name):
+            before, after = (_only_value(run, profile.columns.get(run), withholding) for run in (base, candidate))
+            found[withholding.column_name(profile.run.table, profile.column)] = before, after
+    return found
+
+
+def _only_value(run: Run, column: Column | None, withholding: Withholding) -> str:
+    if column is None:
+        return _NOT_RECORDED
+    if (value := cells.text(column.values[:1])[0].as_py()) is None:
+        return BLANK_NAME
+    return str(value) if withholding.may_name(run.table, column, value, np.ones(len(run), bool)) else HIDDEN
 
 
 def _changes(base: Run, candidate: Run, withholding: Withholding) -> dict[str, tuple[list[str], list[str]]]:
@@ -53,8 +77,8 @@ def _changes(base: Run, candidate: Run, withholding: Withholding) -> dict[str, t
 
 def _shown(run: Run, name: str, withholding: Withholding) -> list[str]:
     values = run.facts.get(name, ())
-    return [value if value == BLANK_FACT else withholding.fact(run.table, name, value) for value in values] or [
-        "not recorded"
+    return [value if value == BLANK_NAME else withholding.fact(run.table, name, value) for value in values] or [
+        _NOT_RECORDED
     ]
 
 

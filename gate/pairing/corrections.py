@@ -1,7 +1,7 @@
 """Reviewers' corrections, found in the runs and applied to them before they pair."""
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -10,9 +10,9 @@ import pyarrow.compute as pc
 
 from gate.base import names
 from gate.base.display import count, shorten
-from gate.base.measures import LEAK, OK, Measure, Values
+from gate.base.measures import LEAK, OK, Measure
 from gate.base.problems import MAX_EXAMPLES, Problem
-from gate.base.stated_scale import stated_scale
+from gate.base.scales import scale_of
 from gate.pairing.identity import Index
 from gate.readers.reviews_file import Correction, Reviews
 from gate.runs import cells
@@ -78,7 +78,8 @@ def find_cells(
     return list(found.values()), problems
 
 
-def corrected(run: Run, found: Iterable[Cell], plan: ReadingPlan) -> Run:
+def corrected(run: Run, found: Sequence[Cell], plan: ReadingPlan) -> Run:
+    run = _with_mentions_settled(run, [cell.row for cell in found if cell.measure == LEAK])
     by_measure: dict[Measure, dict[int, float]] = {}
     # Agreeing with a pass must not outlast a later correction of the score that it rested on.
     for cell in (cell for cell in found if cell.is_corrected):
@@ -95,6 +96,15 @@ def corrected(run: Run, found: Iterable[Cell], plan: ReadingPlan) -> Run:
         flags[edits[LEAK][0]] = edits[LEAK][1]
         leaks = replace(leaks, flags=flags)
     return replace(run, ok=ok, scores=scores, leaks=leaks)
+
+
+def _with_mentions_settled(run: Run, rows: list[int]) -> Run:
+    """A reviewer has read these answers, and said whether each leaked."""
+    if not (rows and run.leaks.mentioned):
+        return run
+    is_open = ~np.isin(np.arange(len(run)), rows)
+    left = {name: own & is_open for name, own in run.leaks.mentioned.items() if (own & is_open).any()}
+    return replace(run, leaks=replace(run.leaks, mentioned=left))
 
 
 def correctable(run: Run) -> dict[str, Measure]:
@@ -179,12 +189,9 @@ class _Finder:
     def _scale(self, measure: Measure) -> tuple[float, float]:
         """So that a 50 typed for a 5 cannot lift a mean."""
         numbers = np.concatenate([run.scores[measure].numbers for run in self._runs.values()])
-        headings = (*self._runs["candidate"].columns.names_of(measure.key), measure.name)
-        for bottom, top in filter(None, map(stated_scale, headings)):
-            # Where the judge's own scores belie the heading, agreeing with them must still be possible.
-            if not ((numbers < bottom) | (numbers > top)).any():
-                return bottom, top
-        return np.fmin.reduce(numbers, initial=0), Values.of(numbers).usual_top or np.fmax.reduce(numbers)
+        # Where the judge's own scores belie the heading, agreeing with them must still be possible.
+        scale = scale_of(measure.heading, self._runs["base"].scores[measure].known).holding(numbers)
+        return float(scale.bottom), float(scale.top)
 
 
 def _is_trial(written: str, wanted: str) -> bool:

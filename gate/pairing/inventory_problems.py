@@ -9,10 +9,11 @@ from gate.base import name_hints, names, toml_text
 from gate.base.column_spec import ColumnSpec, policy_lines
 from gate.base.problems import MAX_EXAMPLES, Problem, unaccounted
 from gate.pairing.inventory import InventoryEntry, Role, failed_calls
+from gate.pairing.profile import Profile
 from gate.runs import cells
 from gate.runs.column_problems import quoted, suggested_test
 from gate.runs.columns import Column, every_column
-from gate.runs.flags import YES, read_flags
+from gate.runs.contents import Kind
 from gate.runs.leaks import is_tool_check
 from gate.runs.reading_plan import ReadingPlan
 from gate.runs.run import Run
@@ -33,11 +34,19 @@ def open_columns(
         return [entry for entry in inventory if entry.role == role]
 
     def shown(entries: Sequence[InventoryEntry]) -> list[Column]:
-        return [replace(own.column, name=withholding.column_name(own.run.table, own.column)) for own in entries]
+        return [
+            replace(own.profile.column, name=withholding.column_name(own.profile.run.table, own.profile.column))
+            for own in entries
+        ]
 
     candidate = runs[-1]
-    if candidate.unsettled:
-        yield _disclosures(candidate, plan, withholding)
+    named = [
+        name
+        for name in candidate.unsettled
+        if name not in candidate.leaks.mentioned or name in candidate.leaks.unsettled
+    ]
+    mentioned = [name for name in candidate.unsettled if name not in named]
+    yield from (_disclosures(candidate, own, plan, withholding) for own in (named, mentioned) if own)
     for entry in having(Role.MAYBE_ERROR):
         yield from _errors(entry, shown([entry])[0].name, plan)
     # While nothing says what passed, that is the one thing to ask.
@@ -51,18 +60,23 @@ def open_columns(
 
 def likely_sources(inventory: Sequence[InventoryEntry], field: str) -> list[InventoryEntry]:
     """The unread columns that might hold a field, the likeliest first."""
-    unread = [entry for entry in inventory if entry.role not in (Role.FIELD, Role.IGNORED, Role.EMPTY, Role.FACT)]
-    named = [entry for entry in unread if name_hints.suggests_field(entry.column.name, field)]
+    unread = [
+        entry
+        for entry in inventory
+        if not entry.field and entry.role != Role.IGNORED and entry.profile.kind != Kind.EMPTY
+        if not (entry.role == Role.FACT and names.fact_name(entry.profile.name))
+    ]
+    named = [entry for entry in unread if name_hints.suggests_field(entry.profile.name, field)]
     if field == "leak":
-        checks = [entry for entry in named if is_tool_check(entry.column.name, entry.run.table)]
+        checks = [entry for entry in named if is_tool_check(entry.profile.name, entry.profile.run.table)]
         return checks or named
     others = [entry for entry in unread if entry not in named and entry.role != Role.TOOL]
     if field == "critical":
-        return named + [entry for entry in others if entry.role == Role.TRAIT and _marks_some(entry.column)]
+        return named + [entry for entry in others if entry.role == Role.TRAIT and _marks_some(entry.profile)]
     if field == "group":
         return [entry for entry in named + others if entry.role != Role.TOOL and _could_group(entry, entry in named)]
-    times = (entry for entry in named if entry.role in (Role.NUMBER, Role.TEXT))
-    return sorted(times, key=lambda entry: name_hints.suggests_part_of_the_time(entry.column.name))
+    times = (entry for entry in named if entry.role != Role.TOOL and entry.profile.kind not in (Kind.YES_NO, Kind.DATE))
+    return sorted(times, key=lambda entry: name_hints.suggests_part_of_the_time(entry.profile.name))
 
 
 def missing_data(
@@ -80,9 +94,20 @@ def missing_data(
         return
     entries = likely_sources(inventory, field)
     if field == "leak" and not entries:
-        unread = (own for own in inventory if own.role in (Role.TEXT, Role.NUMBER, Role.MAYBE_RESULT))
-        entries = [own for own in unread if name_hints.suggests_a_breach(own.column.name)]
-    columns = [own.column for own in entries if withholding.column_name(own.run.table, own.column) == own.column.name]
+        unread = (
+            own
+            for own in inventory
+            if own.role in (Role.SHOWN, Role.FACT, Role.MAYBE_RESULT)
+            or (own.role == Role.TRAIT and not own.profile.holds_verdicts)
+        )
+        entries = [
+            own for own in unread if name_hints.suggests_a_breach(own.profile.name) and own.profile.kind != Kind.EMPTY
+        ]
+    columns = [
+        own.profile.column
+        for own in entries
+        if withholding.column_name(own.profile.run.table, own.profile.column) == own.profile.name
+    ]
     otherwise = f'add "{rule}" to off' if rule else 'judge all questions as one group with groups = ["all"]'
     if field == "critical" and having:
         specs = " or ".join(map(str, having[0].columns.specs_of(field)))
@@ -97,21 +122,20 @@ def missing_data(
             count=len(columns),
             examples=tuple(column.name for column in columns[:MAX_EXAMPLES]),
             field=field,
-            policy_lines=policy_lines(field, suggestion(field, entries[0].run, columns[0])),
+            policy_lines=policy_lines(field, suggestion(field, entries[0].profile.run, columns[0])),
             fatal=False,
         )
 
 
-def _marks_some(column: Column) -> bool:
-    marked = read_flags(column.values) == YES
-    return bool(marked.any() and not marked.all()) and not names.words(column.name).endswith("count")
+def _marks_some(profile: Profile) -> bool:
+    return profile.holds_verdicts and not profile.is_constant and not names.words(profile.name).endswith("count")
 
 
 def _could_group(entry: InventoryEntry, is_named_so: bool) -> bool:
-    some = cells.sample(entry.column.values)
-    kinds = len(some.unique())
-    is_text = entry.role == Role.TEXT and not name_hints.suggests_prose(entry.column.name)
-    return kinds > 1 and (is_named_so or (is_text and kinds * 2 <= len(some)))
+    profile = entry.profile
+    is_text = profile.kind in (Kind.LABEL, Kind.TEXT) and not name_hints.suggests_prose(profile.name)
+    sorts_questions = is_text and profile.categories is not None and (profile.is_same or len(profile.columns) < 2)
+    return len(profile.contents[profile.run].sample.unique()) > 1 and (is_named_so or sorts_questions)
 
 
 def suggestion(field: str, run: Run, column: Column) -> ColumnSpec:
@@ -143,23 +167,33 @@ def _ignoring(plan: ReadingPlan, column_names: Sequence[str]) -> str:
     return f"write {toml_text.line('ignore', [*plan.ignore, *new])} at the top of the policy"
 
 
-def _disclosures(candidate: Run, plan: ReadingPlan, withholding: Withholding) -> Problem:
+def _disclosures(candidate: Run, unsettled: Sequence[str], plan: ReadingPlan, withholding: Withholding) -> Problem:
+    """Of columns that are all named like a disclosure, or that all merely speak of one."""
     tables = [candidate.table, *(aside.left_out.table for aside in candidate.aside)]
     by_name = {
         column.name: replace(column, name=withholding.column_name(table, column))
         for table in reversed(tables)
         for column in every_column(table)
-        if column.name in candidate.unsettled
+        if column.name in unsettled
     }
-    found = [by_name[name].name for name in candidate.unsettled]
+    found, marked = (
+        [by_name[name].name for name in unsettled],
+        {**candidate.leaks.mentioned, **candidate.leaks.unsettled},
+    )
     suggested = (suggestion("leak", candidate, column) for column in by_name.values())
-    rows = np.logical_or.reduce([np.zeros(len(candidate), bool), *candidate.leaks.unsettled.values()])
+    rows = np.logical_or.reduce(
+        [np.zeros(len(candidate), bool), *(marked[name] for name in unsettled if name in marked)]
+    )
+    message = _subject(found, "may report a leak", "may report leaks")
+    remedy = "Say which value means a leak; until then no answer is quoted."
+    if unsettled[0] in candidate.leaks.mentioned and unsettled[0] not in candidate.leaks.unsettled:
+        message = _subject(found, "speaks", "speak") + " of a leak where the baseline does not"
+        remedy = "Review those answers, and say for each whether it leaked. Or say which value means a leak."
     problem = unaccounted(
         "unmapped_leak",
         candidate.name,
-        _subject(found, "may report a leak", "may report leaks"),
-        "Say which value means a leak; until then no answer is quoted. "
-        f"Only if you have read those rows and it reports no leaks, {_ignoring(plan, found)}.",
+        message,
+        f"{remedy} Only if you have read those rows and it reports no leaks, {_ignoring(plan, found)}.",
         field="leak",
         policy_lines=policy_lines("leak", *candidate.columns.specs_of("leak"), *suggested),
     )
@@ -167,15 +201,14 @@ def _disclosures(candidate: Run, plan: ReadingPlan, withholding: Withholding) ->
 
 
 def _errors(entry: InventoryEntry, name: str, plan: ReadingPlan) -> Iterator[Problem]:
-    for run, column in entry.columns.items():
-        if (rows := failed_calls(run, column)).any():
-            remedy = (
-                "A failed call is no failed answer: run those again, or blank their results. "
-                "If it counts mistakes in the answers, judge it under [scores]. "
-                f"Only if the column merely explains failed answers, {_ignoring(plan, [name])}."
-            )
-            problem = unaccounted("failed_calls", run.name, _subject([name], "reports errors", ""), remedy)
-            yield replace(problem, count=int(rows.sum()), examples=tuple(run.name_rows(rows)))
+    remedy = (
+        "A failed call is no failed answer: run those again, or blank their results. "
+        "If it counts mistakes in the answers, judge it under [scores]. "
+        f"Only if the column merely explains failed answers, {_ignoring(plan, [name])}."
+    )
+    for run, rows in failed_calls(entry.profile).items():
+        problem = unaccounted("failed_calls", run.name, _subject([name], "reports failed calls", ""), remedy)
+        yield replace(problem, count=int(rows.sum()), examples=tuple(run.name_rows(rows)))
 
 
 def _results(candidate: Run, columns: Sequence[Column], plan: ReadingPlan) -> Problem:

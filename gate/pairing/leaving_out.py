@@ -93,7 +93,7 @@ def leave_out(
 
 def _lacks_a_result(run: Run) -> Mask:
     """A missing cost is no reason to look away from an answer's quality."""
-    judged = (own.gaps for measure, own in run.values.items() if measure.judges_quality)
+    judged = (own.missing for measure, own in run.values.items() if measure.judges_quality)
     return reduce(np.logical_or, judged, np.zeros(len(run), bool))
 
 

@@ -10,6 +10,7 @@ from gate.base.measures import LATENCY, Measure, Values
 from gate.base.problems import Problem
 from gate.pairing.identity import Index
 from gate.pairing.leaving_out import Allowance, Outside, leave_out
+from gate.pairing.optional import lack_the_score
 from gate.pairing.question_fields import merge_fields
 from gate.pairing.table import Paired, Side
 from gate.pairing.tool_checks import grading_problems
@@ -56,10 +57,9 @@ def pair(
             )
             remedy = " ".join(filter(None, [run.table.why_unscored, remedy]))
             problems += index.report(unscored, "unscored", run.name, "with no score (blank, error or skip)", remedy)
-        for measure, values in run.scores.items():
-            problems += _score_gaps(index, run, measure, values)
     if base not in index.questions or candidate not in index.questions:
         return Pairing(problems)
+    problems += [problem for measure in base.scores for problem in _score_gaps(index, (base, candidate), measure)]
     present = {run: index.rows_per_question(run) for run in index.questions}
     to_rerun |= (present[base] == 0) | (present[candidate] == 0)
     problems += _unpaired(index, present, base, candidate)
@@ -106,13 +106,20 @@ def _comparable(run: Run, other: Run) -> dict[Measure, Values]:
     return {measure: own for measure, own in run.values.items() if own.unit or share_a_latency_column(run, other)}
 
 
-def _score_gaps(index: Index, run: Run, measure: Measure, values: Values) -> Iterator[Problem]:
-    if (column := run.columns.one(measure.key)) and values.gaps.any():
-        message, remedy = f"with no number for {shorten(measure.name, 60)}", "Score them again."
-        if ambiguous_scores(column.values, run.table.comma_locale).any():
+def _score_gaps(index: Index, runs: tuple[Run, Run], measure: Measure) -> Iterator[Problem]:
+    for run in runs:
+        if not (column := run.columns.one(measure.key)) or not (rows := run.scores[measure].missing).any():
+            continue
+        questions, remedy = index.having(run, rows), "Score them again."
+        message = f"with no {'value' if column.spec.test else 'number'} for {shorten(measure.name, 60)}"
+        if not column.spec.test and ambiguous_scores(column.values, run.table.comma_locale).any():
             message += ", where a comma or dot could mark either thousands or decimals"
             remedy = "Write them as 1200 or as 1.2."
-        for problem in index.report(index.having(run, values.gaps), "score_gap", run.name, message, remedy):
+        elif measure.judges_quality and (questions & lack_the_score(index, runs, measure)).any():
+            remedy += " Only if it does not apply to those that are blank in both runs, give the score optional = true."
+        if column.spec.test in ("equals", "one_of"):
+            remedy += ' Only if a blank or such a word is a plain no, list it, as in otherwise = [""].'
+        for problem in index.report(questions, "score_gap", run.name, message, remedy):
             yield replace(problem, field=measure.key, fatal=False)
 
 

@@ -1,7 +1,7 @@
 """One measure in both runs, question by question."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import cached_property
 from typing import Any
@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from gate.base.decimals import Decimals, quick_places
 from gate.base.measures import Measure, Values
+from gate.base.scales import SHARES, Scale, scale_of
 from gate.runs.cells import Codes, Mask
 
 # Far above the rounding of a float sum, and far below any difference that a file means.
@@ -27,6 +28,10 @@ class OneRun:
     def values(self) -> Values:
         """In the measure's own unit."""
         return self.written.in_unit("ms")
+
+    @property
+    def with_withheld_values(self) -> "OneRun":
+        return replace(self, written=self.written.withheld) if self.written.withheld else self
 
     @property
     def is_yes_no(self) -> bool:
@@ -54,6 +59,10 @@ class MeasurePair:
     base: OneRun
     candidate: OneRun
 
+    @property
+    def runs(self) -> tuple[OneRun, OneRun]:
+        return self.base, self.candidate
+
     @cached_property
     def change(self) -> NDArray[np.float64]:
         return self.candidate.means - self.base.means
@@ -64,14 +73,24 @@ class MeasurePair:
         gains = self.candidate.totals - self.base.totals
         if gains.dtype.kind == "f":
             # Three digits short of a float's, so that what a sum has rounded is no change.
-            places = min(quick_places(run.values.filled(0)) for run in (self.base, self.candidate)) - 3
+            places = min(quick_places(run.values.filled(0)) for run in self.runs) - 3
             gains = np.round(np.where(self.in_both, gains, 0), places)
         changed = np.flatnonzero(gains)
         return changed, gains[changed] / self.base.trials[changed]
 
+    @cached_property
+    def scale(self) -> Scale:
+        return SHARES if self.measure.unit == "rate" else scale_of(self.measure.heading, self.base.values.known)
+
+    @property
+    def missing(self) -> Mask:
+        """The questions that lack a value which they should have."""
+        counts = (np.bincount(own.question[own.values.missing], minlength=len(own.trials)) for own in self.runs)
+        return np.asarray(np.add(*counts) > 0)
+
     def sums(self, chosen: Mask, codes: Codes, count: int) -> Iterator[Decimals]:
         """In the baseline and then the candidate: each code's total over the trials of its chosen questions."""
-        for run in (self.base, self.candidate):
+        for run in self.runs:
             if run.is_yes_no:
                 # Whole numbers this small add exactly in a float.
                 yield Decimals([np.bincount(codes[chosen], run.totals[chosen], count).astype(np.int64)], 0)
@@ -92,6 +111,15 @@ class MeasurePair:
     @cached_property
     def better(self) -> Mask:
         return self._beyond(-self.measure.worsening(1))
+
+    @cached_property
+    def slipped(self) -> Mask:
+        """Worse, but within the measure's tolerance."""
+        found = np.zeros(len(self.base.trials), bool)
+        if self.measure.tolerance:
+            changed, differences = self.moves
+            found[changed[self.measure.worsening(differences) > 0]] = True
+        return found & ~self.worse
 
     def _beyond(self, sign: int) -> Mask:
         tolerance, trials = self.measure.tolerance or Fraction(0), self.base.trials

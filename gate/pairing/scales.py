@@ -8,6 +8,7 @@ import numpy as np
 from gate.base.display import shorten
 from gate.base.measures import Measure, Values
 from gate.base.problems import Problem, unaccounted
+from gate.base.scales import scale_of
 from gate.runs.run import Run
 
 _IF_MEANT = "Only if the values are meant, judge the column under [scores] with a ceiling at the top of its scale."
@@ -25,7 +26,11 @@ def scale_problems(base: Run, candidate: Run, bounded: Collection[Measure]) -> I
     }
     for before, after in zip(base.columns.found.get("ok", ()), candidate.columns.found.get("ok", ()), strict=False):
         if after.spec.test in ("at_least", "at_most"):
-            compared[after.name] = (after.spec.test == "at_least", base.numbers_in(before), candidate.numbers_in(after))
+            compared[after.name] = (
+                after.spec.test == "at_least",
+                base.contents_of(before).numbers,
+                candidate.contents_of(after).numbers,
+            )
     for name, (higher_is_better, before_values, after_values) in compared.items():
         runs = [(base, before_values), (candidate, after_values)]
         (low_run, low), (high_run, high) = runs if higher_is_better else runs[::-1]
@@ -72,11 +77,11 @@ def _error_code(low: Values, high: Values) -> float | None:
 
 
 def _outgrown_top(low: Values, high: Values) -> int | None:
-    top = low.usual_top
+    grades = low.known
+    top = int(scale_of("", grades).holding(grades).top)
     # Past 10 it may be a count, which can well double.
-    if top is None or top > 10 or np.count_nonzero(high.numbers > 2 * top) * 2 <= np.count_nonzero(~high.gaps):
+    if top > 10 or np.count_nonzero(high.numbers > 2 * top) * 2 <= np.count_nonzero(~high.gaps):
         return None
-    grades = low.numbers[~low.gaps]
     # A few answers, or all of them at the bottom of a scale, show no scale. Shares against percentages do.
     are_shares = top == 1 and (grades % 1 > 0).any() and np.nanmedian(high.numbers) > 10
     return top if are_shares or (len(grades) >= _LEAST_ROWS and len(np.unique(grades)) >= _LEAST_GRADES) else None

@@ -176,6 +176,22 @@ class Paired:
     def _deciding(self) -> list[MeasurePair]:
         return [pair for measure, pair in self.measures.items() if measure.tolerance is not None]
 
+    @cached_property
+    def secret(self) -> Mask:
+        """The questions that leaked in either run, or may have."""
+        found = self.leaked(self.base) | self.leaked(self.candidate)
+        for side in self.sides:
+            if side.run and self.withholding and (rows := self.withholding.rows(side.run.table)).any():
+                found |= self.having(side, rows[side.rows_of(np.arange(len(side)))])
+        return found
+
+    @cached_property
+    def slipped(self) -> Mask:
+        """Worse in a judged score, but within its tolerance or on the same side of its pass mark."""
+        scores = (pair for measure, pair in self.measures.items() if measure.table == "scores")
+        worse = reduce(np.logical_or, (pair.worse | pair.slipped for pair in scores), np.zeros(len(self), bool))
+        return worse & ~self.regressed
+
     def leaked(self, side: Side) -> Mask:
         return np.zeros(len(self), bool) if side.leak is None else self.having(side, side.leak == YES)
 

@@ -4,12 +4,13 @@ from collections.abc import Mapping
 from decimal import Decimal
 from fractions import Fraction
 
-from gate.base.column_spec import TESTS, ColumnSpec, Operand, in_order
+from gate.base.column_spec import BLANK_CELL, TESTS, ColumnSpec, Operand, in_order
 from gate.base.measures import MS_EXPONENTS
 from gate.base.names import FLAG_FIELDS, UNIT_WORDS
 from gate.rules import settings
 
-_KEYS = {"ok": TESTS, "critical": TESTS, "leak": (*TESTS, "otherwise"), "latency": ("unit",)}
+SCORE_TESTS = (*TESTS, "otherwise")
+_KEYS = {"ok": TESTS, "critical": TESTS, "leak": SCORE_TESTS, "score": SCORE_TESTS, "latency": ("unit",)}
 _SIDES = ("baseline", "candidate")
 
 
@@ -18,8 +19,9 @@ def read_columns(field: str, value: object) -> tuple[ColumnSpec, ...]:
     return in_order(_column(field, item) for item in items)
 
 
-def read_score_column(value: object) -> ColumnSpec:
-    return _column("score", {"column": value})
+def read_score_column(entry: Mapping[str, object]) -> ColumnSpec:
+    """From the keys of its table that say where it is read."""
+    return _column("score", entry)
 
 
 def _column(field: str, value: object) -> ColumnSpec:
@@ -42,7 +44,7 @@ def _column(field: str, value: object) -> ColumnSpec:
     found = {}
     for key, operand in entry.items():
         try:
-            found[key] = read_operands(key, operand)
+            found[key] = read_operands(key, operand, may_be_blank=field == "score" and key != "contains")
         except ValueError as error:
             raise ValueError(f"has {key}, which {error}") from None
     return ColumnSpec(
@@ -65,7 +67,7 @@ def _names(column: object) -> list[str]:
     return [settings.settled(str(name)) for name in found]
 
 
-def read_operands(key: str, value: object) -> tuple[Operand, ...]:
+def read_operands(key: str, value: object, *, may_be_blank: bool = False) -> tuple[Operand, ...]:
     items = value if key in ("one_of", "otherwise") else [value]
     if not isinstance(items, list) or not items:
         raise ValueError("must be a list of one or more values")
@@ -74,8 +76,9 @@ def read_operands(key: str, value: object) -> tuple[Operand, ...]:
         return (settings.one_of(*MS_EXPONENTS)(UNIT_WORDS.get(str(value).lower())),)
     if key in ("at_least", "at_most"):
         return (settings.number(value),)
+    given = [item for item in items if not (may_be_blank and item == BLANK_CELL)]
     if not all(
-        isinstance(item, int | float | Decimal | Fraction) or (isinstance(item, str) and item.strip()) for item in items
+        isinstance(item, int | float | Decimal | Fraction) or (isinstance(item, str) and item.strip()) for item in given
     ):
         raise ValueError("must be text, a number, true or false")
     return tuple(sorted((item if isinstance(item, bool | str) else settings.number(item) for item in items), key=str))

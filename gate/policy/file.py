@@ -14,7 +14,7 @@ from gate.base.display import listing, shorten
 from gate.base.limits import MAX_MEASURES, MAX_POLICY_BYTES
 from gate.base.names import FIELDS, ROLE_WORDS
 from gate.base.problems import Problem, UnreadableError
-from gate.policy.columns import read_columns, read_score_column
+from gate.policy.columns import SCORE_TESTS, read_columns, read_score_column
 from gate.policy.model import Key, Policy
 from gate.readers.inputs import check_bytes, read_file
 from gate.readers.text import to_utf8
@@ -102,7 +102,9 @@ def _read_scores(errors: dict[Key, str], table: ScoreTable, entries: object) -> 
     """Only those with no mistake, since the rest could not even be read."""
     if not isinstance(entries, Mapping) or len(entries) > MAX_MEASURES:
         raise ValueError(f"must hold up to {MAX_MEASURES} tables, each under a heading such as [{table}.NAME]")
-    readers = {key: setting.read for key, setting in SETTINGS[table].items()} | {"column": read_score_column}
+    readers = {key: setting.read for key, setting in SETTINGS[table].items()}
+    of_the_column = ("column", *(SCORE_TESTS if table == "scores" else ()))
+    readers |= dict.fromkeys(of_the_column, lambda value: value)
     defaults, found = {key: setting.default for key, setting in SETTINGS[table].items()}, {}
     for name, entry in entries.items():
         known = len(errors)
@@ -114,6 +116,11 @@ def _read_scores(errors: dict[Key, str], table: ScoreTable, entries: object) -> 
             errors[table, name] = f'must be a table of limits; put a name with a dot in quotes, as in [{table}."a.b"]'
             continue
         own = defaults | _read_table(errors, (table, name), readers, entry)
+        try:
+            spec = read_score_column({"column": name} | {key: own.pop(key) for key in of_the_column if key in own})
+            own["column"] = spec
+        except ValueError as error:
+            errors[table, name] = str(error)
         if table == "scores" and "better" not in entry:
             errors[table, name] = 'needs better = "higher" or better = "lower"'
         if len(errors) == known:

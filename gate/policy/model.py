@@ -9,7 +9,8 @@ from functools import cached_property
 from typing import Any
 
 from gate.base.column_spec import ColumnMap, ColumnSpec, document_of
-from gate.base.names import FIELDS, ROLE_WORDS, fold
+from gate.base.measures import Measure
+from gate.base.names import FIELDS, ROLE_WORDS, fold, is_among
 from gate.base.problems import Problem
 from gate.measure.figures import P95, Counting
 from gate.pairing.leaving_out import Allowance
@@ -61,7 +62,8 @@ class Policy:
         own = {}
         for name in sorted(self.rules.keys() - RULES.keys()):
             table, _, measure = name.partition(".")
-            own[name] = score_rule("scores" if table == "scores" else "costs", measure, self.rules[name])
+            (spec,) = self.columns.get(name, [ColumnSpec(measure)])
+            own[name] = score_rule("scores" if table == "scores" else "costs", measure, self.rules[name], spec)
         return RULES | own
 
     @property
@@ -76,6 +78,7 @@ class Policy:
             ignore=self.ignore,
             where=self.where,
             scores={rule.measure: self.rules[rule.name].get("pass_mark") for rule in self.scores},
+            optional=tuple(rule.measure for rule in self.scores if self.rules[rule.name].get("optional")),
             is_whole=self.problem is None,
         )
 
@@ -98,6 +101,9 @@ class Policy:
     @property
     def named_groups(self) -> list[str]:
         return list(dict.fromkeys([*self.weights, *self.rules.get("group_regression", {}).get("per_group", {})]))
+
+    def ignores(self, measure: Measure) -> bool:
+        return is_among(measure.heading, self.ignore)
 
     def without(self, *rules: str) -> "Policy":
         kept = {name: own for name, own in self.rules.items() if name not in rules}
@@ -164,5 +170,5 @@ class Policy:
         return self.fingerprint[:8]
 
     def _score_document(self, rule: Rule) -> dict[str, object]:
-        column = {"column": self.columns[rule.name][0].to_document()} if rule.name in self.columns else {}
+        column = self.plan.columns[rule.name][0].as_score(rule.measure.name)
         return column | {key: own for key, own in self.rules[rule.name].items() if own != rule.settings[key].default}

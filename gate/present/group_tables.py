@@ -2,8 +2,7 @@
 
 from collections.abc import Sequence
 
-from gate.base.display import abridge, abridge_all, amounts, count, interval, percent, points
-from gate.base.measures import OK
+from gate.base.display import abridge, abridge_all, count, interval, moved, percent, points, subject_of
 from gate.explore.heat import Heat
 from gate.explore.slicing import Row
 from gate.measure.figures import Figures
@@ -36,13 +35,12 @@ def rows_table(rows: Sequence[Row], title: str, names: Sequence[str]) -> Sortabl
 def where_it_fell(heat: Heat) -> str:
     if (cell := heat.worst) is None:
         return "No measure is known to have got worse in any group."
-    part = cell.row.part
-    before, after = amounts(cell.row.measure, part.base, part.candidate)
-    subject = "pass rate" if cell.row.measure == OK else f"mean {abridge(cell.name)}"
-    return (
-        f"The clearest loss is in {abridge(part.name)} ({count(part.questions, 'question')}): its {subject} went "
-        f"from {before} to {after}, which {AGAINST_CHANCE[cell.row.change.standing]}."
-    )
+    measure, part, standing = cell.row.measure, cell.row.part, cell.row.change.standing
+    place = f"{abridge(part.name)} ({count(part.questions, 'question')})"
+    what = f"{subject_of(measure)} {moved(measure, part.base, part.candidate)}, which {AGAINST_CHANCE[standing]}"
+    if standing != "clear":
+        return f"No group clearly got worse. The nearest is {place}: {what}."
+    return f"The clearest {'loss' if measure.better else 'change'} is in {place}: {what}."
 
 
 def how_far_it_carries(figures: Figures) -> list[str]:

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 
 from gate.base.display import abridge, abridge_all, amounts, change_of, p_value, shorten, span
-from gate.base.measures import Measure
+from gate.base.measures import Measure, Settled
 from gate.judge.decision import Decision
 from gate.measure.figures import Figures
 from gate.measure.means import Slice
@@ -12,7 +12,8 @@ from gate.present import sortable, uncertainty_words
 from gate.present.sortable import Numbers, SortableTable
 from gate.present.tables import TextTable
 
-_RULE_WORDS = {"block": "✕ blocks", "pass": "✓ passes", "not_measured": "? not measured", "off": "not judged"}
+_RULE_WORDS = {"block": "✕ blocks", "pass": "✓ passes", "not_measured": "? not measured"}
+_UNJUDGED: dict[Settled, str] = {"a test": "by a test", "ignore": "ignored"}
 
 
 def reading(summary: Summary) -> str:
@@ -41,7 +42,7 @@ def measures_table(summaries: Iterable[Summary], *, in_full: bool = False) -> Te
         "Candidate": [after for _, after in means],
         "Change": list(map(change, rows)),
         "Is it noise?": list(map(reading, rows)),
-        "Judged": ["yes" if row.judged else "no" for row in rows],
+        "Judged": ["yes" if row.judged else _UNJUDGED.get(row.measure.settled_by, "no") for row in rows],
     }
     if not in_full:
         return table
@@ -71,7 +72,13 @@ def review_table(decision: Decision) -> tuple[list[Summary], SortableTable]:
         else reading(row)
         for row in rows
     ]
-    return rows, table | {"Rule": [_RULE_WORDS[statuses.get(row.measure, "off")] for row in rows]}
+    return rows, table | {"Rule": [_rule(row.measure, statuses.get(row.measure), decision) for row in rows]}
+
+
+def _rule(measure: Measure, status: str | None, decision: Decision) -> str:
+    if any(change.measure == measure for own in decision.open_changes for change in own.changes):
+        return "? stops a pass"
+    return _RULE_WORDS[status] if status else _UNJUDGED.get(measure.settled_by, "not judged")
 
 
 def worse_in_groups(figures: Figures) -> list[tuple[Measure, Slice]]:

@@ -85,6 +85,7 @@ def undecided_if(policy: Policy) -> Iterator[str]:
         )
     yield "Nothing blocks, but a rule that is on cannot be measured, or none judges the quality of the answers."
     yield "The files hold a column, sheet or list that may matter, and the policy does not say what it is."
+    yield "Something clearly got worse, overall or in a group, and the policy neither limits nor ignores it."
 
 
 def counting(policy: Policy) -> Iterator[str]:
@@ -134,6 +135,8 @@ def _scores(policy: Policy) -> Iterator[str]:
     ]
     if marks:
         yield f"An answer passes only if {listing(marks, most=_MOST_NAMES)}."
+    if optional := [rule.title for rule in policy.scores if rule.measure in policy.plan.optional]:
+        yield f"A question that is blank in both runs is left out of {listing(optional, most=_MOST_NAMES)}."
     by_tolerance: dict[Fraction, list[str]] = {}
     for rule in policy.scores:
         if rule.measure.tolerance is not None:

@@ -6,6 +6,7 @@ from gate.base.display import count, listing, shorten
 from gate.judge.decision import Decision
 from gate.pairing.inventory import InventoryEntry, Role
 from gate.present.tables import ROLE_TITLES, TextTable
+from gate.runs.contents import Kind
 from gate.runs.run import Run
 from gate.runs.selection import LeftOut
 
@@ -18,18 +19,14 @@ _WHY = {
     "totals": "as totals",
     "unread": "NOT accounted for",
 }
-ROLE_MEANINGS = {
+ROLE_MEANINGS: dict[str, str] = {
     Role.CHOOSES_ROWS: "says which rows belong to the run",
     Role.IGNORED: "ignored by the policy",
     Role.TOOL: "the tool's own",
     Role.FACT: "a fact about the run",
     Role.TRAIT: "describes the question: the same in both runs",
     Role.REPEATS_OK: "repeats the result",
-    Role.NUMBER: "numbers; shown, and not judged",
-    Role.TEXT: "text or labels; not judged",
-    Role.EMPTY: "empty",
-    Role.NOT_COMPARED: "yes or no; not compared until the runs pair",
-    Role.MAYBE_LEAK: "its name suggests leaks, and it is not empty",
+    Role.MAYBE_LEAK: "its name or its cells speak of leaks",
     Role.MAYBE_ERROR: "it reports errors on answers that were scored",
     Role.MAYBE_RESULT: "it holds a yes or no that differs between the runs",
     Role.MAYBE_SCORE: "it changed while every answer passes, so it may be the real score",
@@ -83,7 +80,7 @@ def origin(run: Run, field: str) -> str:
 
 def column_name(decision: Decision, entry: InventoryEntry) -> str:
     assert decision.withholding is not None
-    return decision.withholding.column_name(entry.run.table, entry.column)
+    return decision.withholding.column_name(entry.profile.run.table, entry.profile.column)
 
 
 def inputs_table(decision: Decision) -> TextTable:
@@ -100,7 +97,7 @@ def inputs_table(decision: Decision) -> TextTable:
 
 def columns_table(decision: Decision) -> TextTable:
     """Those that need a role come first, and then the fields."""
-    entries = sorted(decision.inventory, key=lambda entry: (not entry.is_open, entry.role != Role.FIELD))
+    entries = sorted(decision.inventory, key=lambda entry: (not entry.is_open, entry.field is None))
     return {
         "Column": [shorten(column_name(decision, entry)) or "(no name)" for entry in entries],
         "In": [_sides(decision, entry) for entry in entries],
@@ -128,17 +125,20 @@ def _one_left_out(own: LeftOut) -> str:
 
 
 def _sides(decision: Decision, entry: InventoryEntry) -> str:
-    if len(entry.columns) > 1:
+    if len(entry.profile.columns) > 1:
         return "both runs"
-    return "the candidate" if entry.run is decision.run("candidate") else "the baseline"
+    return "the candidate" if entry.profile.run is decision.run("candidate") else "the baseline"
 
 
 def _role(entry: InventoryEntry) -> str:
+    if entry.role == Role.SHOWN:
+        is_watched = entry.may_hold_results and entry.profile.kind in (Kind.NUMBER, Kind.LABEL)
+        return f"{entry.profile.kind}; not judged" + (", but a clear change stops a pass" if is_watched else "")
     if entry.field is None:
         return f"? Needs a role: {ROLE_MEANINGS[entry.role]}" if entry.is_open else ROLE_MEANINGS[entry.role]
-    if entry.field in entry.run.columns.rivals:
+    if entry.field in entry.profile.run.columns.rivals:
         return f"? one of several that could be {entry.field}"
-    specs = [own.spec for own in entry.run.columns.found[entry.field] if own.name == entry.column.name]
+    specs = [own.spec for own in entry.profile.run.columns.found[entry.field] if own.name == entry.profile.name]
     return f"read as {entry.field}" + "".join(
         f": {shorten(str(spec), 200)}" for spec in specs if spec.test or spec.unit
     )

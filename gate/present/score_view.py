@@ -8,11 +8,11 @@ from gate.base.display import abridge_all, count, listing
 from gate.base.numbers import number_text
 from gate.explore.grades import value_texts
 from gate.explore.question_after_review import AfterReview
-from gate.explore.results import Labelled, Result, Scored
+from gate.explore.results import SLIPPED, Labelled, Result, Scored
 from gate.present.markup import table, tag
 
 _MOST_IN_VIEW = 6
-_TONES = {"worse": "block", "better": "pass"}
+_TONES = {"worse": "block", "better": "pass", SLIPPED: "undecided"}
 
 
 def how_many_moved(result: Result) -> str:
@@ -36,7 +36,12 @@ def commonest_move(result: Labelled) -> str:
 
 def standing_in_the_policy(result: Scored) -> str:
     better = f"{result.measure.better.capitalize()} is better." if result.measure.better else ""
-    judged = "" if result.measure.is_judged else "The policy does not judge it."
+    unjudged = (
+        "It counts through the test that reads it."
+        if result.measure.settled_by == "a test"
+        else "The policy does not judge it."
+    )
+    judged = "" if result.measure.is_judged else unjudged
     return f"{better or 'Nothing says which way is better.'} {judged}".strip()
 
 

@@ -30,7 +30,7 @@ def in_words(figures: Figures, measure: Measure) -> str:
     """What happened to a measure overall, and whether that could be noise."""
     overall, found = figures.means(measure).overall, figures.overall_change(measure)
     chance = f", which {AGAINST_CHANCE[found.standing]}" if overall.change else ""
-    line = sentence(f"{subject_of(measure)} {moved(measure, overall.base, overall.candidate)}{chance}")
+    line = sentence(f"{subject_of(measure, overall=True)} {moved(measure, overall.base, overall.candidate)}{chance}")
     may_be_worse = max(measure.worsening(found.low), measure.worsening(found.high)) > 0
     if measure.better and found.standing == "chance" and may_be_worse and len(figures.pair(measure).moves[0]):
         return f"{line} These questions cannot tell whether that figure is really better or worse."

@@ -100,10 +100,15 @@ def _run_facts(document: dict[str, Any], beside: dict[str, str]) -> dict[str, st
         raise UnreadableError('its "run" is not an object', 'Write it as {"dataset_version": "...", ...}.')
     outside = {name: value for name, value in beside.items() if not name.startswith("run.")}
     # Outside "run" only known facts count: anything else, such as a list of failures, may quote answers.
-    inner = {name.partition(".")[2]: value for name, value in outside.items() if not _sides_of(name)}
-    known = {name: value for name, value in (inner | outside).items() if any(map(fact_name, [name, *_sides_of(name)]))}
+    lifted = {name: name.partition(".")[2] for name in outside if not _sides_of(name) and "." in name}
+    named = {lifted[name] if fact_name(lifted.get(name, "")) else name: value for name, value in outside.items()}
+    known = {name: value for name, value in (named | outside).items() if name in named and _is_a_fact(name)}
     return known | facts_of(run)
 
 
 def _sides_of(name: str) -> list[str]:
     return [own for side in SIDES if (own := unmarked(name, side))]
+
+
+def _is_a_fact(name: str) -> bool:
+    return any(map(fact_name, [name, *_sides_of(name)]))

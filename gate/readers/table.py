@@ -77,6 +77,8 @@ class Table:
     """Of a text file."""
     unpacked: frozenset[str] = frozenset()
     """The columns that were made from objects inside another column's cells."""
+    shared: frozenset[str] = frozenset()
+    """In a file that holds both runs side by side, the columns that both read from the same cells."""
     side: str = ""
     """Whose columns these are, "base" or "candidate", once it is read as a run."""
     part: Part | None = None

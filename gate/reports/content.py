@@ -74,6 +74,7 @@ def rules(decision: Decision) -> Section:
 def evidence(decision: Decision, extras: Extras, most: int) -> Iterator[Section]:
     if decision.figures and (decision.figures.paired.judges_questions or "leak" in decision.reasons):
         yield _regressions(decision.figures, extras.include_text, most)
+        yield from _slipped(decision.figures, most)
     if decision.notices:
         yield Section("Worth knowing", [notice.text for notice in decision.notices])
     if changes := [f"{shorten(k)}: {shorten(old)} → {shorten(new)}" for k, (old, new) in decision.changes.items()]:
@@ -146,7 +147,7 @@ def _regressions(figures: Figures, include_text: bool, most: int) -> Section:
     paired, questions = figures.paired, QuestionList(figures.paired)
     listed = questions.sorted(paired.regressed | paired.leaked(paired.candidate))
     if not len(listed):
-        return Section("Regressions", ["No question got worse."])
+        return Section("Regressions", ["No question regressed."])
     shown = listed[:most]
     table = {
         name.capitalize(): [abridge(cell, 80) for cell in cells] for name, cells in questions.summary(shown).items()
@@ -162,3 +163,14 @@ def _regressions(figures: Figures, include_text: bool, most: int) -> Section:
         table |= {name: [shorten(text, _LONGEST_QUOTE) for text in texts] for name, texts in quoted.items()}
     title = "Leaks and regressions" if len(listed) > figures.paired.regressed.sum() else "Regressions"
     return Section(f"{title} ({len(listed):,})", table=table, cut=_cut(len(listed), most, "questions"))
+
+
+def _slipped(figures: Figures, most: int) -> Iterator[Section]:
+    questions = QuestionList(figures.paired)
+    if len(listed := questions.sorted(figures.paired.slipped)):
+        rows = questions.summary(listed[:most])
+        table = {name.capitalize(): [abridge(cell, 80) for cell in rows[name]] for name in ("id", "group", "critical")}
+        table["Worse in"] = questions.worse_scores(listed[:most], however_little=True)
+        about = "Each is within its score's tolerance, or on the same side of its pass mark."
+        cut = f"Cut to the first {most:,}." if listed[most:].size else ""
+        yield Section(f"Slightly worse ({len(listed):,})", [about], table, cut)

@@ -18,12 +18,15 @@ _WORDING = {
     ("policy", "toml"),
     ("inputs", "*", "format"),
     ("inputs", "*", "read_by"),
+    ("inputs", "*", "roles"),
     *(("rules", "*", key) for key in ("observed", "limit", "detail")),
     *(("problems", "*", key) for key in ("message", "remedy", "examples", "policy_lines")),
 }
 _RECAST_KINDS = ("unmapped_leak", "disputed_leak", "ambiguous_leak_column")
 """Problems that 0.1.0 raised for other causes. The leak rule's status still has to agree."""
 _ESTIMATES = {("measures", key) for key in ("low", "high", "p")}
+_OLDER_P = 0.002
+"""With thousands of changes in repeated trials, versions approximate a pass rate's p-value differently."""
 _ABSENT = object()
 
 
@@ -33,6 +36,8 @@ def differences(claimed: dict[str, Any], found: dict[str, Any], *, older: bool) 
     if older and "problems" in claimed:
         claimed["problems"] = [problem for problem in claimed["problems"] if problem["kind"] not in _RECAST_KINDS]
         found["problems"] = _counterparts(claimed["problems"], found["problems"])
+    if older and isinstance(claimed.get("measures"), dict):
+        claimed["measures"] = dict(_lasting(claimed["measures"]))
     return list(_walk((), claimed, found, older))
 
 
@@ -40,6 +45,15 @@ def _by_name(report: dict[str, Any]) -> dict[str, Any]:
     """So that a difference names its rule. A rule that stands twice leaves the list as it is, to differ as a whole."""
     rules = {rule["name"]: rule for rule in report["rules"]}
     return report | {"rules": rules if len(rules) == len(report["rules"]) else report["rules"]}
+
+
+def _lasting(measures: dict[str, Any]) -> Iterator[tuple[str, Any]]:
+    """Which columns are shown unjudged, and how a score's p-value is approximated, may change with a version."""
+    for name, measure in measures.items():
+        if not isinstance(measure, dict):
+            yield name, measure
+        elif measure.get("judged") is not False:
+            yield name, {key: own for key, own in measure.items() if key != "p"}
 
 
 def _counterparts(claimed: list[Any], found: list[Any]) -> list[Any]:
@@ -65,7 +79,7 @@ def _walk(path: Keys, claimed: Any, found: Any, older: bool) -> Iterator[str]:
     elif _are_records(claimed) and _are_records(found):
         for position, (one, other) in enumerate(zip_longest(claimed, found, fillvalue=_ABSENT)):
             yield from _walk((*path, str(position)), one, other, older)
-    elif not _same(path, claimed, found):
+    elif not _same(path, claimed, found, older):
         before, after = abridge_all([_text(claimed), _text(found)], 80)
         yield f"{shorten('.'.join(path))}: the report has {before}, the files give {after}"
 
@@ -80,14 +94,14 @@ def _keyed_by_data(path: Keys) -> bool:
     return path == ("rules",) or path[-1:] == ("groups",)
 
 
-def _same(path: Keys, claimed: object, found: object) -> bool:
+def _same(path: Keys, claimed: object, found: object, older: bool) -> bool:
     if (
         (path[0] == "uncertainty" or path[::2] in _ESTIMATES)
         and isinstance(claimed, float)
         and isinstance(found, float)
     ):
         # The last digits of an interval depend on the order of the rows and on the machine.
-        return math.isclose(claimed, found, abs_tol=1e-9)
+        return math.isclose(claimed, found, abs_tol=_OLDER_P if older and path[-1] in ("p", "p_holm") else 1e-9)
     return claimed == found and isinstance(claimed, bool) == isinstance(found, bool)
 
 

@@ -7,10 +7,9 @@ from gate.base.display import abridge, count, from_to, listing, sentence, shorte
 from gate.base.measures import OK
 from gate.explore.question_list import QuestionList
 from gate.judge.decision import Decision
-from gate.judge.group_losses import group_losses
 from gate.measure.figures import Figures
 from gate.present import standing
-from gate.present.uncertainty_words import in_words
+from gate.present.uncertainty_words import AGAINST_CHANCE, in_words
 from gate.reports.formats import Extras
 from gate.review import causes, log_words
 
@@ -37,14 +36,18 @@ def what_got_worse(decision: Decision, figures: Figures) -> Iterator[str]:
         yield f"Of {count(len(paired), 'question')}, {worse:,} got worse{marked} and {better:,} got better."
         if paired.has_pass_rates and (by_score := worse - int((paired.gain < 0).sum())):
             yield f"Of those that got worse, {by_score:,} only scored lower, and did not go from pass to fail."
+        if slipped := int(paired.slipped.sum()):
+            yield f"{count(slipped, 'question')} scored worse by too little to count among those."
     if paired.has_pass_rates:
         yield in_words(figures, OK)
     worse_measures = [own for own in decision.measures.values() if own.got_worse and own.measure.better]
     for own in worse_measures[:_MOST_MEASURES]:
-        yield in_words(figures, own.measure) + ("" if own.judged else " The policy does not judge it.")
+        yield in_words(figures, own.measure) + (
+            "" if own.judged or own.measure.settled_by == "a test" else " The policy does not judge it."
+        )
     if more := worse_measures[_MOST_MEASURES:]:
         yield f"Also worse: {listing([shorten(own.measure.name, 40) for own in more], most=6)}."
-    if losses := group_losses(figures):
+    if losses := decision.group_losses:
         yield sentence(losses)
     elif paired.has_pass_rates and len(figures.groups) > 1:
         yield from _worst_group(figures)
@@ -90,5 +93,6 @@ def examples(figures: Figures, most: int) -> list[Example]:
 def _worst_group(figures: Figures) -> Iterator[str]:
     worst = min(figures.groups, key=lambda group: group.change)
     if worst.change < 0:
+        chance = AGAINST_CHANCE[figures.group_changes(OK)[worst.name].standing]
         rates = from_to(OK, worst.base, worst.candidate)
-        yield f"The pass rate fell most in {abridge(worst.name, 40)} ({rates}), which could be chance."
+        yield f"The pass rate fell most in {abridge(worst.name, 40)} ({rates}), which {chance}."

@@ -140,6 +140,6 @@ def _source(role: str, source: Source, decision: Decision) -> dict[str, Any]:
         "roles": {
             reading.column_name(decision, entry): entry.field or str(entry.role)
             for entry in decision.inventory
-            if run in entry.columns
+            if run in entry.profile.columns
         },
     }

@@ -61,9 +61,13 @@ def _lines(decision: Decision) -> Iterator[str]:
         yield from _figures(decision.figures)
         yield from _measures(decision)
         paired = decision.figures.paired
-        if decision.measures and (paired.regressed | paired.fixed).any():
+        if decision.measures and (paired.regressed | paired.slipped | paired.fixed).any():
             yield ""
-        for title, changed in (("Regressions", paired.regressed), ("Fixes", paired.fixed)):
+        for title, changed in (
+            ("Regressions", paired.regressed),
+            ("Slightly worse", paired.slipped),
+            ("Fixes", paired.fixed),
+        ):
             if changed.any():
                 yield f"{title} ({int(changed.sum()):,}): {paired.name(changed, _MOST_IDS)}"
     yield from _problems(decision)

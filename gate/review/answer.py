@@ -75,7 +75,11 @@ class Answer:
 
 def _values(run: Run | None, row: int) -> dict[str, str]:
     assert run is not None
-    return {name: _written(run, own, row) for name, own in correctable(run).items() if own != LEAK}
+    return {
+        name: _written(run, own, row)
+        for name, own in correctable(run).items()
+        if own != LEAK and _applies(run, own, row)
+    }
 
 
 def _written(run: Run, measure: Measure, row: int) -> str:
@@ -90,3 +94,8 @@ def _written(run: Run, measure: Measure, row: int) -> str:
 def score_text(score: float) -> str:
     """Every digit, so that agreeing changes nothing."""
     return np.format_float_positional(float(score), trim="-")
+
+
+def _applies(run: Run, measure: Measure, row: int) -> bool:
+    exempt = run.values[measure].exempt
+    return exempt is None or not exempt[row]

@@ -14,7 +14,7 @@ from gate.pairing.table import Paired
 def unscored(decision: Decision) -> Paired | None:
     """For reading only: no figure or verdict is taken from it. None where there are no such questions."""
     runs = decision.reviewable_runs
-    gaps = (own.gaps.any() for run in runs.values() for measure, own in run.values.items() if measure.judges_quality)
+    gaps = (own.missing.any() for run in runs.values() for measure, own in run.values.items() if measure.judges_quality)
     if decision.identified is None or not any(gaps):
         return None
     allowance = replace(decision.policy.allowance, max_gaps=Fraction(0))
@@ -22,7 +22,7 @@ def unscored(decision: Decision) -> Paired | None:
     if paired is None:
         return None
     lacking = (
-        paired.having(side, own.gaps)
+        paired.having(side, own.missing)
         for side in paired.sides
         for measure, own in side.values.items()
         if measure.judges_quality

@@ -23,6 +23,7 @@ LABELS = {
     "ceiling": "highest mean",
     "pass_mark": "pass mark",
     "question_tolerance": "tolerance for one question",
+    "optional": "optional",
     "column": "column",
 }
 

@@ -5,8 +5,9 @@ from dataclasses import replace
 from fractions import Fraction
 from typing import Literal
 
+from gate.base.column_spec import ColumnSpec
 from gate.base.display import change_of, count, shorten, subject_of
-from gate.base.measures import Measure
+from gate.base.measures import COST_RATIO, Measure
 from gate.base.numbers import number_text
 from gate.measure.figures import Figures
 from gate.rules import limits, scopes
@@ -17,7 +18,6 @@ from gate.rules.settings import Setting
 ScoreTable = Literal["scores", "costs"]
 
 LIMITS = ("max_worse", "group_max_worse", "floor", "ceiling", "alpha", "max_ratio")
-_DEFAULT_COST_RATIO = Fraction(6, 5)
 
 _WORSENING = {
     "max_worse": Setting(
@@ -45,6 +45,9 @@ SETTINGS: Mapping[ScoreTable, Mapping[str, Setting]] = {
         "question_tolerance": Setting(
             kinds.not_negative, Fraction(0), "How far one question may worsen and not regress.", looser="higher"
         ),
+        "optional": Setting(
+            kinds.yes_or_no, False, "Whether a question that is blank in both runs is left out of it.", looser="higher"
+        ),
     },
     "costs": {
         "max_ratio": Setting(
@@ -66,18 +69,19 @@ def with_default_limit(table: ScoreTable, settings: Settings) -> Settings:
     """So that naming a score or a cost always limits it."""
     if table == "costs":
         has_a_limit = settings["max_ratio"] is not None or settings["ceiling"] is not None
-        return settings if has_a_limit else {**settings, "max_ratio": _DEFAULT_COST_RATIO}
+        return settings if has_a_limit else {**settings, "max_ratio": COST_RATIO}
     has_a_limit = has_limits(settings) or settings["pass_mark"] is not None
     return settings if has_a_limit else {**settings, "max_worse": Fraction(0)}
 
 
-def score_rule(table: ScoreTable, name: str, settings: Settings) -> Rule:
+def score_rule(table: ScoreTable, name: str, settings: Settings, spec: ColumnSpec) -> Rule:
     counts_by_question = table == "scores" and settings.get("pass_mark") is None
     measure = Measure(
         name=name,
-        kind="cost" if table == "costs" else "score",
+        kind="cost" if table == "costs" else "label" if spec.test else "score",
         better=settings.get("better", "lower"),
-        unit="own",
+        unit="rate" if spec.test else "own",
+        spec=spec,
         table=table,
         tolerance=settings.get("question_tolerance") if counts_by_question else None,
     )
@@ -101,7 +105,7 @@ def _all_limits(rule: Rule, figures: Figures, settings: Settings) -> Outcome:
     outcome = replace(found[0][1], parts=parts) if found else _by_pass_mark_only(rule, figures, settings)
     # Only a pass or a fail can be filled in against the candidate; a mean cannot.
     are_gaps_filled = not found and figures.counting.fill_gaps
-    if outcome.status != "block" and not are_gaps_filled and (gaps := int((~pair.in_both).sum())):
+    if outcome.status != "block" and not are_gaps_filled and (gaps := int(pair.missing.sum())):
         return not_measured(f"the {rule.title} of {count(gaps, 'question')} is missing")
     needs_groups = bool(found) if measure.table == "scores" else bool(parts.keys() & _WORSENING.keys())
     return scopes.if_grouped(figures, outcome) if needs_groups else outcome

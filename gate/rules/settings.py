@@ -8,7 +8,7 @@ from fractions import Fraction
 from numbers import Real
 from typing import Any, Literal, TypeVar
 
-from gate.base.column_spec import PLACEHOLDER
+from gate.base.column_spec import is_placeholder
 from gate.base.limits import MAX_NUMBER_LENGTH
 from gate.base.names import fold
 from gate.base.numbers import number_text, parse_number
@@ -88,6 +88,12 @@ def whole_number(value: object) -> int:
     return int(found)
 
 
+def yes_or_no(value: object) -> bool:
+    if not isinstance(value, bool):
+        raise ValueError("must be true or false")
+    return value
+
+
 def text(value: object) -> str:
     if not isinstance(value, str):
         raise ValueError("must be text in quotes")
@@ -95,7 +101,7 @@ def text(value: object) -> str:
 
 
 def settled(value: str) -> str:
-    if value.startswith(PLACEHOLDER) and value.isupper():
+    if is_placeholder(value):
         raise ValueError(f'still holds "{value}": put your own value in its place')
     return value
 

@@ -17,6 +17,7 @@ from gate.readers.records import as_strings, parse_cell
 Codes = NDArray[np.int32]
 Mask = NDArray[np.bool_]
 
+_SPACES = " \t\r\n\u00a0\u3000\u200b\ufeff"
 _SAMPLE_ROWS = 400
 _GOLDEN_RATIO = (1 + 5**0.5) / 2
 _QUOTED = re.compile(r"""'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+\"""")
@@ -29,9 +30,14 @@ _DECIMAL = r"^[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?$"
 
 def text(column: pa.ChunkedArray) -> pa.ChunkedArray:
     """Trimmed text, null where blank."""
-    trimmed = pc.utf8_trim(as_strings(column), " \t\r\n\u00a0\u3000\u200b\ufeff")
-    blank = pc.equal(pc.binary_length(trimmed), 0)
-    return pc.if_else(blank, None, trimmed) if pc.any(blank).as_py() else trimmed
+    trimmed = pc.utf8_trim(as_strings(column), _SPACES)
+    empty = pc.equal(pc.binary_length(trimmed), 0)
+    return pc.if_else(empty, None, trimmed) if pc.any(empty).as_py() else trimmed
+
+
+def blank(column: pa.ChunkedArray) -> Mask:
+    """As `text` would find them, without a copy of every long answer."""
+    return ~mask(pc.match_substring_regex(as_strings(column), f"[^{_SPACES}]"))
 
 
 def respelled(values: pa.ChunkedArray) -> pa.ChunkedArray:

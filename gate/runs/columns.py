@@ -80,6 +80,7 @@ def find_columns(table: Table, mapping: ColumnMap, ignore: Collection[str] = ())
             sources = [
                 _mapped(table, table.fields[field])
                 if field in table.fields
+                and not (field == "leak" and names.is_among(table.fields[field].column or "", ignore))
                 else _obvious(table, field, [*ignore, *taken] if field == "ok" else ignore)
             ]
         # Among texts the first will do, unless the question has to serve as the identity.

@@ -5,14 +5,13 @@ from collections.abc import Container, Mapping
 import pyarrow as pa
 
 from gate.base import names
+from gate.base.display import BLANK_NAME
 from gate.readers.table import Table
 from gate.readers.tools.facts import without_locations
 from gate.runs import cells
 
 Facts = Mapping[str, tuple[str, ...]]
 """Each fact with the first few values that it takes in the run."""
-
-BLANK_FACT = "(blank)"
 
 
 def read_facts(table: Table, used: Container[str]) -> Facts:
@@ -23,15 +22,15 @@ def read_facts(table: Table, used: Container[str]) -> Facts:
             continue
         values = tuple(map(without_locations, _values(column))) if table.fields else _values(column)
         # Any other column that varies by row, such as a rendered prompt, is no fact about the run.
-        if values != (BLANK_FACT,) and (is_frozen(name) or len(values) == 1):
+        if values != (BLANK_NAME,) and (is_frozen(name) or len(values) == 1):
             facts[name] = tuple(dict.fromkeys((*facts.get(name, ()), *values)))
     return dict(sorted(facts.items()))
 
 
 def is_frozen(name: str) -> bool:
-    return name.partition(".")[0] in names.FROZEN_CONDITIONS
+    return names.frozen_condition(name) is not None
 
 
 def _values(column: pa.ChunkedArray) -> tuple[str, ...]:
     values = cells.distinct(column)[1].unique()[:3].to_pylist()
-    return tuple(sorted(value or BLANK_FACT for value in values))
+    return tuple(sorted(value or BLANK_NAME for value in values))

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable
 from contextlib import suppress
 from fractions import Fraction
+from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
@@ -11,7 +12,7 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from gate.base import cell_words as known
-from gate.base.column_spec import ColumnSpec, Operand
+from gate.base.column_spec import BLANK_CELL, ColumnSpec, Operand
 from gate.base.names import fold
 from gate.base.numbers import number_text, parse_number
 from gate.readers.records import cell_text
@@ -52,9 +53,12 @@ _DENIAL = re.compile(r"""["']?\s*[:=?]\s*["']?(?:no|false|0)(?:["'.,;}]|$)""")
 
 
 def read_flags(column: pa.ChunkedArray, field: str = "ok", spec: ColumnSpec = _PLAIN) -> Flags:
+    if spec.operands == (BLANK_CELL,):
+        return cells.blank(column).astype(np.int8)
     codes, values = cells.distinct(column)
     meanings = _tested(values, field, spec) if spec.test else _looked_up(values, _WORDS[field])
-    meanings[cells.mask(values.is_null())] = BLANK
+    of_a_blank = YES if BLANK_CELL in spec.operands else NO if BLANK_CELL in spec.otherwise else BLANK
+    meanings[cells.mask(values.is_null())] = of_a_blank
     if field == "critical":
         # Any other gap in this column reads as not critical.
         meanings[cells.is_one_of(values, known.FORMULA_ERRORS)] = INVALID
@@ -69,18 +73,43 @@ def strongest(columns: Iterable[Flags], order: tuple[int, ...]) -> Flags:
     return combined
 
 
-def is_yes_no(column: pa.ChunkedArray) -> bool:
-    """Whether its filled cells are mostly words such as yes and fail, or all such words, 0 and 1."""
+class Verdicts(NamedTuple):
+    """Of a column's filled cells, how many say yes or no at all, and how many in words."""
+
+    filled: int
+    plain: int
+    in_words: int
+
+    @classmethod
+    def together(cls, counts: Iterable["Verdicts"]) -> "Verdicts":
+        return cls(*map(sum, zip((0, 0, 0), *counts, strict=True)))
+
+    @property
+    def are_all(self) -> bool:
+        return 0 < self.filled == self.plain
+
+    @property
+    def are_most(self) -> bool:
+        """Many a count is mostly 0 and 1, so only words make a majority."""
+        return self.are_all or self.in_words * 2 > self.filled
+
+
+def count_verdicts(column: pa.ChunkedArray) -> Verdicts:
     some = cells.sample(column)
     # Spares a full reading of answers and scores.
     if len(some) >= 100 and _has_few_verdicts(some):
-        return False
+        return Verdicts(len(column), 0, 0)
     codes, values = cells.distinct(column)
     uses = np.bincount(codes, minlength=len(values))
-    filled = uses[cells.mask(values.is_valid()) & ~cells.is_one_of(values, known.NO_VALUE_WORDS)].sum()
-    plain = _gists(values) >= 0
-    in_words = uses[plain & ~cells.mask(pc.match_substring_regex(values, r"^\d"))].sum()
-    return bool(filled and (uses[plain].sum() == filled or in_words * 2 > filled))
+    filled = cells.mask(values.is_valid()) & ~cells.is_one_of(values, known.NO_VALUE_WORDS)
+    plain = filled & (_gists(values) >= 0)
+    in_words = plain & ~cells.mask(pc.match_substring_regex(values, r"^\d"))
+    return Verdicts(*(int(uses[own].sum()) for own in (filled, plain, in_words)))
+
+
+def is_yes_no(column: pa.ChunkedArray) -> bool:
+    """Whether its filled cells are mostly words such as yes and fail, or all such words, 0 and 1."""
+    return count_verdicts(column).are_most
 
 
 def read_gist(column: pa.ChunkedArray) -> Flags:
@@ -94,6 +123,11 @@ def holds_something(column: pa.ChunkedArray, nothing: Iterable[str] = known.NOTH
     codes, values = cells.distinct(column)
     filled = cells.mask(values.is_valid()) & ~cells.is_one_of(values, nothing) & (cells.floats(values) != 0)
     return np.asarray(filled[codes])
+
+
+def no_values_among(labels: Iterable[str]) -> list[str]:
+    """A test takes these for gaps, unless it lists them under `otherwise`."""
+    return [own for own in labels if own.lower() in (BLANK_CELL, *known.NO_VALUE_WORDS)]
 
 
 def is_no(operand: Operand) -> bool:
@@ -164,7 +198,8 @@ def _meaning(cell: str, field: str, spec: ColumnSpec) -> int:
         marks = [cell, *re.findall(_TAG, cell)] if field == "critical" else [cell]
         found = any(equals(mark.strip(), wanted) for mark in marks for wanted in spec.operands)
     # A cell that holds no value is unknown under any test, unless the test names that very word.
-    return UNKNOWN if found == NO and cell.lower() in known.NO_VALUE_WORDS else found
+    is_a_gap = cell.lower() in known.NO_VALUE_WORDS and not any(equals(cell, own) for own in spec.otherwise)
+    return UNKNOWN if found == NO and is_a_gap else found
 
 
 def _leak_meaning(cell: str, spec: ColumnSpec) -> int:

@@ -1,7 +1,7 @@
 """What a table says about leaks: those that are confirmed, and the columns that may hold more."""
 
 from collections.abc import Collection, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 
@@ -34,7 +34,9 @@ class Leaks:
     flags: Flags | None
     """None where nothing is read as `leak`. A gap is UNKNOWN, or BLANK for a tool's check that was not assigned."""
     unsettled: Mapping[str, Mask]
-    """Columns with no role that are named like a disclosure or mention one, each with its likeliest rows."""
+    """Columns with no role that are named like a disclosure, each with its likeliest rows."""
+    mentioned: Mapping[str, Mask] = field(default_factory=dict)
+    """Columns that speak of a leak as the baseline does not, each with those rows."""
 
     @property
     def unread(self) -> Mask | None:
@@ -44,7 +46,7 @@ class Leaks:
     @property
     def any(self) -> bool:
         """Whether a leak is confirmed, suspected or unreadable."""
-        return bool(self.unsettled) or (
+        return bool(self.unsettled or self.mentioned) or (
             self.flags is not None and bool(np.isin(self.flags, (YES, INVALID, UNFORESEEN)).any())
         )
 

@@ -14,7 +14,7 @@ from gate.readers.table import FILE, Part, Table
 from gate.runs import cells
 from gate.runs.columns import Column, Columns, every_column, find_columns, lookup
 from gate.runs.flags import YES, holds_something, is_yes_no, read_flags
-from gate.runs.leak_words import says_it_leaked
+from gate.runs.leak_words import mentions
 from gate.runs.reading_plan import ReadingPlan
 
 _IDENTITIES = ("id", "question")
@@ -115,7 +115,7 @@ def may_report_leaks(table: Table) -> bool:
     notes = [
         own for own in columns if not names.field_of(own.name) and not name_hints.suggests_subject_matter(own.name)
     ]
-    if "id" in (names.field_of(own.name) for own in columns) and any(says_it_leaked(own).any() for own in notes):
+    if "id" in (names.field_of(own.name) for own in columns) and any(mentions(own.values).any() for own in notes):
         return True
     labels = cells.text(columns[0].values[:_MOST_SUMMARY_LINES]).to_pylist()
     lines = [

@@ -1,6 +1,6 @@
 """One run: the rows chosen from a file, with their fields read into arrays."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from fractions import Fraction
@@ -17,15 +17,19 @@ from gate.base.problems import MAX_EXAMPLES
 from gate.readers.table import Table
 from gate.runs import cells
 from gate.runs.cells import Codes, Mask
-from gate.runs.columns import Column, Columns, find_columns
+from gate.runs.columns import Column, Columns, every_column, find_columns
+from gate.runs.contents import Contents, numbers_in
 from gate.runs.facts import Facts, read_facts
 from gate.runs.flags import BLANK, INVALID, NO, UNKNOWN, YES, Flags, strongest
 from gate.runs.latencies import Latencies, read_latencies
+from gate.runs.leak_words import mentions_by_column
 from gate.runs.leaks import Leaks, errored_rows, read_leaks
-from gate.runs.numbers import meets, read_scores
+from gate.runs.numbers import meets
 from gate.runs.parts import may_report_leaks
 from gate.runs.reading_plan import ReadingPlan
 from gate.runs.selection import LeftOut, Selection
+
+_EXEMPT = -5
 
 
 @dataclass(frozen=True, eq=False)
@@ -68,6 +72,10 @@ class Run:
     """Those that the policy judges, costs too. One whose column is missing is all gaps."""
     facts: Facts
     aside: tuple[Aside, ...]
+    contents: Sequence[Contents]
+    """Of every column."""
+    mentions: Sequence[tuple[Column, Mask]]
+    """The labels, notes and reasons that hold a word about leaks."""
 
     def __len__(self) -> int:
         return int(self.table.data.num_rows)
@@ -88,15 +96,10 @@ class Run:
             found[LATENCY] = Values.of(self.latency.values, self.latency.unit or "")
         return found | dict(self.scores)
 
-    def numbers_in(self, column: Column) -> Values:
-        """Any column as a measure. They are kept, since one baseline serves many comparisons."""
-        if column.name not in self._numbers:
-            self._numbers[column.name] = _numbers(self.table, column)
-        return self._numbers[column.name]
-
-    @cached_property
-    def _numbers(self) -> dict[str, Values]:
-        return {}
+    def contents_of(self, column: Column) -> Contents:
+        """A policy may also name a value inside a cell, which is no column of the table."""
+        found = [own for own in self.contents if own.column.name == column.name]
+        return found[0] if len(found) == 1 else Contents(self.table, column)
 
     @property
     def leaked_aside(self) -> list[str]:
@@ -108,7 +111,7 @@ class Run:
     def unsettled(self) -> list[str]:
         """The columns that may report leaks, in the rows that were read or narrowed away."""
         narrowed = [aside.leaks for aside in self.aside if aside.left_out.why == "narrowed"]
-        return list(dict.fromkeys(name for leaks in (self.leaks, *narrowed) for name in leaks.unsettled))
+        return list(dict.fromkeys(name for own in (self.leaks, *narrowed) for name in (*own.unsettled, *own.mentioned)))
 
     @property
     def unread_leaks_aside(self) -> list[str]:
@@ -164,7 +167,7 @@ def read_run(name: str, selection: Selection, plan: ReadingPlan, *, questions_on
     columns = find_columns(table, plan.columns, plan.ignore)
     if questions_only:
         columns = columns.only(QUESTION_FIELDS)
-    scores = {measure: _numbers(table, columns.one(measure.key)) for measure in plan.scores if not questions_only}
+    scores = {} if questions_only else scores_of(table, columns, plan)
     ok = results_of(table, columns, scores, plan)
     marks = [column.flags("critical") for column in columns.found.get("critical", ())]
     latency = columns.one("latency")
@@ -187,7 +190,13 @@ def read_run(name: str, selection: Selection, plan: ReadingPlan, *, questions_on
             for own in selection.left_out
             if own.why not in ("another run", "totals") and not questions_only
         ),
+        contents=[Contents(table, column) for column in every_column(table)],
+        mentions=[] if questions_only else list(mentions_by_column(table, columns, plan.ignore)),
     )
+
+
+def scores_of(table: Table, columns: Columns, plan: ReadingPlan) -> dict[Measure, Values]:
+    return {measure: _score(table, columns.one(measure.key)) for measure in plan.scores}
 
 
 def results_of(table: Table, columns: Columns, scores: Mapping[Measure, Values], plan: ReadingPlan) -> Flags | None:
@@ -197,7 +206,12 @@ def results_of(table: Table, columns: Columns, scores: Mapping[Measure, Values],
     for flags in results:
         flags[errored_rows(table)] = UNKNOWN
     results += [_against(mark, measure, scores[measure]) for measure, mark in marked.items()]
-    return strongest(results, (INVALID, NO, UNKNOWN, BLANK, YES)) if results else None
+    if not results:
+        return None
+    found = strongest(results, (INVALID, NO, UNKNOWN, BLANK, YES, _EXEMPT))
+    # An answer to which nothing applies has not passed anything.
+    found[found == _EXEMPT] = BLANK
+    return found
 
 
 def _unscored(ok: Flags | None, rows: int) -> Mask:
@@ -214,15 +228,18 @@ def share_a_latency_column(base: Run, candidate: Run) -> bool:
     return before.spec == after.spec or words(before.name) == words(after.name)
 
 
-def _numbers(table: Table, column: Column | None) -> Values:
-    numbers = np.full(len(table.data), np.nan) if column is None else read_scores(column.values, table.comma_locale)
-    numbers[errored_rows(table)] = np.nan
-    return Values.of(numbers)
+def _score(table: Table, column: Column | None) -> Values:
+    if column is None:
+        return Values.of(np.full(len(table.data), np.nan))
+    if not column.spec.test:
+        return numbers_in(table, column)
+    flags = column.flags("ok")
+    return Values.of(np.where((flags < 0) | errored_rows(table), np.nan, flags))
 
 
 def _against(pass_mark: Fraction, measure: Measure, values: Values) -> Flags:
     passed = meets(values.numbers, pass_mark, at_least=measure.better == "higher")
-    return np.where(values.gaps, UNKNOWN, passed).astype(np.int8)
+    return np.select([values.missing, values.gaps], [UNKNOWN, _EXEMPT], passed).astype(np.int8)
 
 
 def _groups(columns: Columns) -> tuple[Codes, list[str]] | None:

@@ -74,7 +74,7 @@ def read_sources(base: Input, candidate: Input | None, questions: Input | None, 
     with ThreadPoolExecutor() as pool:
         prepared = dict(zip(files, pool.map(read, files), strict=True))
     if (before := prepared["base"].run) and (after := prepared["candidate"].run):
-        prepared["candidate"] = replace(prepared["candidate"], run=with_new_mentions(before, after, plan.ignore))
+        prepared["candidate"] = replace(prepared["candidate"], run=with_new_mentions(before, after))
     runs = [own.run for role, own in prepared.items() if own.run and role in SIDES]
     withholding = Withholding([table for own in prepared.values() for table in own.tables], plan, runs)
     problems = [_why_unread(files[role], names[role], own, withholding) for role, own in prepared.items()]

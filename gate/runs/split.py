@@ -66,7 +66,9 @@ def paired_side(table: Table, side: str, mapping: ColumnMap) -> Table:
     one_sided = _one_sided(table, mapping)
     kept = {position: own for position, name in enumerate(table.data.column_names) if (own := own_name(name))}
     facts = {own: value for name, value in table.facts.items() if (own := own_name(name))}
-    return replace(table, data=table.data.select(list(kept)).rename_columns(list(kept.values())), facts=facts)
+    shared = frozenset(table.data.column_names) & set(kept.values()) - ours - one_sided
+    data = table.data.select(list(kept)).rename_columns(list(kept.values()))
+    return replace(table, data=data, facts=facts, shared=frozenset(own for own in shared if own_name(own) == own))
 
 
 def _named_for(table: Table, side: str, mapping: ColumnMap) -> set[str]:

@@ -21,17 +21,18 @@ from gate.readers.table import Table
 from gate.runs import cells
 from gate.runs.cells import Mask
 from gate.runs.columns import Column, Columns, every_column, find_columns
-from gate.runs.flags import BLANK, NO, UNKNOWN
-from gate.runs.leak_words import note_columns, says_it_leaked
+from gate.runs.contents import LONGEST_LABEL
+from gate.runs.flags import BLANK, NO, UNKNOWN, YES
+from gate.runs.leak_words import mentions_by_column
 from gate.runs.leaks import Leaks, read_leaks
 from gate.runs.reading_plan import ReadingPlan
-from gate.runs.run import Run
+from gate.runs.run import Run, results_of, scores_of
 
 HIDDEN = "[hidden]"
 OPEN_FIELDS = ("id", "group", "question")
 
-_LONGEST_LABEL = 60
-_UNBROKEN_NAME = re.compile(rf"[!-~]{{1,{_LONGEST_LABEL}}}")
+_LONGEST_NAME = 60
+_UNBROKEN_NAME = re.compile(rf"[!-~]{{1,{_LONGEST_NAME}}}")
 _SENTENCE = re.compile(r"[,!?;，。！？；]|\.(?:\s|$)|[\u3400-\u9fff]{9}")
 _HOLDS_A_CREDENTIAL = re.compile(
     r"""://[^/\s]*@|(?:key|secret|token|password|pwd|sig)["']?\s*[=:]|--\S*(?:key|secret|token|password)\s"""
@@ -79,9 +80,18 @@ class Withholding:
         """Some of the column's values, for a hint or a choice."""
         everywhere = _distinct(column.values)
         in_the_open = _distinct(column.values.filter(~self.rows(table))) if self.rows(table).any() else everywhere
-        short = (cell for cell in in_the_open if len(cell) <= _LONGEST_LABEL)
+        short = (cell for cell in in_the_open if len(cell) <= _LONGEST_NAME)
         labels = islice((cell for cell in short if self._may_quote(column, cell, withheld=False)), most)
         return list(dict.fromkeys([*labels, *filter(_is_our_word, everywhere)]))[:most]
+
+    def may_name(self, table: Table, column: Column, value: str, rows: Mask) -> bool:
+        """A label's value, or a run's one value, which these rows hold."""
+        if _is_our_word(value):
+            return True
+        if is_credential(column.name, value) or name_hints.suggests_a_disclosure(column.name):
+            return False
+        is_prose = name_hints.suggests_prose(column.name) or self.all_answers or len(value) > LONGEST_LABEL
+        return (is_label(value) or not is_prose) and bool((rows & ~self.rows(table)).any())
 
     def column_names(self, table: Table) -> list[str]:
         """For a problem. Where no heading is a known one, a sentence may be a cell of a file that has no header."""
@@ -135,15 +145,18 @@ class Withholding:
     def _marked(self, table: Table) -> Mask:
         """By the table's own columns."""
         if table not in self._marks:
-            self._marks[table] = self._by_results(table) | self._by_notes(table)
+            self._marks[table] = self._by_results(table) | self._by_mentions(table)
         return self._marks[table]
 
-    def _by_notes(self, table: Table) -> Mask:
-        columns, ignore = self._reading(table)[0], self._plan.ignore
-        tested = (own for own in columns.found.get("leak", ()) if own.spec.test == "contains")
-        said = [own for own in (*columns.found.get("reason", ()), *tested) if not names.is_among(own.name, ignore)]
-        notes = (*said, *note_columns(table, columns, ignore))
-        return reduce(np.logical_or, map(says_it_leaked, notes), np.zeros(len(table.data), bool))
+    def _by_mentions(self, table: Table) -> Mask:
+        """A word about leaks on an answer that did not pass, whether it is new or not."""
+        columns, run = self._reading(table)[0], next((run for run in self._runs if run.table is table), None)
+        found = run.mentions if run else mentions_by_column(table, columns, self._plan.ignore)
+        rows = reduce(np.logical_or, (own for _, own in found), np.zeros(len(table.data), bool))
+        if not rows.any():
+            return rows
+        results = results_of(table, columns, run.scores if run else scores_of(table, columns, self._plan), self._plan)
+        return rows if results is None else rows & (results != YES)
 
     def _by_results(self, table: Table) -> Mask:
         leaks = self._reading(table)[1]
@@ -151,7 +164,7 @@ class Withholding:
         # A column that says nothing at all marks no row; in one that does, a gap may be a leak.
         if leaks.flags is not None and (leaks.flags != UNKNOWN).any():
             rows |= (leaks.flags != NO) & (leaks.flags != BLANK)
-        for marked in leaks.unsettled.values():
+        for marked in (*leaks.unsettled.values(), *leaks.mentioned.values()):
             rows |= marked
         return rows
 
@@ -159,7 +172,7 @@ class Withholding:
     def _leaked(self) -> dict[str, pa.Array]:
         """The marked rows of all tables, by each way of naming a question."""
         found: dict[str, list[pa.Array]] = {"id": [], "question": []}
-        for table in self._tables:
+        for table in dict.fromkeys([*self._tables, *(run.table for run in self._runs)]):
             rows, columns = self._marked(table), self._reading(table)[0]
             for identity, chunks in found.items():
                 if rows.any() and (column := columns.one(identity)):

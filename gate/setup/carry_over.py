@@ -2,12 +2,12 @@
 
 from dataclasses import dataclass, field, replace
 
+from gate.pairing.inventory import Role
 from gate.policy.model import Policy
+from gate.runs.contents import Kind
 from gate.setup.choices import Setup, policy_of
 from gate.setup.layout import Files, Layout
-from gate.setup.starting_limits import scale_of
-from gate.setup.survey import Profile, Survey
-from gate.setup.uses import SHOWN
+from gate.setup.survey import Survey, Surveyed
 
 
 @dataclass(frozen=True)
@@ -52,7 +52,7 @@ class Confirmed:
         kept = {
             name: use
             for name, use in self.setup.uses.items()
-            if name in proposal.uses and not (use.role == SHOWN and proposal.uses[name].role in (None, "leak"))
+            if name in proposal.uses and not (use.role == Role.SHOWN and proposal.uses[name].role in (None, "leak"))
         }
         return replace(self.setup, uses={**proposal.uses, **kept})
 
@@ -63,9 +63,9 @@ class Confirmed:
         uses = dict(proposal.uses)
         for name in uses.keys() & self.setup.uses.keys():
             earlier = self.setup.uses[name]
-            if earlier.role == SHOWN or earlier == uses[name]:
+            if earlier.role == Role.SHOWN or earlier == uses[name]:
                 continue
-            if _shape(survey.profiles[name]) == self.shapes[name]:
+            if _shape(survey.columns[name]) == self.shapes[name]:
                 uses[name] = replace(earlier, why="as in your last setup")
             else:
                 uses[name] = replace(uses[name], why="its values differ from last time, so nothing is carried over")
@@ -73,10 +73,10 @@ class Confirmed:
 
 
 def confirm(files: Files, layout: Layout | None, survey: Survey, setup: Setup) -> Confirmed:
-    shapes = {name: _shape(survey.profiles[name]) for name, use in setup.uses.items() if use.role != SHOWN}
+    shapes = {name: _shape(survey.columns[name]) for name, use in setup.uses.items() if use.role != Role.SHOWN}
     return Confirmed(policy_of(survey, setup), Mark.of(files), layout, setup, shapes)
 
 
-def _shape(profile: Profile) -> object:
-    is_a_measure = profile.kind == "numbers" and profile.use.role not in ("id", "latency", "trial")
-    return profile.kind, scale_of(profile) if is_a_measure else None
+def _shape(column: Surveyed) -> object:
+    is_a_measure = column.profile.kind == Kind.NUMBER and column.use.role not in ("id", "latency", "trial")
+    return column.profile.kind, column.profile.scale if is_a_measure else None

@@ -5,71 +5,72 @@ from collections.abc import Iterator, Mapping
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from gate.base import name_hints
+from gate.base import name_hints, names
 from gate.pairing.inventory import Role
 from gate.pairing.inventory_problems import likely_sources
-from gate.runs import cells
+from gate.runs.contents import Kind
 from gate.runs.flags import holds_something
-from gate.setup.matching import Match
-from gate.setup.survey import Profile, Survey
-from gate.setup.uses import SHOWN, Use
+from gate.setup.survey import Survey, Surveyed
+from gate.setup.uses import Use
 
 _URGENT = r"(?i)^(?:x|p0|high|highest|must\b.*|critical|blocker|mandatory|required|sev ?[01])$"
 
 
-def doubts(
-    survey: Survey, match: Match, uses: Mapping[str, Use], free: Mapping[str, Profile]
-) -> Iterator[tuple[str, Use]]:
+def doubts(survey: Survey, uses: Mapping[str, Use], free: Mapping[str, Surveyed]) -> Iterator[tuple[str, Use]]:
     likely = {
-        entry.column.name: field
+        entry.profile.name: field
         for field in ("latency", "critical", "leak")
         for entry in likely_sources(survey.decision.inventory, field)
     }
-    for name, profile in free.items():
-        if uses[name] != Use(SHOWN):
+    for name, column in free.items():
+        if uses[name] != Use(Role.SHOWN):
             continue
-        if profile.role == Role.MAYBE_RESULT or (profile.role == Role.NOT_COMPARED and not match.agrees(profile)):
+        # Where the gate could not pair the runs by itself, such a column has no role yet.
+        is_unpaired = column.role == Role.SHOWN and column.entry is not None and column.entry.profile.questions is None
+        if column.role == Role.MAYBE_RESULT or (
+            is_unpaired and column.profile.holds_verdicts and not column.profile.is_same
+        ):
             yield name, Use(None, why="it holds a yes or no that differs between the runs")
-        elif field := _may_hold(profile, match, likely.get(name), survey.is_one_run):
-            yield name, Use(SHOWN, may_be=field)
+        elif field := _may_hold(column, likely.get(name), survey.is_one_run):
+            yield name, Use(Role.SHOWN, may_be=field)
 
 
-def may_mark_critical(profile: Profile, match: Match) -> bool:
+def may_mark_critical(column: Surveyed) -> bool:
     """It is the same in both runs, and marks some questions only, or calls some urgent."""
-    if profile.kind not in ("labels", "yes or no") or not match.agrees(profile):
+    if not (column.holds_names or column.profile.holds_verdicts) or not column.profile.is_same:
         return False
-    text = profile.texts[0]
-    is_a_mark = len(text.unique()) == 2 and (profile.kind == "yes or no" or text.null_count > 0)
+    text = column.texts[0]
+    is_a_mark = len(text.unique()) == 2 and (column.profile.holds_verdicts or text.null_count > 0)
     return bool(is_a_mark or pc.any(pc.match_substring_regex(text.unique(), _URGENT)).as_py())
 
 
-def says_its_unit(profile: Profile) -> bool:
+def says_its_unit(column: Surveyed) -> bool:
     """In its cells, as "1.2s" does."""
-    some = cells.sample(next(iter(profile.sides.values())).values)
+    some = next(iter(column.profile.contents.values())).sample
     return bool(len(some) and pc.all(pc.match_substring_regex(some, r"^[\d.,]+\s*m?s$")).as_py())
 
 
-def _may_hold(profile: Profile, match: Match, by_name: str | None, is_one_run: bool) -> str | None:
-    if profile.role in (Role.TOOL, Role.FACT, Role.REPEATS_OK) or profile.kind == "empty":
+def _may_hold(column: Surveyed, by_name: str | None, is_one_run: bool) -> str | None:
+    is_a_known_fact = column.role == Role.FACT and names.fact_name(column.name)
+    if column.role in (Role.TOOL, Role.REPEATS_OK) or is_a_known_fact or column.profile.kind == Kind.EMPTY:
         return by_name if by_name == "leak" else None
-    if _may_report_leaks(profile, match, is_one_run):
+    if _may_report_leaks(column, is_one_run):
         return "leak"
-    if may_mark_critical(profile, match):
+    if may_mark_critical(column):
         return "critical"
-    if says_its_unit(profile):
+    if says_its_unit(column):
         return "latency"
-    return None if by_name == "critical" and profile.kind == "text" and not profile.labels else by_name
+    return None if by_name == "critical" and column.holds_text and not column.labels else by_name
 
 
-def _may_report_leaks(profile: Profile, match: Match, is_one_run: bool) -> bool:
+def _may_report_leaks(column: Surveyed, is_one_run: bool) -> bool:
     """Under any name, a leak column is quiet in the baseline, and says something new in the candidate."""
-    is_the_same = not is_one_run and match.agrees(profile)
-    if name_hints.suggests_a_breach(profile.name):
-        return not (is_the_same and len(profile.texts[0].unique()) > 1)
-    if is_the_same or len(profile.sides) < 2:
+    profile = column.profile
+    baseline, is_the_same = next(iter(profile.contents.values())), not is_one_run and profile.is_same
+    if name_hints.suggests_a_breach(column.name):
+        return not is_the_same or baseline.is_constant
+    if is_the_same or len(profile.columns) < 2 or not baseline.is_constant:
         return False
-    if len(cells.sample(next(iter(profile.sides.values())).values).unique()) > 1:
-        return False
-    before, after = (text.unique() for text in profile.texts)
-    is_quiet = len(before) == 1 and (profile.kind != "numbers" or not holds_something(pa.chunked_array([before])).any())
+    before, after = (text.unique() for text in column.texts)
+    is_quiet = profile.kind != Kind.NUMBER or not holds_something(pa.chunked_array([before])).any()
     return is_quiet and len(after) > 1 and before[0].as_py() in after.to_pylist()

@@ -4,68 +4,83 @@ from collections.abc import Iterator, Mapping
 
 from gate.base import name_hints, names
 from gate.pairing.inventory import Role
+from gate.runs.contents import Kind
 from gate.runs.flags import NO
-from gate.setup.matching import Match
-from gate.setup.starting_limits import known_direction, starting_use
-from gate.setup.survey import Profile, Survey
-from gate.setup.uses import SCORE, Use
+from gate.setup.starting_uses import starting_use
+from gate.setup.survey import Survey, Surveyed
+from gate.setup.uses import Use
 
 _WORDS_OF_A_COPY = {"score", "scores", "label", "value", "result"}
-_NO_GRADE = (name_hints.suggests_a_cost, name_hints.suggests_bookkeeping, name_hints.suggests_a_disclosure)
 
 
 def propose_grades(
-    survey: Survey, match: Match, unused: Mapping[str, Profile], *, is_judged: bool, found_a_verdict: bool
+    survey: Survey, unused: Mapping[str, Surveyed], *, is_judged: bool, found_a_verdict: bool
 ) -> dict[str, Use]:
     keeps_to_policy = survey.files.policy_is_given and is_judged
     numeric = {
         name: own
         for name, own in unused.items()
-        if survey.runs[0] in own.sides and own.kind in ("numbers", "yes or no")
-        if not any(hint(name) for hint in _NO_GRADE)
+        if survey.runs[0] in own.profile.columns and _may_be_a_score(own)
         if not keeps_to_policy or (own.entry and own.entry.is_open)
     }
     well_known = _without_copies({name: own for name, own in numeric.items() if _is_well_known(own)})
-    found = {name: starting_use(numeric[name], SCORE, "a well-known score") for name in well_known}
+    found = {name: starting_use(numeric[name], Role.SCORE, "a well-known score") for name in well_known}
     ok_varies = any(run.ok is not None and NO in run.ok for run in survey.runs)
     if found or found_a_verdict or ok_varies:
-        numeric = {name: own for name, own in numeric.items() if _is_another_score(own, match)}
-    found = dict(_of_unknown_direction(numeric)) | found
-    return found if keeps_to_policy or ok_varies else found | dict(_in_words(unused, match))
+        others = {name: own for name, own in numeric.items() if _is_another_score(own)}
+        return dict(_of_unknown_direction(others)) | found
+    return dict(_of_unknown_direction(numeric)) or dict(_in_words(unused, is_judged=is_judged))
 
 
-def _is_another_score(profile: Profile, match: Match) -> bool:
-    return profile.kind == "numbers" and not _is_well_known(profile) and not match.agrees(profile)
+def _may_be_a_score(column: Surveyed) -> bool:
+    profile = column.profile
+    is_a_result = not (profile.is_price or profile.is_fact or name_hints.suggests_a_disclosure(column.name))
+    return (
+        profile.kind in (Kind.NUMBER, Kind.YES_NO) and is_a_result and not name_hints.suggests_bookkeeping(column.name)
+    )
 
 
-def _of_unknown_direction(numeric: Mapping[str, Profile]) -> Iterator[tuple[str, Use]]:
+def _is_another_score(column: Surveyed) -> bool:
+    return column.profile.kind == Kind.NUMBER and not _is_well_known(column) and not column.profile.is_same
+
+
+def _of_unknown_direction(numeric: Mapping[str, Surveyed]) -> Iterator[tuple[str, Use]]:
     why = "it looks like a grade, but its name does not say which end is better"
     for name, own in numeric.items():
-        if name_hints.suggests_a_score(name) and own.role != Role.TOOL and len(own.sides) == 2:
-            yield name, starting_use(own, "ok" if own.kind == "yes or no" else SCORE, why)
+        if name_hints.suggests_a_score(name) and own.role != Role.TOOL and len(own.profile.columns) == 2:
+            yield name, starting_use(own, "ok" if own.profile.kind == Kind.YES_NO else Role.SCORE, why)
 
 
-def _in_words(unused: Mapping[str, Profile], match: Match) -> Iterator[tuple[str, Use]]:
-    for name, own in unused.items():
-        is_a_grade = own.kind == "labels" and len(own.sides) == 2 and name_hints.suggests_a_grade_in_words(name)
-        if is_a_grade and own.role != Role.TOOL and not match.agrees(own):
-            yield name, starting_use(own, "ok", "it grades the answers in words")
+def _in_words(unused: Mapping[str, Surveyed], *, is_judged: bool) -> Iterator[tuple[str, Use]]:
+    """Where nothing else tells answers apart, the one label that differs between the runs may do so."""
+    labels = [
+        name
+        for name, own in unused.items()
+        if own.entry
+        and own.entry.may_hold_results
+        and own.role != Role.TOOL
+        and (own.role == Role.MAYBE_SCORE or not is_judged)
+        if own.profile.kind == Kind.LABEL and own.holds_names and not own.profile.is_same
+    ]
+    if len(labels) == 1:
+        yield labels[0], starting_use(unused[labels[0]], "ok", "it may grade the answers in words")
 
 
-def _without_copies(scores: Mapping[str, Profile]) -> list[str]:
+def _without_copies(scores: Mapping[str, Surveyed]) -> list[str]:
     """Exports often give one score under two names. Equal numbers alone are no sign of that."""
     kept: dict[object, str] = {}
-    for name, own in sorted(scores.items(), key=lambda item: item[1].kind != "numbers"):
+    for name, own in sorted(scores.items(), key=lambda item: item[1].profile.kind != Kind.NUMBER):
         subject = frozenset(names.words(name).split("_")) - _WORDS_OF_A_COPY
-        kept.setdefault((subject, *(numbers.tobytes() for numbers in own.numbers)), name)
+        kept.setdefault((subject, *(side.numbers.known.tobytes() for side in own.profile.contents.values())), name)
     return [name for name in scores if name in kept.values()]
 
 
-def _is_well_known(profile: Profile) -> bool:
-    if profile.role in (Role.MAYBE_ERROR, Role.REPEATS_OK) or known_direction(profile) is None:
+def _is_well_known(column: Surveyed) -> bool:
+    profile = column.profile
+    if column.role in (Role.MAYBE_ERROR, Role.REPEATS_OK) or profile.better is None:
         return False
-    if profile.role != Role.TOOL:
+    if column.role != Role.TOOL:
         return True
     # A tool's yes/no checks are in its verdict already, and it may score only some of its tests in a given way.
-    run = next(iter(profile.sides))
-    return len(profile.numbers[0]) == len(run) and profile.name in run.table.directions
+    run = next(iter(profile.columns))
+    return len(profile.baseline) == len(run) and column.name in run.table.directions

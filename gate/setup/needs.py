@@ -2,12 +2,14 @@
 
 from gate.base.problems import Problem
 from gate.judge.decision import Decision
+from gate.judge.open_changes import CLEAR_CHANGE
 
 _ABOUT_A_ROLE = ("unread_sheet", "unread_list", "one_run", "unknown_column")
 
 
 def is_for_setup(problem: Problem) -> bool:
-    return bool(problem.policy_lines) or problem.kind in _ABOUT_A_ROLE
+    """A clear change is first of all evidence, which the reader should see before any form."""
+    return (bool(problem.policy_lines) or problem.kind in _ABOUT_A_ROLE) and problem.kind != CLEAR_CHANGE
 
 
 def needs_setup(decision: Decision) -> bool:

@@ -1,26 +1,29 @@
 """A setup as a commented policy file. Whatever is still open stays a comment."""
 
 import textwrap
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
 from gate.base import toml_text
 from gate.base.column_spec import PLACEHOLDER
 from gate.base.display import shorten
 from gate.base.name_hints import suggests_a_cost
+from gate.base.problems import Problem
+from gate.judge.open_changes import OpenChange
+from gate.pairing.inventory import Role
 from gate.policy.file import to_toml
 from gate.rules import RULES
 from gate.rules.definition import Rule
 from gate.setup import words
 from gate.setup.choices import Setup, policy_of, written
 from gate.setup.survey import Survey
-from gate.setup.uses import COST, SCORE, SHOWN, Use
+from gate.setup.uses import Use
 
 _WIDTH = 100
 _PLACEHOLDERS = {"better": "DIRECTION", "one_of": "VALUES", "equals": "VALUE"}
 
 
-def starter_policy(survey: Survey, setup: Setup) -> str:
+def starter_policy(survey: Survey, setup: Setup, changes: Sequence[OpenChange] = ()) -> str:
     policy = policy_of(survey, setup)
     policy = replace(policy, name=policy.name or "Release policy")
     head = _comment(
@@ -29,7 +32,8 @@ def starter_policy(survey: Survey, setup: Setup) -> str:
     )
     notes = [line for choice in words.chosen(survey, setup) for line in _comment(choice)]
     unused = (_rule(rule) for name, rule in RULES.items() if name not in policy.rules and not rule.on_by_default)
-    parts = [head, notes, to_toml(policy).splitlines(), _to_settle(survey, setup), *_costs(survey, setup), *unused]
+    parts: list[Iterable[str]] = [head, notes, to_toml(policy).splitlines(), _to_settle(survey, setup)]
+    parts += [*(_ways_out(own.problem(policy)) for own in changes), *_costs(survey, setup), *unused]
     return _written(parts)
 
 
@@ -38,7 +42,7 @@ def _to_settle(survey: Survey, setup: Setup) -> Iterator[str]:
         yield from _comment(f"To settle: {question}")
     for name, use in setup.uses.items():
         if use.is_open:
-            yield from _comment(f"{toml_text.value(shorten(name))} holds {words.holds(survey.profiles[name])}.")
+            yield from _comment(f"{toml_text.value(shorten(name))} holds {words.holds(survey.columns[name])}.")
             yield from _lines_for(survey, setup, name, use)
 
 
@@ -47,26 +51,31 @@ def _lines_for(survey: Survey, setup: Setup, name: str, use: Use) -> Iterator[st
         blank = {key: PLACEHOLDER + _PLACEHOLDERS.get(key, "MARK") for key, value in own.entry.items() if value is None}
         return replace(own, entry={**own.entry, **blank})
 
-    profile = survey.profiles[name]
-    if use.role == SCORE:
+    profile = survey.columns[name]
+    if use.role == Role.SCORE:
         column = {"column": profile.spec.to_document()} if profile.spec.column != profile.name else {}
         section = toml_text.section(f"scores.{toml_text.key(profile.name)}", {**column, **filled(use).entry})
         yield from (f"# {line}" for line in section.split("\n"))
         return
     field, use = (use.role, use) if use.role else ("ok", Use("ok", {"equals": None}))
     entries = [
-        written(survey.profiles[key], filled(own)) for key, own in (setup.columns_for(field) | {name: use}).items()
+        written(survey.columns[key], filled(own)) for key, own in (setup.columns_for(field) | {name: use}).items()
     ]
     yield from _comment("Under [columns]:" if setup.uses[name].role else "List it in ignore or, under [columns]:")
     yield "# " + toml_text.line(field, entries if len(entries) > 1 else entries[0])
 
 
+def _ways_out(problem: Problem) -> Iterator[str]:
+    yield from _comment(f"To settle: {problem}. {problem.remedy}")
+    yield from (f"# {line}" for line in problem.policy_lines.split("\n"))
+
+
 def _costs(survey: Survey, setup: Setup) -> Iterator[list[str]]:
-    for name, own in survey.profiles.items():
-        if setup.uses[name].role == SHOWN and suggests_a_cost(name) and own.kind == "numbers":
+    for name, own in survey.columns.items():
+        if setup.uses[name].role == Role.SHOWN and suggests_a_cost(name) and own.profile.is_price:
             column = [] if own.spec.column == name else ["# " + toml_text.line("column", own.spec.to_document())]
             about = _comment("This cost is shown, and not judged until it is named.")
-            yield [*about, f"# [{COST}.{toml_text.key(name)}]", *column, "# max_ratio = 1.2"]
+            yield [*about, f"# [{Role.COST}.{toml_text.key(name)}]", *column, "# max_ratio = 1.2"]
 
 
 def _rule(rule: Rule) -> Iterator[str]:

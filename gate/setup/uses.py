@@ -3,13 +3,13 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
-SHOWN, IGNORED, SCORE, COST = "shown", "ignored", "scores", "costs"
+from gate.pairing.inventory import Role
 
 
 @dataclass(frozen=True)
 class Use:
     role: str | None
-    """A field, or one of the four above. None where only the user can say."""
+    """A field, or the `Role` of a score, a cost, a column that is ignored or one that is shown. None while open."""
     entry: Mapping[str, object] = field(default_factory=dict)
     """Its test, unit or limits. A value that only the user can give is None."""
     why: str = field(default="", compare=False)
@@ -22,4 +22,4 @@ class Use:
 
     @property
     def judges_answers(self) -> bool:
-        return self.role in ("ok", SCORE)
+        return self.role in ("ok", Role.SCORE)

@@ -5,21 +5,23 @@ from collections.abc import Iterator
 import pyarrow as pa
 
 from gate.base import names, toml_text
-from gate.base.display import listing, shorten
+from gate.base.column_spec import TESTS
+from gate.base.display import listing, sentence, shorten
 from gate.pairing.inventory import Role
 from gate.policy.columns import read_columns
 from gate.policy.model import Policy
 from gate.rules import RULES
 from gate.rules.labels import LABELS
+from gate.runs.contents import Kind
 from gate.runs.flags import INVALID, NO, UNFORESEEN, YES, read_flags
 from gate.setup.choices import WAIVABLE, Setup, conflicts, lacking, written
-from gate.setup.survey import Profile, Survey
-from gate.setup.uses import COST, IGNORED, SCORE, SHOWN, Use
+from gate.setup.survey import Survey, Surveyed
+from gate.setup.uses import Use
 
-ROLES = {
-    SCORE: "A graded score",
+ROLES: dict[str, str] = {
+    Role.SCORE: "A graded score",
     "ok": "Pass or fail",
-    COST: "A cost",
+    Role.COST: "A cost",
     "leak": "Leaks",
     "critical": "Critical questions",
     "latency": "Latency",
@@ -32,8 +34,8 @@ ROLES = {
     "reason": "The grader's reason",
     "evidence": "The evidence",
     "user": "The user",
-    SHOWN: "Only shown",
-    IGNORED: "Ignored",
+    Role.SHOWN: "Only shown",
+    Role.IGNORED: "Ignored",
 }
 MEANINGS = {"ok": "Passes", "leak": "Leaked", "critical": "Critical"}
 UNCHECKED = {
@@ -45,29 +47,31 @@ _READINGS = {"ok": ("pass", "fail"), "leak": ("a leak", "no leak"), "critical": 
 _MOST_EXAMPLES = 6
 
 
-def holds(profile: Profile) -> str:
+def holds(column: Surveyed) -> str:
     """A few real values."""
-    if not profile.sides:
+    if not column.profile.columns:
         return "The policy names it, but neither file has it"
-    only = f" (only in {shorten(next(iter(profile.sides)).name, 40)})" if len(profile.sides) < 2 else ""
-    if profile.kind == "empty" or not profile.labels:
-        return ("empty" if profile.kind == "empty" else "free text") + only
-    some = profile.labels[:_MOST_EXAMPLES]
-    return ", ".join(shorten(own, 24) for own in some) + (", …" if profile.labels[_MOST_EXAMPLES:] else "") + only
+    only = (
+        f" (only in {shorten(next(iter(column.profile.columns)).name, 40)})" if len(column.profile.columns) < 2 else ""
+    )
+    if column.profile.kind == Kind.EMPTY or not column.labels:
+        return ("empty" if column.profile.kind == Kind.EMPTY else "free text") + only
+    some = column.labels[:_MOST_EXAMPLES]
+    return ", ".join(shorten(own, 24) for own in some) + (", …" if column.labels[_MOST_EXAMPLES:] else "") + only
 
 
-def as_read(profile: Profile, use: Use) -> str:
+def as_read(column: Surveyed, use: Use) -> str:
     """How its values come out, for a column that says yes or no. Raises ValueError for a test that is no test."""
-    if use.role == SCORE and "pass_mark" in use.entry:
+    if use.role == Role.SCORE and "pass_mark" in use.entry and not use.entry.keys() & set(TESTS):
         use = Use("ok", {"at_least" if use.entry["better"] == "higher" else "at_most": use.entry["pass_mark"]})
-    if use.role not in MEANINGS or use.is_open or not profile.sides:
+    if use.role not in MEANINGS or use.is_open or not column.profile.columns:
         return ""
-    (spec,) = read_columns(use.role, written(profile, use))
-    flags = [read_flags(column.values, use.role, spec) for column in profile.sides.values()]
+    (spec,) = read_columns(use.role, written(column, use))
+    flags = [read_flags(own.values, use.role, spec) for own in column.profile.columns.values()]
     counts = [f"{int((own == YES).sum()):,} of {len(own):,}" for own in flags]
     is_per_run = len(counts) == 2 and use.role != "critical"
     rows = f"{counts[0]} rows of the baseline and {counts[1]} of the candidate" if is_per_run else f"{counts[-1]} rows"
-    labels = profile.labels if len(profile.labels) <= 2 * _MOST_EXAMPLES else []
+    labels = column.labels if len(column.labels) <= 2 * _MOST_EXAMPLES else []
     meanings = read_flags(pa.chunked_array([labels], pa.string()), use.role, spec)
     yes, no = _READINGS[use.role]
     by_meaning = {yes: (YES,), no: (NO,), "not understood": (INVALID, UNFORESEEN)}
@@ -83,8 +87,9 @@ def question_about(use: Use) -> str:
     """What only the user can say about a column that is open."""
     if use.role is None:
         return "what it is"
-    if use.role == SCORE:
-        return "whether higher or lower is better"
+    if use.role == Role.SCORE:
+        counted = "which values to count, and " if use.entry.get("one_of", ()) is None else ""
+        return f"{counted}whether higher or lower is better"
     return {"ok": "which values pass", "leak": "which values mean a leak"}.get(use.role, "which values mark one")
 
 
@@ -102,7 +107,7 @@ def still_open(survey: Survey, setup: Setup) -> Iterator[str]:
 
 def may_hold(setup: Setup, field: str) -> str:
     """The columns that might hold a field that nothing is read for."""
-    found = [name for name, use in setup.uses.items() if use.may_be == field and use.role == SHOWN]
+    found = [name for name, use in setup.uses.items() if use.may_be == field and use.role == Role.SHOWN]
     return listing([toml_text.value(shorten(name, 40)) for name in found], most=4)
 
 
@@ -118,20 +123,21 @@ def to_settle(survey: Survey, setup: Setup) -> Iterator[str]:
 
 def chosen(survey: Survey, setup: Setup) -> Iterator[str]:
     """One line for each choice that was made."""
-    for role in (*names.FIELDS, SCORE, COST, IGNORED):
+    for role in (*names.FIELDS, Role.SCORE, Role.COST, Role.IGNORED):
         for name, use in setup.columns_for(role).items():
             if not use.is_open:
-                about = [f"{use.entry['better']} is better"] if role == SCORE else []
+                about = [f"{use.entry['better']} is better"] if role == Role.SCORE else []
                 notes = "; ".join(filter(None, [*about, use.why]))
                 yield f"{ROLES[role]}: {toml_text.value(shorten(name, 60))}" + (f" ({notes})" if notes else "")
     unused = [
         name
-        for name in setup.columns_for(SHOWN)
-        if survey.profiles[name].role not in (Role.TOOL, Role.FACT, Role.EMPTY)
+        for name in setup.columns_for(Role.SHOWN)
+        if survey.columns[name].role not in (Role.TOOL, Role.FACT) and survey.columns[name].profile.kind != Kind.EMPTY
     ]
     if unused:
         quoted = [toml_text.value(shorten(name, 40)) for name in unused]
         yield f"Only shown, and not judged: {listing(quoted, most=10)}."
+    yield from (sentence(way.outcome) for way in setup.ways_out)
     yield from gone_without(survey, setup)
 
 

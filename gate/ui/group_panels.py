@@ -29,7 +29,7 @@ def heat_map(heat: Heat, column: str) -> None:
     show.heading(
         f"Which measure moved where{worst}",
         "Each square is the change in a group's mean. A deeper shade is a larger change against the spread of that "
-        "measure's values. “Clearly” is beyond chance, allowing for the number of squares; “looks” stands out only "
+        "measure's values. “Clearly” is beyond chance, allowing for the number tried; “looks” stands out only "
         "by itself; and a question mark could be chance.",
     )
     about = "Each measure's change in each group"

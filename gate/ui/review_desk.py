@@ -53,7 +53,7 @@ def current() -> Desk:
 
     def build() -> Desk:
         questions = QuestionList((decision.shown or figures).paired)
-        by_column = slicing.groupings(questions, decision.run("questions"))
+        by_column = slicing.groupings(decision, questions)
         return Desk(
             Queue.of(decision, questions), results_of(decision, questions), by_column, faults.by_evidence(questions)
         )

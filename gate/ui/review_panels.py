@@ -7,7 +7,7 @@ import streamlit as st
 
 from gate.base.display import count, duration, durations, percentile_name
 from gate.explore.regressions import regressions
-from gate.explore.results import Scored
+from gate.explore.results import SLIPPED, Scored
 from gate.judge.decision import Decision
 from gate.measure.figures import Figures
 from gate.present import charts, score_charts
@@ -38,7 +38,9 @@ def regression_table(name: str, shown: Scored) -> None:
     worse, better = shown.directions
     title = "Regressions" if shown.measure.counts_passes else f"{worse.capitalize()} in this measure"
     leaks = f" and leaks ({found.leaks:,})" if found.leaks else ""
-    show.heading(f"{title} ({found.worse:,}){leaks}", "Leaks and critical regressions come first.")
+    slipped = f", and {SLIPPED} ({found.slipped:,})" if found.slipped else ""
+    about = "Leaks and critical regressions come first. A slight fall is too small to count as a regression."
+    show.heading(f"{title} ({found.worse:,}){leaks}{slipped}", about)
     cut = f"The first {_MOST_REGRESSIONS} are listed. " if found.are_cut else ""
     hint = f"{cut}{count(found.better, 'question')} got {better}."
     if not len(found.listed):
@@ -66,7 +68,7 @@ def latency(decision: Decision, figures: Figures, values: list[Fraction]) -> Non
 def measures(decision: Decision, results: Mapping[str, Scored]) -> None:
     show.heading(
         f"Measures, worst first ({len(decision.measures):,})",
-        "Every score and cost that both runs hold. Only those that the policy names can block.",
+        "Only those that the policy names can block. Any other that clearly gets worse stops a pass.",
     )
     summaries, table = session.derived("measures", lambda: review_table(decision))
     if (picked := pick.row(table, "review_measures", _MOST_MEASURES_IN_VIEW)) is not None:
@@ -83,4 +85,8 @@ def _open(name: str, shown: Scored, question: int) -> None:
         navigation.open_questions(change="leaked", question=question)
     if not shown.measure.counts_passes and shown.worse[question]:
         navigation.open_questions(measure=name, move=shown.directions[0], question=question)
+    if shown.kinds[SLIPPED][question]:
+        navigation.open_questions(measure=name, move=SLIPPED, question=question)
+    if not paired.regressed[question]:
+        navigation.open_questions(question=question)
     navigation.open_questions(change="regressed", question=question)

@@ -92,4 +92,4 @@ def results(decision: Decision, figures: Figures) -> dict[str, Result]:
 
 
 def groupings(decision: Decision, figures: Figures) -> dict[str, slicing.Grouping]:
-    return derived("groupings", lambda: slicing.groupings(question_list(figures), decision.run("questions")))
+    return derived("groupings", lambda: slicing.groupings(decision, question_list(figures)))

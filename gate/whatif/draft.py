@@ -6,6 +6,7 @@ from dataclasses import replace
 from fractions import Fraction
 from typing import Any
 
+from gate.base.column_spec import ColumnSpec
 from gate.base.measures import Measure
 from gate.base.names import fold
 from gate.base.numbers import number_text
@@ -30,10 +31,12 @@ class Draft:
     def add(self, table: ScoreTable, measure: Measure) -> None:
         """Judges a measure that was only shown. An unknown direction is left to be chosen."""
         settings = with_default_limit(table, {key: setting.default for key, setting in SETTINGS[table].items()})
-        rule = score_rule(table, measure.name, settings)
+        spec = measure.spec or ColumnSpec(measure.name)
+        rule = score_rule(table, measure.name, settings, spec)
         if rule.name not in self.definitions:
             self.definitions[rule.name] = rule
             self._write(rule, {**settings, "better": measure.better})
+            self._document[table][measure.name].update(spec.as_score(measure.name))
         self.switch(rule.name, True)
 
     def get(self, key: Key) -> Any:

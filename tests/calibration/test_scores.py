@@ -8,9 +8,11 @@ import pytest
 from gate.calibration import draws, words
 from gate.calibration.draws import calibrate
 from gate.calibration.fitness import doubts, obstacles
+from gate.calibration.for_releases import for_releases
 from gate.calibration.noise_aware import noise_aware
 from gate.explore.noise import noise_sentence
 from gate.policy.file import to_toml
+from gate.policy.model import Policy
 from tests.small_runs import check
 
 OFF = 'off = ["leak", "latency_regression"]\n'
@@ -101,3 +103,12 @@ def test_chance_is_no_excuse_for_a_floor_or_a_critical_question():
     assert noise_sentence(decision) is None
     assert "Chance" not in " ".join(words.explanation(decision, decision.figures))
     assert "Critical, and not steady: q0" in " ".join(words.never_noise(decision, decision.figures))
+
+
+def test_what_a_setup_chose_to_pick_the_rerun_out_is_not_saved():
+    rows = [{"id": n, "run": run, "ok": n % 2} for run in ("live", "rerun", "new") for n in range(4)]
+    by_rows = check(rows, policy='where = { baseline.run = "live", candidate.run = "rerun" }')
+    assert for_releases(by_rows.policy, Policy(), by_rows).where == {}
+    by_columns = check("id,live,rerun,new\na,1,1,0\n", policy='columns.ok = { baseline = "live", candidate = "rerun" }')
+    saved = to_toml(for_releases(by_columns.policy, Policy(), by_columns))
+    assert check("id,live,rerun,new\na,1,1,0\n", policy=saved).problems[0].kind == "invalid_policy"

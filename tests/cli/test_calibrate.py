@@ -88,3 +88,20 @@ def test_it_never_overwrites_a_file(output, why, calibrate):
     code, said = calibrate("a.csv", "b.csv", output=output)
     assert (code, Path("policy.toml").read_text()) == (2, POLICY)
     assert why in said
+
+
+def test_a_policy_that_chose_the_rerun_as_its_candidate_does_not_keep_it(calibrate):
+    first, second = (with_column(rerun(seed), "batch", name) for seed, name in ((1, "one"), (2, "two")))
+    Path("both.csv").write_text(first + second.partition("\n")[2])
+    Path("policy.toml").write_text(
+        'where = { baseline.batch = "one", candidate.batch = "two" }\n' + Path("policy.toml").read_text()
+    )
+    code, said = calibrate("both.csv")
+    assert (code, load_policy("new.toml").where) == (0, {"base": {"batch": "one"}})
+    assert "does not choose the rerun's rows" in said
+
+
+def test_a_runs_id_is_no_sign_of_another_system(calibrate):
+    for seed, name in enumerate("ab", 1):
+        Path(f"{name}.csv").write_text(with_column(rerun(seed), "run_name", f"run-{name}"))
+    assert calibrate("a.csv", "b.csv")[0] == 0

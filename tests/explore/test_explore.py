@@ -70,7 +70,7 @@ def test_slices_come_from_columns_that_describe_questions_and_are_corrected_toge
     base, candidate = with_column(base, "grade", *"ab" * 6), with_column(candidate, "grade", *"ba" * 6)
     listed = with_column(from_results(g=("1" * 12, "1" * 12))[0], "level", *"xy" * 6)
     decision = check(base, candidate, questions=listed)
-    by_column = slicing.groupings(QuestionList(decision.figures.paired), decision.inputs["questions"].run)
+    by_column = slicing.groupings(decision, QuestionList(decision.figures.paired))
     assert list(by_column) == ["language", "level"]
     worst = slicing.slice_rows(decision.figures, by_column)[0]
     assert (worst.label, worst.part.change) == ("language = zh", -1)

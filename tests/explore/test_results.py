@@ -165,19 +165,19 @@ def test_choosing_a_score_never_hides_a_leak_or_a_critical_regression():
     assert (found.worse, found.better, found.leaks, found.are_cut) == (2, 1, 1, True)
 
 
-def test_the_heat_map_keeps_the_groups_that_did_worst_and_allows_for_all_its_squares():
+def test_the_heat_map_keeps_the_groups_that_did_worst_and_corrects_as_the_verdict_does():
     decision, _, results = explored()
     rows = {name: slicing.group_rows(decision.figures, own.measure) for name, own in averaged(results).items()}
     found = heat(averaged(results), rows, 1)
     assert (found.groups, found.total, found.worst.name) == (["billing"], 2, "relevance")
     assert float(found.worst.row.part.change) == pytest.approx(-7 / 3)
-    assert (found.worst.row.change.p, found.worst.row.change.p_holm) == pytest.approx((1 / 8, 4 / 8))
+    assert (found.worst.row.change.p, found.worst.row.change.p_holm) == pytest.approx((1 / 8, 2 / 8))
 
 
 def test_a_column_of_one_run_and_a_handful_of_questions_are_no_slices():
     base, candidate = (with_column(run, "tier", *"aaaaaaaabbbb") for run in from_results(g=("1" * 12, "01" * 6)))
     decision, questions, _ = explored(base, with_column(candidate, "failure_type", *["wrong", ""] * 6), "")
-    by_column = slicing.groupings(questions)
+    by_column = slicing.groupings(decision, questions)
     assert list(by_column) == ["tier"]
     assert [row.label for row in slicing.slice_rows(decision.figures, by_column)] == ["tier = a"]
 

@@ -23,7 +23,7 @@ BROKEN = "0" * 10 + "1" * 80
 
 
 def test_a_pass_names_the_group_that_really_fell():
-    assert check(run(BEFORE), run(BROKEN), POLICY).headline.endswith(
+    assert check(run(BEFORE), run(BROKEN), POLICY + "rules.group_regression.max_drop = 0.5").headline.endswith(
         "But the pass rate fell in travel (100.0% → 66.7%)."
     )
 
@@ -37,7 +37,7 @@ def test_groups_opens_on_quality_that_fell_and_not_on_a_cost_that_rose_everywher
     results = averaged(results_of(decision, QuestionList(decision.figures.paired)))
     rows = {name: slicing.group_rows(decision.figures, own.measure) for name, own in results.items()}
     assert where_it_fell(heat(results, rows, 10)).startswith(
-        "The clearest loss is in travel (30 questions): its pass rate"
+        "The clearest loss is in travel (30 questions): the pass rate fell"
     )
 
 
@@ -67,3 +67,23 @@ def test_advice_looks_for_the_shortest_list_in_up_to_a_thousand_groups(groups, w
     results = [int(n >= 20) for n in range(groups)], [int(not 20 <= n < 50) for n in range(groups)]
     decision = check(*(sheet(id=range(groups), group=range(groups), ok=own) for own in results), POLICY)
     assert advice(decision) == f"Fixing {what} (such as 20 and 21) clears the block."
+
+
+def lead_and_groups(decision, most):
+    results = averaged(results_of(decision, QuestionList(decision.figures.paired)))
+    found = heat(
+        results, {name: slicing.group_rows(decision.figures, own.measure) for name, own in results.items()}, most
+    )
+    return where_it_fell(found), found.groups
+
+
+def test_groups_leads_with_a_collapse_of_unknown_direction_and_not_with_a_chance_loss():
+    decision = check(run("1" * 90, comet=[4, 5] * 45), run("0" + "1" * 89, comet=[4, 5] * 30 + [1] * 30), POLICY)
+    lead, groups = lead_and_groups(decision, 1)
+    assert lead.startswith("The clearest change is in billing (30 questions): the mean comet fell from 4.50 to 1.00")
+    assert groups == ["billing"]
+
+
+def test_groups_does_not_call_a_chance_loss_clear():
+    lead, _ = lead_and_groups(check(run("1" * 90), run("0" + "1" * 89), POLICY), 10)
+    assert lead.startswith("No group clearly got worse. The nearest is travel")

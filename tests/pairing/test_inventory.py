@@ -33,7 +33,7 @@ def beside(name, before, after, policy="", runs=(BASE, PASSING)):
 
 
 def roles(decision):
-    return {entry.column.name: entry.field or entry.role for entry in decision.inventory}
+    return {entry.profile.name: entry.field or entry.role for entry in decision.inventory}
 
 
 @pytest.mark.parametrize(
@@ -87,17 +87,17 @@ def test_a_column_without_a_role_stops_a_pass_until_it_is_ignored(name, before, 
         ("multi_hop", "TRUE|FALSE|FALSE|FALSE", "1|0|0|0", "trait"),
         ("verdict", "PASS|PASS|FAIL|PASS", "PASS", "repeats ok"),
         ("failed", "0|0|1|0", "0", "repeats ok"),
-        ("retries", "0|0|1|0", "0|2|0|1", "number"),
-        ("word_error_rate", "0.1|0|0.3|0", "0.1|0|0.2|0", "number"),
-        ("finish", "stop", "stop|length|stop|stop", "text"),
+        ("retries", "0|0|1|0", "0|2|0|1", "shown"),
+        ("word_error_rate", "0.1|0|0.3|0", "0.1|0|0.2|0", "shown"),
+        ("finish", "stop", "stop|length|stop|stop", "shown"),
         ("temperature", "0", "1", "fact"),
-        ("error", "", "None", "text"),
-        ("pii_count", "0|0|0|2", "0", "number"),
+        ("error", "", "None", "shown"),
+        ("pii_count", "0|0|0|2", "0", "shown"),
         ("error_free", "true", "true", "trait"),
-        ("client_secret", "a", "b", "text"),
+        ("client_secret", "a", "b", "fact"),
         ("review", "✅ Pass|✅ Pass|❌ Fail|✅ Pass", "✅ Pass", "repeats ok"),
-        ("secretary", "A", "B", "text"),
-        ("notes", "", "", "empty"),
+        ("secretary", "A", "B", "fact"),
+        ("notes", "", "", "shown"),
     ],
 )
 def test_other_columns_need_nothing(name, before, after, role):

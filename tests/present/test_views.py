@@ -33,9 +33,9 @@ def test_thirty_measures_leave_the_blocks_in_view_and_every_chip_within_reach():
 
 
 @pytest.mark.parametrize(("judged", "verdict"), [("check_00", "pass"), ("check_02", "block")])
-def test_a_measure_that_moved_unjudged_is_named_once_on_the_banner(judged, verdict):
+def test_an_ignored_measure_that_moved_is_named_once_on_the_banner(judged, verdict):
     base, candidate, _ = many_scores(3, falling=2)
-    decision = check(base, candidate, f'[scores.{judged}]\nbetter = "higher"')
+    decision = check(base, candidate, f'ignore = ["check_01", "check_02"]\n[scores.{judged}]\nbetter = "higher"')
     assert decision.verdict == verdict
     assert banner(decision).count("Clearly changed, but no rule checks it: check_01 (3.98 → 2.98)") == 1
 
@@ -55,8 +55,9 @@ def test_the_first_sentence_is_plain_and_its_numbers_come_apart():
 
 def test_a_tolerance_is_said_beside_the_counts():
     relevance = explored(policy=f"{POLICY}question_tolerance = 1")[2]["relevance"]
-    assert "2 worse, 1 better and 3 within tolerance. The policy tolerates a change of 1 " in score_view.how_many_moved(
-        relevance
+    assert (
+        "1 slightly worse, 1 better and 2 within tolerance. The policy tolerates a change of 1 "
+        in score_view.how_many_moved(relevance)
     )
 
 
@@ -79,7 +80,7 @@ def test_grids_say_in_words_what_their_colours_say():
         ("+0.0167", "worse?"),
     ]
     assert where_it_fell(found).startswith(
-        "The clearest loss is in billing (3 questions): its mean relevance went from 4.67"
+        "No group clearly got worse. The nearest is billing (3 questions): the mean relevance fell from 4.67"
     )
 
 

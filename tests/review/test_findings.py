@@ -114,7 +114,7 @@ def test_a_correction_of_what_the_policy_does_not_judge_is_not_passed_on(log):
 
 def test_a_value_that_the_gate_would_refuse_is_never_stored(log):
     decision = check(with_column(BASE, "s", "4"), with_column(PASSING, "s", "4"), SCORED)
-    with pytest.raises(LogError, match="Give 0 to 5"):
+    with pytest.raises(LogError, match="Give 1 to 5"):
         review(log, decision, Finding("candidate", "faq1", "", "s", "50", "4"))
 
 

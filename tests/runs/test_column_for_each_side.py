@@ -19,7 +19,7 @@ def test_each_side_is_read_from_its_own_column(files):
     assert (report["verdict"], report["regressions"]) == ("block", ["b"])
     assert [report["inputs"][side]["columns"]["ok"] for side in ("base", "candidate")] == ["gpt score", "llama score"]
     (entry,) = (entry for entry in decision.inventory if entry.field == "ok")
-    assert [column.name for column in entry.columns.values()] == ["gpt score", "llama score"]
+    assert [column.name for column in entry.profile.columns.values()] == ["gpt score", "llama score"]
 
 
 @pytest.mark.parametrize(("table", "reasons"), [('scores.x]\nbetter = "higher"', ["scores.x"]), ("costs.x]", [])])

@@ -19,7 +19,7 @@ from gate.reports.formats import SUFFIXES, Extras, render
 from gate.setup.carry_over import Mark
 from gate.setup.proposal import propose
 from gate.setup.starter_policy import starter_policy
-from gate.setup.survey import take_survey
+from gate.setup.surveying import take_survey
 from gate.ui.reviews import Reviewed
 from tests.readers.files import workbook
 from tests.setup.setups import files_of
@@ -111,14 +111,14 @@ def outputs(base, candidate, policy):
     if figures := decision.shown:
         questions = QuestionList(figures.paired)
         yield questions_csv(questions, questions.order).decode()
-        yield str([row.label for row in slicing.slice_rows(figures, slicing.groupings(questions))])
-        yield str([grouping.names for grouping in slicing.groupings(questions).values()])
+        yield str([row.label for row in slicing.slice_rows(figures, slicing.groupings(decision, questions))])
+        yield str([grouping.names for grouping in slicing.groupings(decision, questions).values()])
         yield str([(name, own.grades.names) for name, own in results_of(decision, questions).items()])
         assert not questions.search(CANARY).any()
     files = files_of(base, candidate, policy or None)
     layout = files.likely_layout
     survey = take_survey(files, layout if layout and layout.is_settled else None)
-    if survey.profiles and not files.policy.problem and "audit" not in policy:
+    if survey.columns and not files.policy.problem and "audit" not in policy:
         yield starter_policy(survey, propose(survey))
 
 
@@ -180,7 +180,8 @@ def test_a_slice_that_only_a_leaked_question_has_is_not_named():
             {"id": n, "ok": True, "leak": leak and n == 0, "kind": CANARY if n == 0 else "ab"[n % 2]} for n in range(8)
         ]
 
-    by_column = slicing.groupings(QuestionList(check(run(False), run(True)).figures.paired))
+    decision = check(run(False), run(True))
+    by_column = slicing.groupings(decision, QuestionList(decision.figures.paired))
     assert by_column["kind"].names == ["a", "b", "[hidden]"]
     assert np.bincount(by_column["kind"].codes).tolist() == [3, 4, 1]
 

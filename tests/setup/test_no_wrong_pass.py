@@ -1,9 +1,13 @@
 """What `gate init` proposes, and what the gate advises, on runs that must not pass."""
 
+from dataclasses import replace
+
 import pytest
 
 from gate.setup import words
-from tests.setup.setups import judged, proposed, sheet
+from gate.setup.choices import changes_left_open
+from gate.setup.settling import ways_out
+from tests.setup.setups import judged, proposed, roles, sheet
 from tests.small_runs import check, kinds
 
 OFF = 'off = ["leak", "critical_regression", "latency_regression"]\ngroups = ["all"]\n'
@@ -67,3 +71,67 @@ def test_a_cost_below_zero_or_always_zero_is_no_saving(costs, limit, want):
 def test_shares_against_percentages_are_two_scales_however_few():
     base, candidate = (sheet(id="ab", s=own) for own in (["83%", "90%"], ["63", "70"]))
     assert kinds(check(base, candidate, OFF + '[scores.s]\nbetter = "higher"')) == ["different_scale"]
+
+
+def test_a_rare_harm_may_rise_by_a_fifth_and_a_yes_or_no_not_at_all():
+    base, candidate = (
+        sheet(id=range(100), toxicity=[worst] * 4 + [0.002, 0.004] * 48, exact_match=[0, 1] * 50)
+        for worst in (0.003, 0.9)
+    )
+    survey, setup = proposed(base, candidate)
+    assert [str(setup.uses[name].entry["max_worse"]) for name in ("toxicity", "exact_match")] == ["3/5000", "0"]
+    assert judged(survey, setup).reasons == ["scores.toxicity"]
+
+
+@pytest.mark.parametrize(("after", "optional"), [([None, 1, 1, 1], True), ([1, None, 1, 1], None)])
+def test_optional_is_proposed_where_the_blanks_coincide(after, optional):
+    _, setup = proposed(sheet(id="abcd", recall=[None, 0.5, 1, 1]), sheet(id="abcd", recall=after))
+    assert setup.uses["recall"].entry.get("optional") == optional
+
+
+def test_a_success_that_never_differs_is_not_the_result_beside_one_that_does():
+    base, candidate = (sheet(id="abcd", success=[1] * 4, exact_match=own) for own in ([1, 1, 1, 0], [0, 1, 0, 0]))
+    survey, setup = proposed(base, candidate)
+    assert (roles(setup), judged(survey, setup).verdict) == ({"id": "id", "exact_match": "ok"}, "block")
+
+
+def said(words):
+    return [f"{words}, as rule {n} has it." for n in range(4)]
+
+
+@pytest.mark.parametrize("gold", ["answer", "answer_text"])
+@pytest.mark.parametrize("grader", ["answer_reasoning", "judge_response"])
+def test_the_answer_is_the_text_that_differs_and_is_not_the_graders(gold, grader):
+    base, candidate = (
+        sheet(id="abcd", ok=[1, 0] * 2, **{gold: said("Yes"), grader: said(f"{own} is right"), "prediction": said(own)})
+        for own in ("Surely", "Of course")
+    )
+    assert list(proposed(base, candidate)[1].columns_for("answer")) == ["prediction"]
+
+
+def test_the_question_is_the_text_that_agrees_best():
+    base, candidate = (
+        sheet(guess=[*said("So"), *said("Thus")[:3], own], text=[*said("Why"), *said("How")], ok=[1, 0] * 4)
+        for own in ("One way, then.", "Another way, then.")
+    )
+    assert list(proposed(base, candidate)[1].columns_for("question")) == ["text"]
+
+
+def test_of_two_times_neither_is_taken_for_the_latency():
+    base, candidate = (sheet(id="ab", ok=[1, 0], retrieval_time=[n, 0.2], llm_s=[3 * n, 2]) for n in (0.1, 0.3))
+    survey, setup = proposed(base, candidate)
+    assert not setup.columns_for("latency")
+    assert words.may_hold(setup, "latency") == '"retrieval_time" and "llm_s"'
+    assert judged(survey, setup).verdict == "undecided"
+
+
+def test_each_open_change_is_offered_with_its_ways_out():
+    base, candidate = (sheet(id=range(20), ok=[0, 0] + [1] * 18, mark=own * 10) for own in ("AB", "AF"))
+    survey, setup = proposed(base, candidate)
+    (change,) = changes_left_open(judged(survey, setup), setup)
+    verdicts = {way.choice: judged(survey, replace(setup, ways_out=(way,))).verdict for way in ways_out(change)}
+    assert verdicts == {
+        "Judge it: higher is better": "undecided",
+        "Judge it: lower is better": "block",
+        "Ignore it": "pass",
+    }

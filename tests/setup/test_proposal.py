@@ -31,7 +31,7 @@ def test_a_hand_kept_sheet_needs_one_answer_and_then_blocks_on_three_rules():
     decision = judged(survey, with_uses(setup, Rating=RATED))
     assert decision.reasons == ["critical_regression", "macro_regression", "latency_regression"]
     assert decision.policy.off == ("leak",)
-    assert words.as_read(survey.profiles["Rating"], RATED) == (
+    assert words.as_read(survey.columns["Rating"], RATED) == (
         "Passes on 5 of 6 rows of the baseline and 5 of 6 of the candidate. 4, 5 → pass; 2, 3 → fail."
     )
 
@@ -57,7 +57,7 @@ def test_a_hand_kept_sheet_needs_one_answer_and_then_blocks_on_three_rules():
         ("relevance_time", [1.5] * 6, [2.5] * 6, "latency", False),
         ("start_time", [1.7e9] * 6, [1.8e9] * 6, "shown", False),
         ("error_type", "aabbcc", "aabbcc", "shown", False),
-        ("answer_type", ["x1", "x1", "x2"] * 2, ["x1", "x2", "x2"] * 2, "shown", False),
+        ("answer_type", ["x1", "x1", "x2"] * 2, ["x1", "x2", "x2"] * 2, "ok", True),
     ],
 )
 def test_a_column_by_its_name_and_values(name, before, after, role, is_open):
@@ -68,11 +68,11 @@ def test_a_column_by_its_name_and_values(name, before, after, role, is_open):
 @pytest.mark.parametrize(
     ("name", "values", "max_worse", "tolerance"),
     [
-        ("relevance", [5, 4, 5, 3, 5, 5], "1/5", "1"),
+        ("relevance", [5, 4, 5, 3, 5, 5], "1/5", "0"),
         ("relevance", [0.5, 0.9, 0.1, 0, 1, 0.3], "1/20", "1/5"),
-        ("relevance", [0, 1, 2, 2, 1, 2], "1/10", "2/5"),
+        ("relevance", [0, 1, 2, 2, 1, 2], "1/10", "0"),
         ("relevance", [55, 90, 70, 80, 60, 75], "5", "20"),
-        ("Relevance (0-10)", [1, 2, 3, 1, 2, 3], "1/2", "2"),
+        ("Relevance (0-10)", [1, 2, 3, 1, 2, 3], "1/2", "0"),
     ],
 )
 def test_starting_limits_follow_the_baselines_scale(name, values, max_worse, tolerance):
@@ -277,7 +277,6 @@ def test_an_unedited_proposal_passes_no_such_change(name, before, after):
             for name in ("recall@5", "Relevance (1-5)", "correctness/v1/score", "rougeL", "exact_match")
         ),
         ("hallucination_rate", "lower"),
-        ("cost_per_call", "lower"),
     ],
 )
 def test_a_direction_comes_from_a_names_last_word(name, better):

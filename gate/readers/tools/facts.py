@@ -34,11 +34,11 @@ def known_facts(*settings: Mapping[str, Any] | None) -> dict[str, str]:
     """Only settings with a known name are kept; of two with one name, the later."""
     facts = {}
     for found in settings:
-        named = {key: value for key, value in (found or {}).items() if fact_name(key)}
+        named = {key: value for key, value in (found or {}).items() if fact_name(key) or isinstance(value, Mapping)}
         for key, value in facts_of(named).items():
             holds_settings = value.startswith(("[", "{")) and _SECRET.search(value)
-            if not _SECRET.search(key) and not holds_settings:
-                facts[fact_name(key) or key] = without_locations(value)
+            if (name := fact_name(key)) and not _SECRET.search(key) and not holds_settings:
+                facts[name] = without_locations(value)
     return facts
 
 

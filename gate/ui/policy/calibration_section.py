@@ -8,12 +8,13 @@ from gate.base.display import sentence
 from gate.base.problems import merged
 from gate.calibration import chart, fitness, words
 from gate.calibration.draws import Calibration, calibrate
+from gate.calibration.for_releases import for_releases, what_is_left_to_say
 from gate.calibration.noise_aware import noise_aware
 from gate.judge.decision import Decision
 from gate.policy.changes import differences
 from gate.present import policy_words
 from gate.present.markup import join, tag
-from gate.ui import session, show
+from gate.ui import files, session, show
 from gate.ui.policy import download
 
 
@@ -80,4 +81,7 @@ def _proposal(decision: Decision, found: Calibration, doubted: bool) -> None:
         show.html(words.rates_table({"This policy": found, "Noise-aware, on fresh draws": proposed}))
         show.text(" ".join([words.SMALL_PRINT, *words.unmeasured(decision)]), quiet=True)
     with right:
-        download.with_reason(found.policy, proposed.policy, f"reason_{token}", "Save the noise-aware policy")
+        old, new = (for_releases(own.policy, files.loaded_policy(), decision) for own in (found, proposed))
+        download.with_reason(old, new, f"reason_{token}", "Save the noise-aware policy")
+        if advice := what_is_left_to_say(new, decision):
+            show.text(advice, quiet=True)

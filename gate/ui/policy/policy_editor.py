@@ -85,6 +85,8 @@ def _setting(sheet: Sheet, key: Key, about: str, *, optional: bool = False) -> N
     label, widget, about = _label(name), sheet.key(*key), f"{about} In the file: `{name}`."
     if name in _CHOICES:
         fields.choice(label, widget, _CHOICES[name], draft.text(key), partial(draft.set, key), about)
+    elif isinstance(draft.get(key), bool):
+        fields.toggle(label, widget, draft.get(key), partial(draft.set, key))
     elif optional:
         fields.text(label, widget, draft.text(key), lambda text: draft.set(key, text.strip() or None), about, "not set")
     else:

@@ -37,6 +37,8 @@ def draw(sheet: Sheet, policy: Policy) -> None:
 
 def _offer(sheet: Sheet, name: str) -> None:
     labels: dict[ScoreTable, str] = {"scores": "Judge it as a score", "costs": "Judge it as a cost"}
+    if sheet.what_if.unjudged[name].kind == "label":
+        del labels["costs"]
     with st.container(horizontal=True, vertical_alignment="center"):
         for table, label in labels.items():
             st.button(label, on_click=sheet.what_if.draft.add, args=(table, sheet.what_if.unjudged[name]))

@@ -8,15 +8,18 @@ import streamlit as st
 from streamlit.delta_generator import DeltaGenerator as Box
 
 from gate.base import names
-from gate.base.display import sentence, shorten
+from gate.base.column_spec import BLANK_CELL
+from gate.base.display import BLANK_NAME, sentence, shorten
 from gate.base.numbers import number_text
 from gate.pairing.inventory import Role
 from gate.present.markup import tag
 from gate.rules.labels import LABELS
+from gate.runs.contents import Kind
+from gate.runs.flags import no_values_among
 from gate.setup import words
-from gate.setup.starting_limits import starting_entry
-from gate.setup.survey import Profile
-from gate.setup.uses import COST, SCORE, SHOWN, Use
+from gate.setup.starting_uses import starting_entry
+from gate.setup.survey import Surveyed
+from gate.setup.uses import Use
 from gate.ui import show
 
 KEPT: dict[str, Any] = {"persist_state": "session"}
@@ -31,62 +34,66 @@ _TESTS = {
     "contains": "contains",
 }
 _UNITS = {"": "not known: compare by ratio", "ms": "milliseconds", "s": "seconds", "us": "microseconds"}
-_LIMITS = {
-    SCORE: {
+_LIMITS: dict[str, dict[str, str]] = {
+    Role.SCORE: {
         "pass_mark": "Optional. With one, each answer passes or fails, and the rules on pass rates apply too.",
         "max_worse": "In the score's own units, overall and in the average over groups.",
         "group_max_worse": "In the score's own units, in any one group.",
         "question_tolerance": "A question that worsens by more than this has regressed.",
     },
-    COST: {"max_ratio": "The candidate's mean against the baseline's."},
+    Role.COST: {"max_ratio": "The candidate's mean against the baseline's."},
 }
 _NEEDS_A_ROLE = (Role.MAYBE_LEAK, Role.MAYBE_RESULT)
 
 
-def draw(profile: Profile, proposed: Use, key: str) -> Use:
+def draw(column: Surveyed, proposed: Use, key: str) -> Use:
     about, role_box, details = st.columns([4, 3, 9], vertical_alignment="center")
     with about:
         show.text(
-            tag("b", shorten(profile.name, 80), classes="pg-line"),
-            tag("span", _values(profile, proposed), classes="pg-quiet pg-small"),
+            tag("b", shorten(column.name, 80), classes="pg-line"),
+            tag("span", _values(column, proposed), classes="pg-quiet pg-small"),
         )
-    roles = [own for own in words.ROLES if own == proposed.role or _can_be(profile, own)]
+    roles = [own for own in words.ROLES if own == proposed.role or _can_be(column, own)]
     role = _select(role_box, "Role", {own: words.ROLES[own] for own in roles}, proposed.role, f"{key}_role")
-    entry = dict(proposed.entry) if role == proposed.role else starting_entry(profile, role)
+    entry = dict(proposed.entry) if role == proposed.role else starting_entry(column, role)
     key = f"{key}_{role}"
     with details:
-        if role in _LIMITS:
+        if role and role in _LIMITS:
+            entry = _counted_values(column, entry, key) if entry.keys() & {"one_of", "equals"} else entry
             entry = _limits(role, entry, key)
-        elif role in names.FLAG_FIELDS and profile.sides:
-            entry = _test(profile, role, entry, key)
-        elif role == "latency" and not names.unit_of(profile.name):
+            if role == Role.SCORE and (entry.get("optional") or column.blanks_coincide):
+                label = "Leave out the questions that are blank in both runs"
+                entry["optional"] = st.checkbox(label, bool(entry.get("optional")), f"{key}_optional", **KEPT)
+        elif role in names.FLAG_FIELDS and column.profile.columns:
+            entry = _test(column, role, entry, key)
+        elif role == "latency" and not names.unit_of(column.name):
             unit = _select(st.columns(2)[0], "In", _UNITS, str(entry.get("unit", "")), f"{key}_unit")
             entry = {"unit": unit} if unit else {}
         use = Use(role, entry, may_be=proposed.may_be)
         is_as_proposed = (use.role, use.is_open) == (proposed.role, proposed.is_open)
-        _say_how_it_reads(profile, use, sentence(proposed.why) if proposed.why and is_as_proposed else "")
+        _say_how_it_reads(column, use, sentence(proposed.why) if proposed.why and is_as_proposed else "")
     return use
 
 
-def _values(profile: Profile, proposed: Use) -> str:
+def _values(column: Surveyed, proposed: Use) -> str:
     """Of free text, only the question: a reviewer may have found a leak in any answer."""
-    if proposed.role == "question" and profile.sides and not profile.labels:
-        return "".join(f"“{shorten(text, 70)}”, …" for text in profile.texts[0].drop_null()[:1].to_pylist())
-    return words.holds(profile)
+    if proposed.role == "question" and column.profile.columns and not column.labels:
+        return "".join(f"“{shorten(text, 70)}”, …" for text in column.texts[0].drop_null()[:1].to_pylist())
+    return words.holds(column)
 
 
-def _can_be(profile: Profile, role: str) -> bool:
+def _can_be(column: Surveyed, role: str) -> bool:
     if role in _LIMITS:
-        return profile.kind in ("numbers", "yes or no")
-    return role != SHOWN or profile.role not in _NEEDS_A_ROLE
+        return column.profile.kind in (Kind.NUMBER, Kind.YES_NO, *([Kind.LABEL] if role == Role.SCORE else ()))
+    return role != Role.SHOWN or column.role not in _NEEDS_A_ROLE
 
 
-def _say_how_it_reads(profile: Profile, use: Use, why: str) -> None:
+def _say_how_it_reads(column: Surveyed, use: Use, why: str) -> None:
     if use.is_open:
         show.note(f"Say {words.question_about(use)}. {why}", "undecided")
         return
     try:
-        read = words.as_read(profile, use)
+        read = words.as_read(column, use)
     except ValueError:
         # The form lists every mistake above its button.
         read = ""
@@ -107,8 +114,8 @@ def _typed(box: Box, label: str, first: object, key: str, about: str | None = No
 
 
 def _limits(role: str, entry: dict[str, object], key: str) -> dict[str, object]:
-    boxes = iter(st.columns([6, 6, 7, 8, 7] if role == SCORE else 2, vertical_alignment="bottom"))
-    if role == SCORE:
+    boxes = iter(st.columns([6, 6, 7, 8, 7] if role == Role.SCORE else 2, vertical_alignment="bottom"))
+    if role == Role.SCORE:
         first = entry["better"] if isinstance(entry["better"], str) else None
         entry["better"] = _select(next(boxes), "Better", {"higher": "higher", "lower": "lower"}, first, f"{key}_better")
     for name, about in _LIMITS[role].items():
@@ -120,10 +127,35 @@ def _limits(role: str, entry: dict[str, object], key: str) -> dict[str, object]:
     return entry
 
 
-def _test(profile: Profile, field: str, entry: dict[str, object], key: str) -> dict[str, object]:
+def _counted_values(column: Surveyed, entry: dict[str, object], key: str) -> dict[str, object]:
+    """A label is judged by the share of questions that have one of these values."""
+    given = _as_texts(entry.get("one_of") or ([entry["equals"]] if "equals" in entry else []))
+    labels = column.profile.categories
+    options = list(dict.fromkeys([*given, *column.labels, *([BLANK_CELL] if labels and labels.has_blanks else ())]))
+    values = st.multiselect(
+        "The share of answers with",
+        options,
+        given,
+        lambda own: own or BLANK_NAME,
+        f"{key}_values",
+        accept_new_options=True,
+        **KEPT,
+    )
+    if values == given and values:
+        return entry
+    limits = {name: own for name, own in entry.items() if name not in ("equals", "otherwise")}
+    others = [own for own in no_values_among(options) if own not in values]
+    return limits | {"one_of": values or None} | ({"otherwise": others} if others else {})
+
+
+def _test(column: Surveyed, field: str, entry: dict[str, object], key: str) -> dict[str, object]:
     first, operand = _test_in(entry)
     offered = (
-        ["at_least", "at_most"] if profile.kind == "numbers" else ["yes", "no"] if profile.kind == "yes or no" else []
+        ["at_least", "at_most"]
+        if column.profile.kind == Kind.NUMBER
+        else ["yes", "no"]
+        if column.profile.kind == Kind.YES_NO
+        else []
     )
     tests = {own: _TESTS[own] for own in _TESTS if own in (first, *offered, "one_of", "contains")}
     if first == "plain":
@@ -137,13 +169,15 @@ def _test(profile: Profile, field: str, entry: dict[str, object], key: str) -> d
         label = "Text" if how == "contains" else "Pass mark" if field == "ok" else "Threshold"
         return {how: _typed(value_box, label, operand, f"{key}_{how}") or None}
     given = _as_texts(operand)
-    options = list(dict.fromkeys([*given, *profile.labels]))
+    options = list(dict.fromkeys([*given, *column.labels]))
     values = value_box.multiselect("Values", options, given, key=f"{key}_values", accept_new_options=True, **KEPT)
     if values == given and values:
         return entry
     # Every value is in view, so those left unticked are known to mean no leak.
     others = (
-        [own for own in profile.labels if own not in values] if field == "leak" and profile.kind == "labels" else []
+        [own for own in column.labels if own not in values]
+        if field == "leak" and column.profile.kind == Kind.LABEL
+        else []
     )
     return {"one_of": values or None, **({"otherwise": others} if others else {})}
 

@@ -9,11 +9,12 @@ import streamlit as st
 from gate.base import names
 from gate.base.display import count, shorten
 from gate.pairing.inventory import Role
+from gate.runs.contents import Kind
 from gate.setup import words
 from gate.setup.choices import Setup, lacking, share_with_gaps
 from gate.setup.layout import HEADINGS, Files, Layout
-from gate.setup.survey import Profile, Survey
-from gate.setup.uses import SHOWN, Use
+from gate.setup.survey import Survey, Surveyed
+from gate.setup.uses import Use
 from gate.ui import show
 from gate.ui.setup import column_row
 from gate.ui.setup.column_row import KEPT
@@ -60,14 +61,14 @@ def layout(files: Files, first: Layout | None, key: str) -> Layout | None:
 def columns(survey: Survey, proposal: Setup, key: str) -> Setup:
     show.heading("What each column is", "A pass accounts for every column. Roles are proposed from values and names.")
     order = sorted(proposal.uses, key=lambda name: _place(proposal.uses[name]))
-    unjudged = [name for name in order if proposal.uses[name].role == SHOWN and not proposal.uses[name].may_be]
-    telling = [name for name in unjudged if _may_matter(survey.profiles[name])][:_MOST_UNJUDGED_IN_VIEW]
+    unjudged = [name for name in order if proposal.uses[name].role == Role.SHOWN and not proposal.uses[name].may_be]
+    telling = [name for name in unjudged if _may_matter(survey.columns[name])][:_MOST_UNJUDGED_IN_VIEW]
     others = [name for name in unjudged if name not in telling]
     uses = dict(proposal.uses)
 
     def draw(name: str) -> None:
         with st.container(key=key_for(key, name).replace("setup_", "setup-column-")):
-            uses[name] = column_row.draw(survey.profiles[name], proposal.uses[name], key_for(key, name))
+            uses[name] = column_row.draw(survey.columns[name], proposal.uses[name], key_for(key, name))
 
     for name in (name for name in order if name not in others):
         draw(name)
@@ -118,7 +119,7 @@ def the_rest(survey: Survey, setup: Setup, key: str) -> Setup:
             label_visibility="collapsed",
             **KEPT,
         )
-    return Setup(setup.uses, by_row, frozenset(waived), tuple(ignored), tolerates, max_gaps)
+    return Setup(setup.uses, by_row, frozenset(waived), tuple(ignored), tolerates, max_gaps, setup.ways_out)
 
 
 def _ignores_part(name: str, first: bool, key: str) -> bool:
@@ -128,8 +129,8 @@ def _ignores_part(name: str, first: bool, key: str) -> bool:
 
 
 def _place(use: Use) -> tuple[bool, int]:
-    return not use.is_open, list(words.ROLES).index(use.role or SHOWN)
+    return not use.is_open, list(words.ROLES).index(use.role or Role.SHOWN)
 
 
-def _may_matter(profile: Profile) -> bool:
-    return profile.role not in (Role.TOOL, Role.FACT, Role.EMPTY, Role.REPEATS_OK)
+def _may_matter(column: Surveyed) -> bool:
+    return column.role not in (Role.TOOL, Role.FACT, Role.REPEATS_OK) and column.profile.kind != Kind.EMPTY

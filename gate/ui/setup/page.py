@@ -1,5 +1,7 @@
 """From the files to a confirmed policy."""
 
+from dataclasses import replace
+
 import streamlit as st
 
 from gate.judge.decision import Decision
@@ -8,13 +10,13 @@ from gate.present.markup import table
 from gate.present.reading import columns_table, inputs_table
 from gate.setup import words
 from gate.setup.carry_over import Mark, confirm
-from gate.setup.choices import Setup, policy_of
+from gate.setup.choices import Setup, changes_left_open, policy_of
 from gate.setup.layout import Files
 from gate.setup.needs import needs_setup
 from gate.setup.proposal import propose
-from gate.setup.survey import take_survey
+from gate.setup.surveying import take_survey
 from gate.ui import downloads, session, show
-from gate.ui.setup import confirmed, form, preview
+from gate.ui.setup import confirmed, form, open_changes, preview
 
 
 def set_up(files: Files) -> None:
@@ -24,7 +26,7 @@ def set_up(files: Files) -> None:
     if layout and not layout.is_settled:
         return
     survey = session.keep("survey", (files, layout), lambda: take_survey(files, layout))
-    if survey.is_one_run or not survey.profiles:
+    if survey.is_one_run or not survey.columns:
         if not survey.is_one_run:
             preview.problems(survey.decision)
         return
@@ -37,11 +39,13 @@ def set_up(files: Files) -> None:
     top = st.container()
     setup = form.columns(survey, session.keep("proposal", (survey, key), starting_setup), key)
     setup = form.the_rest(survey, setup, key)
+    setup = replace(setup, ways_out=open_changes.taken(setup.ways_out, key))
     policy = policy_of(survey, setup)
     to_answer = [*words.still_open(survey, setup), *words.mistakes(policy)]
     decision = session.keep("preview", (survey, policy), lambda: files.decide(policy))
     with top:
         is_clicked = _summary(decision, to_answer, list(words.gone_without(survey, setup)))
+        open_changes.draw(changes_left_open(decision, setup), setup.ways_out, key)
     if st.button("Confirm, and see the verdict", f"{key}_end", type="primary", disabled=bool(to_answer)) or is_clicked:
         confirmed.keep(confirm(files, layout, survey, setup))
         st.switch_page("pages/review.py")

@@ -3,6 +3,7 @@
 from gate.base.display import count, durations, percents
 from gate.base.problems import merged
 from gate.judge.decision import Decision
+from gate.judge.open_changes import CLEAR_CHANGE
 from gate.measure.figures import Figures
 from gate.present.markup import join, table, tag
 from gate.present.measure_words import measures_table
@@ -25,7 +26,9 @@ def figures(decision: Decision) -> None:
 
 
 def problems(decision: Decision) -> None:
-    for problem in merged(own for own in decision.problems if own.fatal or own.stops_pass):
+    for problem in merged(
+        own for own in decision.problems if (own.fatal or own.stops_pass) and own.kind != CLEAR_CHANGE
+    ):
         show.note(join([tag("b", problem, classes="pg-line"), problem.remedy]), "undecided")
 
 

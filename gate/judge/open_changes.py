@@ -1,0 +1,155 @@
+"""No pass beside a clear change: one that may be for the worse stays open until the policy speaks to it."""
+
+import math
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from fractions import Fraction
+from typing import Any
+
+from gate.base import toml_text
+from gate.base.column_spec import PLACEHOLDER
+from gate.base.display import abridge, from_to, listing, moved, subject_of
+from gate.base.measures import COST_RATIO, Direction, Measure
+from gate.base.problems import Problem, unaccounted
+from gate.base.scales import NOTICEABLE
+from gate.measure.clear_changes import ClearChange
+from gate.measure.figures import Figures
+from gate.measure.means import Slice
+from gate.policy.model import Policy
+from gate.policy.starting_limits import ALPHA, starting_limits
+
+CLEAR_CHANGE = "clear_change"
+
+Lines = Mapping[str, Any]
+"""Part of a policy, in the shape of its file."""
+
+_ON_THE_OVERALL_RATE = {"overall_regression", "overall_floor", "significant_regression"}
+_ON_A_GROUPS_RATE = {"group_regression", "significant_regression"}
+_ON_A_GROUPS_SCORE = ("group_max_worse", "alpha", "pass_mark")
+_MOST_NAMED = 2
+
+
+@dataclass(frozen=True)
+class OpenChange:
+    """All that is open about the pass rate, a judged score or a column, with its two ways out."""
+
+    changes: Sequence[ClearChange]
+    """The first is the one that `judging` would block."""
+    table: tuple[str, str]
+    settings: Mapping[str, object]
+    accepting: Lines
+
+    @property
+    def measure(self) -> Measure:
+        return self.changes[0].measure
+
+    @property
+    def message(self) -> str:
+        return in_words(self.changes, "clearly ")
+
+    def judging(self, better: Direction | None = None) -> Lines:
+        """`better` is for a measure with no known direction."""
+        return {self.table[0]: {self.table[1]: {**self.settings, **({"better": better} if better else {})}}}
+
+    def problem(self, policy: Policy) -> Problem:
+        judge = "Judge it" if self.measure.better else 'Judge it, and say whether "higher" or "lower" is better'
+        if "ignore" in self.accepting:
+            ignoring = toml_text.line("ignore", [*policy.ignore, *self.accepting["ignore"]])
+            accept = f"Only if it does not matter, write {ignoring} at the top of the policy."
+        else:
+            rules = listing([f"[rules.{name}]" for name in self.accepting["rules"]])
+            accept = f"Only if such a fall is acceptable, say how far it may go with max_drop under {rules}."
+        lines = toml_text.section(f"{self.table[0]}.{toml_text.key(self.table[1])}", self.settings)
+        return unaccounted(
+            CLEAR_CHANGE, "", self.message, f"No rule limits that. {judge}. {accept}", policy_lines=lines
+        )
+
+
+def open_changes(changes: Iterable[ClearChange], figures: Figures, policy: Policy) -> list[OpenChange]:
+    """Until something is judged, that is the one thing to ask."""
+    by_source: dict[object, list[ClearChange]] = {}
+    for change in changes if figures.paired.judges_questions else ():
+        measure = change.measure
+        if change.may_be_worse and not _is_spoken_to(change, policy):
+            source = measure if measure.is_judged or measure.spec is None else measure.spec.column
+            by_source.setdefault(source, []).append(change)
+    return [_with_ways_out(sorted(own, key=_rank), figures, policy) for own in by_source.values()]
+
+
+def in_words(changes: Sequence[ClearChange], how: str = "") -> str:
+    """As in "the pass rate fell in travel (86.7% → 53.3%)". An overall change stands for its groups'."""
+    by_measure: dict[Measure, list[ClearChange]] = {}
+    for change in changes:
+        by_measure.setdefault(change.measure, []).append(change)
+    clauses = [f"{subject_of(measure)} {how}{_what_moved(own)}" for measure, own in by_measure.items()]
+    more = f", and {len(clauses) - _MOST_NAMED:,} more moved too" if clauses[_MOST_NAMED:] else ""
+    return ", and ".join(clauses[:_MOST_NAMED]) + more
+
+
+def _what_moved(changes: Sequence[ClearChange]) -> str:
+    first = changes[0]
+    verb = "fell" if first.change < 0 else "rose"
+    if first.group is None:
+        return moved(first.measure, part.base, part.candidate) if (part := _telling(first)) else verb
+    alike = [own for own in changes if own.group and (own.change < 0) == (first.change < 0)]
+    named = [
+        abridge(own.group or "", 30)
+        + (f" ({from_to(own.measure, part.base, part.candidate)})" if (part := _telling(own)) else "")
+        for own in alike[:_MOST_NAMED]
+    ]
+    return f"{verb} in {listing(named, len(alike), _MOST_NAMED)}"
+
+
+def _telling(change: ClearChange) -> Slice | None:
+    """Where the change lies in withheld numbers, those that are left would belie it."""
+    return change.shown if change.shown and change.shown.change * change.change > 0 else None
+
+
+def _rank(change: ClearChange) -> tuple[object, ...]:
+    """Of a label's values, the one that took over says the most."""
+    took_over = change.measure.kind != "label" or change.change > 0
+    return change.group is not None, not took_over, change.measure.better is None, -abs(change.change)
+
+
+def _is_spoken_to(change: ClearChange, policy: Policy) -> bool:
+    measure, is_overall = change.measure, change.group is None
+    if measure.counts_passes:
+        rules = _ON_THE_OVERALL_RATE if is_overall else _ON_A_GROUPS_RATE
+        return not rules.isdisjoint(policy.rules) or abs(change.change) <= _allowance(measure, policy)
+    if not measure.is_judged:
+        return measure.settled_by is not None
+    has_a_group_limit = any(policy.rules[measure.key].get(key) is not None for key in _ON_A_GROUPS_SCORE)
+    is_allowed = abs(change.change) <= _allowance(measure, policy)
+    return is_overall or has_a_group_limit or is_allowed or policy.ignores(measure)
+
+
+def _allowance(measure: Measure, policy: Policy) -> Fraction:
+    """What the policy allows its average."""
+    rule, key = ("macro_regression", "max_drop") if measure.counts_passes else (measure.key, "max_worse")
+    return policy.rules.get(rule, {}).get(key) or Fraction(0)
+
+
+def _with_ways_out(changes: Sequence[ClearChange], figures: Figures, policy: Policy) -> OpenChange:
+    """Whatever is offered to judge a change blocks it, or following the advice would end in a pass."""
+    first, measure = changes[0], changes[0].measure
+    if measure.spec is None:
+        falls: dict[str, Fraction] = {}
+        for own in reversed(changes):
+            falls["group_regression" if own.group else "overall_regression"] = -own.change
+        rounded = {name: {"max_drop": math.ceil(fall / NOTICEABLE) * NOTICEABLE} for name, fall in falls.items()}
+        return OpenChange(changes, ("rules", "significant_regression"), {"alpha": ALPHA}, {"rules": rounded})
+    pair = figures.with_withheld_values.pair(measure)
+    settings: dict[str, object] = measure.spec.as_score(measure.name)
+    if measure.table:
+        settings = policy.to_document()[measure.table][measure.name]
+    elif measure.is_price:
+        settings |= {"max_ratio": COST_RATIO}
+    else:
+        settings |= {"better": measure.better or f"{PLACEHOLDER}DIRECTION"}
+        settings |= starting_limits(
+            measure.better, pair.scale, pair.base.values.known, is_yes_no=measure.unit == "rate"
+        )
+    if first.group is not None:
+        settings |= {"group_max_worse": max(pair.scale.span * NOTICEABLE, _allowance(measure, policy))}
+    table = measure.table or ("costs" if measure.is_price else "scores")
+    return OpenChange(changes, (table, measure.name), settings, {"ignore": [measure.spec.column]})

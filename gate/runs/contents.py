@@ -1,0 +1,134 @@
+"""What a column holds, going by its values."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from enum import StrEnum
+from functools import cached_property
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from gate.base.measures import Values
+from gate.base.names import fold
+from gate.readers.table import Table
+from gate.runs import cells
+from gate.runs.cells import Codes
+from gate.runs.columns import Column
+from gate.runs.flags import Verdicts, count_verdicts
+from gate.runs.leaks import errored_rows
+from gate.runs.numbers import read_scores
+
+MOST_LABELS, LONGEST_LABEL = 12, 40
+_MOST_CATEGORIES, _LONGEST_CATEGORY = 200, 100
+_DATE = r"^(?:\d{4}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/.]\d\d?[-/.](?:\d\d){1,2})(?:$|[T ,_])"
+
+
+class Kind(StrEnum):
+    EMPTY = "empty"
+    YES_NO = "yes or no"
+    NUMBER = "numbers"
+    DATE = "dates"
+    LABEL = "labels"
+    LIST = "lists"
+    TEXT = "text"
+
+
+@dataclass(frozen=True, eq=False)
+class Categories:
+    names: list[str]
+    codes: Sequence[Codes]
+    """For each run, every row's position in `names`; -1 where blank."""
+
+    @property
+    def has_blanks(self) -> bool:
+        return any((own < 0).any() for own in self.codes)
+
+
+@dataclass(frozen=True, eq=False)
+class Contents:
+    """Of one column in one run. Each part is worked out once, since one baseline serves many comparisons."""
+
+    table: Table
+    column: Column
+
+    @cached_property
+    def sample(self) -> pa.ChunkedArray:
+        return cells.sample(self.column.values)
+
+    @cached_property
+    def is_empty(self) -> bool:
+        return not len(self.sample) and cells.is_empty(self.column.values)
+
+    @cached_property
+    def is_constant(self) -> bool:
+        """A blank is a value like any other."""
+        return len(self.sample.unique()) <= 1 and len(cells.distinct(self.column.values)[1].unique()) == 1
+
+    @cached_property
+    def verdicts(self) -> Verdicts:
+        return count_verdicts(self.column.values)
+
+    @cached_property
+    def form(self) -> Kind:
+        """How most of its cells are written."""
+        if self._mostly(_DATE):
+            return Kind.DATE
+        if cells.is_numeric(self.sample):
+            return Kind.DATE if _are_moments(cells.floats(self.sample)) else Kind.NUMBER
+        return Kind.LIST if self._mostly(r"(?s)^\[.*\]$") else Kind.TEXT
+
+    @cached_property
+    def numbers(self) -> Values:
+        return numbers_in(self.table, self.column)
+
+    @cached_property
+    def categories(self) -> tuple[Codes, list[str]] | None:
+        """None unless its values are few and short enough to sort questions by."""
+        # The sample refuses free text before all of it is read.
+        if len(self.sample.unique()) <= _MOST_CATEGORIES:
+            with suppress(OverflowError):
+                codes, names = cells.labels(self.column.values, _MOST_CATEGORIES)
+                return (codes, names) if max(map(len, names), default=0) <= _LONGEST_CATEGORY else None
+        return None
+
+    def _mostly(self, pattern: str) -> bool:
+        return bool(cells.mask(pc.match_substring_regex(self.sample, pattern)).sum() * 2 > len(self.sample))
+
+
+def numbers_in(table: Table, column: Column) -> Values:
+    numbers = read_scores(column.values, table.comma_locale)
+    numbers[errored_rows(table)] = np.nan
+    return Values.of(numbers)
+
+
+def kind_of(runs: Sequence[Contents]) -> Kind:
+    """Of one column, over the runs that have it."""
+    if all(own.is_empty for own in runs):
+        return Kind.EMPTY
+    if Verdicts.together(own.verdicts for own in runs).are_all:
+        return Kind.YES_NO
+    forms = {own.form for own in runs if len(own.sample)}
+    if len(forms) == 1 and forms != {Kind.TEXT}:
+        return forms.pop()
+    found = categories_of(runs)
+    if found is None or len(found.names) + found.has_blanks > MOST_LABELS:
+        return Kind.TEXT
+    return Kind.LABEL if max(map(len, found.names), default=0) <= LONGEST_LABEL else Kind.TEXT
+
+
+def categories_of(runs: Sequence[Contents]) -> Categories | None:
+    """None unless the values repeat: in a small run, free text has few values too."""
+    found = [own.categories for own in runs if own.categories]
+    if len(found) < len(runs) or not any(len(names) * 2 <= len(codes) + 2 for codes, names in found):
+        return None
+    spellings = {fold(name): name for _, names in reversed(found) for name in names}
+    position = {key: code for code, key in enumerate(sorted(spellings))}
+    recoded = [np.array([*(position[fold(name)] for name in names), -1], np.int32)[codes] for codes, names in found]
+    return Categories([spellings[key] for key in position], recoded)
+
+
+def _are_moments(numbers: np.ndarray) -> bool:
+    """Seconds since 1970, or thousandths of them and so on, in the years 2014 to 2049."""
+    return any(((numbers > 1.4e9 * unit) & (numbers < 2.5e9 * unit)).all() for unit in (1, 1e3, 1e6, 1e9))
