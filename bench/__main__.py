@@ -11,6 +11,7 @@ SECTIONS = {
     "peers": commands.against_peers,
     "features": commands.features,
     "corners": corners.against_twins,
+    "scores": corners.kinds_of_score,
     "ranking": commands.ranking,
     "browser": browser.uploads_and_clicks,
     "visitors": stress.visitors,

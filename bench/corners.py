@@ -2,8 +2,12 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from pathlib import Path
+from tempfile import TemporaryDirectory
 
-from bench.inputs import ASCII, CHINESE, Shape, files
+import numpy as np
+
+from bench.inputs import ASCII, CHINESE, Shape, files, frames, scores, write
 from bench.measure import GATE, Command, Row, heading, side_by_side
 
 
@@ -34,6 +38,36 @@ def against_twins(seed: int) -> Iterator[Row]:
         text: Command = [GATE, "check", *paths]
         for name in ("markdown", "html"):
             yield _row(f"a {name} report of 10,000 groups", "the text report", [*text, "--format", name], text)
+
+
+def kinds_of_score(seed: int) -> Iterator[Row]:
+    """The same work on whole grades, on two decimals and on six."""
+    yield from heading("work", "whole grades", "two decimals", "six decimals", "slowest / quickest")
+    for work, shape, candidates in (
+        ("`gate check`, 30 scores, 20,000 questions in 10 groups", Shape(20_000, "csv", groups=10, scores=30), 1),
+        ("the same in 200 groups", Shape(20_000, "csv", groups=200, scores=30), 1),
+        ("`gate rank`, 100 candidates, 3 scores, 5,000 questions", Shape(5_000, "csv", groups=10, scores=3), 100),
+    ):
+        with TemporaryDirectory() as folder:
+            commands = [
+                _on_scores(replace(shape, decimals=decimals), candidates, Path(folder, str(decimals)), seed)
+                for decimals in (0, 2, 6)
+            ]
+            times = [own.seconds for own in side_by_side(*commands, rounds=3)]
+        yield work, *(f"{own:.2f} s" for own in times), f"{max(times) / min(times):.2f}x"
+
+
+def _on_scores(shape: Shape, candidates: int, folder: Path, seed: int) -> Command:
+    folder.mkdir()
+    (base, candidate), random = frames(shape, seed), np.random.default_rng(seed)
+    names = [f"s{number}" for number in range(shape.scores)]
+    paths = [folder / f"{number}.csv" for number in range(candidates + 1)]
+    write(base, paths[0])
+    for path in paths[1:]:
+        write(candidate.assign(**{name: scores(random, len(base), shape.decimals) for name in names}), path)
+    policy = folder / "policy.toml"
+    policy.write_text("".join(f'[scores.{name}]\nbetter = "higher"\nalpha = 0.05\n' for name in names))
+    return [GATE, "check" if candidates == 1 else "rank", *paths, "--policy", policy]
 
 
 def _row(work: str, twin: str, hard: Command, easy: Command) -> Row:

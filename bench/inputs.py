@@ -10,6 +10,7 @@ from tempfile import TemporaryDirectory
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 ASCII = ("the", "refund", "takes", "five", "days,", "unless", "your", "plan", "says", '"annual".', "admin")
 CHINESE = ("退款", "需要", "五天，", "除非", "您的", "套餐", "写明", "“年度”。", "权限", "管理员")
@@ -27,6 +28,8 @@ class Shape:
     uneven: bool = False
     """Each question has 3 to `trials` trials."""
     scores: int = 0
+    decimals: int | None = None
+    """Of the scores. With 0 they are grades from 1 to 5."""
     words: tuple[str, ...] = _MIXED
 
     def __str__(self) -> str:
@@ -62,9 +65,14 @@ def frames(shape: Shape, seed: int) -> list[pd.DataFrame]:
         if shape.answer_bytes:
             run["answer"] = _answers(random, size, shape)
         for number in range(shape.scores):
-            run[f"s{number}"] = random.beta(5, 2, size)
+            run[f"s{number}"] = scores(random, size, shape.decimals)
         runs.append(run.iloc[random.permutation(size)].reset_index(drop=True))
     return runs
+
+
+def scores(random: np.random.Generator, count: int, decimals: int | None) -> NDArray[np.float64]:
+    drawn = random.beta(5, 2, count)
+    return drawn if decimals is None else drawn.round(decimals) if decimals else np.ceil(5 * drawn)
 
 
 def _answers(random: np.random.Generator, count: int, shape: Shape) -> list[str]:
