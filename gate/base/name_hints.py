@@ -39,8 +39,8 @@ _ONE_SIDE = _any_word(r"base|baseline|candidate|old|new|before|after|prev|previo
 _HARM = _any_word(r"toxic[a-z]*|hallucinat[a-z]+|harm[a-z]*|bias|malicious[a-z]*|errors?|wer|loss|distance|perplexity")
 _MERIT = _any_word(
     r"quality|correct|correctness|accura[a-z]+|acc|faithful[a-z]*|relevan[a-z]+|grounded[a-z]*|coheren[a-z]+|fluency|helpful[a-z]*|completeness"
-    r"|similarity|sas|precision|recall|f1|bleu|rouge[a-z]*|bertscore|meteor|factual[a-z]*|truthful[a-z]*|ndcg|mrr|coverage|exact_match",
-    "准确率|相关性|忠实度",
+    r"|similarity|sas|precision|recall|f1|bleu|rouge[a-z]*|bertscore|meteor|factual[a-z]*|truthful[a-z]*|ndcg|mrr|coverage|exact_match"
+    r"|准确率|相关性|忠实度"
 )
 _AFTERTHOUGHTS = re.compile(
     r"(?:_(?:scores?|value|metric|rating|grade|mean|avg|rate|ratio|pct|percent|norm|at|k|v?\d+|to|out|of|mode|llm|judge"
@@ -50,6 +50,7 @@ _NEGATED = _any_word("no|not|non|free|anti|miss\\w*|lack|off|low|poor|bad|lost|f
 _COST = _any_word("costs?|price|usd|eur|tokens|token_usage|token_count", "成本|费用")
 _TIME = re.compile(r"(?:^|_)(?:latenc|duration|elapsed|runtime|ttf[tb]|time(?:_taken)?$)|耗时|延迟")
 _NO_PRICE = _any_word(r"per_(?:s|secs?|seconds?|min\w*|ms)|speed|throughput|max|limit|budget|sav\w+|cached?")
+_A_QUALITY = re.compile(r"(?:ness|iency|ility|mance)$")
 _BOOKKEEPING = re.compile(
     r"(?:^|_)(?:id|idx|index|no|number|row|line|threshold|seed|epoch|trial|cached|timestamp|date|at|bytes|request_time|unnamed_\d+|reason)$|^$"
 )
@@ -179,8 +180,9 @@ def suggests_a_time(name: str) -> bool:
 
 
 def _may_be_a_price(name: str) -> bool:
-    """Less of "price_accuracy" or of "tokens_per_second" is no saving."""
-    return not _NO_PRICE.search(words(name)) and not _MERIT.search(words(name)) and "score" not in words(name)
+    """Less of "cost_efficiency" or of "tokens_per_second" is no saving."""
+    is_a_merit = _MERIT.search(words(name)) or _A_QUALITY.search(words(name)) or "score" in words(name)
+    return not _NO_PRICE.search(words(name)) and not is_a_merit
 
 
 def suggests_a_setting(name: str) -> bool:

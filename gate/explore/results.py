@@ -107,11 +107,12 @@ Result = Scored | Labelled
 
 
 def results_of(decision: Decision, questions: QuestionList) -> dict[str, Result]:
-    """By the name that pages give it. Pages open on the first, so what blocks leads, and then what is judged."""
+    """By the name that pages give it. Pages open on the first, so what stops a pass leads, then what is judged."""
     paired, blocking = questions.paired, {rule.rule.measure for rule in decision.rules_that("block")}
     fields = [measure for measure in paired.measures if measure.is_field]
     measures = [*(own for own in fields if own.is_averaged), *(own.measure for own in decision.measures.values())]
-    measures.sort(key=lambda measure: (measure not in blocking, not measure.is_judged))
+    stopping = {own.measure for own in decision.open_changes}
+    measures.sort(key=lambda measure: (measure not in blocking, measure not in stopping, not measure.is_judged))
     named: list[tuple[str, Result]] = [(title_of(measure), Scored(questions, measure)) for measure in measures]
     named += [(name, Labelled(grades)) for name, grades in label_columns(decision, questions)]
     named += [(title_of(measure), Scored(questions, measure)) for measure in fields if not measure.is_averaged]

@@ -1,8 +1,8 @@
 """No pass beside a clear change: one that may be for the worse stays open until the policy speaks to it."""
 
 import math
-from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
 from fractions import Fraction
 from typing import Any
 
@@ -38,6 +38,8 @@ class OpenChange:
     table: tuple[str, str]
     settings: Mapping[str, object]
     accepting: Lines
+    instead: ClearChange | None = None
+    """Where one of a label's values fell, another that took its place."""
 
     @property
     def measure(self) -> Measure:
@@ -45,7 +47,7 @@ class OpenChange:
 
     @property
     def message(self) -> str:
-        return in_words(self.changes, "clearly ")
+        return in_words(self.changes, "clearly ") + (f", as {in_words([self.instead])}" if self.instead else "")
 
     def judging(self, better: Direction | None = None) -> Lines:
         """`better` is for a measure with no known direction."""
@@ -53,6 +55,8 @@ class OpenChange:
 
     def problem(self, policy: Policy) -> Problem:
         judge = "Judge it" if self.measure.better else 'Judge it, and say whether "higher" or "lower" is better'
+        if self.measure.table:
+            judge = "Judge its groups too: add group_max_worse to its table, which then reads as below"
         if "ignore" in self.accepting:
             ignoring = toml_text.line("ignore", [*policy.ignore, *self.accepting["ignore"]])
             accept = f"Only if it does not matter, write {ignoring} at the top of the policy."
@@ -65,7 +69,7 @@ class OpenChange:
         )
 
 
-def open_changes(changes: Iterable[ClearChange], figures: Figures, policy: Policy) -> list[OpenChange]:
+def open_changes(changes: Sequence[ClearChange], figures: Figures, policy: Policy) -> list[OpenChange]:
     """Until something is judged, that is the one thing to ask."""
     by_source: dict[object, list[ClearChange]] = {}
     for change in changes if figures.paired.judges_questions else ():
@@ -73,7 +77,15 @@ def open_changes(changes: Iterable[ClearChange], figures: Figures, policy: Polic
         if change.may_be_worse and not _is_spoken_to(change, policy):
             source = measure if measure.is_judged or measure.spec is None else measure.spec.column
             by_source.setdefault(source, []).append(change)
-    return [_with_ways_out(sorted(own, key=_rank), figures, policy) for own in by_source.values()]
+    found = [_with_ways_out(sorted(own, key=_rank), figures, policy) for own in by_source.values()]
+    return [replace(own, instead=_taking_over(own.changes[0], changes)) for own in found]
+
+
+def _taking_over(fall: ClearChange, changes: Sequence[ClearChange]) -> ClearChange | None:
+    if fall.measure.kind != "label" or fall.change > 0:
+        return None
+    alike = (own for own in changes if (own.measure.heading, own.group) == (fall.measure.heading, fall.group))
+    return next((own for own in alike if own.measure.kind == "label" and own.change > 0), None)
 
 
 def in_words(changes: Sequence[ClearChange], how: str = "") -> str:

@@ -84,7 +84,7 @@ def failed_calls(profile: Profile) -> dict[Run, Mask]:
     found = {run: np.zeros(len(run), bool) for run in profile.columns}
     if name_hints.suggests_an_http_status(profile.name):
         found = {run: own.numbers.numbers >= _FIRST_SERVER_ERROR for run, own in profile.contents.items()}
-    elif name_hints.suggests_an_error(profile.name):
+    elif name_hints.suggests_an_error(profile.name) and not profile.has_fractions:
         found = {
             run: holds_something(own.values, (*NOTHING_WORDS, *PASS_WORDS)) for run, own in profile.columns.items()
         }

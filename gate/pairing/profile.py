@@ -115,6 +115,11 @@ class Profile:
         return not self.is_named_like_a_result and all(own[0] in (0, 1) and (np.diff(own) == 1).all() for own in found)
 
     @property
+    def has_fractions(self) -> bool:
+        """As a score has, and no count or code."""
+        return self.kind == Kind.NUMBER and any((own.numbers.known % 1).any() for own in self.contents.values())
+
+    @property
     def is_price(self) -> bool:
         """A cost or a time."""
         is_named_so = name_hints.suggests_a_cost(self.name) or name_hints.suggests_a_time(self.name)

@@ -1,4 +1,4 @@
-"""The measures that no policy names: every number and yes/no, each value of a label, and whether answers are blank."""
+"""The measures that no policy names: every number and yes/no, each value of a label, and whether cells are blank."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -8,6 +8,7 @@ import numpy as np
 import pyarrow as pa
 
 from gate.base import name_hints
+from gate.base.chunks import take
 from gate.base.column_spec import BLANK_CELL, PLACEHOLDER, ColumnSpec
 from gate.base.display import BLANK_NAME
 from gate.base.measures import Direction, Measure, Settled, Values
@@ -19,13 +20,15 @@ from gate.pairing.tool_checks import reading
 from gate.runs import cells
 from gate.runs.cells import Mask
 from gate.runs.columns import Column
-from gate.runs.contents import Kind
+from gate.runs.contents import MOST_LABELS, Kind
 from gate.runs.flags import NO, YES, Flags, no_values_among, read_flags
 from gate.runs.run import Run
 from gate.runs.withholding import HIDDEN, Withholding
 
 Found = tuple[Measure, list[Values]]
 """With its values on every row of the baseline and of the candidate."""
+
+_FEWEST_BEYOND_CHANCE = 5
 
 
 def with_unjudged_measures(
@@ -58,14 +61,23 @@ def with_unjudged_measures(
 def _measures_in(entry: InventoryEntry, withholding: Withholding) -> Iterator[Found]:
     profile = entry.profile
     if entry.role == "answer" and len(profile.columns) == 2:
-        yield from _blank_answers(profile)
-    elif not entry.may_hold_results or _is_judged_whole(entry):
+        answers = [own.blanks for own in profile.contents.values()]
+        if any(own.any() for own in answers):
+            yield from _blanks(profile, answers, "blank answers", withholding)
         return
-    elif profile.kind in (Kind.NUMBER, Kind.YES_NO):
-        yield from _number(entry, withholding.column_name(profile.run.table, profile.column))
+    if not entry.may_hold_results or _is_judged_whole(entry):
+        return
+    name = withholding.column_name(profile.run.table, profile.column)
+    if profile.kind in (Kind.NUMBER, Kind.YES_NO):
+        yield from _number(entry, name)
+    if profile.kind != Kind.LABEL:
+        before, after = (own.gaps for own in profile.contents.values())
+        # A mean over the rows that are left would hide those that are gone.
+        if before.mean() < 0.5 and after.sum() - before.sum() >= _FEWEST_BEYOND_CHANCE:
+            yield from _blanks(profile, [before, after], f"{name}: {BLANK_NAME}", withholding)
     # What a tool calls an answer or a reason is prose, however few its values.
-    elif profile.kind == Kind.LABEL and not (entry.role == Role.TOOL and name_hints.suggests_prose(profile.name)):
-        yield from () if profile.is_same else _label_values(profile, withholding)
+    elif not profile.is_same and not (entry.role == Role.TOOL and name_hints.suggests_prose(profile.name)):
+        yield from _label_values(profile, withholding)
 
 
 def _is_judged_whole(entry: InventoryEntry) -> bool:
@@ -119,8 +131,8 @@ def _is_a_check_behind_ok(profile: Profile) -> bool:
 
 def _label_values(profile: Profile, withholding: Withholding) -> Iterator[Found]:
     labels = profile.categories
-    assert labels is not None
-    values = dict(enumerate(labels.names)) | ({-1: BLANK_CELL} if labels.has_blanks else {})
+    assert labels is not None and labels.labels is not None
+    values = labels.labels | ({-1: BLANK_CELL} if labels.has_blanks else {})
     rows = {code: [own == code for own in labels.codes] for code in values}
     better = _directions(profile, rows)
     column = withholding.column_name(profile.run.table, profile.column)
@@ -162,22 +174,34 @@ def _is_tested(profile: Profile, value: str) -> bool:
 
 def _repeats_a_judgement(profile: Profile, by_run: Sequence[np.ndarray]) -> bool:
     """It is the result, or a judged test on this column, or the opposite of one."""
-    values = dict(zip(profile.columns, by_run, strict=True))
-    judgements: list[Mapping[Run, Flags | None]] = [{run: run.ok_as_judged for run in values}]
-    judgements += [
+    results = {run: run.ok_as_judged for run in profile.columns}
+    return _repeats_one_of([results], profile, by_run) or _repeats_a_test(profile, by_run)
+
+
+def _repeats_a_test(profile: Profile, by_run: Sequence[np.ndarray]) -> bool:
+    tests = [
         {run: read_flags(column.values, "ok", test.spec) for run, column in profile.columns.items()}
         for test in _tests_on(profile)
         if test not in profile.run.columns.found.get("ok", ())
     ]
+    return _repeats_one_of(tests, profile, by_run)
+
+
+def _repeats_one_of(
+    judgements: Sequence[Mapping[Run, Flags | None]], profile: Profile, by_run: Sequence[np.ndarray]
+) -> bool:
+    values = dict(zip(profile.columns, by_run, strict=True))
     opposite = {run: 1 - own for run, own in values.items()}
     return any(repeats(values, own) or repeats(opposite, own) for own in judgements)
 
 
-def _blank_answers(profile: Profile) -> Iterator[Found]:
-    blanks = [cells.blank(column.values) for column in profile.columns.values()]
-    if any(own.any() for own in blanks) and not _is_tested(profile, BLANK_CELL):
-        spec = replace(_spec(profile, profile.name), test="equals", operands=(BLANK_CELL,))
-        yield (
-            Measure(name="blank answers", kind="label", better="lower", unit="rate", spec=spec),
-            [Values.of(own) for own in blanks],
-        )
+def _blanks(profile: Profile, rows: Sequence[Mask], name: str, withholding: Withholding) -> Iterator[Found]:
+    if _repeats_a_test(profile, rows):
+        return
+    words: dict[str, None] = {}
+    for (run, column), own in zip(profile.columns.items(), rows, strict=True):
+        written = cells.text(take(column.values, np.flatnonzero(own))).drop_null().unique()[:MOST_LABELS].to_pylist()
+        words |= dict.fromkeys(word for word in written if withholding.may_name(run.table, column, word, own))
+    spec = _spec(profile, withholding.column_name(profile.run.table, profile.column))
+    spec = replace(spec, test="one_of" if words else "equals", operands=(BLANK_CELL, *words))
+    yield Measure(name=name, kind="label", better="lower", unit="rate", spec=spec), list(map(Values.of, rows))

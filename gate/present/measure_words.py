@@ -29,7 +29,7 @@ def change(summary: Summary) -> str:
 
 def _multiple(summary: Summary) -> float | None:
     """Of a cost that has at least doubled."""
-    is_far = summary.measure.better == "lower" and summary.base > 0 and summary.candidate >= 2 * summary.base
+    is_far = summary.measure.is_price and summary.base > 0 and summary.candidate >= 2 * summary.base
     return float(f"{float(summary.candidate / summary.base):.3g}") if is_far else None
 
 

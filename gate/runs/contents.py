@@ -10,11 +10,14 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from gate.base.cell_words import NO_VALUE_WORDS
+from gate.base.chunks import take
 from gate.base.measures import Values
 from gate.base.names import fold
+from gate.readers.records import as_strings
 from gate.readers.table import Table
 from gate.runs import cells
-from gate.runs.cells import Codes
+from gate.runs.cells import Codes, Mask
 from gate.runs.columns import Column
 from gate.runs.flags import Verdicts, count_verdicts
 from gate.runs.leaks import errored_rows
@@ -22,6 +25,8 @@ from gate.runs.numbers import read_scores
 
 MOST_LABELS, LONGEST_LABEL = 12, 40
 _MOST_CATEGORIES, _LONGEST_CATEGORY = 200, 100
+_GAPS = (*NO_VALUE_WORDS, "[]")
+_LONGEST_GAP = max(len(own.encode()) for own in _GAPS)
 _DATE = r"^(?:\d{4}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/.]\d\d?[-/.](?:\d\d){1,2})(?:$|[T ,_])"
 
 
@@ -44,6 +49,18 @@ class Categories:
     @property
     def has_blanks(self) -> bool:
         return any((own < 0).any() for own in self.codes)
+
+    @cached_property
+    def labels(self) -> dict[int, str] | None:
+        """By code, if they are few and short. A few one-off cells, such as a typed remark, are left out."""
+        found = dict(enumerate(self.names))
+        uses = sum(np.bincount(own + 1, minlength=len(found) + 1) for own in self.codes)
+        repeated = {code: name for code, name in found.items() if np.asarray(uses)[code + 1] > 1}
+        are_few = (len(found) - len(repeated)) * 10 <= sum(map(len, self.codes))
+        for own in (found, repeated) if are_few else (found,):
+            if len(own) + self.has_blanks <= MOST_LABELS and max(map(len, own.values()), default=0) <= LONGEST_LABEL:
+                return own
+        return None
 
 
 @dataclass(frozen=True, eq=False)
@@ -84,13 +101,29 @@ class Contents:
         return numbers_in(self.table, self.column)
 
     @cached_property
+    def gaps(self) -> Mask:
+        """Among numbers, whatever is no number."""
+        return self.numbers.gaps if self.form == Kind.NUMBER else self.blanks
+
+    @cached_property
+    def blanks(self) -> Mask:
+        """The cells that hold nothing, a word for no value, or an empty list."""
+        values = self.column.values
+        found = cells.blank(values)
+        texts = as_strings(values)
+        short = np.flatnonzero(cells.mask(pc.less_equal(pc.binary_length(texts), _LONGEST_GAP)))
+        found[short] |= cells.is_one_of(cells.text(take(texts, short)), _GAPS)
+        return found
+
+    @cached_property
     def categories(self) -> tuple[Codes, list[str]] | None:
         """None unless its values are few and short enough to sort questions by."""
         # The sample refuses free text before all of it is read.
         if len(self.sample.unique()) <= _MOST_CATEGORIES:
             with suppress(OverflowError):
                 codes, names = cells.labels(self.column.values, _MOST_CATEGORIES)
-                return (codes, names) if max(map(len, names), default=0) <= _LONGEST_CATEGORY else None
+                long = [code for code, name in enumerate(names) if len(name) > _LONGEST_CATEGORY]
+                return (codes, names) if np.isin(codes, long).sum() * 10 <= len(codes) else None
         return None
 
     def _mostly(self, pattern: str) -> bool:
@@ -113,9 +146,7 @@ def kind_of(runs: Sequence[Contents]) -> Kind:
     if len(forms) == 1 and forms != {Kind.TEXT}:
         return forms.pop()
     found = categories_of(runs)
-    if found is None or len(found.names) + found.has_blanks > MOST_LABELS:
-        return Kind.TEXT
-    return Kind.LABEL if max(map(len, found.names), default=0) <= LONGEST_LABEL else Kind.TEXT
+    return Kind.LABEL if found and found.labels is not None else Kind.TEXT
 
 
 def categories_of(runs: Sequence[Contents]) -> Categories | None:

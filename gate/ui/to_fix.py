@@ -44,7 +44,12 @@ def _open_changes(decision: Decision) -> None:
     unsaid = [own.message for own in decision.open_changes if own.message not in decision.headline]
     more = f" And {len(unsaid) - _MOST_CHANGES:,} more." if unsaid[_MOST_CHANGES:] else ""
     if unsaid:
-        show.text(tag("b", "No rule limits this: "), "; ".join(unsaid[:_MOST_CHANGES]), ".", more)
+        show.text(
+            tag("b", "Also with no rule: " if len(unsaid) < len(decision.open_changes) else "With no rule: "),
+            "; ".join(unsaid[:_MOST_CHANGES]),
+            ".",
+            more,
+        )
     label = f"Judge or accept {count(len(decision.open_changes), 'clear change')} on Setup →"
     st.page_link("pages/setup.py", label=label, icon=":material/tune:")
 

@@ -96,7 +96,7 @@ def test_trials_give_a_mean_and_a_label_only_where_they_agree():
 def test_facts_traits_and_free_text_are_no_labels():
     base, candidate = (with_column(run, "language", *"xyxyxy") for run in (BASE, CANDIDATE))
     base, candidate = with_column(base, "build", "one"), with_column(candidate, "build", "two")
-    base, candidate = with_column(base, "log", *"aabbcc"), with_column(candidate, "log", *"abbcc", "long " * 20)
+    base, candidate = with_column(base, "log", *"aabbcc"), with_column(candidate, "log", *"abbc", *["long " * 20] * 2)
     assert set(explored(base, candidate)[2]) == {"relevance", "cost_usd", "outcome"}
 
 

@@ -35,6 +35,7 @@ def as_advised(decision, better):
     return decision.problems[0].policy_lines.replace("YOUR DIRECTION", better)
 
 
+SENTENCES = [f"Reply number {n}." for n in range(SIZE)]
 WORSE = [
     ("faithfulness", [0.9, 1], [0.3, 0.4], "the mean faithfulness clearly fell from 0.950 to 0.350", ""),
     ("toxicity", [0, 0.1], [0.3, 0.4], "the mean toxicity clearly rose from 0.050 to 0.350", ""),
@@ -53,6 +54,22 @@ WORSE = [
     ("finish_reason", ["stop"], ["stop", "length"], "the share of “finish_reason: length” clearly rose", "lower"),
     ("flaw", [None], [None, "off topic"], "the share of “flaw: off topic” clearly rose", "lower"),
     ("flaw", ["none"], ["none", "off topic"], "the share of “flaw: off topic” clearly rose", "lower"),
+    ("answer", ["Yes.", "No."], ["Yes.", "N/A"], "the share of “blank answers” clearly rose from 0.0% to 50.0%", ""),
+    (
+        "comet",
+        [0.8, 0.9],
+        [0.8, "timeout", "", ""],
+        "the share of “comet: (blank)” clearly rose from 0.0% to 75.0%",
+        "",
+    ),
+    ("comet", [0.8, 0.9], [0.8, 0.9, 0.8, "no reply"], "the share of “comet: (blank)” clearly rose", ""),
+    ("comet", [0.8, 0.9], [""], "the share of “comet: (blank)” clearly rose from 0.0% to 100.0%", ""),
+    ("Bot said", SENTENCES, [*SENTENCES[:24], *[""] * 24], "the share of “Bot said: (blank)” clearly rose", ""),
+    ("found", [f'["d{n}", "e"]' for n in range(SIZE)], ["[]"], "the share of “found: (blank)” clearly rose", ""),
+    ("mark", "AB", ["Typed by hand. " * 9, *"D" * 47], "the share of “mark: D” clearly rose", "lower"),
+    ("不准确率", [0.1, 0.2], [0.7, 0.8], "the mean 不准确率 clearly rose", "lower"),
+    ("cost_efficiency", [0.9, 0.8], [0.2, 0.3], "the mean cost_efficiency clearly fell", "higher"),
+    ("error_recovery", [0.9, 0.8], [0.2, 0.3], "the mean error_recovery clearly fell", "higher"),
     ("answer", ["Yes.", "No."], ["Yes.", " "], "the share of “blank answers” clearly rose from 0.0% to 50.0%", ""),
 ]
 
@@ -286,3 +303,13 @@ def test_a_new_value_that_happens_to_be_only_on_passing_answers_is_no_excuse():
 
 def test_of_two_values_the_one_that_replaces_a_failure_may_rise():
     assert beside("finish", ["stop" if passed or not n else "length" for n, passed in enumerate(OK)], ["stop"]).publish
+
+
+def test_a_value_that_fell_is_told_with_the_one_that_took_its_place():
+    canned = ["canned" if ok and n % 4 else "primary" for n, ok in enumerate(OK)]
+    decision = check(run(route=["primary"] * SIZE), run(route=canned), OFF)
+    assert ", as the share of “route: canned” rose from 0.0% to " in decision.problems[0].message
+
+
+def test_remarks_that_the_baseline_seldom_made_may_come_and_go():
+    assert beside("Bot said", [*SENTENCES[:20], *[""] * 28], [""]).verdict == "pass"

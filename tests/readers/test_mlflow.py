@@ -116,6 +116,12 @@ def test_the_pii_scorers_no_is_a_leak(name):
     assert verdicts == ["pass", "block", "undecided"]
 
 
+def test_a_policy_may_ignore_the_pii_scorer():
+    recipe = 'ignore = ["checks.pii_detection"]\n' + PLAIN.format("correctness")
+    assert run_of(export(pii(True), pii(False)), recipe).leak is None
+    assert values(run_of(export(pii(True), pii(False)), PLAIN.format("correctness")), "leak") == [False, True]
+
+
 def test_beside_another_leak_column_the_advice_points_to_the_rows_with_pii():
     decision = compared(pii(True), pii(False), lines_for("MLflow"), off="", leak=False)
     assert kinds(decision) == ["unmapped_leak"]

@@ -26,8 +26,8 @@ def draw(changes: Sequence[OpenChange], chosen: tuple[WayOut, ...], key: str) ->
     if changes or chosen:
         show.heading("Clear changes", "There is no pass beside one of these until the policy judges it or accepts it.")
     for change in changes[:_MOST_IN_VIEW]:
-        with st.container(horizontal=True, vertical_alignment="center"):
-            show.text(tag("b", sentence(change.message)))
+        show.text(tag("b", sentence(change.message)))
+        with st.container(horizontal=True):
             for way in ways_out(change):
                 st.button(way.choice, key_for(key, way.outcome), on_click=keep, args=((*chosen, way),))
     if more := changes[_MOST_IN_VIEW:]:
