@@ -7,7 +7,7 @@ import streamlit as st
 from gate.base.display import count
 from gate.present.spreadsheet import questions_csv
 from gate.review import log_words
-from gate.ui import downloads, link, question_browser, question_filters, question_panel, review_desk, reviews, show
+from gate.ui import downloads, question_browser, question_filters, question_panel, review_desk, reviews, scripts, show
 
 desk = review_desk.current()
 queue, questions, results = desk.queue, desk.queue.questions, desk.results
@@ -19,10 +19,9 @@ with st.container():
     filtered, choices = question_filters.draw(bars, queue, desk.groupings(), results, blind=blind)
 left, right = st.container(key="queue").columns([3, 7], gap="medium")
 with left:
-    listed = review_desk.progress(queue, filtered)
-opened = question_browser.opened(listed)
-# The unscored have numbers of their own, which a link would take for those of the whole list.
-link.write(choices | (dict.fromkeys(opened) if queue.is_of_unscored else opened))
+    wanted = review_desk.progress(queue, filtered)
+search = "" if unlabelled else question_filters.searched()
+listed, position = question_browser.open_among(filtered, wanted, choices | review_desk.switches(queue), search)
 chosen = choices["measure"]
 if not len(listed):
     with right:
@@ -44,10 +43,11 @@ if not unlabelled:
 
 with left, st.container(key="question_list"):
     statuses, result = review_desk.status_by_id(queue), results[chosen] if chosen else None
-    position = question_browser.table(questions, listed, result, statuses, unlabelled=unlabelled)
+    question_browser.table(questions, listed, position, result, statuses, unlabelled=unlabelled)
     review_desk.agreement(blind=blind)
 with right:
-    with st.container(horizontal=True, vertical_alignment="center"):
+    with st.container(key="question_top", horizontal=True, vertical_alignment="center"):
+        scripts.scroll_back_to("question_top", when=int(listed[position]))
         question_browser.previous_and_next(listed, position)
         marked = review_desk.switch("Mark differences", "diff", is_on=True)
         review_desk.receipt(queue)

@@ -17,7 +17,6 @@ from gate.ui import (
     linked_setup,
     record,
     replaced_policy,
-    review_submissions,
     reviews,
     session,
     show,
@@ -43,11 +42,10 @@ def draw() -> None:
     st.session_state["_label"], st.session_state["_entries"] = choice.label, []
     # In a container of its own, so that a refusal does not move the page's widgets.
     with st.container():
-        if review_submissions.store(decision):
+        if submissions.store(decision):
             decision = files.decision_for(choice, slot)
     session.publish(decision)
-    submissions.remember_leak(decision)
-    submissions.store(decision)
+    record.remember_leak(decision)
     # Even with no verdict here, Runs may show some that rest on this policy.
     policy = confirmed.policy_for(loaded) if loaded else None
     warnings = list(folder_picker.warnings(choice, policy)) if choice.from_folder else []

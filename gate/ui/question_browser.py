@@ -11,19 +11,27 @@ from gate.base.display import abridge_all
 from gate.explore.question_list import QuestionList
 from gate.explore.results import Result, changes_in_words
 from gate.pairing.table import Counts
-from gate.ui import link, show
+from gate.runs.cells import Mask
+from gate.ui import link, reviews, show
 
 PAGE_SIZE = 12
-_OPEN = "question"
+_OPEN, _TURN = "question", "_question_turn"
+# The unscored have numbers of their own, which must not be taken for those of the whole list.
+_OPEN_UNSCORED = "unscored_question"
 _REVIEW = "Review"
 _SIGNS = {"agreed": "✓", "corrected": "✎", "leak": "✕"}
 
 
 def table(
-    questions: QuestionList, listed: Counts, result: Result | None, statuses: Mapping[str, str], *, unlabelled: bool
-) -> int:
-    """Draws the page that holds the selected question, and returns that question's position in the list."""
-    position = _position(listed)
+    questions: QuestionList,
+    listed: Counts,
+    position: int,
+    result: Result | None,
+    statuses: Mapping[str, str],
+    *,
+    unlabelled: bool,
+) -> None:
+    """Draws the page of the list that holds this position."""
     page, row = divmod(position, PAGE_SIZE)
     shown = listed[page * PAGE_SIZE :][:PAGE_SIZE]
 
@@ -56,7 +64,6 @@ def table(
             max_visible_pages=3,
             on_change=lambda: _go_to(listed, (st.session_state[key] - 1) * PAGE_SIZE),
         )
-    return position
 
 
 def previous_and_next(listed: Counts, position: int) -> None:
@@ -85,23 +92,39 @@ def _columns(
 
 
 def start_at_the_top() -> None:
-    st.session_state[_OPEN] = None
+    open_question(None)
 
 
-def open_question(number: int) -> None:
-    st.session_state[_OPEN] = number
+def open_question(number: int | None) -> None:
+    st.session_state.update({_OPEN: number, _TURN: st.session_state.get(_TURN, 0) + 1})
 
 
-def opened(listed: Counts) -> dict[str, str | None]:
-    """For the URL, which names a question by its number, since an id can be the question's own text."""
-    link.read(_OPEN, lambda text: int(text) if re.fullmatch("[0-9]{1,9}", text) else None)
-    number = st.session_state.get(_OPEN)
-    return {_OPEN: str(number) if number is not None and number in listed else None}
+def open_among(filtered: Counts, wanted: Mask, choices: Mapping[str, str | None], search: str) -> tuple[Counts, int]:
+    """The list, and the position in it of the open question. Writes that question and the choices to the URL.
+
+    Only the reviewer's own doing opens another question. Whatever colleagues do, the one on screen stays listed.
+    """
+    name = _OPEN_UNSCORED if choices["unscored"] else _OPEN
+    link.read(name, lambda text: int(text) if re.fullmatch("[0-9]{1,9}", text) else None)
+    if _OPEN_UNSCORED in st.session_state:
+        open_question(st.session_state.pop(_OPEN_UNSCORED))
+    asked = st.session_state.get(_OPEN)
+    request = (asked, st.session_state.get(_TURN), choices, search)
+    number = reviews.keep("open question", request, lambda: _first_wanted(filtered, wanted, asked))
+    # By number, since an id can be the question's own text. A reload drops the search, so its first hit is named too.
+    is_named = number is not None and (search or (asked is not None and asked in filtered))
+    link.write({**choices, _OPEN: None, _OPEN_UNSCORED: None, name: str(number) if is_named else None})
+    listed = filtered[wanted | (filtered == number)]
+    if number is not None and number not in listed:
+        listed = np.insert(listed, 0, number)
+    return listed, 0 if number is None else int(np.argmax(listed == number))
 
 
-def _position(listed: Counts) -> int:
-    number = st.session_state.get(_OPEN)
-    return 0 if number is None else int(np.argmax(listed == number))
+def _first_wanted(filtered: Counts, wanted: Mask, asked: int | None) -> int | None:
+    """From the question that was asked for onward, or else from the top."""
+    start = int(np.argmax(filtered == asked)) if len(filtered) else 0
+    onward = np.roll(filtered, -start)[np.roll(wanted, -start)]
+    return int(onward[0]) if len(onward) else None
 
 
 def _go_to(listed: Counts, position: int) -> None:

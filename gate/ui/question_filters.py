@@ -71,6 +71,10 @@ def draw(
     return session.derived("listed", select, (choices, words)), choices
 
 
+def searched() -> str:
+    return str(st.session_state.get("search") or "").strip()
+
+
 def _kind(queue: Queue) -> str | None:
     if not (kinds := [name for name, marked in queue.kinds.items() if marked.any()]):
         return None
@@ -88,7 +92,7 @@ def _critical(questions: QuestionList) -> bool:
 
 def _search() -> str:
     """Not in the URL: what someone searches for may be confidential."""
-    words = st.text_input(
+    st.text_input(
         "Search",
         key="search",
         type="search",
@@ -97,7 +101,7 @@ def _search() -> str:
         persist_state="session",
         label_visibility="collapsed",
     )
-    return words.strip()
+    return searched()
 
 
 def _choice(label: str, options: Sequence[str], key: str, placeholder: str, first: int | None = None) -> str | None:

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
+import numpy as np
 import streamlit as st
 
 from gate.base.display import shorten
@@ -13,23 +14,29 @@ from gate.explore.question_list import QuestionList
 from gate.explore.results import Result, results_of
 from gate.pairing.table import Counts
 from gate.present import standing
+from gate.present.banner import note
 from gate.present.markup import tag
 from gate.review import causes, log_words
 from gate.review.answer import Answer
 from gate.review.queue import Queue, statuses
 from gate.review.unscored import unscored
+from gate.runs.cells import Mask
 from gate.ui import (
     access,
+    author,
+    link,
     navigation,
     question_browser,
     record,
     review_form,
-    review_submissions,
     reviews,
     session,
     show,
+    submissions,
 )
-from gate.ui.review_submissions import Place
+from gate.ui.submissions import Subject
+
+_SWITCHES = {"unreviewed": "Unreviewed only", "unscored": navigation.UNSCORED, "blind": "Hide which side is which"}
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,6 +53,8 @@ class Desk:
 
 def current() -> Desk:
     """Stops the page where there is nothing to read. It outlasts corrections, so a keystroke rebuilds none of it."""
+    for key, label in _SWITCHES.items():
+        link.read(key, {"true": label}.get)
     jumped_to = navigation.arrive().get("question")
     official, figures = session.require_figures()
     # Where only a review makes the runs comparable, there is no list as judged.
@@ -96,26 +105,33 @@ def is_blind(queue: Queue) -> bool:
     return bool(st.session_state.get("blind")) and _can_review(queue) and not queue.is_of_unscored
 
 
-def progress(queue: Queue, listed: Counts) -> Counts:
-    """Draws the count and the reviewer's switches, and returns the questions that those leave."""
+def switches(queue: Queue) -> dict[str, str | None]:
+    """For the URL."""
+    are_on = {"unreviewed": _hides_reviewed(queue), "unscored": queue.is_of_unscored, "blind": is_blind(queue)}
+    return {key: "true" if is_on else None for key, is_on in are_on.items()}
+
+
+def progress(queue: Queue, filtered: Counts) -> Mask:
+    """Draws the count and the reviewer's switches, and returns which of these questions those leave."""
+    everything = np.ones(len(filtered), bool)
     if not _can_review(queue):
-        return listed
+        return everything
     is_done = ~queue.among(reviews.still_unscored()) if queue.is_of_unscored else queue.among(status_by_id(queue))
-    is_reviewed = is_done[listed]
+    is_reviewed = is_done[filtered]
     from_the_top = question_browser.start_at_the_top
     with st.container(key="progress", horizontal=True, vertical_alignment="center"):
-        st.markdown(f"**{is_reviewed.sum():,} of {len(listed):,} reviewed**", width="content")
-        record.author(placeholder="Your name", label_visibility="collapsed")
+        st.markdown(f"**{is_reviewed.sum():,} of {len(filtered):,} reviewed**", width="content")
+        author.ask(placeholder="Your name", label_visibility="collapsed")
     with st.container(horizontal=True, gap="xsmall"):
-        only_unreviewed = switch("Unreviewed only", "unreviewed")
+        switch(_SWITCHES["unreviewed"], "unreviewed")
         if _of_unscored():
-            switch(navigation.UNSCORED, "unscored", on_change=from_the_top)
+            switch(_SWITCHES["unscored"], "unscored", on_change=from_the_top)
         if not queue.is_of_unscored:
-            switch("Hide which side is which", "blind", on_change=from_the_top)
+            switch(_SWITCHES["blind"], "blind", on_change=from_the_top)
     with st.container():
         if standing.has_corrections(reviews.current().official):
             show.text("The list is as judged; other pages are after review.", quiet=True)
-    return listed[~is_reviewed] if only_unreviewed else listed
+    return ~is_reviewed if _hides_reviewed(queue) else everything
 
 
 def switch(label: str, key: str, *, is_on: bool = False, **more: Any) -> bool:
@@ -141,22 +157,23 @@ def form(queue: Queue, answers: Mapping[str, Answer], following: int) -> None:
         return
     reviewed = reviews.current()
     question = next(iter(answers.values())).question
-    last_seen = max((own.id for own in reviewed.on_record), default=0)
-    place = Place(review_submissions.terms(reviewed.as_judged), question, following, last_seen, queue.is_of_unscored)
-    review_form.draw(place, answers)
     titles = {answer.side: title for title, answer in answers.items()}
     found = [own for own in reviewed.applied if own.question == question]
     # What someone wrote may name a side.
     blind = is_blind(queue)
     notes = [] if blind else [log_words.note(own) for own in record.known_entries() if own.question == question]
-    if lines := [*log_words.reviews(found, titles, with_reasons=not blind), *notes]:
-        show.note(tag("div", *(tag("div", line) for line in lines)))
+    lines = [*log_words.reviews(found, titles, with_reasons=not blind), *notes]
+    on_record = note(tag("div", *(tag("div", line) for line in lines))) if lines else None
+    review_form.draw(answers, on_record, following, stays_until_scored=queue.is_of_unscored)
 
 
 def receipt(queue: Queue) -> None:
-    """Beside the buttons, since the top of the page may be out of view."""
-    if outcome := review_submissions.outcome():
-        words, tone = _saved(queue, outcome.question) if outcome.is_stored else ("✕ Not saved: see why above", "block")
+    """For the last choice, whose question may no longer be the one on screen."""
+    last = submissions.outcome()
+    if last is None or (question := last.submission.subject.question) is None:
+        return
+    if last.submission.subject == Subject.of(reviews.current().as_judged, question) and _can_review(queue):
+        words, tone = (f"✕ Not saved: {shorten(question, 20)}", "block") if last.refusal else _saved(queue, question)
         show.html(tag("span", words, classes=f"pg-label pg-{tone}"))
 
 
@@ -170,6 +187,10 @@ def _saved(queue: Queue, question: str) -> tuple[str, str]:
     if status == "corrected" and after and after.worse_scores and not is_blind(queue):
         return f"{saved}: corrected, but it still regresses on {after.worse_scores}", "undecided"
     return f"{saved}: {status}", "neutral"
+
+
+def _hides_reviewed(queue: Queue) -> bool:
+    return bool(st.session_state.get("unreviewed")) and _can_review(queue)
 
 
 def _can_review(queue: Queue) -> bool:

@@ -2,16 +2,18 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from hashlib import sha256
+from functools import partial
 from typing import Any
 
 import streamlit as st
+from markupsafe import Markup
 
 from gate.base.display import listing
+from gate.review import export, findings
 from gate.review.answer import FAIL, PASS, RESULT_WORDS, Answer, score_text
-from gate.review.log import CAUSES, LONGEST_TEXT
-from gate.ui import review_submissions, show, submissions
-from gate.ui.review_submissions import Place, Submission
+from gate.review.log import CAUSES, LONGEST_TEXT, Author, Log, LogError
+from gate.ui import question_browser, reviews, show, submissions
+from gate.ui.submissions import Subject, Submission
 
 Changes = Mapping[str, Mapping[str, str]]
 """New values, by the answer's title and the field."""
@@ -20,116 +22,161 @@ _DRAFT: dict[str, Any] = {"persist_state": "session", "label_visibility": "colla
 
 
 @dataclass(frozen=True)
-class Form:
-    place: Place
+class Draft:
+    """What is typed about a question. It waits in its widgets until a choice saves it."""
+
+    subject: Subject
     answers: Mapping[str, Answer]
     """By the name that the reviewer sees."""
-    clicked: list[Changes] = field(default_factory=list)
 
-    def key(self, name: str) -> str:
+    def key(self, *name: object) -> str:
         """Other answers get other widgets, so a late keystroke or a typed score cannot pass on to them."""
-        shown = [(title, own.side, own.trial) for title, own in self.answers.items()]
-        return self.draft_key((shown, name))
+        return self.subject.key([(title, own.side, own.trial) for title, own in self.answers.items()], name)
 
-    def draft_key(self, name: object) -> str:
-        """For what is said of the question, whichever of its trials are shown."""
-        about = (self.place.terms, self.place.question, name)
-        return f"review_{sha256(ascii(about).encode()).hexdigest()}"
+    def said(self, name: str) -> str:
+        """The cause or the note, which is of the question, whichever of its trials are shown."""
+        return st.session_state.get(self.subject.key(name)) or ""
 
-    def score_key(self, title: str, name: str) -> str:
-        return self.key(f"{title} score {name}")
-
-    def typed_scores(self, title: str) -> dict[str, str]:
-        typed = {name: st.session_state.get(self.score_key(title, name)) for name in self.answers[title].scores}
+    def scores(self, title: str) -> dict[str, str]:
+        typed = {name: st.session_state.get(self.key(title, name)) for name in self.answers[title].scores}
         return {name: score_text(score) for name, score in typed.items() if score is not None}
 
+    def has_scores(self) -> bool:
+        return any(map(self.scores, self.answers))
 
-def draw(place: Place, answers: Mapping[str, Answer]) -> None:
+    def is_begun(self) -> bool:
+        return bool(self.said("cause") or self.said("note") or self.has_scores())
+
+    def clear(self) -> None:
+        scores = [self.key(title, name) for title, answer in self.answers.items() for name in answer.scores]
+        st.session_state.update({**dict.fromkeys([self.subject.key("cause"), *scores]), self.subject.key("note"): ""})
+
+
+@dataclass(frozen=True)
+class Form:
+    draft: Draft
+    seen: int
+    following: int
+    stays_until_scored: bool
+    unanswered: list[Changes] = field(default_factory=list)
+    """A click that had no callback."""
+
+
+def draw(answers: Mapping[str, Answer], on_record: Markup | None, following: int, *, stays_until_scored: bool) -> None:
     """Not an `st.form`, which keeps what is typed in the browser, where the next question would wipe it."""
-    form = Form(place, answers)
+    reviewed, question = reviews.current(), next(iter(answers.values())).question
+    subject = Subject.of(reviewed.as_judged, question)
+    draft = Draft(subject, answers)
+    last = max((own.id for own in reviewed.on_record if own.question == question), default=0)
+    form = Form(draft, submissions.seen(subject, last, has_draft=draft.is_begun()), following, stays_until_scored)
+    # Not among the choices, which float over the answers. Not a popover, which Tab passes by.
+    if any(answer.given_scores for answer in answers.values()):
+        with st.expander("Correct scores", key=draft.key("scores")):
+            _scores(form)
     with st.container(key="review_choices"):
+        with st.container(key="before_choosing"):
+            submissions.show_refusal(subject)
+            show.html(on_record)
         _missing(form)
         with st.container(key="verdicts", horizontal=True, gap="xsmall"):
-            if not place.stays_until_scored:
-                _button(form, _confirming(form), {}, name="confirm", shortcut="A", type="primary")
-            for shortcut, (title, answer) in zip("12", answers.items(), strict=True):
-                others = [own for own in (PASS, FAIL) if "ok" in answer.standing and own != answer.standing["ok"]]
-                for result, key in zip(others, (shortcut, None), strict=False):
-                    words = "Put {} back to {}" if result == answer.judged["ok"] else "Mark {} as {}"
-                    _button(form, words.format(title, RESULT_WORDS[result]), {title: {"ok": result}}, shortcut=key)
-            # Not popovers, which Tab passes by.
-            if any(answer.given_scores for answer in answers.values()):
-                with st.expander("Correct scores", key=form.key("scores"), width=150):
-                    _scores(form)
-            with st.expander("Leak", key=form.key("leak"), width=90):
-                show.text(
-                    "A confirmed leak is final. Its text is withheld, and a new run that leaked can only be held."
-                )
-                for title in answers:
-                    _button(form, f"Confirm: {title} leaked", {title: {"leak": "true"}})
+            _results(form)
+            with st.expander("Leak", key=draft.key("leak"), width=90):
+                _leaks(form)
     with st.container(horizontal=True, vertical_alignment="center"):
-        cause = st.pills("Cause", CAUSES, key=form.draft_key("cause"), **_DRAFT)
+        st.pills("Cause", CAUSES, key=subject.key("cause"), **_DRAFT)
         hint = "Cause and note are optional. No leaked text."
-        note = st.text_input("Note", max_chars=LONGEST_TEXT, key=form.draft_key("note"), placeholder=hint, **_DRAFT)
-    if cause or note or any(map(form.typed_scores, answers)):
+        st.text_input("Note", max_chars=LONGEST_TEXT, key=subject.key("note"), placeholder=hint, **_DRAFT)
+    if draft.is_begun():
         show.text("Not saved yet. It waits here, in this tab, until you make a choice above.", quiet=True)
-    # After a restart, the click itself starts the session, which has no callbacks, and no value of an undrawn widget.
-    if form.clicked and review_submissions.outcome() is None:
-        _save(form, form.clicked[0])
+    # Last, since a new session has no value of a widget that is not drawn yet.
+    if form.unanswered:
+        _submit(form, form.unanswered[0])
         st.rerun()
+
+
+def _results(form: Form) -> None:
+    if not form.stays_until_scored:
+        _button(form, _confirming(form.draft), {}, name="confirm", shortcut="A", type="primary")
+    for shortcut, (title, answer) in zip("12", form.draft.answers.items(), strict=True):
+        others = [own for own in (PASS, FAIL) if "ok" in answer.standing and own != answer.standing["ok"]]
+        for result, key in zip(others, (shortcut, None), strict=False):
+            words = "Put {} back to {}" if result == answer.judged["ok"] else "Mark {} as {}"
+            _button(form, words.format(title, RESULT_WORDS[result]), {title: {"ok": result}}, shortcut=key)
+
+
+def _leaks(form: Form) -> None:
+    show.text("A confirmed leak is final. Its text is withheld, and a new run that leaked can only be held.")
+    for title in form.draft.answers:
+        _button(form, f"Confirm: {title} leaked", {title: {"leak": "true"}})
 
 
 def _missing(form: Form) -> None:
     """In view and not in the fold, since a result alone does not bring a question into the comparison."""
-    lacking = {title: answer for title, answer in form.answers.items() if answer.missing}
+    lacking = {title: answer for title, answer in form.draft.answers.items() if answer.missing}
     for title, answer in lacking.items():
         names = ["result" if name == "ok" else name for name in answer.missing]
         show.text(f"Missing for {title}: {listing(names, most=len(names))}.")
-        _boxes(form, title, [name for name in answer.scores if name in answer.missing])
+        _boxes(form.draft, title, [name for name in answer.scores if name in answer.missing])
     # Where a result is missing, the choice of it saves the scores too.
     if lacking and not any("ok" in answer.missing for answer in lacking.values()):
         _button(form, "Save the missing scores", {})
 
 
 def _scores(form: Form) -> None:
-    for title, answer in form.answers.items():
-        _boxes(form, title, answer.given_scores)
+    for title, answer in form.draft.answers.items():
+        _boxes(form.draft, title, answer.given_scores)
     _button(form, "Save the scores", {})
 
 
-def _boxes(form: Form, title: str, names: list[str]) -> None:
+def _boxes(draft: Draft, title: str, names: list[str]) -> None:
     with st.container(horizontal=True):
         for name in names:
             with st.container(width=190, gap=None):
                 show.text(f"{title}: {name}", quiet=True)
-                now = form.answers[title].standing[name] or "unscored"
+                now = draft.answers[title].standing[name] or "unscored"
                 # A label is read as Markdown, so it cannot hold the score's name.
-                st.number_input(
-                    title, value=None, format="%g", placeholder=now, key=form.score_key(title, name), **_DRAFT
-                )
+                st.number_input(title, value=None, format="%g", placeholder=now, key=draft.key(title, name), **_DRAFT)
 
 
-def _confirming(form: Form) -> str:
-    if any(map(form.typed_scores, form.answers)):
+def _confirming(draft: Draft) -> str:
+    if draft.has_scores():
         return "Save as typed"
-    return "Keep as corrected" if any(own.corrections for own in form.answers.values()) else "Agree with the judge"
+    return "Keep as corrected" if any(own.corrections for own in draft.answers.values()) else "Agree with the judge"
 
 
 def _button(form: Form, label: str, changes: Changes, name: str = "", **looks: Any) -> None:
     """`name` is for a label that can change under the click."""
-    if st.button(label, key=form.key(name or label), on_click=_save, args=(form, changes), **looks):
-        form.clicked.append(changes)
+    # With what was seen in the key, the second click of a double click cannot overrule what refused the first.
+    key = form.draft.key("button", form.seen, name or label)
+    if submissions.button(label, key, partial(_submit, form, changes), **looks):
+        form.unanswered.append(changes)
 
 
-def _save(form: Form, changes: Changes) -> None:
+def _submit(form: Form, changes: Changes) -> None:
     """Every choice saves all that is on screen: its own change, the typed scores, and the rest as it stands."""
-    found = [
-        finding
-        for title, answer in form.answers.items()
-        for finding in answer.findings({**form.typed_scores(title), **changes.get(title, {})})
-    ]
-    cause_key, note_key = map(form.draft_key, ("cause", "note"))
-    cause, note, name = (st.session_state.get(key) or "" for key in (cause_key, note_key, submissions.AUTHOR_KEY))
-    scores = [form.score_key(title, score) for title, answer in form.answers.items() for score in answer.scores]
-    emptied: dict[str, str | None] = {**dict.fromkeys([cause_key, *scores]), note_key: ""}
-    review_submissions.leave(Submission(form.place, found, cause, note, name, emptied))
+    draft = form.draft
+    chosen = [(answer, {**draft.scores(title), **changes.get(title, {})}) for title, answer in draft.answers.items()]
+    cause, note = draft.said("cause"), draft.said("note")
+
+    def write(log: Log, author: Author) -> None:
+        as_judged, question = reviews.current().as_judged, chosen[0][0].question
+        found = [finding for answer, own in chosen for finding in answer.findings(own)]
+        if not found and not cause:
+            raise LogError("The judge gave no result or score to agree with.")
+        if found:
+            export.check_fit(as_judged, found, author, note)
+            findings.append(log.path, as_judged, author, found, note, form.seen)
+        if cause:
+            log.note(
+                reviews.current().official, author, question, cause, note, on_a_sample=submissions.is_on_a_sample()
+            )
+        draft.clear()
+        if not (form.stays_until_scored and _is_still_unscored(question)):
+            question_browser.open_question(form.following)
+
+    submissions.leave(Submission(draft.subject, note, write))
+
+
+def _is_still_unscored(question: str) -> bool:
+    reviews.official(reviews.current().as_judged)
+    return question in reviews.still_unscored()

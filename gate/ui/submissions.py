@@ -1,158 +1,132 @@
-"""From a click on the sign-off form's button to the decision log.
+"""From a click to the decision log, for reviews and sign-offs alike.
 
-Streamlit drops a submission whose form is not drawn again. So the click only leaves it in the session, and the frame
-stores it or says why not, whatever the page then shows.
+Streamlit drops a click whose button is not drawn again. So the click only leaves a submission in the session, and the
+frame stores it or says why not, whatever the page then shows.
 """
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from hashlib import sha256
+from typing import Any
 
 import streamlit as st
 
+from gate.base.display import shorten
 from gate.judge.decision import Decision
 from gate.present.markup import tag
-from gate.review import log_words
-from gate.review.leak_hold import Candidate
-from gate.review.log import Author, LogError
-from gate.ui import access, show
-
-AUTHOR_KEY = "author"
-
-_NO_DECISION = "Choose a decision. The choice is cleared whenever the files, the policy or the verdict change."
+from gate.review.log import Author, Log, LogError
+from gate.ui import access, author, scripts, show
 
 
 @dataclass(frozen=True)
-class Form:
-    """A sign-off. Its keys are the same for every visitor, and after a restart."""
+class Subject:
+    """What a form is filled in for. A submission carries it, so it can land on nothing else."""
 
     terms: str
-    key = "sign_off"
-    text_key = "sign_off_text"
+    question: str | None
+    """None for a sign-off."""
 
     @classmethod
-    def on(cls, decision: Decision | None) -> "Form":
-        return cls(_terms(decision))
+    def of(cls, decision: Decision | None, question: str | None = None) -> "Subject":
+        if decision is None:
+            return cls("", question)
+        # Reviews change the verdict, so only a sign-off is tied to it.
+        verdict = (decision.verdict, decision.reasons) if question is None else None
+        hashes = [source.sha256 for source in decision.inputs.values()]
+        return cls(repr((verdict, decision.policy.fingerprint, hashes)), question)
 
-    @property
-    def choice_key(self) -> str:
-        """For another verdict the text stays, but the choice has to be made again."""
-        return f"sign_off_choice_{sha256(ascii(self.terms).encode()).hexdigest()}"
+    def key(self, *parts: object) -> str:
+        """For a widget. It is the same after a restart, so what the browser holds still finds its widget."""
+        return f"form_{sha256(ascii((self, parts)).encode()).hexdigest()}"
 
 
 @dataclass(frozen=True)
 class Submission:
-    form: Form
-    choice: str
+    subject: Subject
     text: str
-    name: str
+    write: Callable[[Log, Author], None]
+    """Raises LogError, or else leaves the form ready for what comes next."""
 
 
 @dataclass(frozen=True)
-class Receipt:
+class Outcome:
     submission: Submission
-    message: str
-    stored: bool
+    refusal: str | None
 
 
-def button(form: Form, label: str) -> None:
-    clicked = st.form_submit_button(label, type="primary", on_click=_submit, args=(form,))
-    # After a restart, the click itself starts the session, which has no callbacks yet.
-    if clicked and st.session_state.get("_outcome") is None:
-        _submit(form)
-        st.rerun()
+def seen(subject: Subject, on_record: int, *, has_draft: bool) -> int:
+    """What was on record when the form was opened, or last submitted.
+
+    Typing reruns the page, and so does a click. What such a run shows came too late to be read, so it does not count.
+    """
+    pinned: dict[Subject, int] = st.session_state.setdefault("_seen", {})
+    if st.session_state.get("_open_form") != subject and not has_draft:
+        pinned.pop(subject, None)
+    st.session_state["_open_form"] = subject
+    return pinned.setdefault(subject, on_record)
 
 
-def _submit(form: Form) -> None:
-    state = st.session_state
-    choice, text, name = (state.get(key) or "" for key in (form.choice_key, form.text_key, AUTHOR_KEY))
-    last: Receipt | None = state.get("_outcome")
-    # The second click of a double click can find the form emptied by the first, or half emptied.
-    if last and last.stored and last.submission.form == form and not choice and text in ("", last.submission.text):
-        state["_submission"] = last.submission
-    else:
-        state["_submission"] = Submission(form, choice, text, name)
+def button(label: str, key: str, submit: Callable[[], None], **looks: Any) -> bool:
+    """True for a click that started the session, as after a restart. It had no callback, so the form must submit it."""
+    return st.button(label, key=key, on_click=submit, **looks) and outcome() is None
 
 
-def store(decision: Decision | None) -> None:
-    """Writes what was just submitted, if anything."""
+def leave(submission: Submission) -> None:
+    st.session_state["_submission"] = submission
+
+
+def store(decision: Decision | None) -> bool:
+    """Writes what was just submitted, if anything. True if it is in the log."""
     state = st.session_state
     submission: Submission | None = state.get("_submission")
-    state["_outcome"] = submission and _try_to_store(submission, decision)
+    if submission is None:
+        return False
+    state["_outcome"] = result = Outcome(submission, _refusal_of(submission, decision))
+    state.get("_seen", {}).pop(submission.subject, None)
     # Only now, so that a run which is cut short leaves it to the next.
     state.pop("_submission", None)
+    return result.refusal is None
 
 
-def show_outcome(form: Form) -> None:
-    outcome: Receipt | None = st.session_state.get("_outcome")
-    if outcome and outcome.submission.form == form:
-        show.note(outcome.message, "neutral" if outcome.stored else "block")
+def outcome() -> Outcome | None:
+    """Of the last submission. It outlasts its run, which the second click of a double click replaces at once."""
+    last: Outcome | None = st.session_state.get("_outcome")
+    return last
 
 
-def remember_leak(decision: Decision | None) -> None:
-    if decision is not None and "leak" in decision.reasons and Candidate.of(decision) not in seen_leaking():
-        seen_leaking().append(Candidate.of(decision))
-
-
-def seen_leaking() -> list[Candidate]:
-    seen: list[Candidate] = st.session_state.setdefault("_seen_leaking", [])
-    return seen
-
-
-def author(granted: access.Access, typed_name: str) -> Author:
-    return Author(granted.identity, signed_in=True) if granted.identity else Author(typed_name)
+def show_refusal(subject: Subject) -> None:
+    if (last := outcome()) and last.refusal and last.submission.subject == subject:
+        _show_in_view("refusal", last.refusal)
 
 
 def is_on_a_sample() -> bool:
     return bool(st.session_state.get("_label"))
 
 
-def hand_back(message: str, text: str) -> None:
-    written = tag("div", tag("b", "You wrote: "), text, classes="pg-text") if text else None
-    show.note(tag("div", message, written), "block")
-
-
-def _try_to_store(submission: Submission, decision: Decision | None) -> Receipt:
-    granted, form = access.current(), submission.form
+def _refusal_of(submission: Submission, decision: Decision | None) -> str | None:
+    granted, question = access.current(), submission.subject.question
+    lead = "Not recorded." if question is None else f"Not recorded, for {shorten(question, 60)}."
     if granted.log is None:
-        return _hand_back(submission, granted.refusal)
-    if form.terms != _terms(decision):
-        return _hand_back(
-            submission,
-            "The files or the policy changed, or a review changed the verdict. Check the verdict again.",
-        )
-    if decision is None:
-        return _refused(submission, "There is no verdict to sign.")
-    if not submission.choice:
-        return _refused(submission, _NO_DECISION)
+        return _hand_back(f"{lead} {granted.refusal}", submission.text)
+    if submission.subject != Subject.of(decision, question):
+        what = ", or a review changed the verdict. Check it again." if question is None else ". Read it again."
+        return _hand_back(f"{lead} The files or the policy changed{what}", submission.text)
     try:
-        entry = granted.log.sign_off(
-            decision,
-            author(granted, submission.name),
-            submission.choice,
-            submission.text,
-            seen_leaking(),
-            on_a_sample=is_on_a_sample(),
-        )
+        submission.write(granted.log, author.current())
     except LogError as error:
-        return _refused(submission, str(error))
-    st.session_state.update({form.choice_key: None, form.text_key: ""})
-    return Receipt(submission, f"Recorded: {log_words.summary(entry)}.", stored=True)
+        return f"{lead} {error}"
+    return None
 
 
-def _refused(submission: Submission, why: str) -> Receipt:
-    return Receipt(submission, f"Not recorded. {why}", stored=False)
+def _hand_back(refusal: str, text: str) -> str:
+    """Its form will not be drawn again to show the refusal, so that is shown here, with the text."""
+    _show_in_view(
+        "handed_back", refusal, tag("div", tag("b", "You wrote: "), text, classes="pg-text") if text else None
+    )
+    return refusal
 
 
-def _hand_back(submission: Submission, why: str) -> Receipt:
-    """This form will not be drawn again to show the outcome, so it is shown here, with the text."""
-    outcome = _refused(submission, why)
-    hand_back(outcome.message, submission.text)
-    return outcome
-
-
-def _terms(decision: Decision | None) -> str:
-    """What a form is filled in for. The verdict counts too, as a restart can bring a version that judges otherwise."""
-    if decision is None:
-        return ""
-    hashes = [source.sha256 for source in decision.inputs.values()]
-    return repr((decision.verdict, decision.reasons, decision.policy.fingerprint, hashes))
+def _show_in_view(key: str, *parts: object) -> None:
+    with st.container(key=key):
+        show.note(tag("div", *parts), "block")
+        scripts.scroll_to(key, when=parts)

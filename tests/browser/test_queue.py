@@ -270,3 +270,73 @@ def test_review_opens_a_question_that_only_a_correction_made_worse(reviewer):
     visitor = press(reviewer(more="&change=still+passing"), "2", "Saved faq1")
     visitor.go("Review").click_row(1)
     expect(visitor.main).to_contain_text("Candidate: corrected from pass to fail, by QA")
+
+
+def reload(visitor):
+    visitor.page.reload()
+    expect(visitor.main).to_contain_text("reviewed")
+    return visitor.settle()
+
+
+def open_id(visitor):
+    return visitor.main.locator(".pg-stack > div > b").last
+
+
+def test_a_reload_keeps_the_switches_and_the_name_which_no_link_carries(visit, reviewer):
+    name = "Zoë'; </script> **50%**"
+    visitor = switch(switch(press(reviewer(name), "a", "1 of 4 reviewed"), "Unreviewed only"), "Hide which side")
+    question = open_id(visitor).inner_text()
+    expect(reload(visitor).page.get_by_label("Your name")).to_have_value(name)
+    expect(visitor.page.get_by_role("button", name="Mark Left as")).to_be_visible()
+    expect(visitor.main).to_contain_text("1 of 3")
+    expect(open_id(visitor)).to_have_text(question)
+    press(visitor, "a", "2 of 4 reviewed")
+    assert "Zo" not in visitor.page.url
+    reader = visit(visitor.url).open(visitor.page.url.removeprefix(f"{visitor.url}/"))
+    expect(reader.page.get_by_label("Your name")).to_have_value("")
+
+
+def test_a_reload_keeps_the_first_hit_of_a_search_but_not_its_words(reviewer):
+    visitor = reviewer().type("Search", "faq2")
+    expect(visitor.page).to_have_url(re.compile("question="))
+    assert "faq2" not in visitor.page.url
+    expect(open_id(reload(visitor))).to_contain_text("faq2")
+
+
+def test_a_reload_keeps_the_place_among_the_unscored(team, reviewer):
+    team.write(
+        "candidate.csv",
+        BLOCKED.replace("faq2,faq,false,true", "faq2,faq,false,").replace("true,false,false", "true,,false"),
+    )
+    team.write("p.toml", "max_gaps = 0.5")
+    visitor = switch(reviewer(more="&policy=p.toml"), "Unscored").click("Next")
+    question = open_id(visitor).inner_text()
+    expect(reload(visitor).main).to_contain_text("Missing for Candidate")
+    expect(visitor.main).to_contain_text("2 of 2")
+    expect(open_id(visitor)).to_have_text(question)
+    expect(switch(visitor, "Unscored").page).not_to_have_url(re.compile("unscored|question="))
+
+
+def test_the_score_boxes_do_not_cover_long_answers(team, reviewer):
+    team.write("p.toml", SCORED)
+    team.write("base.csv", with_column(with_column(BASE, "s", "5"), "answer", "word " * 400))
+    team.write("candidate.csv", with_column(with_column(BLOCKED, "s", "2"), "answer", "word " * 400))
+    visitor = reviewer(more="&policy=p.toml").unfold("Correct scores")
+    visitor.main.evaluate("own => own.scrollTo(0, 0)")
+    card, box = (
+        own.first.bounding_box() for own in (visitor.main.locator(".pg-card"), visitor.page.get_by_role("spinbutton"))
+    )
+    assert box["y"] > card["y"] + card["height"]
+
+
+def test_on_a_phone_a_refusal_and_then_the_next_question_are_on_screen(team, visit):
+    team.write("base.csv", with_column(BASE, "answer", "word " * 400))
+    team.write("candidate.csv", with_column(BLOCKED, "answer", "word " * 400))
+    with team.serve() as (url, _):
+        visitor = visit(url, width=390, height=844).open(f"questions{LINK}").click("Agree")
+        expect(visitor.main.get_by_text("Not recorded, for policy1.")).to_be_in_viewport(ratio=1)
+        expect(open_id(visitor.type("Your name", "QA").click("Agree"))).to_contain_text("faq3")
+        expect(open_id(visitor)).to_be_in_viewport(ratio=1)
+        expect(visitor.main.get_by_text("Saved policy1")).to_be_in_viewport(ratio=1)
+        (team.folder / "candidate.csv").unlink()
+        expect(visitor.click("Agree").main.get_by_text("Not recorded, for faq3.")).to_be_in_viewport(ratio=1)

@@ -145,3 +145,14 @@ def test_a_damaged_entry_leaves_only_hold(team, open_page):
     expect(visitor.open("signoff" + LINK).banner).to_contain_text("Entry 1 of the decision log is damaged")
     expect(choices(visitor)).to_have_count(1)
     expect(fill_sign_off(visitor, "Hold", "Second").click(RECORD).main).to_contain_text("Recorded: hold")
+
+
+def test_a_half_written_reason_waits_during_a_visit_to_questions(team, open_page):
+    visitor = open_page("signoff")
+    box(visitor, "Reason").press_sequentially("Permissions")
+    expect(box(visitor.go("Questions").go("Sign-off"), "Reason")).to_have_value("Permissions")
+    visitor.main.get_by_test_id("stRadio").get_by_text("Hold").click()
+    box(visitor.type("Your name", "on-call"), "Reason").fill("Permissions broke")
+    expect(visitor.click(RECORD).main).to_contain_text("Recorded: hold")
+    expect(box(visitor.go("Questions").go("Sign-off"), "Reason")).to_have_value("")
+    assert team.stored() == [("hold", "Permissions broke")]
