@@ -17,6 +17,7 @@ from gate.measure.clear_changes import clear_changes
 from gate.measure.figures import Figures
 from gate.pairing import conditions, inventory_problems
 from gate.pairing.corrections import corrected, find_cells
+from gate.pairing.doubts import find_doubts
 from gate.pairing.identity import build_index
 from gate.pairing.inventory import take_inventory
 from gate.pairing.matching import pair
@@ -85,11 +86,13 @@ def reviewed(as_judged: Decision, reviews: Reviews) -> Decision:
 def _decide(identified: Identified, policy: Policy) -> Decision:
     sources, index = identified.sources, identified.index
     runs = {role: source.run for role, source in sources.by_role.items() if source.run is not None}
-    compared, withholding = [run for role, run in runs.items() if role != "questions"], sources.withholding
+    compared = [run for role, run in runs.items() if role != "questions"]
+    inventory = take_inventory(compared, index, policy.plan) if "candidate" in runs else []
+    withholding = sources.withholding.doubting(find_doubts(inventory, index))
+    sources = replace(sources, withholding=withholding)
     pairing = pair(
         index, runs, policy.allowance, fill_gaps=policy.counting.fill_gaps, leak_rule_on="leak" in policy.rules
     )
-    inventory = take_inventory(compared, index, policy.plan) if "candidate" in runs else []
     if (paired := pairing.paired) is not None:
         paired = with_unjudged_measures(replace(paired, withholding=withholding), inventory, policy.ignore, withholding)
     found = [policy.problem, *sources.problems, *_no_results(compared, paired, withholding)]

@@ -5,7 +5,8 @@ runs, since the other answer may disclose the same thing. Problems and hints quo
 """
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 from functools import cached_property, reduce
 from itertools import islice
 
@@ -42,10 +43,20 @@ _HOLDS_A_CREDENTIAL = re.compile(
 _MOST_SURVEYED, _MOST_WORDS = 5_000, 3
 
 
+@dataclass(frozen=True, eq=False)
+class Doubt:
+    """What a yes/no column with no role may flag, since nobody has said that it does not report leaks."""
+
+    rows: Mapping[Table, Mask]
+    any_answer: bool = False
+
+
 class Withholding:
-    def __init__(self, tables: Sequence[Table], plan: ReadingPlan, runs: Sequence[Run] = ()) -> None:
+    def __init__(
+        self, tables: Sequence[Table], plan: ReadingPlan, runs: Sequence[Run] = (), doubts: Sequence[Doubt] = ()
+    ) -> None:
         """`tables` are all that the files hold, since a leak in a row that is not read is still a leak."""
-        self._tables, self._plan, self._runs = tables, plan, runs
+        self._tables, self._plan, self._runs, self._doubts = tables, plan, runs, doubts
         self._readings = {run.table: (run.columns, run.leaks) for run in runs}
         self._rows: dict[Table, Mask] = {}
         self._marks: dict[Table, Mask] = {}
@@ -54,10 +65,19 @@ class Withholding:
         """For the same files, after a review that may have found more leaks."""
         return Withholding(self._tables, self._plan, runs)
 
+    def doubting(self, doubts: Sequence[Doubt]) -> "Withholding":
+        if not doubts:
+            return self
+        found = Withholding(self._tables, self._plan, self._runs, doubts)
+        found._readings, found._marks = self._readings, self._marks
+        return found
+
     @cached_property
     def all_answers(self) -> bool:
         """While a column that may report leaks has no role, nobody knows which answers are safe to quote."""
         if not self._plan.is_whole or any(run.has_doubtful_parts for run in self._runs):
+            return True
+        if any(doubt.any_answer for doubt in self._doubts):
             return True
         return any(self._reading(table)[1].unsettled or self._has_a_nameless_leak(table) for table in self._tables)
 
@@ -68,7 +88,8 @@ class Withholding:
             for identity, leaked in self._leaked.items():
                 if len(leaked) and (column := self._reading(table)[0].one(identity)):
                     rows = rows | cells.mask(pc.is_in(cells.respelled(cells.text(column.values)), leaked))
-            self._rows[table] = rows
+            doubted = (doubt.rows[table] for doubt in self._doubts if table in doubt.rows)
+            self._rows[table] = reduce(np.logical_or, doubted, rows)
         return self._rows[table]
 
     def examples(self, table: Table, column: Column, rows: NDArray[np.intp]) -> list[str]:
