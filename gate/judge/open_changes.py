@@ -11,7 +11,7 @@ from gate.base.column_spec import PLACEHOLDER
 from gate.base.display import abridge, from_to, listing, moved, subject_of
 from gate.base.measures import COST_RATIO, Direction, Measure
 from gate.base.problems import Problem, unaccounted
-from gate.base.scales import NOTICEABLE
+from gate.base.scales import NOTICEABLE, SHARES
 from gate.measure.clear_changes import ClearChange
 from gate.measure.figures import Figures
 from gate.measure.means import Slice
@@ -150,7 +150,9 @@ def _with_ways_out(changes: Sequence[ClearChange], figures: Figures, policy: Pol
             falls["group_regression" if own.group else "overall_regression"] = -own.change
         rounded = {name: {"max_drop": math.ceil(fall / NOTICEABLE) * NOTICEABLE} for name, fall in falls.items()}
         return OpenChange(changes, ("rules", "significant_regression"), {"alpha": ALPHA}, {"rules": rounded})
-    pair = figures.with_withheld_values.pair(measure)
+    pair = figures.pair(measure)
+    # A limit is shown, so it comes from the open numbers. On a wider scale than all of them have, it might not block.
+    scale = pair.scale if pair.scale.span <= figures.with_withheld_values.pair(measure).scale.span else SHARES
     settings: dict[str, object] = measure.spec.as_score(measure.name)
     if measure.table:
         settings = policy.to_document()[measure.table][measure.name]
@@ -158,10 +160,8 @@ def _with_ways_out(changes: Sequence[ClearChange], figures: Figures, policy: Pol
         settings |= {"max_ratio": COST_RATIO}
     else:
         settings |= {"better": measure.better or f"{PLACEHOLDER}DIRECTION"}
-        settings |= starting_limits(
-            measure.better, pair.scale, pair.base.values.known, is_yes_no=measure.unit == "rate"
-        )
+        settings |= starting_limits(measure.better, scale, pair.base.values.known, is_yes_no=measure.unit == "rate")
     if first.group is not None:
-        settings |= {"group_max_worse": max(pair.scale.span * NOTICEABLE, _allowance(measure, policy))}
+        settings |= {"group_max_worse": max(scale.span * NOTICEABLE, _allowance(measure, policy))}
     table = measure.table or ("costs" if measure.is_price else "scores")
     return OpenChange(changes, (table, measure.name), settings, {"ignore": [measure.spec.column]})

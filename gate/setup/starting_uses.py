@@ -4,7 +4,7 @@ import numpy as np
 
 from gate.base import name_hints, names
 from gate.base.measures import COST_RATIO
-from gate.base.scales import SHARES
+from gate.base.scales import SHARES, scale_of
 from gate.pairing.inventory import Role
 from gate.pairing.inventory_problems import suggestion
 from gate.policy.starting_limits import starting_limits
@@ -25,7 +25,9 @@ def starting_entry(column: Surveyed, role: str | None) -> dict[str, object]:
     if role == Role.SCORE and profile.kind == Kind.LABEL:
         return {"one_of": None, "better": None, **starting_limits(None, SHARES, np.zeros(0), is_yes_no=True)}
     if role == Role.SCORE:
-        limits = starting_limits(profile.better, profile.scale, profile.baseline, is_yes_no=profile.kind == Kind.YES_NO)
+        is_yes_no = profile.kind == Kind.YES_NO
+        baseline = profile.baseline if is_yes_no else column.baseline
+        limits = starting_limits(profile.better, scale_of(profile.name, baseline), baseline, is_yes_no=is_yes_no)
         return {"better": profile.better, **limits, **({"optional": True} if column.blanks_coincide else {})}
     if role == Role.COST:
         return {"max_ratio": COST_RATIO}

@@ -6,6 +6,7 @@ from functools import cached_property
 
 import numpy as np
 import pyarrow as pa
+from numpy.typing import NDArray
 
 from gate.base import names
 from gate.base.column_spec import ColumnSpec
@@ -58,6 +59,12 @@ class Surveyed:
         """Those that may be quoted."""
         found = (self.withholding.labels(run.table, own, _MOST_LABELS) for run, own in self.profile.columns.items())
         return list(dict.fromkeys(label for own in found for label in own))[:_MOST_LABELS]
+
+    @cached_property
+    def baseline(self) -> NDArray[np.float64]:
+        """As the profile's, without the numbers that are withheld: a limit worked out from one would show it."""
+        found = (own.numbers.without(self.withholding.rows(run.table)) for run, own in self.profile.contents.items())
+        return next((own.known for own in found), np.zeros(0))
 
     @cached_property
     def texts(self) -> list[pa.ChunkedArray]:
