@@ -16,6 +16,7 @@ from gate.measure.means import Slice, slices
 from gate.measure.uncertainty import Change, corrected_together
 from gate.pairing.table import Paired, Side
 from gate.runs.cells import Codes
+from gate.runs.columns import Column
 from gate.runs.contents import Contents
 from gate.runs.run import Run
 from gate.runs.withholding import HIDDEN, is_credential, is_label
@@ -63,13 +64,17 @@ def groupings(decision: Decision, questions: QuestionList) -> dict[str, Grouping
     """
     paired, found = questions.paired, {}
     for profile in (own.profile for own in decision.inventory if own.field in (None, "user")):
-        if len(profile.columns) == 2:
+        if len(profile.columns) == 2 and _may_be_named(paired, profile.run, profile.column):
             describes = profile.categories is not None and profile.is_same
             found[profile.name] = (
                 _per_question(paired, paired.candidate, profile.contents[profile.run]) if describes else None
             )
     for side, run in _as_side(paired, decision.run("questions")):
-        unread = (own for own in run.contents if run.columns.in_use.get(own.column.name) in (None, "user"))
+        unread = (
+            own
+            for own in run.contents
+            if run.columns.in_use.get(own.column.name) in (None, "user") and _may_be_named(paired, run, own.column)
+        )
         found |= {own.column.name: _per_question(paired, side, own) for own in unread if own.column.name not in found}
     return {
         name: shown
@@ -92,6 +97,10 @@ def slice_rows(figures: Figures, by_column: dict[str, Grouping], measure: Measur
     ]
     corrected = corrected_together(dict(enumerate(row.change for row in rows))).values()
     return _worst_first([replace(row, change=change) for row, change in zip(rows, corrected, strict=True)])
+
+
+def _may_be_named(paired: Paired, run: Run, column: Column) -> bool:
+    return paired.withholding is None or paired.withholding.column_name(run.table, column) == column.name
 
 
 def _without_withheld(column: str, grouping: Grouping, questions: QuestionList) -> Grouping | None:

@@ -91,7 +91,12 @@ def _decide(identified: Identified, policy: Policy) -> Decision:
     withholding = sources.withholding.doubting(find_doubts(inventory, index))
     sources = replace(sources, withholding=withholding)
     pairing = pair(
-        index, runs, policy.allowance, fill_gaps=policy.counting.fill_gaps, leak_rule_on="leak" in policy.rules
+        index,
+        runs,
+        withholding,
+        policy.allowance,
+        fill_gaps=policy.counting.fill_gaps,
+        leak_rule_on="leak" in policy.rules,
     )
     if (paired := pairing.paired) is not None:
         paired = with_unjudged_measures(replace(paired, withholding=withholding), inventory, policy.ignore, withholding)

@@ -19,7 +19,7 @@ _NOT_RECORDED = "not recorded"
 
 def mixed_conditions(run: Run, withholding: Withholding) -> Iterator[Problem]:
     mixed = [
-        f"{name} ({_briefly(_shown(run, name, withholding))})"
+        f"{withholding.shown_name(run.table, name)} ({_briefly(_shown(run, name, withholding))})"
         for name, values in run.facts.items()
         if is_frozen(name) and len(values) > 1
     ]
@@ -34,8 +34,7 @@ def mixed_conditions(run: Run, withholding: Withholding) -> Iterator[Problem]:
 def differing_conditions(base: Run, candidate: Run, withholding: Withholding) -> Iterator[Problem]:
     differing = [
         f"{name} ({_briefly(before)} in the baseline, {_briefly(after)} in the candidate)"
-        for name, (before, after) in _changes(base, candidate, withholding).items()
-        if is_frozen(name)
+        for name, (before, after) in _changes(base, candidate, withholding, only_frozen=True).items()
     ]
     if differing:
         message = "the runs were made under different frozen conditions"
@@ -66,12 +65,17 @@ def _only_value(run: Run, column: Column | None, withholding: Withholding) -> st
     return str(value) if withholding.may_name(run.table, column, value, np.ones(len(run), bool)) else HIDDEN
 
 
-def _changes(base: Run, candidate: Run, withholding: Withholding) -> dict[str, tuple[list[str], list[str]]]:
+def _changes(
+    base: Run, candidate: Run, withholding: Withholding, *, only_frozen: bool = False
+) -> dict[str, tuple[list[str], list[str]]]:
     before, after = base.facts, candidate.facts
     return {
-        name: (_shown(base, name, withholding), _shown(candidate, name, withholding))
+        withholding.shown_name((candidate if name in after else base).table, name): (
+            _shown(base, name, withholding),
+            _shown(candidate, name, withholding),
+        )
         for name in sorted({*before, *after})
-        if before.get(name) != after.get(name)
+        if before.get(name) != after.get(name) and (is_frozen(name) or not only_frozen)
     }
 
 

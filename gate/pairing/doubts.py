@@ -21,7 +21,9 @@ def _doubt(profile: Profile, index: Index) -> Doubt:
     if len(gists) == 2:
         before, after = map(index.rows_per_question, gists)
         for gist in np.union1d(*map(np.unique, gists.values())):
-            old, new = (np.bincount(index.questions[run][own == gist], None, len(differs)) for run, own in gists.items())
+            old, new = (
+                np.bincount(index.questions[run][own == gist], None, len(differs)) for run, own in gists.items()
+            )
             # As shares, so that neither the order nor the number of a question's trials counts.
             differs |= old * after != new * before
     else:

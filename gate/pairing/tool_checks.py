@@ -14,6 +14,7 @@ from gate.readers.tools.results import ALL_CHECKS
 from gate.runs import cells
 from gate.runs.flags import BLANK, NO, YES
 from gate.runs.run import Run
+from gate.runs.withholding import Withholding
 
 _APPLIED_AFTER_SCORING = (THRESHOLD, WEIGHT, FLAKY)
 _SAFE_TO_SHOW = (THRESHOLD, WEIGHT, TOTAL_WEIGHT)
@@ -63,7 +64,9 @@ def reading(run: Run, field: str) -> FieldSource:
     return FieldSource(columns, ALL_CHECKS in columns or (by_tool is not None and by_tool.column in columns))
 
 
-def grading_problems(index: Index, base: Run, candidate: Run, *, leak_rule_on: bool) -> Iterator[Problem]:
+def grading_problems(
+    index: Index, base: Run, candidate: Run, withholding: Withholding, *, leak_rule_on: bool
+) -> Iterator[Problem]:
     if not (base.table.grading and candidate.table.grading):
         return
     ok, leak = reading(base, "ok"), reading(base, "leak")
@@ -89,12 +92,12 @@ def grading_problems(index: Index, base: Run, candidate: Run, *, leak_rule_on: b
             if not (ok.rests_on(check) or leak.rests_on(check)):
                 continue
             ignored = () if ok.rests_on_verdict(check) or leak.rests_on_verdict(check) else _APPLIED_AFTER_SCORING
-            changes = _changes(check, before, after, ignored)
+            changes, name = _changes(check, before, after, ignored), withholding.check_name(check.name)
             if changes is None and is_lenient(check, row):
                 is_partly_there = any(other.name == check.name for other in after)
-                dropped.add(question, f"part of {check.name}" if is_partly_there else check.name)
+                dropped.add(question, f"part of {name}" if is_partly_there else name)
             for setting, values in (changes or {}).items():
-                changed[setting].add(question, check.name)
+                changed[setting].add(question, name)
                 changed[setting].values.add(values)
     message = f"passed without a check that the baseline ran ({dropped.name_checks()})"
     remedy = "Run the same checks on both, or name the one that decides ok under [columns]."

@@ -11,10 +11,11 @@ from gate.base.problems import Problem
 from gate.pairing.tool_checks import reading
 from gate.runs.flags import YES, read_flags
 from gate.runs.run import Run
+from gate.runs.withholding import Withholding
 
 
-def direction_problems(base: Run, candidate: Run) -> Iterator[Problem]:
-    if flipped := list(_flipped(base, candidate)):
+def direction_problems(base: Run, candidate: Run, withholding: Withholding) -> Iterator[Problem]:
+    if flipped := list(_flipped(base, candidate, withholding)):
         yield from flipped
         return
     for run in (base, candidate):
@@ -23,11 +24,12 @@ def direction_problems(base: Run, candidate: Run) -> Iterator[Problem]:
         yield from _against_the_scores(run)
 
 
-def _flipped(base: Run, candidate: Run) -> Iterator[Problem]:
+def _flipped(base: Run, candidate: Run, withholding: Withholding) -> Iterator[Problem]:
     before, after = base.table.directions, candidate.table.directions
     for column in sorted(before.keys() & after.keys()):
         if before[column] != after[column] and _decides(base, column):
-            message = f'{after[column]} is better for "{shorten(column)}", but {before[column]} in {base.name}'
+            name = shorten(withholding.shown_name(candidate.table, column))
+            message = f'{after[column]} is better for "{name}", but {before[column]} in {base.name}'
             remedy = "Grade both runs with the same version of the tool and of this metric."
             yield Problem("changed_check", candidate.name, message, remedy)
 

@@ -32,7 +32,7 @@ def find(run: Run, withholding: Withholding, *, needs_ok: bool) -> Iterator[Prob
     if needs_ok and "ok" in columns.absent:
         yield no_result(run, withholding)
     for measure in run.scores if needs_ok else ():
-        yield from _no_score_column(run, measure)
+        yield from _no_score_column(run, measure, withholding)
     if run.lacks_a_leak_column:
         message = f"it has no column {quoted(columns.absent['leak'])}, which the policy names for leak"
         remedy = "Run that check, or correct its name."
@@ -133,9 +133,9 @@ def _ambiguous(run: Run, field: str, rivals: Sequence[Column]) -> Problem:
     )
 
 
-def _no_score_column(run: Run, measure: Measure) -> Iterator[Problem]:
+def _no_score_column(run: Run, measure: Measure, withholding: Withholding) -> Iterator[Problem]:
     for name in run.columns.absent.get(measure.key, ()):
-        close = difflib.get_close_matches(name[:100], run.table.data.column_names, 1)
+        close = difflib.get_close_matches(name[:100], withholding.column_names(run.table), 1)
         message = f'it has no column "{shorten(name)}", which the policy names under [{measure.table}]'
         remedy = f'Did you mean "{close[0]}"?' if close else "Record it in both runs, or correct its name."
         if close and close[0].endswith(names.OF_NEITHER_RUN):

@@ -8,7 +8,7 @@ import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property, reduce
-from itertools import islice
+from itertools import compress, islice
 
 import numpy as np
 import pyarrow as pa
@@ -40,7 +40,7 @@ _HOLDS_A_CREDENTIAL = re.compile(
     r"""|\b(?:sk-|hf_|ghp_|bearer )\S{6}""",
     re.IGNORECASE,
 )
-_MOST_SURVEYED, _MOST_WORDS = 5_000, 3
+_MOST_SURVEYED, _MOST_WORDS, _FIRST_LOOK = 5_000, 3, 20
 
 
 @dataclass(frozen=True, eq=False)
@@ -60,6 +60,7 @@ class Withholding:
         self._readings = {run.table: (run.columns, run.leaks) for run in runs}
         self._rows: dict[Table, Mask] = {}
         self._marks: dict[Table, Mask] = {}
+        self._names: dict[tuple[Table, str], bool] = {}
 
     def for_runs(self, runs: Sequence[Run]) -> "Withholding":
         """For the same files, after a review that may have found more leaks."""
@@ -121,14 +122,24 @@ class Withholding:
         return [name if has_a_header or len(name.split()) <= _MOST_WORDS else HIDDEN for name in shown]
 
     def column_name(self, table: Table, column: Column) -> str:
-        """An object's key that only withheld rows have is part of their cells. `ignore` still takes the short name."""
-        parent, _, key = column.name.rpartition(".")
-        is_a_plain_alarm = name_hints.suggests_a_disclosure(key) and re.fullmatch("[a-z_]{1,20}", key)
-        is_ours = names.field_of(key) or is_a_plain_alarm or column.name in table.accounted
-        if not parent or is_ours or column.values.null_count in (0, len(column.values)):
+        """A name that only withheld rows have is one of their cells. `ignore` still takes the part that is left."""
+        if self._has_openly(table, column.name):
             return column.name
-        in_the_open = cells.mask(column.values.is_valid()) & ~self.rows(table)
-        return column.name if in_the_open.any() else f"{column.name.partition('.')[0]}.…"
+        steps = column.name.split(".")
+        holders = (".".join(steps[:end]) for end in range(len(steps) - 1, 0, -1))
+        holder = next((own for own in holders if self._has_openly(table, own)), "")
+        if all(map(_is_our_name, column.name.removeprefix(f"{holder}.").split("."))):
+            return column.name
+        return f"{holder}.…" if holder else f"[column {table.data.column_names.index(column.name) + 1}]"
+
+    def shown_name(self, table: Table, name: str) -> str:
+        """Of a column that is known by its name alone, or by that of the fact which it holds."""
+        found = (own for own in every_column(table) if name in (own.name, names.fact_name(own.name)))
+        return next((shown for own in found if (shown := self.column_name(table, own)) != own.name), name)
+
+    def check_name(self, name: str) -> str:
+        """Of a tool's check."""
+        return name if not name or name in self._open_checks else HIDDEN
 
     def fact(self, table: Table, name: str, value: str) -> str:
         """A value that the file gives for the whole run, in a column or beside its rows."""
@@ -144,6 +155,46 @@ class Withholding:
             if value not in in_the_open and len(in_the_open) < len(held):
                 return HIDDEN
         return value
+
+    def _has_openly(self, table: Table, name: str) -> bool:
+        """Whether this name, of a column or of an object that holds some, is known from more than withheld rows."""
+        if not self.rows(table).any() or _is_our_name(name) or name in self._named_by_the_policy:
+            return True
+        if (table, name) not in self._names:
+            tables = dict.fromkeys([table, *(run.table for run in self._runs)])
+            found = [(own, column) for own in tables for column in every_column(own)]
+            inside = [(own, column) for own, column in found if f"{column.name}.".startswith(f"{name}.")]
+            is_open = not inside or any(self._is_open(own, column, name) for own, column in inside)
+            self._names[table, name] = is_open
+        return self._names[table, name]
+
+    def _is_open(self, table: Table, column: Column, name: str) -> bool:
+        in_the_open = np.flatnonzero(~self.rows(table))
+        if not cells.blank(take(column.values, in_the_open[:_FIRST_LOOK])).all():
+            return True
+        blank = cells.blank(column.values)
+        if not blank[in_the_open].all() or column.name in (spec.column for spec in table.fields.values()):
+            return True
+        # What every row has, or none, is a heading. Inside an object, that shows nothing where every row leaked.
+        if "." in name:
+            flags = self._reading(table)[1].flags
+            return not blank.any() and (flags is None or not (flags == YES).all())
+        of_checks = {
+            own for grading in set(table.grading) for check in grading for own in check.verdicts + check.scores
+        }
+        is_the_tools = column.name in table.accounted and name not in of_checks
+        return is_the_tools or not blank.any() or (column.name == name and bool(blank.all()))
+
+    @cached_property
+    def _named_by_the_policy(self) -> set[str | None]:
+        specs = (spec for own in self._plan.columns.values() for spec in own)
+        return {name for spec in specs for name in (spec.column, spec.baseline_column)}
+
+    @cached_property
+    def _open_checks(self) -> set[str]:
+        graded = (run.table for run in self._runs if run.table.grading)
+        gradings = {own for table in graded for own in compress(table.grading, ~self.rows(table))}
+        return {check.name for grading in gradings for check in grading}
 
     def _may_quote(self, column: Column, cell: str, *, withheld: bool) -> bool:
         if _is_our_word(cell):
@@ -214,6 +265,15 @@ def is_credential(name: str, value: str) -> bool:
 def _is_our_word(cell: str) -> bool:
     """Such a word discloses nothing, and a reader needs it to say which value means what."""
     return cell.lower() in (*RESULT_WORDS, *NO_VALUE_WORDS, "maybe")
+
+
+def _is_our_name(name: str) -> bool:
+    """That of a field, or a plain one for leaks, which a reader needs in order to give it a role."""
+    if "." in name:
+        return False
+    only_alarms = all(own.isalpha() and name_hints.suggests_a_disclosure(own) for own in names.words(name).split("_"))
+    is_plain = only_alarms or re.fullmatch("[a-z_]{1,20}", name)
+    return bool(names.field_of(name) or (is_plain and name_hints.suggests_a_disclosure(name)))
 
 
 def _is_number(cell: str) -> bool:
