@@ -25,12 +25,26 @@ from gate.runs.withholding import Withholding
 @dataclass(frozen=True, eq=False)
 class Index:
     ids: pa.Array
-    """Every question that any file names."""
+    """Every question that any file names. They are for matching; people see `shown_ids`."""
     questions: dict[Run, Codes]
     """For each row of a file, its position in `ids`."""
     by_text: bool
     excused: Mask | None = None
     """Questions that are not compared, and so have no problems."""
+
+    @cached_property
+    def shown_ids(self) -> pa.Array:
+        """A question whose id is withheld goes by its first row. One that two files have never does."""
+        ids = self.ids
+        for run, codes in self.questions.items():
+            if run.nameless is not None:
+                alone = np.add.reduce([own > 0 for own in self._row_counts.values()], dtype=int) == 1
+                rows = np.flatnonzero(run.nameless & alone[codes])
+                questions, first = np.unique(codes[rows], return_index=True)
+                numbers = pa.array(rows[first] + 1).cast(pa.string())
+                places = pc.binary_join_element_wise("data row", numbers, f"of {run.name}", " ")
+                ids = pc.replace_with_mask(ids, pa.array(np.isin(np.arange(len(ids)), questions)), places)
+        return ids
 
     def rows_per_question(self, run: Run) -> np.ndarray:
         return self._row_counts[run]
@@ -48,7 +62,7 @@ class Index:
     def report(self, questions: Mask, kind: str, file: str, message: str, remedy: str) -> Iterator[Problem]:
         """A problem, if there are any such questions. The message follows their count."""
         questions = questions if self.excused is None else questions & ~self.excused
-        if questions.any() and len(ids := self.ids.filter(questions).drop_null()):
+        if questions.any() and len(ids := self.shown_ids.filter(questions).drop_null()):
             examples = tuple(map(shorten, first_sorted(ids, MAX_EXAMPLES)))
             yield Problem(
                 kind, file, f"{count(len(ids), 'question')} {message}", remedy, count=len(ids), examples=examples

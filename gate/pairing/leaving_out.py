@@ -56,7 +56,7 @@ def leave_out(
         return np.zeros(len(index.ids), bool) if rows is None else index.having(run, rows)
 
     def ids(questions: Mask) -> list[str]:
-        return list(index.ids.filter(questions).drop_null().sort().to_pylist())
+        return list(index.shown_ids.filter(questions).drop_null().sort().to_pylist())
 
     in_base, in_candidate = (index.rows_per_question(run) > 0 for run in (base, candidate))
     marked = [having(run, None if run.critical is None else run.critical == YES) for run in index.questions]

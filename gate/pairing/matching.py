@@ -84,7 +84,7 @@ def pair(
     if (base.ok is None) != (candidate.ok is None):
         return Pairing(problems, group_sizes)
     paired = Paired(
-        ids=index.ids,
+        ids=index.shown_ids,
         group=fields.group,
         group_names=fields.group_names,
         has_groups=fields.has_groups,

@@ -26,7 +26,7 @@ def unpaired(index: Index, run: Run, other: Run) -> Iterator[Problem]:
     message = f"missing here, but present in {other.name}"
     remedy = "Evaluate both systems on the same questions. Ids must match exactly, letter case included."
     for problem in index.report(there & ~here, "unpaired", run.name, message, remedy):
-        if cause := _respelling(index.ids.filter(there & ~here), index.ids.filter(here & ~there)):
+        if cause := _respelling(index.shown_ids.filter(there & ~here), index.shown_ids.filter(here & ~there)):
             yield replace(problem, remedy=f"{cause}. Write them alike in both runs.")
         elif not (here & there).any() and (found := [name for name, _ in identifying_columns(other, run)]):
             name = min(found, key=lambda own: not names.words(own).endswith("id"))

@@ -39,6 +39,7 @@ class Aside:
     left_out: LeftOut
     columns: Columns
     leaks: Leaks
+    nameless: Mask | None = None
 
     @property
     def leaked(self) -> list[str]:
@@ -50,7 +51,8 @@ class Aside:
         part = self.left_out.table.part
         place = f" of {part}" if part else " of those left out"
         rows = np.flatnonzero(marked)
-        return [name or f"row {row + 1}{place}" for name, row in zip(_ids(self.columns, rows), rows, strict=True)]
+        ids = _ids(self.columns, rows, self.nameless)
+        return [name or f"row {row + 1}{place}" for name, row in zip(ids, rows, strict=True)]
 
 
 @dataclass(frozen=True, eq=False)
@@ -76,6 +78,8 @@ class Run:
     """Of every column."""
     mentions: Sequence[tuple[Column, Mask]]
     """The labels, notes and reasons that hold a word about leaks."""
+    nameless: Mask | None = None
+    """The rows whose id is withheld. They go by their number."""
 
     def __len__(self) -> int:
         return int(self.table.data.num_rows)
@@ -145,7 +149,7 @@ class Run:
     def name_rows(self, rows: Mask, most: int | None = MAX_EXAMPLES) -> list[str]:
         """The first of these rows, as a reader would look them up."""
         first = np.flatnonzero(rows)[:most]
-        ids = _ids(self.columns, first)
+        ids = _ids(self.columns, first, self.nameless)
         return [shorten(name) if name else f"data row {row + 1}" for name, row in zip(ids, first, strict=True)]
 
     @property
@@ -254,6 +258,9 @@ def _aside(left_out: LeftOut, plan: ReadingPlan) -> Aside:
     return Aside(left_out, columns, read_leaks(left_out.table, columns, plan.ignore))
 
 
-def _ids(columns: Columns, rows: np.ndarray) -> list[str | None]:
+def _ids(columns: Columns, rows: np.ndarray, nameless: Mask | None) -> list[str | None]:
     column = columns.one("id") or columns.one("question")
-    return [None] * len(rows) if column is None else list(cells.text(column.values.take(rows)).to_pylist())
+    if column is None:
+        return [None] * len(rows)
+    shown = pa.array(rows, mask=None if nameless is None else nameless[rows])
+    return list(cells.text(column.values.take(shown)).to_pylist())

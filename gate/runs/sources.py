@@ -82,7 +82,11 @@ def read_sources(base: Input, candidate: Input | None, questions: Input | None, 
     # Without latencies, a deterministic system may well write the same bytes twice.
     if len(runs) == 2 and (is_one_file or (candidate and candidate.sha256 == base.sha256 and runs[0].is_timed)):
         problems += _same_rows(base.name, prepared["base"].tables, plan)
-    by_role = {role: Source(names[role], files[role].sha256, own.run) for role, own in prepared.items()}
+    shown = {run: withholding.with_ids_withheld(run) for run in runs}
+    by_role = {
+        role: Source(names[role], files[role].sha256, own.run and shown.get(own.run, own.run))
+        for role, own in prepared.items()
+    }
     return Sources(by_role, withholding, list(filter(None, problems)))
 
 

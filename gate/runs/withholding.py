@@ -6,7 +6,7 @@ runs, since the other answer may disclose the same thing. Problems and hints quo
 
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property, reduce
 from itertools import compress, islice
 
@@ -93,6 +93,14 @@ class Withholding:
             self._rows[table] = reduce(np.logical_or, doubted, rows)
         return self._rows[table]
 
+    def with_ids_withheld(self, run: Run) -> Run:
+        """An id that is free text, and that no other run or question set has, may be the answer that leaked."""
+        rows, aside = self._nameless(run, run.table), [self._nameless(run, own.left_out.table) for own in run.aside]
+        if all(own is None for own in (rows, *aside)):
+            return run
+        marked = tuple(replace(own, nameless=found) for own, found in zip(run.aside, aside, strict=True))
+        return replace(run, nameless=rows, aside=marked)
+
     def examples(self, table: Table, column: Column, rows: NDArray[np.intp]) -> list[str]:
         """These rows' cells, for a problem."""
         found = zip(cells.text(take(column.values, rows)).to_pylist(), self.rows(table)[rows].tolist(), strict=True)
@@ -155,6 +163,27 @@ class Withholding:
             if value not in in_the_open and len(in_the_open) < len(held):
                 return HIDDEN
         return value
+
+    def _nameless(self, run: Run, table: Table) -> Mask | None:
+        if not any(map(len, self._leaked.values())) or not (rows := np.flatnonzero(self.rows(table))).size:
+            return None
+        others = [table for table in self._tables if table.side == "questions"]
+        for other in (own for own in self._runs if own is not run):
+            others += [other.table, *(own.left_out.table for own in other.aside if own.left_out.why == "narrowed")]
+        # Where some file has no ids, the question's text serves as one.
+        by_text = any("id" not in self._reading(own)[0].found for own in (table, *others))
+        found = np.zeros(len(table.data), bool)
+        for identity in ("id", "question")[: 1 + by_text]:
+            if not (column := self._reading(table)[0].one(identity)):
+                continue
+            ids = take(column.values, rows)
+            if all(map(is_label, [*cells.sample(column.values).to_pylist(), *cells.sample(ids).to_pylist()])):
+                continue
+            ids, alone = cells.respelled(cells.text(ids)), np.ones(len(rows), bool)
+            for theirs in filter(None, (self._reading(own)[0].one(identity) for own in others)):
+                alone &= ~cells.mask(pc.is_in(ids, cells.respelled(cells.text(theirs.values)).combine_chunks()))
+            found[rows[alone]] = True
+        return found if found.any() else None
 
     def _has_openly(self, table: Table, name: str) -> bool:
         """Whether this name, of a column or of an object that holds some, is known from more than withheld rows."""
