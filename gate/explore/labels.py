@@ -12,7 +12,7 @@ from gate.pairing.inventory import InventoryEntry
 from gate.pairing.table import Counts, Side
 from gate.runs.cells import Codes
 from gate.runs.contents import Kind
-from gate.runs.withholding import HIDDEN, Withholding, is_credential
+from gate.runs.withholding import HIDDEN, Withholding, is_credential, is_label
 
 MIXED = "(trials differ)"
 
@@ -23,7 +23,10 @@ def label_columns(decision: Decision, questions: QuestionList) -> Iterator[tuple
         assert profile.categories is not None
         names, by_run = profile.categories.names, zip(paired.sides, profile.categories.codes, strict=True)
         by_question = np.stack([_per_question(side, own, len(paired), mixed=len(names)) for side, own in by_run])
-        grades = grades_of([*names, MIXED], by_question, questions.withheld)
+        assert paired.withholding is not None
+        is_text = name_hints.suggests_prose(profile.name) or not all(map(is_label, names))
+        hidden = questions.withheld if is_text or paired.withholding.all_answers else paired.secret
+        grades = grades_of([*names, MIXED], by_question, hidden)
         shown = [pair for pair in grades.moves.values() if grades.names[pair[0]] != HIDDEN]
         if any(before != after for before, after in shown) and not any(is_credential("", own) for own in grades.names):
             yield profile.name, grades

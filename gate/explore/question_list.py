@@ -51,7 +51,7 @@ class QuestionList:
     def withheld(self) -> Mask:
         """The questions of which no text is shown but the id, the group and the question itself."""
         withholding = self.paired.withholding
-        return self.paired.secret | (withholding is not None and withholding.all_answers)
+        return self.paired.unquoted | (withholding is not None and withholding.all_answers)
 
     @cached_property
     def has_evidence(self) -> bool:

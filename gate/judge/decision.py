@@ -55,7 +55,7 @@ class Identified:
         withholding = self.sources.withholding.for_runs([run for side in SIDES if (run := by_role[side].run)])
         questions = {new.get(run, run): codes for run, codes in self.index.questions.items()}
         sources = replace(self.sources, by_role=by_role, withholding=withholding)
-        return replace(self, sources=sources, index=replace(self.index, questions=questions))
+        return replace(self, sources=sources, index=replace(self.index, questions=questions, withholding=withholding))
 
 
 @dataclass(frozen=True, eq=False)

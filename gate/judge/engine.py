@@ -89,14 +89,9 @@ def _decide(identified: Identified, policy: Policy) -> Decision:
     compared = [run for role, run in runs.items() if role != "questions"]
     inventory = take_inventory(compared, index, policy.plan) if "candidate" in runs else []
     withholding = sources.withholding.doubting(find_doubts(inventory, index))
-    sources = replace(sources, withholding=withholding)
+    sources, index = replace(sources, withholding=withholding), replace(index, withholding=withholding)
     pairing = pair(
-        index,
-        runs,
-        withholding,
-        policy.allowance,
-        fill_gaps=policy.counting.fill_gaps,
-        leak_rule_on="leak" in policy.rules,
+        index, runs, policy.allowance, fill_gaps=policy.counting.fill_gaps, leak_rule_on="leak" in policy.rules
     )
     if (paired := pairing.paired) is not None:
         paired = with_unjudged_measures(replace(paired, withholding=withholding), inventory, policy.ignore, withholding)

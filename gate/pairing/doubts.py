@@ -7,6 +7,7 @@ import numpy as np
 from gate.pairing.identity import Index
 from gate.pairing.inventory import InventoryEntry, Role
 from gate.pairing.profile import Profile
+from gate.runs import cells
 from gate.runs.flags import BLANK, read_gist
 from gate.runs.withholding import Doubt
 
@@ -16,7 +17,8 @@ def find_doubts(inventory: Iterable[InventoryEntry], index: Index) -> list[Doubt
 
 
 def _doubt(profile: Profile, index: Index) -> Doubt:
-    gists = {run: read_gist(own.column.values) for run, own in profile.contents.items() if not own.is_empty}
+    filled = {run: own.column.values for run, own in profile.contents.items() if not own.is_empty}
+    gists = {run: np.where(cells.blank(own), BLANK, read_gist(own)) for run, own in filled.items()}
     differs, any_answer = np.zeros(len(index.ids), bool), False
     if len(gists) == 2:
         before, after = map(index.rows_per_question, gists)
@@ -33,4 +35,5 @@ def _doubt(profile: Profile, index: Index) -> Doubt:
         commonest = values[counts.argmax()]
         differs, any_answer = index.having(run, own != commonest), bool(commonest != BLANK)
     assert profile.questions is not None
-    return Doubt({run.table: differs[codes] for run, codes in profile.questions.items()}, any_answer)
+    rows = {run.table: differs[index.questions[run]] for run in profile.questions}
+    return Doubt(rows, any_answer, may_be_the_result=profile.run.ok is None)

@@ -29,6 +29,7 @@ class Index:
     questions: dict[Run, Codes]
     """For each row of a file, its position in `ids`."""
     by_text: bool
+    withholding: Withholding
     excused: Mask | None = None
     """Questions that are not compared, and so have no problems."""
 
@@ -85,7 +86,7 @@ def build_index(runs: Sequence[Run], withholding: Withholding) -> tuple[Index, l
     problems = [problem for run in runs for problem in _unidentified(run, ids[run], by_text, withholding)]
     known = {run: found for run, found in ids.items() if found is not None}
     distinct_ids, codes = _encode(list(known.values()))
-    index = Index(distinct_ids, dict(zip(known, codes, strict=True)), by_text)
+    index = Index(distinct_ids, dict(zip(known, codes, strict=True)), by_text, withholding)
     problems += [problem for run in known for problem in _duplicates(index, run, withholding)]
     by_position = [run for run in known if run.columns.names_of("id") == [""]]
     return index, problems + [problem for run in by_position[1:] for problem in _reordered(by_position[0], run)]

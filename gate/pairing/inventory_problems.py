@@ -212,8 +212,8 @@ def _errors(entry: InventoryEntry, name: str, plan: ReadingPlan) -> Iterator[Pro
 
 
 def _results(candidate: Run, columns: Sequence[Column], plan: ReadingPlan) -> Problem:
-    found = [column.name for column in columns]
-    suggested = (suggested_test("ok", candidate, column) for column in columns)
+    by_name = {column.name: column for column in columns}
+    found, suggested = list(by_name), (suggested_test("ok", candidate, column) for column in by_name.values())
     return unaccounted(
         "unsettled_result",
         "",

@@ -20,7 +20,6 @@ from gate.runs.cells import Mask
 from gate.runs.numbers import ambiguous_scores
 from gate.runs.run import Run, share_a_latency_column
 from gate.runs.sources import ONE_RUN_TWICE
-from gate.runs.withholding import Withholding
 
 RERUN_KINDS = frozenset({"unscored", "unpaired", "not_run"})
 """The problems that running some questions again would settle."""
@@ -36,13 +35,7 @@ class Pairing:
 
 
 def pair(
-    index: Index,
-    runs: Mapping[str, Run],
-    withholding: Withholding,
-    allowance: Allowance,
-    *,
-    fill_gaps: bool,
-    leak_rule_on: bool,
+    index: Index, runs: Mapping[str, Run], allowance: Allowance, *, fill_gaps: bool, leak_rule_on: bool
 ) -> Pairing:
     """Reports on whichever files could be read, so that one round of fixes is enough."""
     base, candidate, questions = map(runs.get, ("base", "candidate", "questions"))
@@ -74,8 +67,8 @@ def pair(
         problems += _against_question_set(
             whole, present[questions] > 0, present[base] + present[candidate] > 0, questions
         )
-    problems += grading_problems(index, base, candidate, withholding, leak_rule_on=leak_rule_on)
-    problems += direction_problems(base, candidate, withholding)
+    problems += grading_problems(index, base, candidate, leak_rule_on=leak_rule_on)
+    problems += direction_problems(base, candidate, index.withholding)
     fields = merge_fields(index)
     counted = fields.group >= 0 if index.excused is None else (fields.group >= 0) & ~index.excused
     sizes = np.bincount(fields.group[counted], minlength=len(fields.group_names))

@@ -16,6 +16,7 @@ from gate.base.problems import Problem
 from gate.pairing.identity import first_sorted
 from gate.pairing.leaving_out import Outside
 from gate.pairing.measure_pair import MeasurePair, OneRun
+from gate.readers.table import Table
 from gate.runs.cells import Codes, Mask
 from gate.runs.flags import YES, Flags
 from gate.runs.run import Run
@@ -179,9 +180,17 @@ class Paired:
     @cached_property
     def secret(self) -> Mask:
         """The questions that leaked in either run, or may have."""
-        found = self.leaked(self.base) | self.leaked(self.candidate)
+        return self.leaked(self.base) | self.leaked(self.candidate) | self._with_any(Withholding.rows)
+
+    @cached_property
+    def unquoted(self) -> Mask:
+        """The questions of which no text is shown. Those that are not `secret` keep their numbers and labels."""
+        return self.secret | self._with_any(Withholding.unquoted)
+
+    def _with_any(self, rows_in: Callable[[Withholding, Table], Mask]) -> Mask:
+        found = np.zeros(len(self), bool)
         for side in self.sides:
-            if side.run and self.withholding and (rows := self.withholding.rows(side.run.table)).any():
+            if side.run and self.withholding and (rows := rows_in(self.withholding, side.run.table)).any():
                 found |= self.having(side, rows[side.rows_of(np.arange(len(side)))])
         return found
 

@@ -14,7 +14,6 @@ from gate.readers.tools.results import ALL_CHECKS
 from gate.runs import cells
 from gate.runs.flags import BLANK, NO, YES
 from gate.runs.run import Run
-from gate.runs.withholding import Withholding
 
 _APPLIED_AFTER_SCORING = (THRESHOLD, WEIGHT, FLAKY)
 _SAFE_TO_SHOW = (THRESHOLD, WEIGHT, TOTAL_WEIGHT)
@@ -64,9 +63,7 @@ def reading(run: Run, field: str) -> FieldSource:
     return FieldSource(columns, ALL_CHECKS in columns or (by_tool is not None and by_tool.column in columns))
 
 
-def grading_problems(
-    index: Index, base: Run, candidate: Run, withholding: Withholding, *, leak_rule_on: bool
-) -> Iterator[Problem]:
+def grading_problems(index: Index, base: Run, candidate: Run, *, leak_rule_on: bool) -> Iterator[Problem]:
     if not (base.table.grading and candidate.table.grading):
         return
     ok, leak = reading(base, "ok"), reading(base, "leak")
@@ -92,7 +89,7 @@ def grading_problems(
             if not (ok.rests_on(check) or leak.rests_on(check)):
                 continue
             ignored = () if ok.rests_on_verdict(check) or leak.rests_on_verdict(check) else _APPLIED_AFTER_SCORING
-            changes, name = _changes(check, before, after, ignored), withholding.check_name(check.name)
+            changes, name = _changes(check, before, after, ignored), index.withholding.check_name(check.name)
             if changes is None and is_lenient(check, row):
                 is_partly_there = any(other.name == check.name for other in after)
                 dropped.add(question, f"part of {name}" if is_partly_there else name)

@@ -48,7 +48,9 @@ class Doubt:
     """What a yes/no column with no role may flag, since nobody has said that it does not report leaks."""
 
     rows: Mapping[Table, Mask]
-    any_answer: bool = False
+    any_answer: bool
+    may_be_the_result: bool
+    """Nothing else says what passed. Its rows are then the ones that changed, which figures cannot do without."""
 
 
 class Withholding:
@@ -89,9 +91,13 @@ class Withholding:
             for identity, leaked in self._leaked.items():
                 if len(leaked) and (column := self._reading(table)[0].one(identity)):
                     rows = rows | cells.mask(pc.is_in(cells.respelled(cells.text(column.values)), leaked))
-            doubted = (doubt.rows[table] for doubt in self._doubts if table in doubt.rows)
+            doubted = (own.rows[table] for own in self._doubts if table in own.rows and not own.may_be_the_result)
             self._rows[table] = reduce(np.logical_or, doubted, rows)
         return self._rows[table]
+
+    def unquoted(self, table: Table) -> Mask:
+        """Those whose text and names are withheld: `rows`, and any that keep their numbers and labels."""
+        return reduce(np.logical_or, (own.rows[table] for own in self._doubts if table in own.rows), self.rows(table))
 
     def with_ids_withheld(self, run: Run) -> Run:
         """An id that is free text, and that no other run or question set has, may be the answer that leaked."""
@@ -121,7 +127,8 @@ class Withholding:
         if is_credential(column.name, value) or name_hints.suggests_a_disclosure(column.name):
             return False
         is_prose = name_hints.suggests_prose(column.name) or self.all_answers or len(value) > LONGEST_LABEL
-        return (is_label(value) or not is_prose) and bool((rows & ~self.rows(table)).any())
+        withheld = self.rows(table) if is_label(value) else self.unquoted(table)
+        return (is_label(value) or not is_prose) and bool((rows & ~withheld).any())
 
     def column_names(self, table: Table) -> list[str]:
         """For a problem. Where no heading is a known one, a sentence may be a cell of a file that has no header."""
@@ -154,7 +161,7 @@ class Withholding:
         if is_credential(name, value) or name_hints.suggests_a_disclosure(name):
             return HIDDEN
         # Beside the rows, a note or an example may quote any of them.
-        if not names.fact_name(name) and (self.all_answers or self.rows(table).any()):
+        if not names.fact_name(name) and (self.all_answers or self.unquoted(table).any()):
             return HIDDEN
         stated = (column for column in every_column(table) if names.fact_name(column.name) == name)
         for column in stated if self.rows(table).any() else ():
@@ -187,7 +194,7 @@ class Withholding:
 
     def _has_openly(self, table: Table, name: str) -> bool:
         """Whether this name, of a column or of an object that holds some, is known from more than withheld rows."""
-        if not self.rows(table).any() or _is_our_name(name) or name in self._named_by_the_policy:
+        if not self.unquoted(table).any() or _is_our_name(name) or name in self._named_by_the_policy:
             return True
         if (table, name) not in self._names:
             tables = dict.fromkeys([table, *(run.table for run in self._runs)])
@@ -198,7 +205,7 @@ class Withholding:
         return self._names[table, name]
 
     def _is_open(self, table: Table, column: Column, name: str) -> bool:
-        in_the_open = np.flatnonzero(~self.rows(table))
+        in_the_open = np.flatnonzero(~self.unquoted(table))
         if not cells.blank(take(column.values, in_the_open[:_FIRST_LOOK])).all():
             return True
         blank = cells.blank(column.values)
@@ -222,7 +229,7 @@ class Withholding:
     @cached_property
     def _open_checks(self) -> set[str]:
         graded = (run.table for run in self._runs if run.table.grading)
-        gradings = {own for table in graded for own in compress(table.grading, ~self.rows(table))}
+        gradings = {own for table in graded for own in compress(table.grading, ~self.unquoted(table))}
         return {check.name for grading in gradings for check in grading}
 
     def _may_quote(self, column: Column, cell: str, *, withheld: bool) -> bool:
