@@ -17,7 +17,7 @@ from gate.runs.contents import Kind
 from gate.runs.leaks import is_tool_check
 from gate.runs.reading_plan import ReadingPlan
 from gate.runs.run import Run
-from gate.runs.withholding import Withholding
+from gate.runs.withholding import NAMELESS_COLUMN, Withholding
 
 _WHAT_A_RULE_NEEDS = {
     "leak": ("say which answers leaked", "leak"),
@@ -164,7 +164,9 @@ def _subject(column_names: Sequence[str], one: str, several: str) -> str:
 
 def _ignoring(plan: ReadingPlan, column_names: Sequence[str]) -> str:
     new = [name for name in dict.fromkeys(column_names) if not names.is_among(name, plan.ignore)]
-    return f"write {toml_text.line('ignore', [*plan.ignore, *new])} at the top of the policy"
+    is_withheld = any(name.startswith(NAMELESS_COLUMN) for name in new)
+    how = ", with each numbered column's name from the file: only withheld questions have it" if is_withheld else ""
+    return f"write {toml_text.line('ignore', [*plan.ignore, *new])} at the top of the policy{how}"
 
 
 def _disclosures(candidate: Run, unsettled: Sequence[str], plan: ReadingPlan, withholding: Withholding) -> Problem:

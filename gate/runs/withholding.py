@@ -30,6 +30,7 @@ from gate.runs.reading_plan import ReadingPlan
 from gate.runs.run import Run, results_of, scores_of
 
 HIDDEN = "[hidden]"
+NAMELESS_COLUMN = "[column "
 OPEN_FIELDS = ("id", "group", "question")
 
 _LONGEST_NAME = 60
@@ -51,6 +52,8 @@ class Doubt:
     any_answer: bool
     may_be_the_result: bool
     """Nothing else says what passed. Its rows are then the ones that changed, which figures cannot do without."""
+    headings: frozenset[str]
+    """Its names, where each run marks questions of its own under them. They then belong to no one question."""
 
 
 class Withholding:
@@ -145,7 +148,7 @@ class Withholding:
         holder = next((own for own in holders if self._has_openly(table, own)), "")
         if all(map(_is_our_name, column.name.removeprefix(f"{holder}.").split("."))):
             return column.name
-        return f"{holder}.…" if holder else f"[column {table.data.column_names.index(column.name) + 1}]"
+        return f"{holder}.…" if holder else f"{NAMELESS_COLUMN}{table.data.column_names.index(column.name) + 1}]"
 
     def shown_name(self, table: Table, name: str) -> str:
         """Of a column that is known by its name alone, or by that of the fact which it holds."""
@@ -194,7 +197,7 @@ class Withholding:
 
     def _has_openly(self, table: Table, name: str) -> bool:
         """Whether this name, of a column or of an object that holds some, is known from more than withheld rows."""
-        if not self.unquoted(table).any() or _is_our_name(name) or name in self._named_by_the_policy:
+        if not self.unquoted(table).any() or _is_our_name(name) or name in self._headings:
             return True
         if (table, name) not in self._names:
             tables = dict.fromkeys([table, *(run.table for run in self._runs)])
@@ -222,9 +225,11 @@ class Withholding:
         return is_the_tools or not blank.any() or (column.name == name and bool(blank.all()))
 
     @cached_property
-    def _named_by_the_policy(self) -> set[str | None]:
+    def _headings(self) -> set[str | None]:
+        """Known to be no cells: those that the policy gives, and those under which both runs mark questions."""
         specs = (spec for own in self._plan.columns.values() for spec in own)
-        return {name for spec in specs for name in (spec.column, spec.baseline_column)}
+        given = {name for spec in specs for name in (spec.column, spec.baseline_column)}
+        return given.union(*(doubt.headings for doubt in self._doubts))
 
     @cached_property
     def _open_checks(self) -> set[str]:
