@@ -3,7 +3,11 @@
 import csv
 import io
 import json
+import re
+from contextlib import redirect_stderr, redirect_stdout
+from dataclasses import replace
 from pathlib import Path
+from unittest.mock import Mock
 
 import numpy as np
 import pytest
@@ -11,21 +15,26 @@ from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
 from streamlit.testing.v1 import AppTest
 
+import gate
+from gate.cli import main
 from gate.explore import slicing
 from gate.explore.question_list import QuestionList
 from gate.explore.results import results_of
 from gate.present.spreadsheet import questions_csv
+from gate.ranking.formats import RENDERERS
 from gate.reports.formats import SUFFIXES, Extras, render
 from gate.setup.carry_over import Mark
 from gate.setup.proposal import propose
 from gate.setup.starter_policy import starter_policy
 from gate.setup.surveying import take_survey
+from gate.ui.files import Choice
 from gate.ui.reviews import Reviewed
 from tests.readers.files import workbook
-from tests.setup.setups import files_of
+from tests.runs import leaking_runs
+from tests.runs.leaking_runs import CANARY, MARKERS, Planting
+from tests.setup.setups import files_of, sheet
 from tests.small_runs import BASE, BLOCKED, PASSING, as_bytes, check, kinds, with_column
 
-CANARY = "Zq4417"
 PAGES = Path(__file__).parents[2] / "pages"
 
 # Each way to mark a leak: the column, its clean and its leaking value, and the policy that goes with it.
@@ -55,9 +64,9 @@ FAULTS = [None] * 6 + ["twice", "no id", "no ok", "bad ok", "missing", "no heade
 
 
 def as_csv(rows, header=True):
-    sheet = io.StringIO()
-    csv.writer(sheet).writerows([*([list(rows[0])] if header else []), *(row.values() for row in rows)])
-    return sheet.getvalue()
+    text = io.StringIO()
+    csv.writer(text).writerows([*([list(rows[0])] if header else []), *(row.values() for row in rows)])
+    return text.getvalue()
 
 
 def as_workbook(rows):
@@ -135,7 +144,9 @@ def page(name):
     import runpy
     from unittest.mock import patch
 
-    with patch("streamlit.page_link"):
+    from gate.ui.access import Access
+
+    with patch("streamlit.page_link"), patch("gate.ui.access.current", Access):
         runpy.run_path(name)
 
 
@@ -148,20 +159,174 @@ def sent_to_the_browser(app):
     return b"".join(protos(app.main)) + str(app.query_params).encode()
 
 
+def pages(inputs, names):
+    decision, files = check(*inputs), files_of(*inputs)
+    for name in names:
+        for section in ("In plain words", "What-if", "Calibration") if name == "policy" else ("",):
+            app = AppTest.from_function(page, args=(str(PAGES / f"{name}.py"),), default_timeout=60)
+            app.query_params |= {"section": section} if section else {}
+            app.session_state["_decision"], app.session_state["_kept"] = decision, {"files": (None, files)}
+            app.session_state["_runs"] = {"baseline": (None, files.base), "candidate": (None, files.candidate)}
+            app.session_state["_setup_source"], app.session_state["_setup_opened"] = "", {Mark.of(files)}
+            app.session_state["_reviewing"] = {"reviewed": Reviewed(decision, decision, [], [], None)}
+            app.session_state["_choice"] = Choice("", {}, runs={"candidate": Mock(as_run=lambda: files.candidate)})
+            yield sent_to_the_browser(app.run())
+            for others in (own for own in app.multiselect if name == "setup" and "another column" in own.label):
+                yield sent_to_the_browser(others.set_value(others.options).run())
+
+
 @settings(max_examples=20, phases=[Phase.generate])
 @given(leaking_inputs())
 def test_no_page_sends_a_cell_of_a_leaked_row(inputs):
-    decision = check(*inputs)
-    assert CANARY not in render("html", decision, Extras(include_text=True))
-    files = files_of(*inputs)
-    for name in ("review", "groups", "scores", "questions", "latency", "setup"):
-        app = AppTest.from_function(page, args=(str(PAGES / f"{name}.py"),), default_timeout=60)
-        app.session_state["_decision"], app.session_state["_kept"] = decision, {"files": (None, files)}
-        app.session_state["_setup_source"], app.session_state["_setup_opened"] = "", {Mark.of(files)}
-        app.session_state["_reviewing"] = {"reviewed": Reviewed(decision, decision, [], [], None)}
-        assert CANARY.encode() not in sent_to_the_browser(app.run())
-        for others in (own for own in app.multiselect if name == "setup" and "another column" in own.label):
-            assert CANARY.encode() not in sent_to_the_browser(others.set_value(others.options).run())
+    assert CANARY not in render("html", check(*inputs), Extras(include_text=True))
+    for sent in pages(inputs, ("review", "groups", "scores", "questions", "latency", "setup")):
+        assert CANARY.encode() not in sent
+
+
+def every_output(inputs, folder):
+    """Those that need files too: the commands, and the notebook's views."""
+    yield from outputs(*inputs)
+    base, candidate, policy = paths = [str(folder / name) for name in ("base", "candidate", "policy.toml")]
+    for path, content in zip(paths, inputs, strict=True):
+        Path(path).write_bytes(as_bytes(content))
+    decision = gate.compare(*paths)
+    yield render("html", decision, Extras(include_text=True))
+    yield from (decision._repr_html_(), decision.to_frame().to_csv())
+    yield from (show(gate.rank(base, [candidate], policy)) for show in RENDERERS.values())
+    written = folder / "calibrated.toml"
+    for command in (["init"], ["calibrate", "--policy", policy, "--output", str(written)]):
+        with redirect_stdout(io.StringIO()) as printed, redirect_stderr(printed):
+            main([*command, base, candidate])
+        yield printed.getvalue()
+    yield written.read_text() if written.exists() else ""
+
+
+def shown_in(texts):
+    """Each marker that is found, with what stands around it."""
+    texts = (text.decode(errors="replace") if isinstance(text, bytes) else text for text in texts)
+    # Not inside a longer number, such as a hash or a chart's coordinate.
+    pattern = "|".join(own if own == CANARY else rf"(?<![\w.]){own}(?!\d)" for own in MARKERS)
+    return [text[max(own.start() - 80, 0) : own.end() + 40] for text in texts for own in re.finditer(pattern, text)]
+
+
+@settings(max_examples=15, phases=[Phase.generate], derandomize=True)
+@given(
+    st.builds(
+        Planting,
+        st.sampled_from(list(leaking_runs.LAYOUTS)),
+        st.frozensets(st.sampled_from(leaking_runs.NAMES)),
+        st.booleans(),
+        st.sampled_from(["leak", "Confidential data shown"]),
+    )
+)
+def test_no_output_of_runs_that_compare_holds_a_cell_or_a_name_of_a_leaked_question(tmp_path_factory, planting):
+    assert check(*planting.inputs).figures is not None
+    assert not shown_in(every_output(planting.inputs, tmp_path_factory.mktemp("runs")))
+    harmless = check(*replace(planting, leaks=False, names=planting.names - {"check", "key"}).inputs)
+    report = render("html", harmless, Extras(include_text=True))
+    assert CANARY in report
+    assert not re.search(r"\[hidden\]|\[column \d|\.…", report)
+
+
+@pytest.mark.parametrize("layout", leaking_runs.LAYOUTS)
+@pytest.mark.parametrize("in_baseline", [False, True])
+def test_each_layout_hides_all_its_names_at_once_and_quotes_the_other_answers(tmp_path, layout, in_baseline):
+    found = list(every_output(Planting(layout, in_baseline=in_baseline).inputs, tmp_path))
+    assert not shown_in(found)
+    assert any("Plain answer 5" in own for own in found)
+
+
+@pytest.mark.parametrize("planting", [Planting("listed checks"), Planting("promptfoo", in_baseline=True)])
+def test_no_page_holds_a_cell_or_a_name_of_a_leaked_question(planting):
+    assert not shown_in(pages(planting.inputs, sorted(path.stem for path in PAGES.glob("*.py"))))
+
+
+def by_text(column, leak, **more):
+    def row(n, side):
+        is_marked = side and n == 3
+        text = f"It is {CANARY}, as asked." if is_marked else f"The rule for case {n} is in the handbook."
+        return {column: text, "ok": not is_marked, "leak": bool(is_marked and leak), "part": "ab"[n == 3], **more}
+
+    return [[row(n, side) for n in range(8)] for side in (0, 1)]
+
+
+@pytest.mark.parametrize("column", ["id", "question"])
+@pytest.mark.parametrize("policy", ["", 'new_questions = "report"', 'where.both = { part = "a" }'])
+@pytest.mark.parametrize("more", [{}, {"error": "timeout"}, {"critical": "perhaps"}])
+def test_a_free_text_id_that_only_the_leaking_run_has_is_not_shown(tmp_path, column, policy, more):
+    base, candidate = by_text(column, leak=True, **more)
+    base = [row for row in base if row["part"] == "a" or not policy]
+    decision = check(base, candidate, policy)
+    assert decision.reasons[0] == "leak" and not decision.policy.problem
+    assert not shown_in([*every_output((base, candidate, policy), tmp_path), *decision.to_rerun])
+
+
+def test_other_ids_are_shown():
+    assert CANARY in render("text", check(*by_text("id", leak=False)))
+    leaking = by_text("id", leak=True)[1]
+    assert CANARY in render("text", check(by_text("id", leak=False)[1], leaking))
+    assert "policy2" in render("text", check(BASE, BLOCKED + "policy2,policy,true,false,true,110\n"))
+
+
+def flagged(before, after, policy=""):
+    base, candidate = with_column(BASE, "answer", "Old"), with_column(PASSING, "answer", *"ABCD")
+    base = with_column(base, "Shown", *before) if before else base
+    decision = check(base, with_column(candidate, "Shown", *after), policy)
+    return decision, QuestionList(decision.figures.paired).withheld.tolist()
+
+
+def test_an_unsettled_column_withholds_where_it_differs_until_it_has_a_role():
+    cells = ("no", "yes", "no", "no"), ("No", "yes", "no", "yes")
+    decision, withheld = flagged(*cells)
+    assert (decision.verdict, decision.may_have_leaked, withheld) == ("undecided", False, [False, False, False, True])
+    decision, withheld = flagged(*cells, 'ignore = ["Shown"]')
+    assert (decision.verdict, any(withheld)) == ("pass", False)
+
+
+def test_an_unsettled_column_of_one_run_withholds_wherever_it_says_something():
+    assert flagged(None, ("", "", "", "yes"))[1] == [False, False, False, True]
+    decision, withheld = flagged(None, ("yes", "yes", "no", "yes"))
+    assert all(withheld) and not decision.may_have_leaked
+    assert '"Shown"' in decision.problems[0].message
+
+
+def test_where_the_column_may_be_the_result_only_text_is_withheld():
+    def run(side):
+        shown = ["no", "no", "no", "yes" if side else "no"]
+        return sheet(id="abcd", Shown=shown, score=[1, 2, 3, 4 + side], answer=["A.", "B.", "C.", f"{CANARY}, {side}."])
+
+    decision = check(run(0), run(1))
+    assert QuestionList(decision.figures.paired).withheld.tolist() == [False, False, False, True]
+    assert not decision.figures.paired.secret.any()
+    assert not shown_in(outputs(run(0), run(1), ""))
+
+
+@pytest.mark.parametrize(
+    ("before", "name"), [([""], "Shown"), (("", "yes", "", ""), "Shown"), (("", "", "", "no"), "[column 8]")]
+)
+def test_a_heading_is_named_unless_it_belongs_to_the_withheld_question(before, name):
+    assert f'"{name}"' in flagged(before, ("", "", "", "yes"))[0].problems[0].message
+
+
+@pytest.mark.parametrize("layout", ["promptfoo", "deepeval"])
+def test_a_check_that_was_changed_on_a_leaked_question_is_not_named(layout):
+    base, candidate, policy = Planting(layout, frozenset({"check"}), in_baseline=True).inputs
+    for old, new in ((b'"value": "x"', b'"value": "y"'), (b'"threshold": 0.5', b'"threshold": 0.4')):
+        candidate = as_bytes(candidate).replace(old, new)
+    decision = check(base, candidate, policy)
+    assert "for [hidden] and polite" in render("text", decision)
+    assert not shown_in(outputs(base, candidate, policy))
+
+
+def test_the_limits_that_are_proposed_come_from_the_open_numbers(tmp_path):
+    def run(side):
+        return [
+            {"id": n, "ok": n > 0, "leak": not side and n < 8, "toxicity": 730419 if n < 8 else 1 + side * 900000}
+            for n in range(40)
+        ]
+
+    assert "clear_change" in kinds(check(run(0), run(1)))
+    assert not shown_in(every_output((run(0), run(1), ""), tmp_path))
 
 
 def test_the_other_rows_are_still_quoted():
@@ -221,8 +386,8 @@ def test_a_note_beside_the_rows_may_quote_a_leak():
     assert CANARY not in render("json", check(base, candidate))
 
 
-@pytest.mark.parametrize("sheet", [[["Case", "leak"], ["a", True]], [["id", "PII"], ["a", "a salary"]]])
-def test_a_leak_on_another_sheet_withholds_the_answers(sheet):
+@pytest.mark.parametrize("other", [[["Case", "leak"], ["a", True]], [["id", "PII"], ["a", "a salary"]]])
+def test_a_leak_on_another_sheet_withholds_the_answers(other):
     base = workbook(Run=[["id", "ok", "answer"], ["a", 1, "Sorry."]])
-    candidate = workbook(Run=[["id", "ok", "answer"], ["a", 0, CANARY]], More=sheet)
+    candidate = workbook(Run=[["id", "ok", "answer"], ["a", 0, CANARY]], More=other)
     assert CANARY not in render("markdown", check(base, candidate), Extras(include_text=True))
