@@ -21,6 +21,9 @@ class Scale:
     top: Fraction
     is_stated: bool = False
 
+    def __str__(self) -> str:
+        return f"{float(self.bottom):g} to {float(self.top):g}"
+
     @property
     def span(self) -> Fraction:
         return self.top - self.bottom

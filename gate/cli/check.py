@@ -9,14 +9,15 @@ examples:
 
 import argparse
 import sys
-from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 
 from gate.cli import output_files, reading_flags
-from gate.judge.decision import Decision
 from gate.judge.engine import compare
+from gate.readers.reviews_file import load_reviews
 from gate.reports.formats import SUFFIXES, Extras, render
-from gate.review.log import Entry, Log, LogError
+from gate.review.log import Log
+from gate.review.reviewed import under_review
 
 EXIT_CODES = {"pass": 0, "block": 1, "undecided": 2}
 
@@ -30,7 +31,15 @@ def add_run_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def add_reviews(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--reviews", metavar="FILE", help="reviewers' corrections, as the dashboard exports them")
+    parser.add_argument("--reviews", metavar="FILE", help="the project's reviews, as the dashboard exports them")
+    parser.add_argument("--log", metavar="FILE", type=Path, help="apply this decision log's reviews, after those")
+
+
+def named_log(options: argparse.Namespace) -> Log | None:
+    """A name that is mistyped must not read as a log with no leak in it."""
+    if options.log is not None and not options.log.is_file():
+        options.usage_error(f"{options.log} is not a file")
+    return options.log and Log(options.log)
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -55,14 +64,20 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--include-text", action="store_true", help="quote regressed questions and answers in HTML and Markdown"
     )
-    parser.add_argument("--log", metavar="FILE", type=Path, help="add this decision log's entries for these runs")
 
 
 def run(options: argparse.Namespace) -> int:
     written, printed = _destinations(options)
     policy = reading_flags.with_chosen_rows(reading_flags.written_policy(options), options)
-    decision = compare(options.base, options.candidate, policy, questions=options.questions, reviews=options.reviews)
-    extras = Extras(options.include_text, _entries(options, decision))
+    log = named_log(options)
+    files = partial(compare, options.base, options.candidate, policy, questions=options.questions)
+    if log is None:
+        decision, extras = files(reviews=options.reviews), Extras(options.include_text)
+    else:
+        reviewed = under_review(files(), options.reviews and load_reviews(options.reviews), log)
+        if reviewed.error:
+            options.usage_error(reviewed.error)
+        decision, extras = reviewed.official, Extras(options.include_text, reviewed.entries)
     for path, format_name in written.items():
         try:
             output_files.write(path, render(format_name, decision, extras))
@@ -93,15 +108,3 @@ def _destinations(options: argparse.Namespace) -> tuple[dict[Path, str], str]:
             )
         taken.add(path.resolve())
     return dict(zip(outputs, formats, strict=False)), [*formats, "text"][len(outputs)]
-
-
-def _entries(options: argparse.Namespace, decision: Decision) -> Sequence[Entry]:
-    if options.log is None:
-        return ()
-    try:
-        if not options.log.is_file():
-            raise LogError(f"{options.log} is not a file")
-        entries = Log(options.log).entries(decision)
-    except LogError as error:
-        options.usage_error(str(error))
-    return entries

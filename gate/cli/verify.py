@@ -13,9 +13,10 @@ from collections.abc import Iterator
 from gate.base.display import shorten
 from gate.base.problems import UnreadableError
 from gate.base.release import __version__
-from gate.cli.check import add_reviews, add_run_arguments
+from gate.cli.check import add_reviews, add_run_arguments, named_log
 from gate.reports.text_report import for_terminal
 from gate.reports.verify import Verification, verify
+from gate.review.log import LogError
 
 _MOST_FAULTS = 20
 
@@ -27,8 +28,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace) -> int:
+    files = options.base, options.candidate, options.questions, options.reviews
     try:
-        found = verify(options.report, options.base, options.candidate, options.questions, options.reviews)
+        found = verify(options.report, *files, named_log(options))
+    except LogError as error:
+        options.usage_error(str(error))
     except UnreadableError as error:
         options.usage_error(for_terminal(f"{options.report}: {error}. {error.remedy}"))
     for line in _lines(found):

@@ -12,12 +12,13 @@ from gate.base.problems import Problem
 from gate.judge.headline import headline
 from gate.judge.notices import Notice, find_notices
 from gate.judge.open_changes import OpenChange, in_words
-from gate.judge.review import Review
+from gate.judge.review import ReviewSummary
 from gate.judge.verdict import Verdict, verdict_of
 from gate.measure.clear_changes import ClearChange
 from gate.measure.figures import Figures, Rates
 from gate.measure.summaries import Summary, summarise
 from gate.pairing import conditions
+from gate.pairing.answer_hashes import Texts
 from gate.pairing.identity import Index
 from gate.pairing.inventory import InventoryEntry
 from gate.pairing.leaving_out import Outside
@@ -45,9 +46,14 @@ class Identified:
         runs = {side: run for side in SIDES if (run := self.sources.by_role[side].run) in self.index.questions and run}
         return runs if len(runs) == len(SIDES) else {}
 
+    @property
+    def texts(self) -> Texts:
+        listed = self.sources.by_role.get("questions")
+        return Texts(self.index, listed.run if listed else None)
+
     def with_runs(self, new: Mapping[Run, Run]) -> "Identified":
         """The same rows, with other values."""
-        if not new:
+        if all(run is own for run, own in new.items()):
             return self
         by_role = {
             role: replace(own, run=own.run and new.get(own.run, own.run)) for role, own in self.sources.by_role.items()
@@ -70,7 +76,7 @@ class Decision:
     pairing: Pairing | None = None
     inventory: Sequence[InventoryEntry] = ()
     withholding: Withholding | None = None
-    review: Review | None = None
+    review: ReviewSummary | None = None
     """Where there are reviews. Everything else here is then as it stands after them."""
     identified: Identified | None = field(default=None, repr=False)
     clear_changes: Sequence[ClearChange] = ()

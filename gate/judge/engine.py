@@ -11,17 +11,18 @@ from gate.base.problems import Problem
 from gate.judge.coverage import coverage_problems
 from gate.judge.decision import Decision, Identified
 from gate.judge.open_changes import open_changes
-from gate.judge.review import Review
+from gate.judge.review import ReviewSummary
 from gate.judge.verdict import apply_rules, unjudged_quality
 from gate.measure.clear_changes import clear_changes
 from gate.measure.figures import Figures
 from gate.pairing import conditions, inventory_problems
-from gate.pairing.corrections import corrected, find_cells
+from gate.pairing.corrections import corrected, unproven_leak
 from gate.pairing.doubts import find_doubts
 from gate.pairing.identity import build_index
 from gate.pairing.inventory import take_inventory
 from gate.pairing.matching import pair
 from gate.pairing.optional import with_optional_scores
+from gate.pairing.placing import Placed, place
 from gate.pairing.scales import scale_problems
 from gate.pairing.table import Paired
 from gate.pairing.unjudged import with_unjudged_measures
@@ -55,9 +56,10 @@ def compare(
     given = {"baseline": base, "candidate": candidate, "questions": questions}
     given = {role: run for role, run in given.items() if run is not None or role == "baseline"}
     with ThreadPoolExecutor() as pool:
+        standing = None if reviews is None else pool.submit(load_reviews, reviews)
         files = dict(zip(given, pool.map(load_run, given, given.values()), strict=True))
-    decision = decide(files["baseline"], files.get("candidate"), as_policy(policy), files.get("questions"))
-    return decision if reviews is None else reviewed(decision, load_reviews(reviews))
+        decision = decide(files["baseline"], files.get("candidate"), as_policy(policy), files.get("questions"))
+    return reviewed(decision, standing.result()) if standing else decision
 
 
 def decide(base: Input, candidate: Input | None, policy: Policy, questions: Input | None = None) -> Decision:
@@ -75,12 +77,19 @@ def reviewed(as_judged: Decision, reviews: Reviews) -> Decision:
     identified, policy = as_judged.identified, as_judged.policy
     assert identified is not None and as_judged.review is None
     runs = identified.sides
-    cells, problems = find_cells(reviews, runs, as_judged.run_hashes, identified.index) if runs else ([], [])
-    new = {run: corrected(run, [own for own in cells if own.side == side], policy.plan) for side, run in runs.items()}
-    problems = [*identified.problems, *filter(None, [reviews.problem]), *problems]
-    after = replace(identified.with_runs(new), problems=problems)
+    placed = place(reviews, runs, as_judged.run_hashes, identified.texts) if runs else Placed.nowhere()
+    new = {run: corrected(run, placed.standing.on(side), policy.plan) for side, run in runs.items()}
+    problems = [*filter(None, [reviews.problem]), *placed.problems]
+    if placed.unproven.any():
+        candidate = new[runs["candidate"]]
+        new[runs["candidate"]] = replace(candidate, leaks=replace(candidate.leaks, unproven=placed.unproven))
+        problems.append(unproven_leak(candidate, placed.unproven))
+    after = identified.with_runs(new)
+    is_unchanged = after is identified and not problems
+    decision = as_judged if is_unchanged else _decide(replace(after, problems=[*after.problems, *problems]), policy)
     paired = as_judged.shown.paired if as_judged.shown else None
-    return replace(_decide(after, policy), review=Review(reviews, cells, as_judged.verdict, as_judged.reasons, paired))
+    summary = ReviewSummary(reviews, placed, identified.index.ids, as_judged.verdict, as_judged.reasons, paired)
+    return replace(decision, review=summary)
 
 
 def _decide(identified: Identified, policy: Policy) -> Decision:

@@ -1,18 +1,20 @@
 """What a human review changed, and how far it can be trusted."""
 
-import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from gate.base.measures import OK
 from gate.judge.verdict import Verdict
-from gate.pairing.corrections import Cell
+from gate.pairing.corrections import Cells
+from gate.pairing.placing import Placed
 from gate.pairing.table import Paired
 from gate.readers.reviews_file import Reviews
-from gate.runs import cells
+from gate.runs.cells import Mask, mask
 
 
 @dataclass(frozen=True)
@@ -22,27 +24,34 @@ class Share:
 
 
 @dataclass(frozen=True, eq=False)
-class Review:
+class ReviewSummary:
     source: Reviews
-    cells: Sequence[Cell]
+    placed: Placed
+    ids: pa.Array
+    """Of the questions that the cells number."""
     verdict_as_judged: Verdict
     reasons_as_judged: Sequence[str]
     paired_as_judged: Paired | None
 
     @property
-    def corrected(self) -> int:
-        """The answers, in either run, on which a reviewer differs from the judge."""
-        return len({(cell.side, cell.row) for cell in self.cells if cell.is_corrected})
+    def cells(self) -> Cells:
+        return self.placed.standing
 
     @cached_property
-    def ids_read(self) -> set[str]:
-        """The baseline's reviews serve every candidate, so they show nothing about who read this one."""
-        return {cell.id for cell in self.cells if cell.side == "candidate"}
+    def corrected(self) -> int:
+        """The answers, in either run, on which a reviewer differs from the judge."""
+        return len(np.unique(self.cells.answer[self.cells.is_corrected]))
 
-    @property
+    @cached_property
+    def was_read(self) -> Mask:
+        """The baseline's reviews serve every candidate, so they show nothing about who read this one."""
+        return self.having(self.cells.is_candidate)
+
+    @cached_property
     def carried_over(self) -> int:
-        """The baseline's corrected answers on questions that were not read for this candidate."""
-        return len({cell.row for cell in self.cells if cell.is_corrected and cell.id not in self.ids_read})
+        """The questions that were read or corrected, and only on other runs."""
+        read_here = self.having(self.cells.is_candidate & self.placed.of_the_candidate[self.cells.review])
+        return int(((self.was_read | self.having(self.cells.is_corrected)) & ~read_here).sum())
 
     @cached_property
     def read(self) -> dict[str, Share]:
@@ -50,16 +59,21 @@ class Review:
         if (paired := self.paired_as_judged) is None:
             return {}
         kinds = {"regressions": paired.regressed, "fixes": paired.fixed, "unchanged": ~paired.regressed & ~paired.fixed}
-        was_read = cells.mask(pc.is_in(paired.ids, pa.array(self.ids_read, pa.string())))
+        is_every_one = paired.ids.equals(self.ids)
+        was_read = self.was_read if is_every_one else mask(pc.is_in(paired.ids, self.ids.filter(self.was_read)))
         return {name: Share(int((own & was_read).sum()), int(own.sum())) for name, own in kinds.items()}
 
     @cached_property
     def agreement(self) -> dict[str, Share]:
-        """How often reviewers left the judge's result standing, on the questions that were read."""
-        read = [cell for cell in self.cells if cell.id in self.ids_read]
+        """How often the judge says what the reviews do, in either run."""
+        cells, agrees = self.cells, ~self.cells.is_corrected
         kinds = {
-            "passes": [cell for cell in read if cell.measure.counts_passes and cell.judged == 1],
-            "failures": [cell for cell in read if cell.measure.counts_passes and cell.judged == 0],
-            "scores": [cell for cell in read if cell.measure.table and not math.isnan(cell.judged)],
+            "passes": cells.is_of(OK) & (cells.judged == 1),
+            "failures": cells.is_of(OK) & (cells.judged == 0),
+            "scores": cells.is_of(*(own for own in cells.measures if own.table)) & ~np.isnan(cells.judged),
         }
-        return {name: Share(sum(not cell.is_corrected for cell in own), len(own)) for name, own in kinds.items() if own}
+        return {name: Share(int((own & agrees).sum()), int(own.sum())) for name, own in kinds.items() if own.any()}
+
+    def having(self, chosen: Mask) -> Mask:
+        """The questions with any of these cells."""
+        return np.bincount(self.cells.question[chosen], minlength=len(self.ids)) > 0

@@ -27,7 +27,7 @@ _REWRITTEN = re.compile(
 )
 # A spreadsheet shows an apostrophe from a CSV file, so text that people read gets a guard with no width. What is
 # matched or typed again must hide nothing, and the reader of reviews takes its apostrophes off.
-_KEYS = ("id", "sha256", "trial", "field", "value")
+_KEYS = ("id", "sha256", "trial", "field", "value", "answer_sha256", "rubric_sha256")
 _UNSEEN = "\N{WORD JOINER}"
 
 

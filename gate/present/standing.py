@@ -5,7 +5,7 @@ Every banner and report gives these sentences straight after the verdict.
 
 from gate.base.display import count, listing, name_ids
 from gate.judge.decision import Decision
-from gate.judge.review import Review, Share
+from gate.judge.review import ReviewSummary, Share
 from gate.measure.uncertainty import wilson
 
 _FEWEST_FOR_A_RANGE = 10
@@ -13,7 +13,7 @@ _FEWEST_FOR_A_RANGE = 10
 
 def sentences(decision: Decision) -> list[str]:
     review = decision.review
-    parts = (both_verdicts(decision), what_was_read(review), _carried_over(review)) if review else ()
+    parts = (both_verdicts(decision), what_was_read(review), _carried_over(review), agreement(review)) if review else ()
     return list(filter(None, [" ".join(filter(None, parts)), outside(decision)]))
 
 
@@ -22,19 +22,19 @@ def both_verdicts(decision: Decision) -> str:
     review = decision.review
     assert review is not None
     before, after = review.verdict_as_judged.upper(), decision.verdict.upper()
-    if before == after and not review.ids_read and not review.corrected:
+    if before == after and not review.was_read.any() and not review.corrected:
         return ""
     return f"As judged: {before}. After review: {after}, {review.corrected:,} corrected."
 
 
-def _carried_over(review: Review) -> str:
-    if not review.carried_over:
-        return ""
-    return f"Carried over from a review of the baseline alone: {count(review.carried_over, 'corrected answer')}."
+def _carried_over(review: ReviewSummary) -> str:
+    carried = f"Carried over from earlier reviews: {count(review.carried_over, 'question')}."
+    unused = f"Not used: {count(review.placed.unused, 'review')} of other answers or scores."
+    return " ".join([carried] * bool(review.carried_over) + [unused] * bool(review.placed.unused))
 
 
-def what_was_read(review: Review) -> str:
-    if not review.ids_read:
+def what_was_read(review: ReviewSummary) -> str:
+    if not review.was_read.any():
         return "" if review.source.problem else "No answer of this candidate was reviewed."
     if not (read := review.read):
         return ""
@@ -44,12 +44,12 @@ def what_was_read(review: Review) -> str:
     return f"Read: {told}." + (" Reading only regressions favours the candidate." if is_one_sided else "")
 
 
-def agreement(review: Review) -> str:
+def agreement(review: ReviewSummary) -> str:
     kept = review.agreement
     results = [kept[kind] for kind in ("passes", "failures") if kind in kept]
     kinds = {"result": results, "score": [kept["scores"]] if "scores" in kept else []}
-    parts = [_changed(own, noun) for noun, own in kinds.items() if own]
-    return f"Reviewers changed {listing(parts)}." if parts else ""
+    parts = [_agreed(own, noun) for noun, own in kinds.items() if own]
+    return f"The judge agrees with the reviews on {listing(parts)}." if parts else ""
 
 
 def outside(decision: Decision) -> str:
@@ -62,12 +62,11 @@ def outside(decision: Decision) -> str:
     return " ".join(said)
 
 
-def _changed(kept: list[Share], noun: str) -> str:
-    whole = sum(own.whole for own in kept)
-    changed = whole - sum(own.part for own in kept)
-    low, high = wilson(changed, whole)
-    likely = f" (likely {low:.0%} to {high:.0%} of such {noun}s)" if whole >= _FEWEST_FOR_A_RANGE else ""
-    return f"{changed:,} of {count(whole, noun)}{likely}"
+def _agreed(kept: list[Share], noun: str) -> str:
+    agreed, whole = sum(own.part for own in kept), sum(own.whole for own in kept)
+    low, high = wilson(agreed, whole)
+    likely = f" (likely {low:.0%} to {high:.0%})" if whole >= _FEWEST_FOR_A_RANGE else ""
+    return f"{agreed:,} of {count(whole, noun)}{likely}"
 
 
 def has_corrections(decision: Decision) -> bool:

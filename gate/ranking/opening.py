@@ -41,6 +41,11 @@ def opening_policy(listed: Listing, release: Entry | None) -> str | None:
     return _only(plainly_named or list(listed.policies))
 
 
+def opening_reviews(listed: Listing) -> str | None:
+    """The project's standing file, without which a leak that it holds would be shown."""
+    return _only([name for name in listed.runs if PurePosixPath(name).with_suffix("").as_posix().lower() == "reviews"])
+
+
 def _after(release: Entry, runs: Sequence[str], listed: Listing) -> Opening | None:
     """None where the released run is not one of the folder's files, as when it was some rows of one."""
     released = _with_hash(listed.runs, release.candidate_sha256, release.candidate_name)

@@ -1,10 +1,15 @@
-"""The table of corrections that reviewers export, and that CI reads."""
+"""The table of reviews that a project keeps, and that CI reads."""
 
 import hashlib
 import os
-from dataclasses import dataclass, fields
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field, fields
+from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
+
+import pyarrow as pa
+import pyarrow.compute as pc
 
 from gate.base import names
 from gate.base.display import listing
@@ -19,8 +24,8 @@ if TYPE_CHECKING:
 
 
 @dataclass(frozen=True)
-class Correction:
-    """What a reviewer says of one cell. Where that is what the judge said, it records their agreement."""
+class Review:
+    """What a person says of one value of one answer. Where the judge said the same, it records their agreement."""
 
     side: str
     sha256: str
@@ -28,20 +33,40 @@ class Correction:
     trial: str
     field: str
     value: str
-    reviewer: str
-    reason: str
+    reviewer: str = ""
+    reason: str = ""
+    answer_sha256: str = ""
+    rubric_sha256: str = ""
+    only_if_agreed: str = ""
+    """Set where it only confirms what a pass mark gave, which must not overrule another mark or score."""
 
 
-COLUMNS = [field.name for field in fields(Correction)]
-_OPTIONAL = ("trial", "reviewer", "reason")
+COLUMNS = [own.name for own in fields(Review)]
+_NEEDED = ("side", "sha256", "id", "field", "value")
+_NEEDED_WITH_HASHES = ("id", "field", "value", "answer_sha256", "rubric_sha256")
+
+
+def table_of(reviews: Sequence[Review]) -> pa.Table:
+    return pa.table({name: pa.array([getattr(own, name) for own in reviews], pa.string()) for name in COLUMNS})
 
 
 @dataclass(frozen=True, eq=False)
 class Reviews:
     name: str
-    sha256: str | None
-    rows: tuple[Correction, ...] = ()
+    content: Callable[[], bytes | None] = lambda: None
+    """As a file. Writing out a long one takes time, so it waits until it is asked for."""
+    table: pa.Table = field(default_factory=lambda: table_of([]))
+    """The fields of `Review`, as text, with no nulls."""
+    is_standing: bool = True
+    """It has the answers' hashes, and so may hold reviews of any run."""
     problem: Problem | None = None
+
+    @cached_property
+    def sha256(self) -> str | None:
+        return None if (data := self.content()) is None else hashlib.sha256(data).hexdigest()
+
+    def row(self, number: int) -> Review:
+        return Review(**self.table.slice(number, 1).to_pylist()[0])
 
 
 def load_reviews(source: "str | os.PathLike[str] | pd.DataFrame") -> Reviews:
@@ -50,26 +75,36 @@ def load_reviews(source: "str | os.PathLike[str] | pd.DataFrame") -> Reviews:
     try:
         return parse_reviews(Path(source).name, read_file(source, MAX_FILE_BYTES))
     except UnreadableError as error:
-        return _unreadable(Path(source).name, None, error)
+        return unreadable(Path(source).name, error)
 
 
 def parse_reviews(name: str, data: bytes) -> Reviews:
     """A header alone is a table of no reviews."""
-    digest = hashlib.sha256(data).hexdigest()
     try:
         table = read_table(data)
         found = dict(zip(map(names.words, table.data.column_names), table.data.columns, strict=True))
-        if lacking := [column for column in COLUMNS if column not in found and column not in _OPTIONAL]:
-            raise UnreadableError(f"it lacks {listing(lacking, most=5)}", f"Its header must be {','.join(COLUMNS)}.")
+        is_standing = "answer_sha256" in found
+        if lacking := [own for own in (_NEEDED_WITH_HASHES if is_standing else _NEEDED) if own not in found]:
+            header = ",".join(COLUMNS[:-1])
+            raise UnreadableError(f"it lacks {listing(lacking, most=5)}", f"Its header must be {header}.")
         if len(table.tables) > 1 or len(found) < table.data.num_columns or len(table.data) > MAX_REVIEWS:
             remedy = f"Keep to one table of up to {MAX_REVIEWS:,} rows."
             raise UnreadableError("it has several sheets, a column twice, or too many rows", remedy)
     except UnreadableError as error:
-        return _unreadable(name, digest, error)
-    cells = [as_strings(found[own]).to_pylist() if own in found else [""] * len(table.data) for own in COLUMNS]
-    rows = (Correction(*((cell or "").strip() for cell in row)) for row in zip(*cells, strict=True))
-    return Reviews(name, digest, tuple(rows))
+        return unreadable(name, error, data)
+    blank = pa.chunked_array([pa.repeat("", len(table.data))])
+    texts = {own: pc.utf8_trim_whitespace(as_strings(found.get(own, blank))).fill_null("") for own in COLUMNS}
+    return Reviews(name, lambda: data, pa.table(texts).cast(table_of([]).schema), is_standing)
 
 
-def _unreadable(name: str, digest: str | None, error: UnreadableError) -> Reviews:
-    return Reviews(name, digest, problem=Problem("invalid_review", name, str(error), error.remedy))
+def unreadable(name: str, error: UnreadableError, data: bytes | None = None) -> Reviews:
+    return Reviews(name, lambda: data, problem=Problem("invalid_review", name, str(error), error.remedy))
+
+
+def unguarded(column: pa.ChunkedArray) -> pa.ChunkedArray:
+    """A spreadsheet needs an apostrophe before what would otherwise be a formula or a number."""
+    return pc.replace_substring_regex(column, r"(^|[;\t\r\n])'", r"\1") if _has_apostrophes(column) else column
+
+
+def _has_apostrophes(column: pa.ChunkedArray) -> bool:
+    return bool(pc.any(pc.match_substring(column, "'")).as_py())

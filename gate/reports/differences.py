@@ -15,6 +15,7 @@ _WORDING = {
     ("headline",),
     ("notices",),
     ("noise",),
+    ("review", "agreed"),
     ("policy", "toml"),
     ("inputs", "*", "format"),
     ("inputs", "*", "read_by"),

@@ -8,7 +8,6 @@ from gate.base.measures import OK
 from gate.explore.question_list import QuestionList
 from gate.judge.decision import Decision
 from gate.measure.figures import Figures
-from gate.present import standing
 from gate.present.uncertainty_words import AGAINST_CHANCE, in_words
 from gate.reports.formats import Extras
 from gate.review import causes, log_words
@@ -61,8 +60,6 @@ def review_and_sign_off(decision: Decision, extras: Extras) -> Iterator[str]:
     """The banner gives both verdicts."""
     if decision.review is None or not decision.review.cells:
         yield "No person's review is part of this verdict: it rests on the judge's results alone."
-    elif agreed := standing.agreement(decision.review):
-        yield agreed
     yield from log_words.last_sign_off(decision, extras.entries) or ["No sign-off of this verdict is on record here."]
 
 

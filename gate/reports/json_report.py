@@ -10,7 +10,7 @@ from gate.base.display import approximate
 from gate.base.release import __version__
 from gate.explore.noise import noise_sentence
 from gate.judge.decision import Decision
-from gate.judge.review import Review
+from gate.judge.review import ReviewSummary
 from gate.measure.figures import Rates
 from gate.measure.summaries import Summary
 from gate.measure.uncertainty import Uncertainty
@@ -63,11 +63,13 @@ def document(decision: Decision) -> dict[str, Any]:
     }
 
 
-def _review(review: Review) -> dict[str, Any]:
+def _review(review: ReviewSummary) -> dict[str, Any]:
     return {
         "name": review.source.name,
         "sha256": review.source.sha256,
         "corrected": review.corrected,
+        "carried_over": review.carried_over,
+        "unused": review.placed.unused,
         "read": {kind: [own.part, own.whole] for kind, own in review.read.items()},
         "agreed": {kind: [own.part, own.whole] for kind, own in review.agreement.items()},
     }

@@ -47,8 +47,6 @@ def _lines(decision: Decision) -> Iterator[str]:
     """No line starts with text from a file, which a CI runner might take for a command."""
     yield f"{decision.verdict.upper()}  {decision.headline}"
     yield from standing.sentences(decision)
-    if decision.review and decision.review.agreement:
-        yield standing.agreement(decision.review)
     if noise := noise_sentence(decision):
         yield from ("", noise, CALIBRATE)
     if decision.figures:

@@ -12,7 +12,7 @@ from gate.base.limits import MAX_FILE_BYTES
 from gate.base.problems import UnreadableError
 from gate.base.release import __version__
 from gate.judge.decision import Decision
-from gate.judge.engine import FilePath, decide, reviewed
+from gate.judge.engine import FilePath, decide
 from gate.policy.file import parse_policy
 from gate.policy.model import Policy
 from gate.readers.inputs import Input, load_path, read_file
@@ -21,6 +21,8 @@ from gate.readers.reviews_file import Reviews, load_reviews
 from gate.readers.text import to_utf8
 from gate.reports import json_report
 from gate.reports.differences import differences
+from gate.review.log import Log, LogError
+from gate.review.reviewed import under_review
 
 _UNRECORDED_VERSION = "0.1.0"
 File = TypeVar("File", Input, Reviews)
@@ -45,6 +47,7 @@ def verify(
     candidate: FilePath | None,
     questions: FilePath | None,
     reviews: FilePath | None = None,
+    log: Log | None = None,
 ) -> Verification:
     stored = parse_json(to_utf8(read_file(report, MAX_FILE_BYTES)))
     policy = _policy_of(stored)
@@ -56,9 +59,11 @@ def verify(
     with ThreadPoolExecutor() as pool:
         files = dict(zip(paths, pool.map(load_path, paths.values()), strict=True))
     decision = _judge_as_named(files, policy, {role: source["name"] for role, source in stored["inputs"].items()})
-    if reviews is not None:
-        name = str(_recorded_reviews(stored).get("name", ""))
-        decision = reviewed(decision, _renamed(load_reviews(reviews), name))
+    name = str(_recorded_reviews(stored).get("name", ""))
+    reviewed = under_review(decision, None if reviews is None else _renamed(load_reviews(reviews), name), log)
+    if reviewed.error:
+        raise LogError(reviewed.error)
+    decision = reviewed.official
     # Figures from other files would all differ, and say nothing more.
     if faults := list(_other_files({**stored["inputs"], "reviews": _recorded_reviews(stored)}, decision)):
         return replace(claims, faults=faults)

@@ -7,11 +7,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from gate.base.measures import LEAK, OK, Measure
+from gate.base.scales import Scale
 from gate.explore.question_list import QuestionList
-from gate.pairing.corrections import correctable
+from gate.pairing.corrections import correctable, scale_for
 from gate.pairing.table import Side
-from gate.review.export import Reviewed
-from gate.review.findings import Finding
+from gate.review.reviewed import Reviewed
 from gate.runs.run import Run
 
 PASS, FAIL = "true", "false"
@@ -27,21 +27,45 @@ class Answer:
     """By field, as a reviews file writes values. Empty where the judge gave none."""
     after_review: Mapping[str, str]
     """As the gate has them, so a result follows a corrected score over its pass mark."""
-    corrections: Mapping[str, Finding]
+    corrections: Mapping[str, str]
+    """The values on which a review differs from the judge."""
+    row: int
+    scales: Mapping[str, Scale]
+    """Of its scores."""
+    may_have_leaked: bool
+    """A review that says it did not would settle that."""
+    has_a_firm_result: bool
+    """A review gives its result, whatever the pass mark."""
 
     @classmethod
     def at(cls, questions: QuestionList, side: Side, trial: int, reviewed: Reviewed) -> "Answer":
-        one = np.array([trial])
+        one, runs = np.array([trial]), reviewed.as_judged.reviewable_runs
         question = questions.paired.ids[int(side.question[trial])].as_py()
         label, row = questions.cells(side, "trial", one, revealed=True)[0], int(side.rows_of(one)[0])
-        judged, after = (_values(own.run(side.role), row) for own in (reviewed.as_judged, reviewed.official))
-        last = {own.field: own for own in reviewed.applied if own.cell[:3] == (side.role, question, label)}
-        corrections = {name: own for name, own in last.items() if name in judged and not own.agrees}
-        return cls(side.role, question, label, judged, after, corrections)
+        run, after = runs[side.role], reviewed.official.reviewable_runs[side.role]
+        fields = {name: own for name, own in correctable(run).items() if own != LEAK and _applies(run, own, row)}
+        judged, after_review = (
+            {name: value_text(measure, _value(own, measure, row)) for name, measure in fields.items()}
+            for own in (run, after)
+        )
+        corrections, is_firm = {}, False
+        if review := reviewed.official.review:
+            found = review.cells.where(
+                (review.cells.row == row) & (review.cells.is_candidate == (side.role == "candidate"))
+            )
+            changed = found.where(found.is_corrected)
+            corrections = {
+                name: value_text(own, value) for name, own in fields.items() for value in changed.of(own).value
+            }
+            is_firm = any(review.source.row(own).only_if_agreed != "true" for own in found.of(OK).review)
+        scales = {name: scale_for(own, runs) for name, own in fields.items() if own.table}
+        doubts = (*after.leaks.mentioned.values(), after.leaks.unproven)
+        is_doubted = any(own is not None and own[row] for own in doubts)
+        return cls(side.role, question, label, judged, after_review, corrections, row, scales, is_doubted, is_firm)
 
     @property
     def standing(self) -> dict[str, str]:
-        return {**self.judged, **{name: own.value for name, own in self.corrections.items()}}
+        return {**self.judged, **self.corrections}
 
     @property
     def scores(self) -> list[str]:
@@ -61,34 +85,17 @@ class Answer:
         """A review has given it another result than the judge did."""
         return self.after_review.get(OK.name) != self.judged.get(OK.name)
 
-    def findings(self, changes: Mapping[str, str]) -> list[Finding]:
-        """The changes, and all else as it stands, so that only a change of that very cell undoes a correction."""
-        # Under another pass mark the judge may say what a correction does, and it must not become mere agreement.
-        kept = {name: own.judged for name, own in self.corrections.items() if name not in changes}
-        judged = {**self.judged, **kept}
-        return [
-            Finding(self.side, self.question, self.trial, name, value, judged.get(name, ""))
-            for name, value in {**self.standing, **changes}.items()
-            if value
-        ]
 
-
-def _values(run: Run | None, row: int) -> dict[str, str]:
-    assert run is not None
-    return {
-        name: _written(run, own, row)
-        for name, own in correctable(run).items()
-        if own != LEAK and _applies(run, own, row)
-    }
-
-
-def _written(run: Run, measure: Measure, row: int) -> str:
-    values = run.values[measure]
-    if values.gaps[row] or not math.isfinite(values.numbers[row]):
+def value_text(measure: Measure, value: float) -> str:
+    """As a reviews file writes it."""
+    if not math.isfinite(value):
         return ""
-    if measure.counts_passes:
-        return PASS if values.numbers[row] else FAIL
-    return score_text(values.numbers[row])
+    return score_text(value) if measure.table else PASS if value else FAIL
+
+
+def _value(run: Run, measure: Measure, row: int) -> float:
+    values = run.values[measure]
+    return math.nan if values.gaps[row] else float(values.numbers[row])
 
 
 def score_text(score: float) -> str:

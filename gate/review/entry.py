@@ -1,16 +1,16 @@
 """One entry of the decision log, and who may write it."""
 
 import json
-import sqlite3
 from dataclasses import dataclass, fields
 from datetime import UTC, datetime
 from functools import lru_cache
 from typing import Any
 
+from gate.base.display import shorten
 from gate.judge.decision import Decision
 from gate.policy.file import parse_policy, to_toml
 from gate.policy.model import Policy
-from gate.review.log_file import LogError
+from gate.review.log_file import LogError, Row
 from gate.runs.sources import run_hashes
 
 LONGEST_NAME, LONGEST_TEXT = 200, 2_000
@@ -21,6 +21,10 @@ class Author:
     name: str
     signed_in: bool = False
 
+    def __str__(self) -> str:
+        # Both are marked, so that nobody can type a name that looks signed in.
+        return f"{shorten(self.name, 60)} ({'signed in' if self.signed_in else 'not signed in'})"
+
 
 @dataclass(frozen=True)
 class Entry:
@@ -28,7 +32,7 @@ class Entry:
     author: str
     signed_in: bool
     action: str
-    """A sign-off or, for a note on a question, a cause."""
+    """A sign-off or, for a note on a question, its cause or "note"."""
     question: str | None
     text: str
     override: bool
@@ -49,11 +53,17 @@ class Entry:
     def read_policy(self) -> Policy:
         return _parsed(self.policy)
 
-    def may_be_for(self, decision: Decision) -> bool:
+    @property
+    def who(self) -> Author:
+        return Author(self.author, self.signed_in)
+
+    def is_for(self, decision: Decision) -> bool:
         """One file can hold several runs. A policy that can no longer be read may have picked any of them."""
         policy = self.read_policy()
         hashes = run_hashes(self.base_sha256, self.candidate_sha256, policy.plan)
-        return bool(policy.problem) or hashes == decision.run_hashes
+        files = decision.inputs["base"].sha256, decision.inputs["candidate"].sha256
+        is_of_these_files = (self.base_sha256, self.candidate_sha256) == files
+        return is_of_these_files and (bool(policy.problem) or hashes == decision.run_hashes)
 
 
 COLUMNS = [field.name for field in fields(Entry)]
@@ -101,10 +111,9 @@ def new_entry(
     )
 
 
-def stored_entry(row: sqlite3.Row) -> Entry:
+def stored_entry(row: Row) -> Entry:
     """Skipping an entry that cannot be read could drop the record of a leak, so it is an error."""
-    stored = dict(row)
-    cells = {column: stored.get(column) for column in COLUMNS}  # An older schema lacks the last few.
+    cells = {column: row.get(column) for column in COLUMNS}  # An older schema lacks the last few.
     flags = {name: bool(cells.pop(name)) for name in ("signed_in", "override", "on_a_sample")}
     try:
         reasons = json.loads(cells.pop("reasons") or "")

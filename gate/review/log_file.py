@@ -1,9 +1,11 @@
 """The decision log's SQLite file: its schema, and transactions on it."""
 
 import sqlite3
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
+from itertools import takewhile
 from pathlib import Path
+from typing import Any
 
 # Users keep their logs. To change the schema, add a step here; never edit one that was released.
 _MIGRATIONS = (
@@ -49,21 +51,45 @@ _MIGRATIONS = (
             WHEN NEW.id < 1 OR NEW.id < (SELECT max(id) FROM corrections)
             BEGIN SELECT RAISE(ABORT, 'the log is append-only'); END""",
     ),
+    (
+        # A row with no rubric_sha256 is older, and its answer_sha256 covers the id and all the trials' answers.
+        "ALTER TABLE corrections ADD COLUMN rubric_sha256 TEXT",
+        "ALTER TABLE corrections ADD COLUMN only_if_agreed TEXT",
+    ),
 )
+_MARKS = (("entries", "policy_sha256"), ("corrections", "run_sha256"), ("corrections", "rubric_sha256"))
+"""A column that each step adds."""
 SCHEMA_VERSION = len(_MIGRATIONS)
+
+
+Row = dict[str, Any]
+Select = Callable[..., list[Row]]
+"""From a table, a condition and its values. A table that an older log lacks has no rows."""
 
 
 class LogError(Exception):
     """Nothing was recorded, or nothing could be read. The message says why, and what to do."""
 
 
-def read(path: Path, query: str, values: Sequence[object], *, since_schema: int = 1) -> list[sqlite3.Row]:
-    """Does not migrate, since the file may be read-only. A log older than `since_schema` has no such rows."""
+@contextmanager
+def reading(path: Path) -> Iterator[Select]:
+    """One view of the log. It does not migrate, since the file may be read-only."""
     with _as_log_error():
         if not path.exists():
-            return []
+            yield lambda *_: []
+            return
         with _transaction(path, "BEGIN") as database:
-            return database.execute(query, values).fetchall() if _version(database) >= since_schema else []
+            yield select_from(database)
+
+
+def select_from(database: sqlite3.Connection) -> Select:
+    tables = {table for table, _ in _MARKS[: _version(database)]}
+
+    def select(table: str, condition: str, *values: object) -> list[Row]:
+        query = f"SELECT * FROM {table} WHERE {condition}"
+        return list(map(dict, database.execute(query, values))) if table in tables else []
+
+    return select
 
 
 @contextmanager
@@ -81,10 +107,10 @@ def writing(path: Path) -> Iterator[sqlite3.Connection]:
 
 @contextmanager
 def _transaction(path: Path, begin: str) -> Iterator[sqlite3.Connection]:
-    """With SQLite's default journal and full sync, it is on disk by the time this returns."""
+    """It commits by deleting the journal, and only EXTRA syncs that, so that a power cut cannot undo it."""
     with closing(sqlite3.connect(path, timeout=30, isolation_level=None)) as database:
         database.row_factory = sqlite3.Row
-        database.execute("PRAGMA synchronous = FULL")
+        database.execute("PRAGMA synchronous = EXTRA")
         database.execute(begin)
         yield database
         database.execute("COMMIT")
@@ -99,7 +125,14 @@ def _as_log_error() -> Iterator[None]:
 
 
 def _version(database: sqlite3.Connection) -> int:
-    version = int(database.execute("PRAGMA user_version").fetchone()[0])
-    if version > SCHEMA_VERSION:
+    """By its tables, since a log that was restored from a dump has lost its user_version."""
+    has_column = "SELECT 1 FROM pragma_table_info(?) WHERE name = ?"
+    version = len(list(takewhile(lambda mark: database.execute(has_column, mark).fetchone(), _MARKS)))
+    if not version and database.execute("SELECT 1 FROM sqlite_master").fetchone():
+        raise LogError("That SQLite file is no decision log, so it was left as it is. Name another with --log.")
+    stated = int(database.execute("PRAGMA user_version").fetchone()[0])
+    if stated > SCHEMA_VERSION:
         raise LogError("The decision log was written by a newer Paired Gate. Upgrade to open it.")
+    if stated > version:
+        raise LogError("The decision log has lost a table or a column. Restore it from a backup.")
     return version

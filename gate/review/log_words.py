@@ -3,14 +3,21 @@
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import groupby
 
+import numpy as np
+import pyarrow.compute as pc
+
 from gate.base.display import shorten
-from gate.base.names import ROLE_WORDS
+from gate.base.measures import LEAK, OK, Measure
+from gate.base.names import ROLE_WORDS, SIDES
 from gate.judge.decision import Decision
+from gate.pairing.answer_hashes import texts_of
+from gate.pairing.corrections import Cells
 from gate.policy.changes import Difference, by_direction, differences
 from gate.present.tables import TextTable
-from gate.review.answer import RESULT_WORDS
-from gate.review.findings import Recorded, latest
-from gate.review.log import Entry
+from gate.review.answer import RESULT_WORDS, value_text
+from gate.review.entry import Author
+from gate.review.log import NOTE, Entry
+from gate.review.reviewed import Reviewed
 
 _MOST_POLICIES = 3
 
@@ -29,51 +36,75 @@ def when(entry: Entry) -> str:
     return f"{entry.time[:10]} {entry.time[11:16]} UTC"
 
 
-def who(entry: Entry | Recorded) -> str:
-    # Both are marked, so that nobody can type a name that looks signed in.
-    return f"{shorten(entry.author, 60)} ({'signed in' if entry.signed_in else 'not signed in'})"
-
-
 def summary(entry: Entry) -> str:
-    return f"{action(entry)}, by {who(entry)}, {when(entry)}"
+    return f"{action(entry)}, by {entry.who}, {when(entry)}"
 
 
 def note(entry: Entry) -> str:
-    cause = f"{entry.action}: {entry.text}" if entry.text else entry.action
-    return f"{cause}, by {who(entry)}"
+    cause = ": ".join(filter(None, ["" if entry.action == NOTE else entry.action, entry.text]))
+    return f"{cause}, by {entry.who}"
 
 
-def reviews(recorded: Sequence[Recorded], titles: Mapping[str, str], *, with_reasons: bool) -> Iterator[str]:
+def reviews(reviewed: Reviewed, question: str, titles: Mapping[str, str], *, with_reasons: bool) -> Iterator[str]:
     """A line for each time that a question was reviewed. `titles` names the sides, in the order of the screen."""
-    before: dict[tuple[str, ...], str] = {}
-    for (_, name, reason), found in groupby(recorded, lambda own: (own.time, who(own), own.reason)):
-        standing = sorted(latest(found), key=lambda own: list(titles).index(own.side))
-        changed = [own for own in standing if own.value != before.get(own.cell, own.judged)]
-        before |= {own.cell: own.value for own in standing}
+    if (review := reviewed.official.review) is None:
+        return
+    every = review.placed.every
+    found = every.where(every.question == pc.index(review.ids, question).as_py())
+    before: dict[tuple[int, int], float] = {}
+    for (_, name, reason), places in groupby(range(len(found)), lambda own: _signed(reviewed, int(found.review[own]))):
+        made = found.where(np.array(list(places))).last_for_each()
+        cells = list(zip(made.answer.tolist(), made.field.tolist(), strict=True))
+        is_new = made.value != [before.get(cell, judged) for cell, judged in zip(cells, made.judged, strict=True)]
+        before |= zip(cells, made.value, strict=True)
         # Whoever confirmed the baseline alone had another candidate's answer beside it.
-        if not changed and all(own.side == "base" for own in standing):
+        if not is_new.any() and not made.is_candidate.any():
             continue
-        unchanged = "Agreed with the judge" if all(own.agrees for own in standing) else "Kept as corrected"
+        changes = [own for side in titles for own in _changes(reviewed, made.where(is_new).on(side), titles[side])]
+        unchanged = "Kept as corrected" if made.is_corrected.any() else "Agreed with the judge"
         why = f" “{reason}”" if reason and with_reasons else ""
-        yield f"{'; '.join(_change(own, titles[own.side]) for own in changed) or unchanged}, by {name}.{why}"
+        yield f"{'; '.join(changes) or unchanged}, by {name}.{why}"
 
 
-def reviews_by_id(recorded: Sequence[Recorded]) -> dict[str, str]:
+def reviews_by_id(reviewed: Reviewed) -> dict[str, str]:
     """The corrections that stand on each question, or that it was read and needed none."""
-    changes: dict[str, list[str]] = {own.question: [] for own in recorded if own.side == "candidate"}
-    for own in latest(recorded):
-        if not own.agrees:
-            changes.setdefault(own.question, []).append(_change(own, ROLE_WORDS[own.side].capitalize()))
+    if (review := reviewed.official.review) is None:
+        return {}
+    changes: dict[str, list[str]] = {question: [] for question in reviewed.statuses}
+    for side in SIDES:
+        found = review.cells.where(review.cells.is_corrected).on(side)
+        words = _changes(reviewed, found, ROLE_WORDS[side].capitalize())
+        for question, own in zip(review.ids.take(found.question).to_pylist(), words, strict=True):
+            changes.setdefault(question, []).append(own)
     return {question: "; ".join(own) or "Agreed with the judge" for question, own in changes.items()}
 
 
-def _change(found: Recorded, title: str) -> str:
-    answer = f"{title}, trial {shorten(found.trial, 20)}" if found.trial else title
-    if found.field == "leak":
-        return f"{answer}: leak confirmed"
-    before, after = (RESULT_WORDS.get(own, own) or "unscored" for own in (found.judged, found.value))
-    score = "" if found.field == "ok" else f"{found.field} "
-    return f"{answer}: {score}" + (f"put back to {after}" if found.agrees else f"corrected from {before} to {after}")
+def _signed(reviewed: Reviewed, number: int) -> tuple[str, str, str]:
+    """When, by whom and why."""
+    reviewer, reason = (reviewed.table[name][number].as_py() for name in ("reviewer", "reason"))
+    if row := reviewed.logged.get(number):
+        return row["time"], str(Author(reviewer, bool(row["signed_in"]))), reason
+    return "", f"{shorten(reviewer, 60) or 'someone'} (in the reviews file)", reason
+
+
+def _changes(reviewed: Reviewed, found: Cells, title: str) -> list[str]:
+    """Of one side."""
+    if not len(found):
+        return []
+    run = reviewed.as_judged.reviewable_runs["candidate" if found.is_candidate[0] else "base"]
+    trials = texts_of(run.columns, "trial", found.row).to_pylist()
+    return [
+        (f"{title}, trial {shorten(trial, 20)}: " if trial else f"{title}: ") + _change(found.measures[field], *values)
+        for trial, field, *values in zip(trials, found.field, found.judged, found.value, strict=True)
+    ]
+
+
+def _change(measure: Measure, judged: float, value: float) -> str:
+    if measure == LEAK:
+        return "leak confirmed" if value else "did not leak"
+    before, after = (RESULT_WORDS.get(own := value_text(measure, it), own) or "unscored" for it in (judged, value))
+    score = "" if measure == OK else f"{measure.name} "
+    return score + (f"put back to {after}" if judged == value else f"corrected from {before} to {after}")
 
 
 def _verdict_then(entry: Entry) -> str:
@@ -88,7 +119,7 @@ def _verdict_then(entry: Entry) -> str:
 def entries_table(entries: Sequence[Entry]) -> TextTable:
     return {
         "When": list(map(when, entries)),
-        "Who": list(map(who, entries)),
+        "Who": [str(entry.who) for entry in entries],
         "What": list(map(action, entries)),
         "Why": [entry.text for entry in entries],
         "Verdict then": [_verdict_then(entry) for entry in entries],

@@ -1,6 +1,6 @@
 """What is worth a reviewer's reading, in which order, and how far they have got."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from functools import cached_property
 from hashlib import sha256
@@ -12,7 +12,6 @@ import pyarrow.compute as pc
 from gate.explore.question_list import QuestionList
 from gate.judge.decision import Decision
 from gate.pairing.table import Counts, Side
-from gate.review.findings import Recorded, latest
 from gate.runs import cells
 from gate.runs.cells import Mask
 
@@ -25,25 +24,45 @@ class Queue:
     questions: QuestionList
     seed: int
     is_of_unscored: bool = False
+    judged_before: Collection[str] = ()
 
     @classmethod
-    def of(cls, decision: Decision, questions: QuestionList, *, is_of_unscored: bool = False) -> "Queue":
+    def of(
+        cls,
+        decision: Decision,
+        questions: QuestionList,
+        *,
+        is_of_unscored: bool = False,
+        judged_before: Collection[str] = (),
+    ) -> "Queue":
         """Seeded by the runs, so every reviewer gets the same sample and nobody can draw again."""
         seed = int(sha256("".join(decision.run_hashes.values()).encode()).hexdigest(), 16)
-        return cls(questions, seed, is_of_unscored)
+        return cls(questions, seed, is_of_unscored, judged_before)
 
     @cached_property
     def kinds(self) -> dict[str, Mask]:
         paired = self.questions.paired
         if not paired.judges_questions:
             return self.questions.changes
-        changed, sampled = paired.regressed | paired.fixed, np.zeros(len(paired), bool)
-        sampled[self._shuffled(~changed, "sample")[:SAMPLE_SIZE]] = True
-        return {
-            TO_REVIEW: paired.leaked(paired.candidate) | changed | sampled,
-            **self.questions.changes,
-            SAMPLED: sampled,
-        }
+        worth_reading = (paired.regressed | paired.fixed | self._sampled) & ~self._carried
+        to_review = paired.leaked(paired.candidate) | worth_reading
+        return {TO_REVIEW: to_review, **self.questions.changes, SAMPLED: self._sampled}
+
+    @property
+    def carried_over(self) -> int:
+        """The questions whose answers need no second reading."""
+        return int(self._carried.sum())
+
+    @cached_property
+    def _carried(self) -> Mask:
+        return self.among(self.judged_before)
+
+    @cached_property
+    def _sampled(self) -> Mask:
+        paired = self.questions.paired
+        found = np.zeros(len(paired), bool)
+        found[self._shuffled(~paired.regressed & ~paired.fixed, "sample")[:SAMPLE_SIZE]] = True
+        return found
 
     @cached_property
     def blind_order(self) -> Counts:
@@ -66,15 +85,3 @@ class Queue:
 
     def _random(self, purpose: str) -> np.random.Generator:
         return np.random.default_rng([self.seed, *purpose.encode()])
-
-
-def statuses(recorded: Iterable[Recorded]) -> dict[str, str]:
-    """By id, for each question on which this candidate's answer was reviewed."""
-    last = latest(recorded)
-    read = {own.question for own in last if own.side == "candidate"}
-    standing = [own for own in last if own.question in read]
-    return (
-        dict.fromkeys(read, "agreed")
-        | {own.question: "corrected" for own in standing if not own.agrees}
-        | {own.question: "leak" for own in standing if own.field == "leak"}
-    )

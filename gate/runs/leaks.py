@@ -37,6 +37,8 @@ class Leaks:
     """Columns with no role that are named like a disclosure, each with its likeliest rows."""
     mentioned: Mapping[str, Mask] = field(default_factory=dict)
     """Columns that speak of a leak as the baseline does not, each with those rows."""
+    unproven: Mask | None = None
+    """Rows with no answer to compare with one that a reviewer saw leak."""
 
     @property
     def unread(self) -> Mask | None:
@@ -46,7 +48,7 @@ class Leaks:
     @property
     def any(self) -> bool:
         """Whether a leak is confirmed, suspected or unreadable."""
-        return bool(self.unsettled or self.mentioned) or (
+        return bool(self.unsettled or self.mentioned or self.unproven is not None) or (
             self.flags is not None and bool(np.isin(self.flags, (YES, INVALID, UNFORESEEN)).any())
         )
 

@@ -279,7 +279,7 @@ class Withholding:
             rows |= (leaks.flags != NO) & (leaks.flags != BLANK)
         for marked in (*leaks.unsettled.values(), *leaks.mentioned.values()):
             rows |= marked
-        return rows
+        return rows if leaks.unproven is None else rows | leaks.unproven
 
     @cached_property
     def _leaked(self) -> dict[str, pa.Array]:

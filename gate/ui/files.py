@@ -13,11 +13,18 @@ from gate.policy.file import load_policy, parse_policy_file
 from gate.policy.model import Policy
 from gate.readers.folder import Version
 from gate.readers.inputs import Input, load_bytes, load_files, load_path
+from gate.readers.reviews_file import Reviews, load_reviews, parse_reviews
 from gate.setup.layout import Files
 from gate.ui import reviews, session
 from gate.ui.setup import confirmed
 
-SLOTS = {"baseline": "Baseline", "candidate": "Candidate", "policy": "Policy", "questions": "Question set"}
+SLOTS = {
+    "baseline": "Baseline",
+    "candidate": "Candidate",
+    "policy": "Policy",
+    "questions": "Question set",
+    "reviews": "Reviews",
+}
 
 
 @dataclass(frozen=True)
@@ -40,6 +47,10 @@ class File:
             if isinstance(self.content, Path)
             else load_bytes(self.name, self.content)
         )
+
+    def as_reviews(self) -> Reviews:
+        assert not isinstance(self.content, list)
+        return load_reviews(self.content) if isinstance(self.content, Path) else parse_reviews(self.name, self.content)
 
     def as_policy(self) -> Policy:
         assert not isinstance(self.content, list)
@@ -80,6 +91,11 @@ def loaded_policy() -> Policy:
     return policy
 
 
+def loaded_reviews() -> Reviews | None:
+    file = chosen().files.get("reviews")
+    return session.keep("reviews file", file, lambda: file.as_reviews() if file else None)
+
+
 def loaded() -> Files | None:
     files: Files | None = st.session_state.get("_kept", {}).get("files", (None, None))[1]
     return files
@@ -95,12 +111,13 @@ def decision_for(choice: Choice, progress: DeltaGenerator) -> Decision | None:
         return None
     file = choice.files.get("policy")
     policy = session.keep("policy", file, lambda: file.as_policy() if file else Policy())
-    runs = _read({slot: file for slot, file in choice.files.items() if slot != "policy"}, progress)
+    compared = {slot: file for slot, file in choice.files.items() if slot != "reviews"}
+    runs = _read({slot: file for slot, file in compared.items() if slot != "policy"}, progress)
     start = choice.linked if choice.linked and not policy.problem else policy
     is_given = bool(file or choice.linked)
     files = session.keep(
         "files",
-        (dict(choice.files), choice.linked),
+        (compared, choice.linked),
         lambda: Files(runs["baseline"], runs.get("candidate"), start, runs.get("questions"), is_given),
     )
     setup = confirmed.for_files(choice.source, files)
@@ -111,7 +128,7 @@ def decision_for(choice: Choice, progress: DeltaGenerator) -> Decision | None:
         progress.progress(0.6, "Pairing the questions…")
         return files.decide(setup.policy) if setup else files.decision
 
-    return reviews.official(session.keep("decision", (files, setup), judge))
+    return reviews.official(session.keep("decision", (files, setup), judge), loaded_reviews())
 
 
 def _read(files: Mapping[str, File], progress: DeltaGenerator) -> dict[str, Input]:

@@ -10,7 +10,7 @@ import streamlit as st
 from gate.base.display import listing, shorten
 from gate.base.limits import MAX_FOLDER_FILES
 from gate.policy.model import Policy
-from gate.ranking.opening import Opening, may_be_a_run, opening_policy, opening_runs
+from gate.ranking.opening import Opening, may_be_a_run, opening_policy, opening_reviews, opening_runs
 from gate.readers.folder import Listing, list_folder
 from gate.review.log import Log, LogError
 from gate.setup.link_text import departures
@@ -112,6 +112,8 @@ def _other_policy(choice: Choice, policy: Policy) -> Iterator[str]:
 
 
 def _digest(slot: str) -> str:
+    if slot == "reviews" and (standing := files.loaded_reviews()):
+        return standing.sha256 or ""
     return files.loaded_policy().fingerprint if slot == "policy" else files.loaded_runs()[slot].sha256 or ""
 
 
@@ -137,6 +139,7 @@ def _start(listed: Listing, log: Log | None) -> dict[str, str]:
         opening, policy = Opening() if linked else opening_runs(listed, release), opening_policy(listed, release)
     st.session_state.update(_seen=dict(hashes), _opening=opening, _folders_policy=policy)
     opened = {"baseline": opening.baseline, "candidate": opening.candidate, "questions": opening.questions}
+    opened["reviews"] = None if linked else opening_reviews(listed)
     opened["policy"] = policy if listed.policies else _DEFAULT_RULES
     filled = {slot: name for slot, name in opened.items() if name and slot not in linked}
     if not comparison_link.was_followed_back():

@@ -79,7 +79,7 @@ def _open(name: str, shown: Scored, question: int) -> None:
     """Under the filter that it was listed by, so that Next goes on through the same questions."""
     paired = shown.questions.paired
     # The filters go by the judge's results, so they would lack a question that only a correction made worse.
-    if any(own.question == paired.ids[question].as_py() and not own.agrees for own in reviews.current().applied):
+    if _was_corrected(paired.ids[question].as_py()):
         navigation.open_questions(question=question)
     if paired.leaked(paired.candidate)[question]:
         navigation.open_questions(change="leaked", question=question)
@@ -90,3 +90,8 @@ def _open(name: str, shown: Scored, question: int) -> None:
     if not paired.regressed[question]:
         navigation.open_questions(question=question)
     navigation.open_questions(change="regressed", question=question)
+
+
+def _was_corrected(question: str) -> bool:
+    review = reviews.current().official.review
+    return review is not None and question in review.ids.filter(review.having(review.cells.is_corrected)).to_pylist()

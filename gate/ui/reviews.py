@@ -1,16 +1,13 @@
-"""The log's corrections in the dashboard: the official decision that follows from them, and their download."""
+"""The reviews in the dashboard: the official decision under the file and the log, and their download."""
 
 from collections.abc import Callable, Iterator
-from functools import partial
 from typing import TypeVar
 
 import streamlit as st
 
-from gate.base.display import count
 from gate.judge.decision import Decision
-from gate.review import export
-from gate.review.export import Reviewed
-from gate.review.findings import latest
+from gate.readers.reviews_file import Reviews
+from gate.review.reviewed import FILE_NAME, Reviewed, under_review
 from gate.review.unscored import unscored_ids
 from gate.ui import access, downloads, session
 
@@ -28,11 +25,17 @@ def forget() -> None:
     st.session_state[_STORE] = {}
 
 
-def official(as_judged: Decision) -> Decision:
+def official(as_judged: Decision, file: Reviews | None) -> Decision:
     """The log is read on every run, so other reviewers' corrections count at once."""
-    log, kept = access.current().log, st.session_state.setdefault(_STORE, {})
-    kept["reviewed"] = reviewed = export.under_the_log(log.path if log else None, as_judged, kept.get("reviewed"))
+    kept = st.session_state.setdefault(_STORE, {})
+    kept["reviewed"] = reviewed = under_review(as_judged, file, access.current().log, kept.get("reviewed"))
     return reviewed.official
+
+
+def read_again() -> Reviewed:
+    """After a write."""
+    official(current().as_judged, current().file)
+    return current()
 
 
 def current() -> Reviewed:
@@ -44,9 +47,7 @@ def current() -> Reviewed:
 def to_read() -> Decision:
     """As judged, so that the queue keeps its shape, but with confirmed leaks, so that their text is withheld."""
     reviewed = current()
-    leaks = [own for own in reviewed.applied if own.field == "leak"]
-    as_judged = reviewed.as_judged
-    return keep("queue decision", (as_judged, leaks), lambda: export.after_review(as_judged, leaks))
+    return keep("queue decision", (reviewed.as_judged, reviewed.leaks), reviewed.with_leaks_only)
 
 
 def still_unscored() -> set[str]:
@@ -57,18 +58,16 @@ def still_unscored() -> set[str]:
 
 def warnings() -> Iterator[str]:
     reviewed = current()
-    applied = {own.cell for own in reviewed.applied}
-    if unused := sum(not own.agrees and own.cell not in applied for own in latest(reviewed.on_record)):
-        yield f"Not applied: {count(unused, 'correction')} on record, of what this policy does not judge."
+    yield from filter(None, [reviewed.error])
 
 
 def download() -> None:
     reviewed = current()
-    if reviewed.applied:
+    if len(reviewed.table) and not reviewed.error and not (reviewed.file and reviewed.file.problem):
         downloads.button(
             "Download the reviews",
-            partial(export.reviews_csv, reviewed.as_judged, reviewed.applied),
-            export.FILE_NAME,
+            reviewed.csv,
+            FILE_NAME,
             mime="text/csv",
-            help="Give this file to `gate check --reviews`, and CI reaches the same verdict.",
+            help="Commit it beside the baseline. With `gate check --reviews`, CI reaches the same verdict.",
         )

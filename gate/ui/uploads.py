@@ -26,6 +26,7 @@ _ABOUT = {
     "candidate": "The run that you want to ship. Files that are dropped together are read as one run.",
     "policy": "The rules, as TOML. Without one, the four default rules apply.",
     "questions": "The frozen list of questions, with id, group and critical.",
+    "reviews": "The project's reviews file. An answer that it has judged needs no second review.",
     _MORE: "Each file is one more candidate against the same baseline. The Runs page ranks them all.",
 }
 
@@ -122,7 +123,7 @@ class Uploads:
             draw_box(slot, SLOTS[slot])
         no_run = self.files.keys().isdisjoint(_RUNS)
         st.button("Swap the two", icon=":material/swap_vert:", type="tertiary", disabled=no_run, on_click=self._swap)
-        for slot in ("policy", "questions"):
+        for slot in ("policy", "questions", "reviews"):
             draw_box(slot, f"{SLOTS[slot]} (optional)")
         draw_box(_MORE, "More candidates (optional)")
 

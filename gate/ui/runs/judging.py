@@ -11,7 +11,7 @@ from gate.ranking.candidates import Candidate, with_rows, within
 from gate.ranking.outcome import Outcome
 from gate.ranking.ranking import judge_each
 from gate.readers.folder import Version
-from gate.review import export
+from gate.review.reviewed import under_review
 from gate.setup.carry_over import Confirmed, Mark
 from gate.setup.layout import Files
 from gate.ui import access, comparison_link, files, session, show, uploads
@@ -31,10 +31,10 @@ def outcomes(loaded: Files) -> list[Outcome]:
         offered = dict(list(offered.items())[-MOST_RUNS:])
     terms = _without_candidate(policy) if is_one_file else policy
 
-    log = access.current().log
+    log, standing = access.current().log, files.loaded_reviews()
 
     def review(as_judged: Decision) -> Decision:
-        return export.under_the_log(log.path if log else None, as_judged).official
+        return under_review(as_judged, standing, log).official
 
     def judge() -> list[Outcome]:
         candidates = [Candidate(name, file.as_run) for name, file in offered.items()] or within(loaded.base, policy)
@@ -48,7 +48,7 @@ def outcomes(loaded: Files) -> list[Outcome]:
 
     # Opening a row changes only the candidate, and coming back must not judge them all again.
     questions = loaded.questions and loaded.questions.sha256
-    on_record = Version.of(log.path) if log and log.path.exists() else None
+    on_record = Version.of(log.path) if log and log.path.exists() else None, standing
     return session.keep("outcomes", (loaded.base.sha256, loaded.base.name, questions, terms, offered, on_record), judge)
 
 
