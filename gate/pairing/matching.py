@@ -68,7 +68,7 @@ def pair(
             whole, present[questions] > 0, present[base] + present[candidate] > 0, questions
         )
     problems += grading_problems(index, base, candidate, leak_rule_on=leak_rule_on)
-    problems += direction_problems(base, candidate)
+    problems += direction_problems(base, candidate, index.withholding)
     fields = merge_fields(index)
     counted = fields.group >= 0 if index.excused is None else (fields.group >= 0) & ~index.excused
     sizes = np.bincount(fields.group[counted], minlength=len(fields.group_names))
@@ -77,7 +77,7 @@ def pair(
     if (base.ok is None) != (candidate.ok is None):
         return Pairing(problems, group_sizes)
     paired = Paired(
-        ids=index.ids,
+        ids=index.shown_ids,
         group=fields.group,
         group_names=fields.group_names,
         has_groups=fields.has_groups,

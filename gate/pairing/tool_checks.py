@@ -89,12 +89,12 @@ def grading_problems(index: Index, base: Run, candidate: Run, *, leak_rule_on: b
             if not (ok.rests_on(check) or leak.rests_on(check)):
                 continue
             ignored = () if ok.rests_on_verdict(check) or leak.rests_on_verdict(check) else _APPLIED_AFTER_SCORING
-            changes = _changes(check, before, after, ignored)
+            changes, name = _changes(check, before, after, ignored), index.withholding.check_name(check.name)
             if changes is None and is_lenient(check, row):
                 is_partly_there = any(other.name == check.name for other in after)
-                dropped.add(question, f"part of {check.name}" if is_partly_there else check.name)
+                dropped.add(question, f"part of {name}" if is_partly_there else name)
             for setting, values in (changes or {}).items():
-                changed[setting].add(question, check.name)
+                changed[setting].add(question, name)
                 changed[setting].values.add(values)
     message = f"passed without a check that the baseline ran ({dropped.name_checks()})"
     remedy = "Run the same checks on both, or name the one that decides ok under [columns]."
