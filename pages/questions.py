@@ -35,7 +35,7 @@ if not unlabelled:
     with bars[1]:
         is_downloading = downloads.after_typing(
             f"{count(len(listed), 'question')} as CSV",
-            partial(questions_csv, questions, listed, results, log_words.reviews_by_id(reviews.current().applied)),
+            partial(questions_csv, questions, listed, results, log_words.reviews_by_id(reviews.current())),
             "questions.csv",
             holds=f"{count(len(listed), 'question')}, as now listed, with both runs' answers and scores.",
             mime="text/csv",

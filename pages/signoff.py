@@ -5,7 +5,7 @@ import streamlit as st
 from gate.present.markup import table
 from gate.review import log_words
 from gate.review.log import LogError
-from gate.ui import access, downloads, record, reviews, session, show
+from gate.ui import access, downloads, reviews, session, show, sign_off_form
 
 MOST_ENTRIES = 100
 MOST_RECENT = 20
@@ -21,14 +21,14 @@ with left:
         "Sign off",
         "The entry keeps both verdicts, the whole policy and every input's hash. It is final.",
     )
-    record.sign_off_form(decision, granted.log)
+    sign_off_form.draw(decision, granted.log)
 if decision is None:
     st.stop()
 
 try:
     with right:
         show.heading("On record for these runs")
-        if entries := granted.log.entries(decision):
+        if entries := reviews.current().entries:
             show.html(table(log_words.entries_table(entries[::-1][:MOST_ENTRIES])))
             downloads.report_menu(decision)
         else:

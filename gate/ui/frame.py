@@ -9,18 +9,17 @@ from gate.judge.decision import Decision
 from gate.present import markup
 from gate.present.banner import banner, note
 from gate.review import log_words
-from gate.review.log import LogError
 from gate.setup.needs import waits_for_setup
 from gate.ui import (
     files,
     folder_picker,
     linked_setup,
-    record,
     replaced_policy,
     reviews,
     session,
     show,
     sidebar,
+    sign_off_form,
     submissions,
 )
 from gate.ui.files import Choice
@@ -45,7 +44,7 @@ def draw() -> None:
         if submissions.store(decision):
             decision = files.decision_for(choice, slot)
     session.publish(decision)
-    record.remember_leak(decision)
+    sign_off_form.remember_leak(decision)
     # Even with no verdict here, Runs may show some that rest on this policy.
     policy = confirmed.policy_for(loaded) if loaded else None
     warnings = list(folder_picker.warnings(choice, policy)) if choice.from_folder else []
@@ -60,11 +59,7 @@ def draw() -> None:
 
 
 def _banner(decision: Decision, choice: Choice, warnings: list[str]) -> Markup:
-    try:
-        st.session_state["_entries"] = record.entries(decision)
-    except LogError as error:
-        warnings.append(str(error))
-    entries = record.known_entries()
+    st.session_state["_entries"] = entries = reviews.current().entries
     warnings += reviews.warnings()
     if choice.from_folder:
         warnings += replaced_policy.warnings(decision.policy, entries)

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import streamlit as st
 
-from gate.base.display import shorten
+from gate.base.display import count, shorten
 from gate.explore import faults, slicing
 from gate.explore.question_after_review import AfterReview
 from gate.explore.question_list import QuestionList
@@ -18,7 +18,8 @@ from gate.present.banner import note
 from gate.present.markup import tag
 from gate.review import causes, log_words
 from gate.review.answer import Answer
-from gate.review.queue import Queue, statuses
+from gate.review.log import NOTE
+from gate.review.queue import Queue
 from gate.review.unscored import unscored
 from gate.runs.cells import Mask
 from gate.ui import (
@@ -27,7 +28,6 @@ from gate.ui import (
     link,
     navigation,
     question_browser,
-    record,
     review_form,
     reviews,
     session,
@@ -48,7 +48,7 @@ class Desk:
 
     def groupings(self) -> dict[str, slicing.Grouping]:
         """With the causes that reviewers have given so far."""
-        return self.by_column | causes.groupings(self.by_evidence, self.queue.questions, record.known_entries())
+        return self.by_column | causes.groupings(self.by_evidence, self.queue.questions, reviews.current().entries)
 
 
 def current() -> Desk:
@@ -63,11 +63,10 @@ def current() -> Desk:
     def build() -> Desk:
         questions = QuestionList((decision.shown or figures).paired)
         by_column = slicing.groupings(decision, questions)
-        return Desk(
-            Queue.of(decision, questions), results_of(decision, questions), by_column, faults.by_evidence(questions)
-        )
+        queue = Queue.of(decision, questions, judged_before=reviews.current().judged_before)
+        return Desk(queue, results_of(decision, questions), by_column, faults.by_evidence(questions))
 
-    desk, of_unscored = reviews.keep("desk", decision, build), _of_unscored()
+    desk, of_unscored = reviews.keep("desk", (decision, reviews.current().file), build), _of_unscored()
     if isinstance(jumped_to, int) and of_unscored:
         _renumber(figures.paired.ids[jumped_to].as_py(), desk, of_unscored)
     return of_unscored if of_unscored and st.session_state.get("unscored") else desk
@@ -98,7 +97,7 @@ def _renumber(question: str, *desks: Desk) -> None:
 def status_by_id(queue: Queue) -> dict[str, str]:
     """For the questions that are done with. An unscored one is only once it lacks nothing."""
     unfinished = reviews.still_unscored() if queue.is_of_unscored else set()
-    return {name: own for name, own in statuses(reviews.current().applied).items() if name not in unfinished}
+    return {name: own for name, own in reviews.current().statuses.items() if name not in unfinished}
 
 
 def is_blind(queue: Queue) -> bool:
@@ -129,6 +128,8 @@ def progress(queue: Queue, filtered: Counts) -> Mask:
         if not queue.is_of_unscored:
             switch(_SWITCHES["blind"], "blind", on_change=from_the_top)
     with st.container():
+        if queue.carried_over:
+            show.text(f"{count(queue.carried_over, 'question')} carried over from earlier reviews.", quiet=True)
         if standing.has_corrections(reviews.current().official):
             show.text("The list is as judged; other pages are after review.", quiet=True)
     return ~is_reviewed if _hides_reviewed(queue) else everything
@@ -158,11 +159,12 @@ def form(queue: Queue, answers: Mapping[str, Answer], following: int) -> None:
     reviewed = reviews.current()
     question = next(iter(answers.values())).question
     titles = {answer.side: title for title, answer in answers.items()}
-    found = [own for own in reviewed.applied if own.question == question]
     # What someone wrote may name a side.
     blind = is_blind(queue)
-    notes = [] if blind else [log_words.note(own) for own in record.known_entries() if own.question == question]
-    lines = [*log_words.reviews(found, titles, with_reasons=not blind), *notes]
+    lines = list(log_words.reviews(reviewed, question, titles, with_reasons=not blind))
+    for entry in (own for own in reviewed.entries if own.question == question and not blind):
+        is_quoted = entry.action == NOTE and any(f"“{entry.text}”" in line for line in lines)
+        lines += [] if is_quoted else [log_words.note(entry)]
     on_record = note(tag("div", *(tag("div", line) for line in lines))) if lines else None
     review_form.draw(answers, on_record, following, stays_until_scored=queue.is_of_unscored)
 

@@ -9,9 +9,9 @@ import streamlit as st
 from markupsafe import Markup
 
 from gate.base.display import listing
-from gate.review import export, findings
+from gate.review import choice
 from gate.review.answer import FAIL, PASS, RESULT_WORDS, Answer, score_text
-from gate.review.log import CAUSES, LONGEST_TEXT, Author, Log, LogError
+from gate.review.log import CAUSES, LONGEST_TEXT, Author, Log, Seen
 from gate.ui import question_browser, reviews, show, submissions
 from gate.ui.submissions import Subject, Submission
 
@@ -55,7 +55,7 @@ class Draft:
 @dataclass(frozen=True)
 class Form:
     draft: Draft
-    seen: int
+    seen: Seen
     following: int
     stays_until_scored: bool
     unanswered: list[Changes] = field(default_factory=list)
@@ -67,8 +67,8 @@ def draw(answers: Mapping[str, Answer], on_record: Markup | None, following: int
     reviewed, question = reviews.current(), next(iter(answers.values())).question
     subject = Subject.of(reviewed.as_judged, question)
     draft = Draft(subject, answers)
-    last = max((own.id for own in reviewed.on_record if own.question == question), default=0)
-    form = Form(draft, submissions.seen(subject, last, has_draft=draft.is_begun()), following, stays_until_scored)
+    seen = submissions.seen(subject, reviewed.seen(question), has_draft=draft.is_begun())
+    form = Form(draft, seen, following, stays_until_scored)
     # Not among the choices, which float over the answers. Not a popover, which Tab passes by.
     if any(answer.given_scores for answer in answers.values()):
         with st.expander("Correct scores", key=draft.key("scores")):
@@ -101,7 +101,10 @@ def _results(form: Form) -> None:
         others = [own for own in (PASS, FAIL) if "ok" in answer.standing and own != answer.standing["ok"]]
         for result, key in zip(others, (shortcut, None), strict=False):
             words = "Put {} back to {}" if result == answer.judged["ok"] else "Mark {} as {}"
-            _button(form, words.format(title, RESULT_WORDS[result]), {title: {"ok": result}}, shortcut=key)
+            label = words.format(title, RESULT_WORDS[result])
+            _button(form, label, {title: {"ok": result}}, name=f"{title} {key}", shortcut=key)
+        if answer.may_have_leaked:
+            _button(form, f"{title} did not leak", {title: {"leak": "false"}})
 
 
 def _leaks(form: Form) -> None:
@@ -133,9 +136,17 @@ def _boxes(draft: Draft, title: str, names: list[str]) -> None:
         for name in names:
             with st.container(width=190, gap=None):
                 show.text(f"{title}: {name}", quiet=True)
-                now = draft.answers[title].standing[name] or "unscored"
-                # A label is read as Markdown, so it cannot hold the score's name.
-                st.number_input(title, value=None, format="%g", placeholder=now, key=draft.key(title, name), **_DRAFT)
+                answer = draft.answers[title]
+                # No bounds, since the browser would hold back a value beyond them, and the click would save without it.
+                st.number_input(
+                    title,  # A label is read as Markdown, so it cannot hold the score's name.
+                    value=None,
+                    step=1.0 if answer.scales[name].top > 1 else 0.1,
+                    format="%g",
+                    placeholder=answer.standing[name] or "unscored",
+                    key=draft.key(title, name),
+                    **_DRAFT,
+                )
 
 
 def _confirming(draft: Draft) -> str:
@@ -159,24 +170,11 @@ def _submit(form: Form, changes: Changes) -> None:
     cause, note = draft.said("cause"), draft.said("note")
 
     def write(log: Log, author: Author) -> None:
-        as_judged, question = reviews.current().as_judged, chosen[0][0].question
-        found = [finding for answer, own in chosen for finding in answer.findings(own)]
-        if not found and not cause:
-            raise LogError("The judge gave no result or score to agree with.")
-        if found:
-            export.check_fit(as_judged, found, author, note)
-            findings.append(log.path, as_judged, author, found, note, form.seen)
-        if cause:
-            log.note(
-                reviews.current().official, author, question, cause, note, on_a_sample=submissions.is_on_a_sample()
-            )
+        on_a_sample = submissions.is_on_a_sample()
+        choice.save(log, reviews.current(), author, chosen, form.seen, cause=cause, note=note, on_a_sample=on_a_sample)
         draft.clear()
-        if not (form.stays_until_scored and _is_still_unscored(question)):
+        reviews.read_again()
+        if not (form.stays_until_scored and draft.subject.question in reviews.still_unscored()):
             question_browser.open_question(form.following)
 
     submissions.leave(Submission(draft.subject, note, write))
-
-
-def _is_still_unscored(question: str) -> bool:
-    reviews.official(reviews.current().as_judged)
-    return question in reviews.still_unscored()

@@ -14,7 +14,7 @@ import streamlit as st
 from gate.base.display import shorten
 from gate.judge.decision import Decision
 from gate.present.markup import tag
-from gate.review.log import Author, Log, LogError
+from gate.review.log import Author, Log, LogError, Seen
 from gate.ui import access, author, scripts, show
 
 
@@ -54,12 +54,12 @@ class Outcome:
     refusal: str | None
 
 
-def seen(subject: Subject, on_record: int, *, has_draft: bool) -> int:
+def seen(subject: Subject, on_record: Seen, *, has_draft: bool = False) -> Seen:
     """What was on record when the form was opened, or last submitted.
 
     Typing reruns the page, and so does a click. What such a run shows came too late to be read, so it does not count.
     """
-    pinned: dict[Subject, int] = st.session_state.setdefault("_seen", {})
+    pinned: dict[Subject, Seen] = st.session_state.setdefault("_seen", {})
     if st.session_state.get("_open_form") != subject and not has_draft:
         pinned.pop(subject, None)
     st.session_state["_open_form"] = subject

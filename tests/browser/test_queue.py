@@ -84,7 +84,7 @@ def test_a_score_is_corrected_in_one_trial(team, reviewer):
     team.write("candidate.csv", run.format(1))
     team.write("p.toml", NO_CHECKS + SCORED)
     visitor = reviewer(more="&policy=p.toml").choose("Candidate trial shown", "2").unfold("Correct scores")
-    expect(visitor.type("Candidate", "40").click("Save the scores").main).to_contain_text("Give 0 to 5")
+    expect(visitor.type("Candidate", "0").click("Save the scores").main).to_contain_text("s cannot be 0. Give 1 to 5")
     expect(visitor.type("Candidate", "4").click("Save the scores").banner).to_contain_text("After review: PASS")
     expect(visitor.main).to_contain_text("Candidate, trial y: s corrected from 1 to 4")
 
@@ -239,7 +239,7 @@ def test_a_corrected_score_shows_in_the_table_and_in_the_csv(team, reviewer):
     visitor = reviewer(more="&policy=p.toml")
     assert b"review" not in visitor.click("as CSV").download("questions.csv")
     visitor.click("Close").unfold("Correct scores").type("Candidate", "4").click("Save the scores").click("Previous")
-    expect(visitor.main.locator(".pg-scores")).to_contain_text("2, after review 4within tolerance")
+    expect(visitor.main.locator(".pg-scores")).to_contain_text("2, after review 4slightly worse")
     rows = visitor.click("as CSV").download("questions.csv").decode("utf-8-sig").splitlines()
     assert [row["review"] for row in csv.DictReader(rows)] == ["Candidate: s corrected from 2 to 4", "", "", ""]
 

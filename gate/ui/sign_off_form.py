@@ -1,0 +1,103 @@
+"""The form for signing off."""
+
+from functools import partial
+
+import streamlit as st
+from markupsafe import Markup
+
+from gate.base.display import shorten
+from gate.judge.decision import Decision
+from gate.present.markup import tag
+from gate.review import log_words
+from gate.review.leak_hold import Candidate
+from gate.review.log import LONGEST_TEXT, Author, Entry, Log, LogError, Seen
+from gate.ui import author, reviews, show, submissions
+from gate.ui.submissions import Subject, Submission
+
+_REASON = "sign_off_reason"
+_NO_CHOICE = "Choose a decision. The choice is cleared whenever the files, the policy or the verdict change."
+_HOLD = {"hold": "Hold"}
+
+
+def remember_leak(decision: Decision | None) -> None:
+    if decision is not None and "leak" in decision.reasons and Candidate.of(decision) not in _seen_leaking():
+        _seen_leaking().append(Candidate.of(decision))
+
+
+def draw(decision: Decision | None, log: Log) -> None:
+    """Drawn with no verdict too, so that its text outlasts a file that goes missing."""
+    subject = Subject.of(decision)
+    seen = submissions.seen(subject, (0, 0) if decision is None else reviews.current().seen(None))
+    with st.container():
+        if decision is not None and (hold := reviews.current().standing_hold):
+            show.note(_about(hold, is_of_these_runs=hold.is_for(decision)), "undecided")
+        choices = _choices(decision, log)
+    # For another verdict, or after another sign-off, the reason stays but the choice has to be made again.
+    choice = st.radio("Decision", choices, None, choices.__getitem__, key=subject.key(seen), horizontal=True)
+    with st.container():
+        author.ask()
+    st.text_area("Reason", max_chars=LONGEST_TEXT, key=_REASON, persist_state="session")
+    submit = partial(_submit, decision, seen)
+    if submissions.button("Record the decision", "sign_off", submit, type="primary"):
+        submit()
+        st.rerun()
+    submissions.show_refusal(subject)
+    if not choice and _just_recorded(subject):
+        show.note(st.session_state["_signed_off"])
+
+
+def _submit(decision: Decision | None, seen: Seen) -> None:
+    subject = Subject.of(decision)
+    choice, reason = (st.session_state.get(key) or "" for key in (subject.key(seen), _REASON))
+    # The second click of a double click can find the form emptied by the first, or half emptied.
+    if (last := _just_recorded(subject)) and not choice and reason in ("", last.text):
+        st.session_state[_REASON] = ""
+        return
+
+    def write(log: Log, writer: Author) -> None:
+        if decision is None:
+            raise LogError("There is no verdict to sign.")
+        if not choice:
+            raise LogError(_NO_CHOICE)
+        entry = log.sign_off(
+            decision, writer, choice, reason, seen, _seen_leaking(), on_a_sample=submissions.is_on_a_sample()
+        )
+        receipt = f"Recorded: {log_words.summary(entry)}."
+        st.session_state.update({subject.key(seen): None, _REASON: "", "_signed_off": receipt})
+
+    submissions.leave(Submission(subject, reason, write))
+
+
+def _just_recorded(subject: Subject) -> Submission | None:
+    last = submissions.outcome()
+    return last.submission if last and not last.refusal and last.submission.subject == subject else None
+
+
+def _seen_leaking() -> list[Candidate]:
+    seen: list[Candidate] = st.session_state.setdefault("_seen_leaking", [])
+    return seen
+
+
+def _about(hold: Entry, *, is_of_these_runs: bool) -> Markup:
+    beside = "" if is_of_these_runs else f" beside {shorten(hold.base_name, 60)}"
+    held = f"Held{beside} by {hold.who}, {log_words.when(hold)}: "
+    return tag("div", tag("b", held), hold.text, classes="pg-scroll")
+
+
+def _choices(decision: Decision | None, log: Log) -> dict[str, str]:
+    """The sign-offs on offer, with a note on any that is missing or overrides."""
+    if decision is None:
+        show.note("There is no verdict to sign yet.")
+        return _HOLD | {"release": "Release"}
+    try:
+        hold = log.leak_hold(decision, _seen_leaking())
+    except LogError as error:
+        show.note(f"The log may hold a leak of this candidate, so it cannot be released. {error}", "block")
+        return _HOLD
+    if hold:
+        show.note(hold.value, "block")
+        return _HOLD
+    if decision.publish:
+        return _HOLD | {"release": "Release"}
+    show.note(f"Releasing is recorded as an override, and the verdict stays {decision.verdict}.", "undecided")
+    return _HOLD | {"release": "Release anyway (override)"}
