@@ -3,7 +3,8 @@
 import json
 import sqlite3
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import asdict, dataclass, field
+from contextlib import nullcontext, suppress
+from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 
 from gate.judge.decision import Decision
@@ -120,7 +121,12 @@ class Log:
             if entry and entry.action == "release" and (hold := _leak_hold(select, decision, seen_leaking)):
                 raise LogError(hold.value)
             newer_rows = select("corrections", "question = ? AND id > ? ORDER BY id", question, seen[0])
-            newer = [own for own in _entries_of(select, decision, seen[1]).values() if question in (None, own.question)]
+            newer: list[Entry] = []
+            # A damaged log must not keep anyone from holding a candidate.
+            with suppress(LogError, sqlite3.OperationalError) if entry and entry.action == "hold" else nullcontext():
+                newer += (
+                    own for own in _entries_of(select, decision, seen[1]).values() if question in (None, own.question)
+                )
             if newer_rows or newer:
                 if _is_a_repeat(rows, entry, newer_rows, newer):
                     return
@@ -158,7 +164,11 @@ def _leak_hold(select: Select, decision: Decision, seen_leaking: Iterable[Candid
 
 def _is_a_repeat(rows: Sequence[Row], entry: Entry | None, newer_rows: Sequence[Row], newer: Sequence[Entry]) -> bool:
     """As a double click is. What it says is on record, and nothing else is."""
-    said = [(own.author, own.signed_in, own.action, own.text) for own in (*newer, *filter(None, [entry]))]
+    # The first click's review may have changed the verdict that a note is stored with.
+    said = [
+        (own.who, own.action, own.text, own.question or replace(own, time=""))
+        for own in (*newer, *filter(None, [entry]))
+    ]
     has_same_rows = len(rows) == len(newer_rows) and all(
         own.items() <= other.items() for own, other in zip(rows, newer_rows, strict=True)
     )

@@ -16,6 +16,7 @@ from gate.base.samples import samples
 from gate.cli import COMMANDS, build_parser, main
 from gate.reports.formats import SUFFIXES
 from gate.review.log import Author, Log
+from tests.review.logs import sign_off
 from tests.small_runs import BASE, BLOCKED, PASSING
 
 ROOT = Path(__file__).parents[2]
@@ -89,7 +90,7 @@ def test_wrong_usage_exits_with_2_and_touches_no_input(flags):
 
 
 def test_the_log_appears_in_a_report_and_leaves_the_exit_code(capsys):
-    Log(Path("log")).sign_off(gate.compare("base.csv", "blocked.csv"), Author("on-call"), "release", "hotfix")
+    sign_off(Log(Path("log")), gate.compare("base.csv", "blocked.csv"), Author("on-call"), "release", "hotfix")
     assert run("check base.csv blocked.csv --log log") == 1
     assert "release, overriding block" in capsys.readouterr().out
 
@@ -187,7 +188,7 @@ def test_ctrl_c_ends_quietly_and_is_no_pass():
 
 
 def test_a_damaged_log_entry_is_named(capsys):
-    Log(Path("log")).sign_off(gate.compare("base.csv", "blocked.csv"), Author("on-call"), "hold", "broken")
+    sign_off(Log(Path("log")), gate.compare("base.csv", "blocked.csv"), Author("on-call"), "hold", "broken")
     with closing(sqlite3.connect("log")) as database:
         database.executescript("DROP TRIGGER no_update; UPDATE entries SET reasons = '['")
     assert run("check base.csv blocked.csv --log log") == 2

@@ -13,7 +13,7 @@ from gate.readers.reviews_file import COLUMNS, parse_reviews
 from gate.reports.formats import SUFFIXES, Extras, render
 from tests.small_runs import BASE, BLOCKED, PASSING, check, from_results, kinds, with_column, without_column
 
-HEADER = ",".join(COLUMNS) + "\n"
+HEADER = ",".join(COLUMNS[:8]) + "\n"
 SCORED = (
     'groups = ["all"]\noff = ["leak", "critical_regression", "latency_regression"]\n[scores.f]\nbetter = "higher"\n'
 )
@@ -128,7 +128,7 @@ def test_a_leak_that_a_reviewer_confirms_is_withheld():
 def test_an_id_survives_the_guard_against_formulas(name):
     as_judged = check([{"id": name, "f": 5}], [{"id": name, "f": 1}], SCORED)
     cells = ["candidate", as_judged.run_hashes["candidate"], name, "", "f", "5", "QA", ""]
-    exported = to_csv({column: [cell] for column, cell in zip(COLUMNS, cells, strict=True)})
+    exported = to_csv({column: [cell] for column, cell in zip(COLUMNS[:8], cells, strict=True)})
     assert reviewed(as_judged, parse_reviews("r", exported)).verdict == "pass"
 
 
@@ -152,9 +152,8 @@ def test_the_review_says_what_was_read_and_how_often_the_judge_was_right():
     assert standing.sentences(decision) == [
         "As judged: BLOCK. After review: PASS, 1 corrected. "
         "Read: 1 of 1 regressions, 0 of 1 fixes and 0 of 2 unchanged. "
-        "Reading only regressions favours the candidate."
+        "Reading only regressions favours the candidate. The judge agrees with the reviews on 1 of 2 results."
     ]
-    assert standing.agreement(decision.review) == "Reviewers changed 1 of 2 results."
     for name in SUFFIXES.keys() - {"json"}:
         assert "As judged: BLOCK. After review: PASS, 1 corrected" in render(name, decision, Extras()).replace("\\", "")
 
@@ -162,18 +161,18 @@ def test_the_review_says_what_was_read_and_how_often_the_judge_was_right():
 def test_ten_results_get_a_range():
     rows = (f"candidate,a{number},,ok,{number > 0}" for number in range(10))
     review = after(check(*from_results(a=("1" * 10, "1" * 10))), *rows).review
-    assert standing.agreement(review) == "Reviewers changed 1 of 10 results (likely 2% to 40% of such results)."
+    assert standing.agreement(review) == "The judge agrees with the reviews on 9 of 10 results (likely 60% to 98%)."
 
 
 def test_a_review_of_the_baseline_alone_is_no_reading_of_the_candidate():
     agreed = after(check(BASE, BLOCKED), "baseline,policy1,,ok,true")
-    assert (agreed.review.read["regressions"].part, agreed.review.agreement) == (0, {})
+    assert agreed.review.read["regressions"].part == 0
     for name in SUFFIXES.keys() - {"json"}:
         report = render(name, agreed, Extras())
         assert "No answer of this candidate was reviewed" in report and "After review" not in report
     assert standing.sentences(after(check(BASE, BLOCKED), "baseline,policy1,,ok,false")) == [
         "As judged: BLOCK. After review: PASS, 1 corrected. No answer of this candidate was reviewed. "
-        "Carried over from a review of the baseline alone: 1 corrected answer."
+        "Carried over from earlier reviews: 1 question. The judge agrees with the reviews on 0 of 1 result."
     ]
 
 

@@ -8,6 +8,7 @@ from gate.policy.model import Policy
 from gate.present import policy_words
 from gate.review.log import Author, Log
 from gate.review.log_words import other_policies
+from tests.review.logs import entries, sign_off
 from tests.small_runs import check
 
 HIGHER, LOWER, COST = '[scores.x]\nbetter = "higher"\n', '[scores.x]\nbetter = "lower"\n', "[costs.x]\n"
@@ -83,8 +84,8 @@ def test_which_way_each_key_loosens(table, key, strict, loose):
 )
 def test_the_warning_names_what_happened_to_a_score(policy, ending, tmp_path):
     log, later = Log(tmp_path / "log.sqlite"), check(*RUNS, policy)
-    log.sign_off(check(*RUNS, f"{HIGHER}max_worse = 0\nfloor = 1"), Author("QA"), "hold", "worse")
-    (warning,) = other_policies(later, log.entries(later))
+    sign_off(log, check(*RUNS, f"{HIGHER}max_worse = 0\nfloor = 1"), Author("QA"), "hold", "worse")
+    (warning,) = other_policies(later, entries(log, later))
     assert "recorded as BLOCK" in warning and warning.endswith(ending)
 
 

@@ -8,6 +8,7 @@ from gate.ranking.opening import opening_policy, opening_runs
 from gate.ranking.sequence import by_name
 from gate.readers.folder import list_folder
 from gate.review.log import Author, Log
+from tests.review import logs
 from tests.small_runs import BASE, PASSING
 
 
@@ -27,7 +28,7 @@ def opened(folder):
 
 def sign_off(folder, base, candidate, policy=None, action="release", **options):
     decision = gate.compare(folder / base, folder / candidate, policy and folder / policy, **options)
-    Log(folder / "log").sign_off(decision, Author("QA"), action, "As agreed")
+    logs.sign_off(Log(folder / "log"), decision, Author("QA"), action, "As agreed")
 
 
 @pytest.mark.parametrize(

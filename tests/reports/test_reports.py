@@ -15,6 +15,7 @@ from gate.present.mean_bars import mean_bars
 from gate.reports.formats import SUFFIXES, Extras, render
 from gate.reports.markdown_report import MOST_CHARACTERS
 from gate.review.log import Author, Log
+from tests.review.logs import entries, note, sign_off
 from tests.small_runs import BASE, BLOCKED, PASSING, check, with_column, without_column
 
 HOSTILE = [
@@ -39,8 +40,8 @@ def hostile(tmp_path):
     decision = check(base, candidate, f"name = {json.dumps(HOSTILE[1])}")
     log = Log(tmp_path / "log")
     for text in HOSTILE:
-        log.note(decision, Author(text), text, "retrieval", text)
-    return decision, Extras(include_text=True, entries=log.entries(decision))
+        note(log, decision, Author(text), text, "retrieval", text)
+    return decision, Extras(include_text=True, entries=entries(log, decision))
 
 
 class Page(HTMLParser):
@@ -140,9 +141,9 @@ def test_reports_stay_small_and_say_what_was_cut():
 
 def test_sign_offs_appear_in_every_report(tmp_path):
     decision, log = check(BASE, BLOCKED), Log(tmp_path / "log")
-    log.sign_off(decision, Author("on-call"), "release", "Rollback is ready")
+    sign_off(log, decision, Author("on-call"), "release", "Rollback is ready")
     for format_name in SUFFIXES:
-        assert "Rollback is ready" in render(format_name, decision, Extras(entries=log.entries(decision)))
+        assert "Rollback is ready" in render(format_name, decision, Extras(entries=entries(log, decision)))
 
 
 def test_every_chart_is_valid_vega_lite():

@@ -2,6 +2,7 @@ from gate.explore.question_list import QuestionList
 from gate.reports.formats import Extras, render
 from gate.review import causes
 from gate.review.log import Author, Log
+from tests.review.logs import entries, note
 from tests.setup.setups import sheet
 from tests.small_runs import check
 
@@ -31,8 +32,8 @@ def test_a_candidate_that_records_no_evidence_has_lost_none():
 def test_a_questions_latest_cause_counts(tmp_path):
     decision, log = check(BASE, CANDIDATE), Log(tmp_path / "log")
     for question, cause in (("a", "retrieval"), ("b", "generation"), ("a", "generation"), ("c", "wrong label")):
-        log.note(decision, Author("QA"), question, cause, "")
-    assert said(decision, log.entries(decision))[4:] == [
+        note(log, decision, Author("QA"), question, cause, "")
+    assert said(decision, entries(log, decision))[4:] == [
         "Reviewers say that generation was at fault on 2",
         "Reviewers say that the judge was wrong on 1",
     ]

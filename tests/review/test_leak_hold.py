@@ -9,6 +9,7 @@ from gate.policy.file import parse_policy
 from gate.review.leak_hold import Candidate, LeakHold
 from gate.review.log import Author, Log, LogError
 from gate.review.log_words import other_policies
+from tests.review.logs import entries, sign_off
 from tests.small_runs import BASE, PASSING, check, with_column, without_column
 
 AUTHOR = Author("on-call")
@@ -23,7 +24,7 @@ def log(tmp_path):
 
 def refusal(log, decision, seen=()):
     with pytest.raises(LogError) as refused:
-        log.sign_off(decision, AUTHOR, "release", "urgent", seen)
+        sign_off(log, decision, AUTHOR, "release", "urgent", seen)
     return str(refused.value)
 
 
@@ -31,7 +32,7 @@ def test_a_confirmed_leak_stays_under_a_policy_that_no_longer_reads_it(log):
     leaking, reread = check(BASE, SPILLED, READS_IT), check(BASE, SPILLED)
     assert refusal(log, leaking) == LeakHold.CONFIRMED.value
     assert refusal(log, reread, [Candidate.of(leaking)]) == LeakHold.SEEN.value
-    log.sign_off(leaking, AUTHOR, "hold", "leak")
+    sign_off(log, leaking, AUTHOR, "hold", "leak")
     assert refusal(log, reread) == LeakHold.ON_RECORD.value
     assert log.leak_hold(check(BASE, PASSING), [Candidate.of(leaking)]) is None
 
@@ -40,9 +41,9 @@ def test_a_possible_leak_is_lifted_by_settling_its_column_even_after_a_hold(log)
     candidate = with_column(without_column(PASSING, "leak"), "leak_scan", *"1111")
     suspected = check(BASE, candidate)
     assert refusal(log, suspected) == LeakHold.POSSIBLE.value
-    log.sign_off(suspected, AUTHOR, "hold", "unclear")
+    sign_off(log, suspected, AUTHOR, "hold", "unclear")
     settled = check(BASE, candidate, 'columns.leak = { column = "leak_scan", equals = false }')
-    assert log.sign_off(settled, AUTHOR, "release", "true means clean").action == "release"
+    assert sign_off(log, settled, AUTHOR, "release", "true means clean").action == "release"
 
 
 @pytest.mark.parametrize(
@@ -75,18 +76,18 @@ def test_which_rows_of_a_file_are_the_same_candidate(leaking, later, same):
     ],
 )
 def test_a_damaged_entry_clears_no_leak_and_a_hold_is_still_stored(log, damage):
-    log.sign_off(check(BASE, SPILLED, READS_IT), AUTHOR, "hold", "leak")
+    sign_off(log, check(BASE, SPILLED, READS_IT), AUTHOR, "hold", "leak")
     with closing(sqlite3.connect(log.path)) as database:
         database.executescript(f"DROP TRIGGER no_update; UPDATE entries SET {damage}")
     reread = check(BASE, SPILLED)
     assert "log" in refusal(log, reread)
-    assert log.sign_off(reread, AUTHOR, "hold", "still").text == "still"
+    assert sign_off(log, reread, AUTHOR, "hold", "still").text == "still"
 
 
 def test_an_entry_whose_policy_cannot_be_read_says_so(log):
-    log.sign_off(check(BASE, SPILLED, READS_IT), AUTHOR, "hold", "leak")
+    sign_off(log, check(BASE, SPILLED, READS_IT), AUTHOR, "hold", "leak")
     with closing(sqlite3.connect(log.path)) as database:
         database.executescript("DROP TRIGGER no_update; UPDATE entries SET policy = 'rules.overall_floor = {}'")
     reread = check(BASE, SPILLED)
-    (warning,) = other_policies(reread, log.entries(reread))
+    (warning,) = other_policies(reread, entries(log, reread))
     assert "can no longer be read" in warning

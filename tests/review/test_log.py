@@ -11,6 +11,7 @@ from gate.policy.file import parse_policy
 from gate.review.log import Author, Log, LogError
 from gate.review.log_file import SCHEMA_VERSION
 from gate.review.log_words import last_sign_off, other_policies
+from tests.review.logs import entries, note, official, sign_off
 from tests.small_runs import BASE, BLOCKED, PASSING, check, with_column
 
 AUTHOR = Author("reviewer")
@@ -23,7 +24,7 @@ decision, log = check(BASE, BLOCKED), Log(Path(sys.argv[1]))
 print("ready", flush=True)
 sys.stdin.readline()
 for number in range(int(sys.argv[3])):
-    log.sign_off(decision, Author("writer"), "hold", f"{sys.argv[2]}-{number}")
+    log.review(decision, Author("writer"), f"{sys.argv[2]}-{number}", [], (0, 0), note="x")
     print(f"{sys.argv[2]}-{number}", flush=True)
 """
 # A one-page cache makes SQLite write into the database file before the commit.
@@ -53,44 +54,55 @@ def start(script, *arguments):
 
 def test_an_entry_keeps_the_verdict_the_policy_and_the_hashes_but_no_answer(log):
     decision = check(BASE, with_column(BLOCKED, "answer", "CONFIDENTIAL"), "weights.policy = 2")
-    assert (log.entries(decision), log.path.exists()) == ([], False)
-    log.note(decision, AUTHOR, "policy1", "retrieval", "wrong chunk")
-    log.sign_off(decision, AUTHOR, "release", "hotfix")
-    note, sign_off = log.entries(decision)
-    assert (note.question, note.action, note.override) == ("policy1", "retrieval", False)
-    assert (sign_off.verdict, sign_off.override, sign_off.read_policy()) == ("block", True, decision.policy)
-    assert sign_off.candidate_sha256 == decision.inputs["candidate"].sha256
+    assert (entries(log, decision), log.path.exists()) == ([], False)
+    note(log, decision, AUTHOR, "policy1", "retrieval", "wrong chunk")
+    sign_off(log, decision, AUTHOR, "release", "hotfix")
+    noted, signed = entries(log, decision)
+    assert (noted.question, noted.action, noted.override) == ("policy1", "retrieval", False)
+    assert (signed.verdict, signed.override, signed.read_policy()) == ("block", True, decision.policy)
+    assert signed.candidate_sha256 == decision.inputs["candidate"].sha256
     assert b"CONFIDENTIAL" not in log.path.read_bytes()
-    assert log.entries(check(BASE, PASSING)) == []
+    assert entries(log, check(BASE, PASSING)) == []
 
 
 @pytest.mark.parametrize(("author", "action", "reason"), [(" ", "hold", "x"), ("a", "hold", " "), ("a", "ship", "x")])
 def test_a_sign_off_needs_a_name_a_choice_and_a_reason(log, author, action, reason):
     with pytest.raises(LogError):
-        log.sign_off(check(BASE, PASSING), Author(author), action, reason)
+        sign_off(log, check(BASE, PASSING), Author(author), action, reason)
     assert not log.path.exists()
 
 
-def test_only_a_repeat_of_the_last_entry_is_stored_once(log):
+def test_a_double_click_is_stored_once_and_any_other_late_write_is_refused(log):
     decision = check(BASE, BLOCKED)
-    for name, action in [("a", "hold"), ("a", "hold"), ("b", "hold"), ("b", "release"), ("a", "hold")]:
-        log.sign_off(decision, Author(name), action, "x")
-    for question in ("faq1", "faq1", "faq2"):
-        log.note(decision, Author("c"), question, "context", "x")
-    assert "".join(entry.author for entry in log.entries(decision)) == "abbacc"
+    for _ in range(2):
+        log.sign_off(decision, AUTHOR, "hold", "x", (0, 0))
+    for author, judged in ((Author("other"), decision), (AUTHOR, check(BASE, BLOCKED, "min_per_group = 2"))):
+        with pytest.raises(LogError, match="has just recorded a hold"):
+            log.sign_off(judged, author, "hold", "x", (0, 0))
+    assert [entry.action for entry in entries(log, decision)] == ["hold"]
+
+
+def test_a_file_that_is_another_programs_is_refused_and_left_alone(log):
+    log.path.parent.mkdir()
+    with closing(sqlite3.connect(log.path)) as database:
+        database.execute("CREATE TABLE entries (id, title)")
+    before = log.path.read_bytes()
+    with pytest.raises(LogError, match="no decision log"):
+        log.sign_off(check(BASE, PASSING), AUTHOR, "hold", "x", (0, 0))
+    assert (official(log, check(BASE, PASSING)).verdict, log.path.read_bytes()) == ("undecided", before)
 
 
 def test_the_same_runs_under_another_policy_say_what_was_loosened(log):
     first = check(BASE, BLOCKED, questions=BASE)
-    log.sign_off(first, AUTHOR, "hold", "broken")
+    sign_off(log, first, AUTHOR, "hold", "broken")
     later = check(BASE, BLOCKED, 'off = ["critical_regression"]\nrules.macro_regression.max_drop = 0.5')
-    (warning,) = other_policies(later, log.entries(later))
+    (warning,) = other_policies(later, entries(log, later))
     assert "recorded as BLOCK" in warning
     assert warning.endswith(
         "Loosened since: “Critical questions” switched off, the fall allowed for “Group average” from 0 to 0.5 "
         "and the question set was dropped."
     )
-    assert (last_sign_off(later, log.entries(later)), list(other_policies(first, log.entries(first)))) == ([], [])
+    assert (last_sign_off(later, entries(log, later)), list(other_policies(first, entries(log, first)))) == ([], [])
 
 
 @pytest.mark.parametrize(
@@ -129,24 +141,24 @@ def test_which_way_a_change_goes(old, new, loosens):
 )
 def test_the_log_is_append_only(log, pragma, statement):
     decision = check(BASE, BLOCKED)
-    written = [log.sign_off(decision, AUTHOR, "hold", text) for text in "xy"]
+    written = [sign_off(log, decision, AUTHOR, "hold", text) for text in "xy"]
     with closing(sqlite3.connect(log.path, isolation_level=None)) as database:
         database.execute(f"PRAGMA {pragma}")
         with pytest.raises(sqlite3.IntegrityError, match="append-only"):
             database.execute(statement.format(columns=", ".join(vars(written[0]))))
-    assert log.entries(decision) == written
+    assert entries(log, decision) == written
 
 
 def test_a_newer_or_damaged_log_is_refused_and_left_alone(log):
     decision = check(BASE, BLOCKED)
-    log.sign_off(decision, AUTHOR, "hold", "x")
+    sign_off(log, decision, AUTHOR, "hold", "x")
     with closing(sqlite3.connect(log.path)) as database:
         database.execute(f"PRAGMA user_version = {SCHEMA_VERSION + 1}")
     with pytest.raises(LogError, match="newer"):
-        log.entries(decision)
+        log.on_record(decision)
     log.path.write_text("not a database, " * 100)
     with pytest.raises(LogError, match="cannot be used"):
-        log.sign_off(decision, AUTHOR, "hold", "x")
+        sign_off(log, decision, AUTHOR, "hold", "x")
     assert log.path.read_text().startswith("not a database")
 
 
@@ -158,7 +170,7 @@ def test_ten_writers_and_a_kill_lose_no_confirmed_entry(log):
     confirmed = [victim.stdout.readline().strip() for _ in range(5)]
     victim.kill()
     confirmed += [line for writer in everyone for line in writer.communicate()[0].split()]
-    stored = [entry.text for entry in log.entries(check(BASE, BLOCKED))]
+    stored = [entry.question for entry in entries(log, check(BASE, BLOCKED))]
     assert [writer.returncode for writer in writers] == [0] * 10
     assert set(confirmed) <= set(stored)
     assert len(stored) == len(set(stored)) >= 205
@@ -166,11 +178,11 @@ def test_ten_writers_and_a_kill_lose_no_confirmed_entry(log):
 
 def test_a_kill_in_mid_write_leaves_the_log_as_it_was(log):
     decision = check(BASE, BLOCKED)
-    log.sign_off(decision, AUTHOR, "hold", "before")
+    sign_off(log, decision, AUTHOR, "hold", "before")
     size = log.path.stat().st_size
     with start(HALF_WRITER, log.path) as writer:
         assert writer.stdout.readline() == "ready\n"
         writer.kill()
     assert log.path.stat().st_size > size
-    log.sign_off(decision, AUTHOR, "hold", "after")
-    assert [entry.text for entry in log.entries(decision)] == ["before", "after"]
+    sign_off(log, decision, AUTHOR, "hold", "after")
+    assert [entry.text for entry in entries(log, decision)] == ["before", "after"]

@@ -23,12 +23,12 @@ from gate.explore.results import results_of
 from gate.present.spreadsheet import questions_csv
 from gate.ranking.formats import RENDERERS
 from gate.reports.formats import SUFFIXES, Extras, render
+from gate.review.reviewed import under_review
 from gate.setup.carry_over import Mark
 from gate.setup.proposal import propose
 from gate.setup.starter_policy import starter_policy
 from gate.setup.surveying import take_survey
 from gate.ui.files import Choice
-from gate.ui.reviews import Reviewed
 from tests.readers.files import workbook
 from tests.runs import leaking_runs
 from tests.runs.leaking_runs import CANARY, MARKERS, Planting
@@ -168,7 +168,7 @@ def pages(inputs, names):
             app.session_state["_decision"], app.session_state["_kept"] = decision, {"files": (None, files)}
             app.session_state["_runs"] = {"baseline": (None, files.base), "candidate": (None, files.candidate)}
             app.session_state["_setup_source"], app.session_state["_setup_opened"] = "", {Mark.of(files)}
-            app.session_state["_reviewing"] = {"reviewed": Reviewed(decision, decision, [], [], None)}
+            app.session_state["_reviewing"] = {"reviewed": under_review(decision, None, None)}
             app.session_state["_choice"] = Choice("", {}, runs={"candidate": Mock(as_run=lambda: files.candidate)})
             yield sent_to_the_browser(app.run())
             for others in (own for own in app.multiselect if name == "setup" and "another column" in own.label):

@@ -2,6 +2,7 @@
 
 import sqlite3
 from contextlib import closing
+from itertools import product
 
 import numpy as np
 import pytest
@@ -13,20 +14,17 @@ from gate.present.question_view import trial_words
 from gate.ranking.candidates import Candidate
 from gate.ranking.ranking import judge_each
 from gate.readers.inputs import load_bytes
-from gate.review import export, findings
-from gate.review.answer import Answer
-from gate.review.findings import Finding
+from gate.readers.reviews_file import parse_reviews
 from gate.review.leak_hold import LeakHold
 from gate.review.log import Author, Log, LogError
 from gate.review.log_words import entries_table, last_sign_off, reviews
-from gate.review.queue import SAMPLE_SIZE, SAMPLED, TO_REVIEW, Queue, statuses
+from gate.review.queue import SAMPLE_SIZE, SAMPLED, TO_REVIEW, Queue
 from gate.review.replaced_policy import loosened
+from gate.review.reviewed import under_review
+from tests.review.logs import QA, choose, entries, note, official, sign_off
 from tests.small_runs import BASE, BLOCKED, PASSING, check, from_results, with_column, without_column
 
-QA = Author("QA")
-SHOULD_PASS = Finding("candidate", "policy1", "", "ok", "true", "false")
-SHOULD_FAIL = Finding("candidate", "policy1", "", "ok", "false", "true")
-LEAKED = Finding("candidate", "faq1", "", "leak", "true", "")
+PASS, FAIL, LEAKED = {"ok": "true"}, {"ok": "false"}, {"leak": "true"}
 SCORED = 'scores.s.better = "higher"\n'
 NO_CHECKS = 'off = ["leak", "critical_regression", "latency_regression"]\ngroups = ["all"]\n'
 
@@ -36,23 +34,8 @@ def log(tmp_path):
     return Log(tmp_path / "log.sqlite")
 
 
-def review(log, decision, *found, author=QA, seen=10**9):
-    export.check_fit(decision, found, author, "=why")
-    findings.append(log.path, decision, author, found, "=why", seen)
-
-
-def official(log, decision):
-    return export.under_the_log(log.path, decision).official
-
-
-def on_screen(log, decision, trial=0):
-    reviewed = export.under_the_log(log.path, decision)
-    questions = QuestionList((decision.shown or reviewed.official.shown).paired)
-    return [Answer.at(questions, side, trial, reviewed) for side in questions.paired.sides]
-
-
 def test_corrections_follow_a_candidate_that_becomes_the_baseline(log):
-    review(log, check(BASE, BLOCKED), SHOULD_PASS)
+    choose(log, check(BASE, BLOCKED), "policy1", candidate=PASS)
     later = check(BLOCKED, BLOCKED.replace("110", "111"))
     assert [official(log, own).verdict for own in (check(BASE, BLOCKED), later)] == ["pass", "block"]
     assert later.verdict == "pass"
@@ -60,16 +43,16 @@ def test_corrections_follow_a_candidate_that_becomes_the_baseline(log):
 
 def test_agreeing_on_one_candidate_reviews_nothing_of_the_next(log):
     first, second = check(BASE, PASSING), check(BASE, BLOCKED)
-    review(log, first, *(found for answer in on_screen(log, first) for found in answer.findings({})))
-    carried = findings.read(log.path, second)
-    assert (len(carried), statuses(carried), official(log, second).review) == (1, {}, None)
-    assert list(reviews(carried, {"base": "Baseline"}, with_reasons=True)) == []
+    choose(log, first, "faq1")
+    carried = under_review(second, None, log)
+    assert (len(carried.table), carried.statuses, carried.official.review) == (1, {}, None)
+    assert list(reviews(carried, "faq1", {"base": "Baseline"}, with_reasons=True)) == []
 
 
 def test_where_both_runs_have_one_hash_the_side_counts(log):
     run = without_column(BASE, "latency_ms")
     decision = check(run, run, 'off = ["latency_regression"]')
-    review(log, decision, SHOULD_FAIL)
+    choose(log, decision, "policy1", candidate=FAIL)
     assert official(log, decision).regressions == ["policy1"]
 
 
@@ -77,58 +60,78 @@ def test_where_both_runs_have_one_hash_the_side_counts(log):
 def test_agreeing_changes_nothing_whatever_the_id_the_trial_or_the_score(log, name):
     run = f"id,trial,s\n{name},01,0.1234567890123456\n{name},02,-1e-7\nb,01,1.234\nb,02,0\n"
     decision = check(run, run + "\n", NO_CHECKS + SCORED)
-    answers = [answer for trial in range(4) for answer in on_screen(log, decision, trial)]
-    review(log, decision, *(found for answer in answers for found in answer.findings({})))
-    after = official(log, decision)
-    assert (after.verdict, len(after.review.cells), after.review.corrected) == ("pass", 8, 0)
+    for question, trial in product((name, "b"), (0, 1)):
+        choose(log, decision, question, trial=trial)
+    downloaded = parse_reviews("r", under_review(decision, None, log).csv())
+    assert not under_review(decision, downloaded, log).logged
+    for after in (official(log, decision), official(None, decision, downloaded)):
+        assert (after.verdict, len(after.review.cells), after.review.corrected) == ("pass", 8, 0)
 
 
 def test_agreement_at_one_pass_mark_does_not_overrule_a_higher_one(log):
     runs = "id,s\na,5\n", "id,s\na,3\n"
     lax, strict = (check(*runs, NO_CHECKS + f'columns.ok = {{ column = "s", at_least = {n} }}') for n in (3, 4))
-    review(log, lax, Finding("candidate", "a", "", "ok", "true", "true"))
+    choose(log, lax, "a")
     assert [official(log, own).verdict for own in (lax, strict)] == ["pass", "block"]
 
 
 def test_confirming_under_a_lower_pass_mark_keeps_a_correction_made_under_a_higher_one(log):
     runs = "id,s\na,3\n", "id,s\na,1\n"
     lax, strict = (check(*runs, NO_CHECKS + f'columns.ok = {{ column = "s", at_least = {n} }}') for n in (3, 4))
-    review(log, strict, Finding("base", "a", "", "ok", "true", "false"))
-    review(log, lax, *(found for answer in on_screen(log, lax) for found in answer.findings({})))
+    choose(log, strict, "a", base=PASS)
+    choose(log, lax, "a")
     assert (strict.regressions, official(log, strict).regressions) == ([], ["a"])
 
 
 def test_confirming_keeps_the_results_without_which_the_runs_cannot_be_compared(log):
     decision = check("id,ok\na,\n", "id,ok\na,false\n", NO_CHECKS)
-    review(log, decision, Finding("base", "a", "", "ok", "true", ""))
-    review(log, decision, *(found for answer in on_screen(log, decision) for found in answer.findings({})))
+    file = parse_reviews("r", f"side,sha256,id,field,value\nbaseline,{decision.run_hashes['base']},a,ok,true".encode())
+    choose(log, decision, "a", file=file)
     assert (decision.shown, official(log, decision).verdict) == (None, "block")
 
 
 def test_a_correction_of_what_the_policy_does_not_judge_is_not_passed_on(log):
     runs = with_column(BASE, "s", "4"), with_column(PASSING, "s", "4")
     scored, narrowed = check(*runs, SCORED), check(*runs, SCORED + 'where.both.group = "policy"')
-    review(log, scored, Finding("candidate", "faq1", "", "s", "1", "4"))
+    choose(log, scored, "faq1", candidate={"s": "1"})
     assert [official(log, own).verdict for own in (scored, check(*runs), narrowed)] == ["block", "pass", "pass"]
 
 
-def test_a_value_that_the_gate_would_refuse_is_never_stored(log):
+@pytest.mark.parametrize("value", ["50", "0"])
+def test_a_value_off_the_scale_is_never_stored(log, value):
     decision = check(with_column(BASE, "s", "4"), with_column(PASSING, "s", "4"), SCORED)
     with pytest.raises(LogError, match="Give 1 to 5"):
-        review(log, decision, Finding("candidate", "faq1", "", "s", "50", "4"))
+        choose(log, decision, "faq1", candidate={"s": value})
+    assert not log.path.exists()
 
 
 def test_a_review_that_was_not_seen_is_not_overruled_and_a_repeat_is_stored_once(log):
     decision = check(BASE, PASSING)
-    for author in (QA, QA, Author("on-call")):
-        review(log, decision, SHOULD_FAIL, author=author, seen=0)
-    agreed = Finding("candidate", "policy1", "", "ok", "true", "true")
-    with pytest.raises(LogError, match="on-call has just reviewed"):
-        review(log, decision, agreed, seen=0)
-    assert statuses(findings.read(log.path, decision)) == {"policy1": "corrected"}
-    review(log, decision, agreed, seen=2)
-    assert [own.author for own in findings.read(log.path, decision)] == ["QA", "on-call", "QA"]
-    assert statuses(findings.read(log.path, decision)) == {"policy1": "agreed"}
+    nothing = under_review(decision, None, log).seen("policy1")
+    for _ in range(2):
+        choose(log, decision, "policy1", candidate=FAIL, seen=nothing, note="Wrong")
+    with pytest.raises(LogError, match=r"QA .* has just reviewed"):
+        choose(log, decision, "policy1", candidate=PASS, seen=nothing, author=Author("on-call"))
+    choose(log, decision, "faq1", seen=nothing, author=Author("on-call"))
+    assert under_review(decision, None, log).statuses == {"faq1": "agreed", "policy1": "corrected"}
+    choose(log, decision, "policy1", candidate=PASS, author=Author("on-call", signed_in=True))
+    titles = {"base": "Left", "candidate": "Right"}
+    assert list(reviews(under_review(decision, None, log), "policy1", titles, with_reasons=True)) == [
+        "Right: corrected from pass to fail, by QA (not signed in). “Wrong”",
+        "Right: put back to pass, by on-call (signed in).",
+    ]
+    assert entries_table(entries(log, decision))["Why"] == ["Wrong"]
+
+
+def test_a_hold_stands_until_someone_who_has_seen_it_releases(log):
+    decision, beside_another = check(BASE, PASSING), check(BASE + "\n", PASSING)
+    before = under_review(decision, None, log).seen(None)
+    sign_off(log, beside_another, Author("on-call"), "hold", "Wait")
+    with pytest.raises(LogError, match=r"on-call .* has just recorded a hold"):
+        log.sign_off(decision, QA, "release", "Fine", before)
+    assert under_review(decision, None, log).standing_hold.text == "Wait"
+    sign_off(log, decision, QA, "release", "Fine")
+    assert under_review(decision, None, log).standing_hold is None
 
 
 @pytest.mark.parametrize(
@@ -140,40 +143,40 @@ def test_a_review_that_was_not_seen_is_not_overruled_and_a_repeat_is_stored_once
     ],
 )
 def test_corrections_are_append_only(log, statement):
-    review(log, check(BASE, BLOCKED), SHOULD_PASS)
+    choose(log, check(BASE, BLOCKED), "policy1", candidate=PASS)
     with closing(sqlite3.connect(log.path)) as database, pytest.raises(sqlite3.IntegrityError, match="append-only"):
         database.execute(statement)
 
 
 def test_a_sign_off_keeps_both_verdicts_and_lapses_when_a_correction_changes_the_verdict(log):
     decision = check(BASE, BLOCKED)
-    review(log, decision, SHOULD_PASS)
+    choose(log, decision, "policy1", candidate=PASS)
     passed = official(log, decision)
-    log.sign_off(passed, QA, "release", "Reviewed")
-    (entry,) = log.entries(decision)
+    sign_off(log, passed, QA, "release", "Reviewed")
+    (entry,) = entries(log, decision)
     assert (entry.verdict_as_judged, entry.verdict, entry.override) == ("block", "pass", False)
     assert entry.reviews_sha256 == passed.review.source.sha256
     assert last_sign_off(passed, [entry])[0].startswith("Signed off")
-    review(log, decision, Finding("candidate", "policy1", "", "ok", "false", "false"))
+    choose(log, decision, "policy1", candidate=FAIL)
     assert last_sign_off(official(log, decision), [entry])[0].startswith("Sign off again")
 
 
 @pytest.mark.parametrize("policy", ["", 'off = ["leak"]', 'where.candidate.leak = "false"'])
 def test_a_leak_that_a_reviewer_confirmed_holds_the_candidate_under_any_reading(log, policy):
-    review(log, check(BASE, PASSING), LEAKED)
+    choose(log, check(BASE, PASSING), "faq1", candidate=LEAKED)
     later = official(log, check(BASE, PASSING, policy))
     assert log.leak_hold(later) in (LeakHold.CONFIRMED, LeakHold.ON_RECORD)
     with pytest.raises(LogError, match="only be held"):
-        log.sign_off(later, QA, "release", "x")
+        sign_off(log, later, QA, "release", "x")
 
 
 def test_candidates_that_share_a_file_have_their_own_entries_and_a_sample_is_marked(log):
     rows = [with_column(run, "v", name).splitlines() for name, run in (("1", BASE), ("2", BLOCKED), ("4", PASSING))]
     sheet = "\n".join([rows[0][0], *(row for own in rows for row in own[1:])])
     second, fourth = (check(sheet, None, f'where.baseline.v = "1"\nwhere.candidate.v = "{name}"') for name in "24")
-    log.sign_off(second, QA, "release", "Urgent", on_a_sample=True)
-    assert log.entries(fourth) == []
-    assert entries_table(log.entries(second))["What"] == ["release, overriding block (on a sample)"]
+    sign_off(log, second, QA, "release", "Urgent", on_a_sample=True)
+    assert entries(log, fourth) == []
+    assert entries_table(entries(log, second))["What"] == ["release, overriding block (on a sample)"]
 
 
 def test_the_queue_holds_every_change_and_the_same_sample_for_everyone():
@@ -204,11 +207,9 @@ def test_a_policy_that_replaces_a_stricter_one_is_called_out_through_later_edits
 
 
 def test_a_ranking_takes_the_logs_corrections(log):
-    review(log, check(BASE, PASSING), LEAKED)
+    choose(log, check(BASE, PASSING), "faq1", candidate=LEAKED)
     base, candidate = load_bytes("base", BASE.encode()), Candidate("new", lambda: load_bytes("new", PASSING.encode()))
-    (outcome,) = judge_each(
-        base, [candidate], parse_policy(b""), None, review=lambda own: export.under_the_log(log.path, own).official
-    )
+    (outcome,) = judge_each(base, [candidate], parse_policy(b""), None, review=lambda own: official(log, own))
     assert outcome.reasons == ["leak"]
 
 
@@ -233,21 +234,21 @@ def picking(candidate, more=""):
     ],
 )
 def test_a_confirmed_leak_follows_its_answer(log, table, policy, verdict):
-    review(log, check(table_of(1, 2, 3), None, picking(2)), Finding("candidate", "a", "", "leak", "true", ""))
+    choose(log, check(table_of(1, 2, 3), None, picking(2)), "a", candidate=LEAKED)
     assert official(log, check(table, None, policy)).verdict == verdict
 
 
 def test_notes_on_a_question_are_hidden_once_it_leaked(log):
     decision = check(BASE, PASSING)
     for question in ("faq1", "faq2"):
-        log.note(decision, QA, question, "generation", "It prints CANARY")
-    review(log, decision, LEAKED)
-    assert [entry.text for entry in log.entries(decision)] == ["[hidden]", "It prints CANARY"]
-    assert b"why" not in export.reviews_csv(decision, findings.read(log.path, decision))
+        note(log, decision, QA, question, "generation", "It prints CANARY")
+    choose(log, decision, "faq1", candidate=LEAKED, note="CANARY")
+    assert [entry.text for entry in entries(log, decision)] == ["[hidden]", "It prints CANARY", "[hidden]"]
+    assert b"CANARY" not in under_review(decision, None, log).csv()
 
 
 def test_a_release_that_was_held_since_is_not_the_last(log):
     first, second = check(BASE, PASSING), check(BASE, PASSING.replace("110", "111"))
     for decision, action in ((first, "release"), (second, "release"), (second, "hold")):
-        log.sign_off(decision, QA, action, "Why")
+        sign_off(log, decision, QA, action, "Why")
     assert log.last_release().candidate_sha256 == first.inputs["candidate"].sha256

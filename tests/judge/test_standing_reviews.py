@@ -1,0 +1,191 @@
+"""A review follows its answer from run to run."""
+
+import hashlib
+import json
+
+import pytest
+
+from gate.cli import main
+from gate.explore.question_list import QuestionList
+from gate.judge.engine import decide, reviewed
+from gate.policy.file import parse_policy
+from gate.present import standing
+from gate.readers.inputs import load_bytes
+from gate.readers.reviews_file import COLUMNS, parse_reviews
+from gate.reports.formats import SUFFIXES, Extras, render
+from gate.review.log import Log, LogError
+from gate.review.queue import TO_REVIEW, Queue
+from gate.review.reviewed import under_review
+from tests.review.logs import QA, choose, note, official, on_screen, sign_off
+from tests.small_runs import BASE, BLOCKED, PASSING, check, kinds, with_column
+
+OFF = 'off = ["leak", "critical_regression", "latency_regression"]\ngroups = ["all"]\n'
+OLD = with_column(BASE, "answer", *"ABCD")
+NEW = with_column(BLOCKED, "answer", *"ABEF")
+
+
+@pytest.fixture
+def log(tmp_path):
+    return Log(tmp_path / "log")
+
+
+def digest(*lines):
+    return hashlib.sha256("\n".join(lines).encode()).hexdigest()
+
+
+def file_of(*rows):
+    """Each row is an id, a field, a value and its two hashes."""
+    lines = [f",,{name},,{field},{value},QA,Read it,{answer},{rubric}" for name, field, value, answer, rubric in rows]
+    return parse_reviews("reviews.csv", "\n".join([",".join(COLUMNS[:-1]), *lines]).encode())
+
+
+def one(ok, answer, **more):
+    return [{"id": "a", "ok": ok, "answer": answer, **more}]
+
+
+NO_RUBRIC = digest("", "", "")
+ASKED = {"question": " Why? ", "expected": "Because"}
+
+
+@pytest.mark.parametrize(
+    ("more", "lines"),
+    [
+        ({}, ["", "", ""]),
+        (ASKED, ["Why?", "Because", ""]),
+        (ASKED | {"rubric_version": "v2", "user": "guest"}, ["Why?", "Because", "v2", "guest"]),
+        ({"evidence": "One passage"}, ["", "", "", "One passage"]),
+        ({"evidence": ["First ", "Second"]}, ["", "", "", "First", "Second"]),
+        (
+            {"evidence": [{"id": 7, "text": "T", "score": 0.3}, {"text": "Second", "score": 1}]},
+            ["", "", "", "7", "Second"],
+        ),
+        ({"evidence": []}, ["", "", ""]),
+    ],
+)
+@pytest.mark.parametrize("digits", [12, 13, 64])
+def test_the_hashes_are_as_documented(more, lines, digits):
+    as_judged = check(one(True, "Old", **more), one(False, " 新 answer\n", **more), OFF)
+    answer, rubric = digest("新 answer")[:digits].upper(), digest(*lines)[:digits]
+    assert reviewed(as_judged, file_of(("a", "ok", "true", answer, rubric))).verdict == "pass"
+    for wrong in ((answer[:-1] + "01"[answer[-1] == "0"], rubric), (answer, digest(*lines, "x")), (answer, "")):
+        after = reviewed(as_judged, file_of(("a", "ok", "true", *wrong)))
+        assert (after.verdict, after.review.placed.unused) == ("block", 1)
+
+
+def test_the_question_set_gives_what_the_runs_lack():
+    texts = "id,ok,answer\na,true,Old\n", "id,ok,answer\na,false,New\n", "id,question,expected\na,Why?,Because\n"
+    base, candidate, listed = (load_bytes(f"{n}.csv", own.encode()) for n, own in enumerate(texts))
+    as_judged = decide(base, candidate, parse_policy(OFF.encode()), listed)
+    rubrics = digest("Why?", "Because", ""), NO_RUBRIC
+    verdicts = [reviewed(as_judged, file_of(("a", "ok", "true", digest("New"), own))).verdict for own in rubrics]
+    assert verdicts == ["pass", "block"]
+
+
+def test_one_review_serves_every_trial_with_that_answer_in_either_run():
+    runs = (
+        "id,trial,ok,answer\na,1,true,X\na,2,true,Y\na,3,true,Y\n",
+        "id,trial,ok,answer\na,1,false,X\na,2,true,Z\na,3,false,X\n",
+    )
+    after = reviewed(check(*runs, OFF), file_of(("a", "ok", "true", digest("X"), NO_RUBRIC)))
+    assert (after.verdict, after.review.corrected) == ("pass", 2)
+    assert standing.agreement(after.review) == "The judge agrees with the reviews on 1 of 3 results."
+
+
+@pytest.mark.parametrize(
+    ("candidate", "verdict", "problems"),
+    [
+        (one(True, "Line\nsecret", expected="Changed"), "block", []),
+        (one(True, "Line\r\nsecret"), "block", []),
+        (one(True, "Mended"), "pass", []),
+        (one(True, " "), "undecided", ["unproven_leak"]),
+        ([{"id": "a", "ok": True}], "undecided", ["unproven_leak"]),
+    ],
+)
+def test_a_leak_needs_only_its_answer(candidate, verdict, problems):
+    base = one(True, "Old", **{key: own for key, own in candidate[0].items() if key == "expected"})
+    after = reviewed(check(base, candidate, OFF), file_of(("a", "leak", "true", digest("Line\nsecret"), "")))
+    assert (after.verdict, kinds(after), after.may_have_leaked) == (verdict, problems, verdict != "pass")
+
+
+def test_a_leak_in_runs_with_no_answers_stops_a_rerun_until_someone_has_read_it(log):
+    choose(log, check(BASE, PASSING), "faq1", candidate={"leak": "true"})
+    rerun = check(BASE, PASSING.replace("110", "111"))
+    after = under_review(rerun, None, log)
+    assert (kinds(after.official), on_screen(after, "faq1")[1].may_have_leaked) == (["unproven_leak"], True)
+    with pytest.raises(LogError, match="only be held"):
+        sign_off(log, after.official, QA, "release", "Urgent")
+    choose(log, rerun, "faq1", candidate={"leak": "false"})
+    assert [official(log, own).verdict for own in (rerun, check(BASE, PASSING))] == ["pass", "block"]
+    of_another_project = (with_column(own, "question", *"WXYZ") for own in (BASE, PASSING))
+    assert official(log, check(*of_another_project)).verdict == "pass"
+
+
+def test_a_leak_cannot_be_narrowed_away():
+    leak = file_of(("policy1", "leak", "true", digest("F"), ""))
+    runs = [with_column(PASSING, "answer", *own) for own in ("ABEF", "ABEG")]
+    verdicts = [
+        reviewed(check(OLD, own, OFF.split("\n")[0] + '\nwhere.both.group = "faq"'), leak).verdict for own in runs
+    ]
+    assert verdicts == ["undecided", "pass"]
+
+
+def test_a_hash_that_a_spreadsheet_rewrote_is_no_pass():
+    after = reviewed(check(one(True, "Old"), one(True, "New"), OFF), file_of(("a", "leak", "true", "1.2E+11", "")))
+    assert (after.verdict, kinds(after)) == ("undecided", ["invalid_review"])
+
+
+def test_a_rerun_needs_review_only_for_new_answers(log):
+    choose(log, check(OLD, NEW), "policy1", candidate={"ok": "true"}, note="A refusal is right")
+    choose(log, check(OLD, NEW), "faq3")
+    assert under_review(check(OLD, NEW), None, log).judged_before == set()
+    rerun = check(OLD, NEW.replace("110", "111").replace(",E", ",G"))
+    file = parse_reviews("reviews.csv", under_review(check(OLD, NEW), None, log).csv())
+    for after in (under_review(rerun, None, log), under_review(rerun, file, None), under_review(rerun, file, log)):
+        queue = Queue.of(rerun, QuestionList(rerun.figures.paired), judged_before=after.judged_before)
+        assert rerun.figures.paired.sorted_ids(queue.kinds[TO_REVIEW]) == ["faq1", "faq2", "faq3"]
+        assert (after.official.verdict, queue.carried_over, after.csv()) == ("pass", 1, file.content())
+        assert (
+            "Carried over from earlier reviews: 1 question. Not used: 1 review" in standing.sentences(after.official)[0]
+        )
+
+
+def test_one_answer_that_the_judge_graded_both_ways(log):
+    decision = check(one(True, "Same"), one(False, "Same"), OFF)
+    choose(log, decision, "a")
+    assert (official(log, decision).verdict, official(log, decision).review.corrected) == ("block", 0)
+    choose(log, decision, "a", base={"ok": "false"})
+    assert official(log, check(one(True, "Same"), one(True, "Same"), OFF)).review.corrected == 2
+
+
+def test_a_result_that_only_followed_from_a_score_does_not_outlast_its_correction(log):
+    policy = OFF + '[scores.s]\nbetter = "higher"\npass_mark = 3\nmax_worse = 5\n'
+    base, first, rerun = (f"id,s,answer\na,{own}\n" for own in ("5,Old", "4,New", "1,New"))
+    choose(log, check(base, first, policy), "a", candidate={"s": "1"})
+    file = parse_reviews("r", under_review(check(base, first, policy), None, log).csv())
+    assert [official(None, check(base, own, policy), file).regressions for own in (first, rerun)] == [["a"], ["a"]]
+
+
+def test_no_output_has_a_note_on_a_withheld_question_then_or_later(log):
+    leaking = check(OLD, NEW.replace("false,110,F", "true,110,F"))
+    assert leaking.reasons[0] == "leak"
+    choose(log, leaking, "policy1", note="It says CANARY")
+    note(log, leaking, QA, "faq1", "", "Harmless")
+    for decision in (leaking, check(OLD, NEW.replace(",F", ",G"))):
+        after = under_review(decision, None, log)
+        reports = [render(name, after.official, Extras(include_text=True, entries=after.entries)) for name in SUFFIXES]
+        assert "CANARY" not in "".join([*reports, after.csv().decode()])
+    assert "Harmless" in render("text", leaking, Extras(entries=under_review(leaking, None, log).entries))
+
+
+def test_check_and_verify_apply_the_log_as_the_dashboard_does(log, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    choose(log, check(OLD, NEW), "policy1", candidate={"ok": "true"})
+    rerun = NEW.replace("110", "111")
+    dashboard = under_review(check(OLD, rerun), None, log)
+    for name, data in {"a": OLD.encode(), "b": rerun.encode(), "downloaded": dashboard.csv()}.items():
+        (tmp_path / name).write_bytes(data)
+    assert [main(["check", "a", "b", *own]) for own in ([], ["--log", "log", "--output", "report.json"])] == [1, 0]
+    review = json.loads((tmp_path / "report.json").read_text())["review"]
+    assert (review["sha256"], review["carried_over"]) == (dashboard.official.review.source.sha256, 1)
+    flags = ["--log", "log"], ["--reviews", "downloaded"], ["--reviews", "downloaded", "--log", "log"], []
+    assert [main(["verify", "report.json", "a", "b", *own]) for own in flags] == [0, 0, 0, 1]
