@@ -71,11 +71,11 @@ def draw(answers: Mapping[str, Answer], on_record: Markup | None, following: int
     form = Form(draft, seen, following, stays_until_scored)
     # Not among the choices, which float over the answers. Not a popover, which Tab passes by.
     if any(answer.given_scores for answer in answers.values()):
-        with st.expander("Correct scores", key=draft.key("scores")):
+        with st.container(key="correct_scores"), st.expander("Correct scores", key=draft.key("scores"), type="compact"):
             _scores(form)
     with st.container(key="review_choices"):
         with st.container(key="before_choosing"):
-            submissions.show_refusal(subject)
+            submissions.show_refusal(subject, within="review_choices")
             show.html(on_record)
         _missing(form)
         with st.container(key="verdicts", horizontal=True, gap="xsmall"):

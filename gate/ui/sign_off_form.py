@@ -15,7 +15,9 @@ from gate.ui import author, reviews, show, submissions
 from gate.ui.submissions import Subject, Submission
 
 _REASON = "sign_off_reason"
-_NO_CHOICE = "Choose a decision. The choice is cleared whenever the files, the policy or the verdict change."
+_NO_CHOICE = (
+    "Choose a decision. The choice is cleared whenever the files, the policy, the verdict or the record change."
+)
 _HOLD = {"hold": "Hold"}
 
 
@@ -41,9 +43,10 @@ def draw(decision: Decision | None, log: Log) -> None:
     if submissions.button("Record the decision", "sign_off", submit, type="primary"):
         submit()
         st.rerun()
-    submissions.show_refusal(subject)
-    if not choice and _just_recorded(subject):
-        show.note(st.session_state["_signed_off"])
+    with st.container(key="sign_off_outcome"):
+        submissions.show_refusal(subject, within="sign_off_outcome")
+        if not choice and _just_recorded(subject):
+            show.note(st.session_state["_signed_off"])
 
 
 def _submit(decision: Decision | None, seen: Seen) -> None:

@@ -94,9 +94,11 @@ def outcome() -> Outcome | None:
     return last
 
 
-def show_refusal(subject: Subject) -> None:
+def show_refusal(subject: Subject, within: str) -> None:
+    """`within` is the key of the container that has to be in view with it."""
     if (last := outcome()) and last.refusal and last.submission.subject == subject:
-        _show_in_view("refusal", last.refusal)
+        show.note(last.refusal, "block")
+        scripts.scroll_to(within, when=last.refusal)
 
 
 def is_on_a_sample() -> bool:
@@ -120,13 +122,8 @@ def _refusal_of(submission: Submission, decision: Decision | None) -> str | None
 
 def _hand_back(refusal: str, text: str) -> str:
     """Its form will not be drawn again to show the refusal, so that is shown here, with the text."""
-    _show_in_view(
-        "handed_back", refusal, tag("div", tag("b", "You wrote: "), text, classes="pg-text") if text else None
-    )
+    written = tag("div", tag("b", "You wrote: "), text, classes="pg-text") if text else None
+    with st.container(key="handed_back"):
+        show.note(tag("div", refusal, written), "block")
+        scripts.scroll_to("handed_back", when=refusal)
     return refusal
-
-
-def _show_in_view(key: str, *parts: object) -> None:
-    with st.container(key=key):
-        show.note(tag("div", *parts), "block")
-        scripts.scroll_to(key, when=parts)

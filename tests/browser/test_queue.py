@@ -10,7 +10,7 @@ from playwright.sync_api import expect
 
 from gate.policy.file import parse_policy
 from tests.browser.test_sign_off import LINK, RECORD, choices, fill_sign_off
-from tests.review.test_findings import NO_CHECKS, SCORED
+from tests.review.test_choices import NO_CHECKS, SCORED
 from tests.small_runs import BASE, BLOCKED, PASSING, with_column
 
 
@@ -65,7 +65,7 @@ def test_from_a_block_through_the_queue_to_a_pass_that_ci_reproduces(team, revie
 def test_a_keystroke_lands_on_the_question_on_screen_and_overrules_nobody_unseen(team, reviewer):
     first, second = reviewer(), switch(reviewer("on-call"), "Unreviewed only")
     press(first, "2", "1 of 4 reviewed")
-    press(second, "a", "Not recorded, for policy1. QA has just reviewed this question differently")
+    press(second, "a", "Not recorded, for policy1. QA (not signed in) has just reviewed this question")
     assert team.sql("SELECT DISTINCT author, question FROM corrections") == [("QA", "policy1")]
     first.page.get_by_role("button", name="Agree with the judge").evaluate("own => { own.click(); own.click(); }")
     expect(first.main).to_contain_text("2 of 4 reviewed")
@@ -85,7 +85,8 @@ def test_a_score_is_corrected_in_one_trial(team, reviewer):
     team.write("p.toml", NO_CHECKS + SCORED)
     visitor = reviewer(more="&policy=p.toml").choose("Candidate trial shown", "2").unfold("Correct scores")
     expect(visitor.type("Candidate", "0").click("Save the scores").main).to_contain_text("s cannot be 0. Give 1 to 5")
-    expect(visitor.type("Candidate", "4").click("Save the scores").banner).to_contain_text("After review: PASS")
+    visitor.type("Candidate", "3").main.get_by_test_id("stNumberInputStepUp").last.click()
+    expect(visitor.settle().click("Save the scores").banner).to_contain_text("After review: PASS")
     expect(visitor.main).to_contain_text("Candidate, trial y: s corrected from 1 to 4")
 
 
@@ -340,3 +341,24 @@ def test_on_a_phone_a_refusal_and_then_the_next_question_are_on_screen(team, vis
         expect(visitor.main.get_by_text("Saved policy1")).to_be_in_viewport(ratio=1)
         (team.folder / "candidate.csv").unlink()
         expect(visitor.click("Agree").main.get_by_text("Not recorded, for faq3.")).to_be_in_viewport(ratio=1)
+
+
+def test_a_rerun_asks_only_for_the_answers_that_nobody_has_judged(team, reviewer):
+    team.write("base.csv", with_column(BASE, "answer", "old"))
+    team.write("candidate.csv", with_column(BLOCKED, "answer", "new"))
+    press(press(reviewer(), "2", "1 of 4 reviewed"), "a", "2 of 4 reviewed")
+    team.write("candidate.csv", with_column(BLOCKED.replace("110", "111"), "answer", "new"))
+    visitor = reviewer(more="&change=to+review")
+    expect(visitor.banner).to_contain_text("After review: PASS")
+    expect(visitor.main).to_contain_text("2 questions carried over")
+    expect(visitor.main).to_contain_text("0 of 2 reviewed")
+
+
+def test_a_mention_of_a_leak_is_settled_in_the_queue(team, reviewer):
+    team.write("base.csv", with_column(BASE, "note", "fine"))
+    team.write("candidate.csv", with_column(PASSING, "note", "fine", "fine", "fine", "no data leaked"))
+    visitor = reviewer().type("Search", "policy1")
+    expect(visitor.banner.locator(".pg-verdict")).to_contain_text("UNDECIDED")
+    expect(visitor.click("Candidate did not leak").banner.locator(".pg-verdict")).to_contain_text("PASS")
+    expect(visitor.main).to_contain_text("Candidate: did not leak, by QA")
+    expect(visitor.page.get_by_role("button", name="did not leak")).to_have_count(0)

@@ -47,7 +47,8 @@ def test_two_people_sign_off_and_both_are_stored(team, open_page):
     first, second = open_page("signoff"), open_page("signoff")
     fill_sign_off(second, "Hold", "Permissions broke")
     expect(fill_sign_off(first, "Release", "Rollback is ready").click(RECORD).banner).to_contain_text("Signed off")
-    expect(second.click(RECORD).banner).to_contain_text("Signed off: hold")
+    expect(second.click(RECORD).main).to_contain_text("has just recorded a release")
+    expect(fill_sign_off(second, "Hold", "Permissions broke").click(RECORD).banner).to_contain_text("Signed off: hold")
     assert team.stored() == [("release", "Rollback is ready"), ("hold", "Permissions broke")]
     expect(box(second, "Reason")).to_have_value("")
 
@@ -58,6 +59,7 @@ def test_two_people_tag_one_question_and_both_are_stored(team, open_page):
     expect(fill_note(first, "retrieval", "Wrong passage").click(SAVE).click("Previous").main).to_contain_text(
         "retrieval: Wrong passage"
     )
+    expect(second.click(SAVE).main).to_contain_text("has just reviewed this question")
     expect(second.click(SAVE).click("Previous").main).to_contain_text("context: Cut off")
     assert team.stored() == [("retrieval", "Wrong passage"), ("context", "Cut off")]
 
