@@ -16,6 +16,7 @@ from gate.ui import (
     linked_setup,
     replaced_policy,
     reviews,
+    scripts,
     session,
     show,
     sidebar,
@@ -28,6 +29,7 @@ from gate.ui.setup import confirmed
 
 def draw() -> None:
     show.html(markup.stylesheet(Path(__file__).with_name("app.css")))
+    scripts.send_typing_before_leaving()
     choice = sidebar.choose()
     # One slot holds the banner or the progress, so the last verdict is gone while new files are being read.
     slot = st.container(key="banner").empty()

@@ -6,6 +6,26 @@ from urllib.parse import quote
 import streamlit as st
 
 _HEADER_HEIGHT = 60
+_TYPING_FIRST = """
+if (!window.sendsTypingFirst) {
+  window.sendsTypingFirst = true;
+  let leftAt = -Infinity;
+  document.addEventListener('focusout', event => {
+    if (event.target.matches('[class*=st-key-form_] input, textarea')) leftAt = event.timeStamp;
+  });
+  document.addEventListener('click', event => {
+    const link = event.target.closest('[data-testid=stTopNavLink]');
+    if (!link || !event.isTrusted || event.ctrlKey || event.metaKey || event.timeStamp - leftAt > 100) return;
+    event.preventDefault();
+    event.stopPropagation();
+    setTimeout(() => link.click(), 100);
+  }, true);
+}"""
+
+
+def send_typing_before_leaving() -> None:
+    """A tap on another page leaves the text box and the page at once, and Streamlit then drops what was typed."""
+    _run(_TYPING_FIRST)
 
 
 def set_cookie(name: str, text: str) -> None:
