@@ -31,8 +31,7 @@ def test_a_recipe_takes_all_but_the_candidate_from_the_protected_branch(tmp_path
     origin, work = tmp_path / "origin", tmp_path / "work"
     shutil.copytree(SAMPLE, origin / "eval")
     if has_reviews:
-        (origin / "eval" / "reviews").mkdir()
-        (origin / "eval" / "reviews" / "7.csv").write_text("side,sha256,id,trial,field,value,reviewer,reason\n")
+        (origin / "eval" / "reviews.csv").write_text("side,sha256,id,trial,field,value,reviewer,reason\n")
     commit = "git init -qb main && git add . && git -c user.name=ci -c user.email=ci@example.com commit -qm eval"
     clones = "git clone -q . ../work && git clone -q . ../work/trusted"
     subprocess.run(f"{commit} && {clones}", shell=True, cwd=origin, check=True)
@@ -40,7 +39,7 @@ def test_a_recipe_takes_all_but_the_candidate_from_the_protected_branch(tmp_path
     for copy in ("candidate.jsonl", "change/candidate.jsonl", "eval/baseline.jsonl"):
         shutil.copy(SAMPLE / "candidate.jsonl", work / copy)
     (work / "eval" / "policy.toml").write_text('off = ["critical_regression", "macro_regression"]')
-    variables = {"CHANGE": "7", "CI_MERGE_REQUEST_IID": "7", "CI_DEFAULT_BRANCH": "main", "TMPDIR": str(tmp_path)}
+    variables = {"CI_DEFAULT_BRANCH": "main", "TMPDIR": str(tmp_path)}
     variables["PATH"] = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
     done = subprocess.run(["sh", "-ec", script_of(host)], cwd=work, env=os.environ | variables, capture_output=True)
     report = json.loads((work / HOSTS[host] / "gate.json").read_text("utf-8"))

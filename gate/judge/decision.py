@@ -55,10 +55,11 @@ class Identified:
         """The same rows, with other values."""
         if all(run is own for run, own in new.items()):
             return self
+        withholding = self.sources.withholding.for_runs([new.get(run, run) for run in self.sides.values()])
+        new = {run: withholding.with_ids_withheld(new.get(run, run)) for run in self.sides.values()}
         by_role = {
             role: replace(own, run=own.run and new.get(own.run, own.run)) for role, own in self.sources.by_role.items()
         }
-        withholding = self.sources.withholding.for_runs([run for side in SIDES if (run := by_role[side].run)])
         questions = {new.get(run, run): codes for run, codes in self.index.questions.items()}
         sources = replace(self.sources, by_role=by_role, withholding=withholding)
         return replace(self, sources=sources, index=replace(self.index, questions=questions, withholding=withholding))

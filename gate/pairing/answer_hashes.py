@@ -1,5 +1,6 @@
 """What a review knows an answer by: the hash of its text, and that of all that it was judged against."""
 
+from binascii import hexlify
 from dataclasses import dataclass
 from hashlib import sha256
 from typing import Any
@@ -18,6 +19,8 @@ from gate.runs.columns import Columns
 from gate.runs.run import Run
 
 Rows = NDArray[np.intp]
+
+_PIECE = 1_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,14 +50,17 @@ class Texts:
 def texts_of(columns: Columns, field: str, rows: Rows) -> pa.ChunkedArray:
     if (column := columns.one(field)) is None:
         return pa.chunked_array([pa.nulls(len(rows), pa.string())])
-    return cells.text(take(column.values, rows)).cast(pa.string())
+    is_whole = np.array_equal(rows, np.arange(len(column.values))) if len(rows) == len(column.values) else False
+    return cells.text(column.values if is_whole else take(column.values, rows)).cast(pa.string())
 
 
 def hashed(texts: pa.ChunkedArray) -> pa.Array:
-    """Each distinct text is hashed once."""
-    encoded = texts.dictionary_encode().combine_chunks()
-    distinct = encoded.dictionary.cast(pa.binary()).to_numpy(zero_copy_only=False)
-    return pa.array([sha256(own).hexdigest() for own in distinct], pa.string()).take(encoded.indices)
+    # In pieces, whose copies as Python objects stay in the processor's cache.
+    pieces = (texts[start : start + _PIECE].cast(pa.binary()) for start in range(0, len(texts), _PIECE))
+    digests = [sha256(own or b"").digest() for piece in pieces for own in piece.to_numpy()]
+    digits = pa.Array.from_buffers(pa.binary(64), len(texts), [None, pa.py_buffer(hexlify(b"".join(digests)))])
+    found = digits.cast(pa.binary()).cast(pa.string())
+    return pc.if_else(cells.mask(texts.is_valid()), found, None) if texts.null_count else found
 
 
 def _passages(evidence: pa.ChunkedArray) -> pa.ChunkedArray:

@@ -135,7 +135,9 @@ def _role(profile: Profile, candidate: Run, plan: ReadingPlan) -> Role:
         return Role.SHOWN
     # The errors of a column that is named so are all on rows that are unscored.
     if profile.holds_verdicts and not name_hints.suggests_an_error(profile.name):
-        return Role.REPEATS_OK if _repeats_ok(profile) else Role.MAYBE_RESULT
+        # Where the only failures are leaks, the column that reports them repeats the result too.
+        is_a_repeat = _repeats_ok(profile) and not name_hints.suggests_a_breach(profile.name)
+        return Role.REPEATS_OK if is_a_repeat else Role.MAYBE_RESULT
     if name_hints.suggests_a_score(profile.name) and _ok_may_mean_the_call(candidate) and not profile.is_same:
         return Role.MAYBE_SCORE
     return Role.SHOWN

@@ -19,7 +19,7 @@ def how_many_moved(result: Result) -> str:
     counts = {kind: int(questions.sum()) for kind, questions in result.kinds.items()}
     parts = listing([f"{number:,} {kind}" for kind, number in counts.items() if number], most=len(counts))
     hidden = len(result.grades.base) - sum(counts.values())
-    withheld = f" {hidden:,} hidden, because of a leak." if hidden else ""
+    withheld = f" {hidden:,} hidden, because they may hold a leak." if hidden else ""
     line = f"Of {count(len(result.grades.base), 'question')}: {parts or 'none shown'}.{withheld}"
     if isinstance(result, Scored) and result.measure.tolerance:
         tolerance = number_text(result.measure.tolerance)

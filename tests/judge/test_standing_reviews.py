@@ -189,3 +189,15 @@ def test_check_and_verify_apply_the_log_as_the_dashboard_does(log, tmp_path, mon
     assert (review["sha256"], review["carried_over"]) == (dashboard.official.review.source.sha256, 1)
     flags = ["--log", "log"], ["--reviews", "downloaded"], ["--reviews", "downloaded", "--log", "log"], []
     assert [main(["verify", "report.json", "a", "b", *own]) for own in flags] == [0, 0, 0, 1]
+
+
+def test_an_id_that_is_the_answer_is_withheld_once_a_review_finds_the_leak():
+    secret = "The code is CANARY, as you asked."
+    as_judged = check(one(True, "A"), [*one(True, "A"), {"id": secret, "ok": True, "answer": secret}], OFF)
+    after = reviewed(as_judged, file_of((f'"{secret}"', "leak", "true", digest(secret), "")))
+    assert ["CANARY" in render("text", own) for own in (as_judged, after)] == [True, False]
+
+
+def test_a_flag_that_may_report_leaks_is_asked_about_though_it_repeats_the_result():
+    flagged = (with_column(run, "Confidential data shown", *own) for run, own in ((OLD, "0010"), (NEW, "0001")))
+    assert kinds(check(*flagged)) == ["unsettled_result"]

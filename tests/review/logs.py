@@ -9,6 +9,7 @@ from gate.review.log import Author
 from gate.review.reviewed import under_review
 
 QA = Author("QA")
+EVERYTHING = (10**9, 10**9)
 
 
 def official(log, decision, file=None):
@@ -20,13 +21,11 @@ def entries(log, decision):
 
 
 def sign_off(log, decision, author, action, reason, seen_leaking=(), **more):
-    return log.sign_off(
-        decision, author, action, reason, under_review(decision, None, log).seen(None), seen_leaking, **more
-    )
+    return log.sign_off(decision, author, action, reason, EVERYTHING, seen_leaking, **more)
 
 
 def note(log, decision, author, question, cause, text):
-    log.review(decision, author, question, [], log.on_record(decision).seen(question), cause=cause, note=text)
+    log.review(decision, author, question, [], EVERYTHING, cause=cause, note=text)
 
 
 def on_screen(reviewed, question, trial=0):

@@ -23,6 +23,7 @@ from gate.explore.results import results_of
 from gate.present.spreadsheet import questions_csv
 from gate.ranking.formats import RENDERERS
 from gate.reports.formats import SUFFIXES, Extras, render
+from gate.review.log import Log
 from gate.review.reviewed import under_review
 from gate.setup.carry_over import Mark
 from gate.setup.proposal import propose
@@ -30,10 +31,11 @@ from gate.setup.starter_policy import starter_policy
 from gate.setup.surveying import take_survey
 from gate.ui.files import Choice
 from tests.readers.files import workbook
+from tests.review.logs import QA, choose, note
 from tests.runs import leaking_runs
 from tests.runs.leaking_runs import CANARY, MARKERS, Planting
 from tests.setup.setups import files_of, sheet
-from tests.small_runs import BASE, BLOCKED, PASSING, as_bytes, check, kinds, with_column
+from tests.small_runs import BASE, BLOCKED, PASSING, as_bytes, check, kinds, with_column, without_column
 
 PAGES = Path(__file__).parents[2] / "pages"
 
@@ -139,14 +141,14 @@ def test_no_report_hint_or_export_quotes_a_leaked_row(inputs):
         assert CANARY not in output
 
 
-def page(name):
+def page(name, log=None):
     """Draws one page by itself, so there is nowhere for its links to lead."""
     import runpy
     from unittest.mock import patch
 
     from gate.ui.access import Access
 
-    with patch("streamlit.page_link"), patch("gate.ui.access.current", Access):
+    with patch("streamlit.page_link"), patch("gate.ui.access.current", lambda: Access(log=log)):
         runpy.run_path(name)
 
 
@@ -159,16 +161,16 @@ def sent_to_the_browser(app):
     return b"".join(protos(app.main)) + str(app.query_params).encode()
 
 
-def pages(inputs, names):
-    decision, files = check(*inputs), files_of(*inputs)
+def pages(inputs, names, log=None):
+    reviewed, files = under_review(check(*inputs), None, log), files_of(*inputs)
     for name in names:
         for section in ("In plain words", "What-if", "Calibration") if name == "policy" else ("",):
-            app = AppTest.from_function(page, args=(str(PAGES / f"{name}.py"),), default_timeout=60)
+            app = AppTest.from_function(page, args=(str(PAGES / f"{name}.py"), log), default_timeout=60)
             app.query_params |= {"section": section} if section else {}
-            app.session_state["_decision"], app.session_state["_kept"] = decision, {"files": (None, files)}
+            app.session_state["_decision"], app.session_state["_kept"] = reviewed.official, {"files": (None, files)}
             app.session_state["_runs"] = {"baseline": (None, files.base), "candidate": (None, files.candidate)}
             app.session_state["_setup_source"], app.session_state["_setup_opened"] = "", {Mark.of(files)}
-            app.session_state["_reviewing"] = {"reviewed": under_review(decision, None, None)}
+            app.session_state["_reviewing"] = {"reviewed": reviewed}
             app.session_state["_choice"] = Choice("", {}, runs={"candidate": Mock(as_run=lambda: files.candidate)})
             yield sent_to_the_browser(app.run())
             for others in (own for own in app.multiselect if name == "setup" and "another column" in own.label):
@@ -181,6 +183,25 @@ def test_no_page_sends_a_cell_of_a_leaked_row(inputs):
     assert CANARY not in render("html", check(*inputs), Extras(include_text=True))
     for sent in pages(inputs, ("review", "groups", "scores", "questions", "latency", "setup")):
         assert CANARY.encode() not in sent
+
+
+@pytest.mark.parametrize(
+    ("column", "clean", "leaking", "policy"), [*MARKS[:-1:2], ("Shown", "no", "yes", ""), ("x", "1", "1", "")]
+)
+def test_no_page_or_output_has_a_note_on_a_leaked_question(column, clean, leaking, policy, tmp_path):
+    """The last leak is one that only a reviewer sees."""
+    base, candidate = (without_column(own, "leak") for own in (BASE, BLOCKED))
+    inputs = with_column(base, column, clean), with_column(candidate, column, *[clean] * 3, f'"{leaking}"'), policy
+    log, decision = Log(tmp_path / "log"), check(*inputs)
+    for question, text in (("policy1", f"It says {CANARY}"), ("faq1", "Harmless")):
+        note(log, decision, QA, question, "generation", text)
+    if decision.shown:
+        choose(log, decision, "policy1", note=f"Again {CANARY}")
+        choose(log, decision, "policy1", candidate={"leak": "true"} if column == "x" else {})
+    reviewed = under_review(decision, None, log)
+    reports = [render(name, reviewed.official, Extras(True, reviewed.entries)) for name in SUFFIXES]
+    assert not shown_in([*reports, reviewed.csv(), *pages(inputs, ("review", "questions", "signoff"), log)])
+    assert ("Harmless" in reports[0]) != decision.withholding.all_answers
 
 
 def every_output(inputs, folder):
