@@ -15,7 +15,7 @@ from gate.base.chunks import take
 from gate.pairing.identity import Index
 from gate.readers.records import cell_text
 from gate.runs import cells
-from gate.runs.columns import Columns
+from gate.runs.columns import Columns, find_columns
 from gate.runs.run import Run
 
 Rows = NDArray[np.intp]
@@ -38,7 +38,9 @@ class Texts:
         return pc.binary_join_element_wise(*always, version, *where_held, "\n", null_handling="skip")
 
     def _about(self, field: str, run: Run, rows: Rows) -> pa.ChunkedArray:
-        own, listed = texts_of(run.columns, field, rows), self.question_set
+        # To ignore a column is not to change what was asked.
+        columns = run.columns if field in run.columns.found else find_columns(run.table, {})
+        own, listed = texts_of(columns, field, rows), self.question_set
         if not own.null_count or listed is None or listed not in self.index.questions:
             return own
         places = np.full(len(self.index.ids), -1)

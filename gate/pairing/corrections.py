@@ -100,7 +100,7 @@ def unproven_leak(run: Run, rows: Mask) -> Problem:
             "unproven_leak",
             run.name,
             f"{count(int(rows.sum()), 'answer')} cannot be compared with one that a reviewer saw leak",
-            "Record the answers in the run, or read these and review them with leak false.",
+            "Record the answers in a column that the policy reads, or read these and review them with leak false.",
         ),
         count=int(rows.sum()),
         examples=tuple(run.name_rows(rows)),

@@ -43,7 +43,7 @@ class Review:
 
 COLUMNS = [own.name for own in fields(Review)]
 _NEEDED = ("side", "sha256", "id", "field", "value")
-_NEEDED_WITH_HASHES = ("id", "field", "value", "answer_sha256", "rubric_sha256")
+_NEEDED_WITH_HASHES = ("id", "field", "value")
 
 
 def table_of(reviews: Sequence[Review]) -> pa.Table:
@@ -56,9 +56,9 @@ class Reviews:
     content: Callable[[], bytes | None] = lambda: None
     """As a file. Writing out a long one takes time, so it waits until it is asked for."""
     table: pa.Table = field(default_factory=lambda: table_of([]))
-    """The fields of `Review`, as text, with no nulls."""
-    is_standing: bool = True
-    """It has the answers' hashes, and so may hold reviews of any run."""
+    """The fields of `Review` and then any of the team's own, as text, with no nulls."""
+    of_one_run: int = 0
+    """How many rows, from the first, are from a file without the answers' hashes. Each of them must match."""
     problem: Problem | None = None
 
     @cached_property
@@ -66,7 +66,7 @@ class Reviews:
         return None if (data := self.content()) is None else hashlib.sha256(data).hexdigest()
 
     def row(self, number: int) -> Review:
-        return Review(**self.table.slice(number, 1).to_pylist()[0])
+        return Review(**self.table.select(COLUMNS).slice(number, 1).to_pylist()[0])
 
 
 def load_reviews(source: "str | os.PathLike[str] | pd.DataFrame") -> Reviews:
@@ -93,8 +93,12 @@ def parse_reviews(name: str, data: bytes) -> Reviews:
     except UnreadableError as error:
         return unreadable(name, error, data)
     blank = pa.chunked_array([pa.repeat("", len(table.data))])
-    texts = {own: pc.utf8_trim_whitespace(as_strings(found.get(own, blank))).fill_null("") for own in COLUMNS}
-    return Reviews(name, lambda: data, pa.table(texts).cast(table_of([]).schema), is_standing)
+    columns = {own: found.get(own, blank) for own in COLUMNS}
+    columns |= {own: table.data[own] for own in table.data.column_names if names.words(own) not in COLUMNS}
+    texts = {
+        key: pc.utf8_trim_whitespace(as_strings(own)).fill_null("").cast(pa.string()) for key, own in columns.items()
+    }
+    return Reviews(name, lambda: data, pa.table(texts), 0 if is_standing else len(table.data))
 
 
 def unreadable(name: str, error: UnreadableError, data: bytes | None = None) -> Reviews:

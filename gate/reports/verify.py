@@ -140,4 +140,6 @@ def _other_files(recorded: Mapping[str, Any], decision: Decision) -> Iterator[st
         claimed, found = recorded.get(role, {}).get("sha256"), given.get(role)
         if claimed != found:
             before, after = (shorten(str(digest or "no file")) for digest in (claimed, found))
-            yield f"sha256.{shorten(role)}: the report has {before}, the files give {after}"
+            yield f"sha256.{shorten(role)}: the report has {before}, the files give {after}" + (
+                ". If the log has grown since, give the reviews as they were then." if role == "reviews" else ""
+            )

@@ -8,8 +8,9 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from gate.base import names
 from gate.judge.decision import Decision
-from gate.readers.reviews_file import unguarded
+from gate.readers.reviews_file import COLUMNS, unguarded
 from gate.review.entry import Entry
 from gate.runs import cells
 from gate.runs.cells import Mask
@@ -45,9 +46,11 @@ class Secrets:
         hidden = self._is_withheld(reviews["id"])
         if filed < len(reviews):
             hidden[filed:] = self.may_quote_a_leak(reviews["id"][filed:])
-        hidden &= cells.mask(pc.not_equal(reviews["reason"], ""))
-        notes = pc.if_else(hidden, HIDDEN, reviews["reason"])
-        return reviews.set_column(reviews.column_names.index("reason"), "reason", notes)
+        for place, name in enumerate(reviews.column_names):
+            if name == "reason" or name not in COLUMNS:
+                notes = pc.if_else(hidden & cells.mask(pc.not_equal(reviews[name], "")), HIDDEN, reviews[name])
+                reviews = reviews.set_column(place, name, notes)
+        return reviews
 
     def _is_withheld(self, ids: pa.ChunkedArray) -> Mask:
         if not len(self._withheld):
@@ -62,10 +65,15 @@ class Secrets:
             self._decision.withholding,
         )
         if (reviews := self._reviews) is not None:
-            leaks = reviews.filter(cells.is_one_of(reviews["field"], ["leak"]))
+            leaks = about_leaks(reviews)
             found += leaks["id"].filter(read_flags(leaks["value"], "leak") != NO).chunks
         if identified and withholding:
             for run in identified.sides.values():
                 rows = withholding.unquoted(run.table)
                 found.append(identified.index.ids.filter(identified.index.having(run, rows)).cast(pa.string()))
         return unguarded(pa.chunked_array(found, pa.string())).combine_chunks()
+
+
+def about_leaks(reviews: pa.Table) -> pa.Table:
+    fields = [own for own in reviews["field"].unique().to_pylist() if names.field_of(own) == "leak"]
+    return reviews.filter(pc.is_in(reviews["field"], pa.array(fields, pa.string())))

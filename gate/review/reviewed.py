@@ -19,8 +19,7 @@ from gate.review import recorded
 from gate.review.entry import Entry
 from gate.review.log import Log, OnRecord, Seen
 from gate.review.log_file import LogError, Row
-from gate.review.notes import Secrets
-from gate.runs import cells
+from gate.review.notes import Secrets, about_leaks
 
 FILE_NAME = "reviews.csv"
 
@@ -53,6 +52,13 @@ class Reviewed:
         """What a write on this question, or a sign-off, must say that its author saw."""
         return self.on_record.seen(question)
 
+    @property
+    def can_be_downloaded(self) -> bool:
+        """A download must not drop what could not be read, or excuse a row that the gate refused."""
+        review = self.official.review
+        is_refused = review is not None and bool(review.source.problem or review.placed.problems)
+        return len(self.table) > 0 and not is_refused
+
     def csv(self) -> bytes:
         """What CI needs to reach the same verdict, with the reviews that these runs did not use."""
         return _csv(self.table)
@@ -84,9 +90,7 @@ class Reviewed:
     @cached_property
     def leaks(self) -> tuple[Review, ...]:
         """What the reviews say about leaks."""
-        return tuple(
-            Review(**own) for own in self.table.filter(cells.is_one_of(self.table["field"], ["leak"])).to_pylist()
-        )
+        return tuple(Review(**own) for own in about_leaks(self.table).select(COLUMNS).to_pylist())
 
     def with_leaks_only(self) -> Decision:
         """As judged, but with the text of confirmed leaks withheld."""
@@ -114,12 +118,13 @@ def under_review(as_judged: Decision, file: Reviews | None, log: Log | None, las
         return Reviewed(as_judged, file, OnRecord(), engine.reviewed(as_judged, unknown), table, error=str(error))
     filed = file.table if file else table_of([])
     logged = _not_in(filed, logged)
-    table = pa.concat_tables([filed, table_of([review for review, _ in logged])])
+    table = pa.concat_tables([filed, table_of([review for review, _ in logged])], promote_options="default")
+    table = pa.table([own.fill_null("") for own in table.columns], table.column_names)
     secrets = Secrets(
         as_judged, table, [row["question"] for row in on_record.corrections if recorded.confirms_a_leak(row)]
     )
     table = secrets.without_notes(table, len(filed))
-    joined = Reviews(FILE_NAME, partial(_csv, table), table, problem=file.problem if file else None)
+    joined = Reviews(FILE_NAME, partial(_csv, table), table, *((file.of_one_run, file.problem) if file else ()))
     source = joined if logged else file
     official = engine.reviewed(as_judged, source) if source else as_judged
     if file is None and not _bears_on_it(official):
@@ -132,8 +137,15 @@ def under_review(as_judged: Decision, file: Reviews | None, log: Log | None, las
 def _bears_on_it(official: Decision) -> bool:
     """Agreement with the baseline's results, left from another comparison, is no review of this one."""
     review = official.review
+    if review is None:
+        return False
+    placed = review.placed
     return bool(
-        review and (review.was_read.any() or review.corrected or review.placed.problems or review.placed.unproven.any())
+        review.was_read.any()
+        or review.corrected
+        or placed.problems
+        or placed.unproven.any()
+        or placed.of_the_candidate.any()
     )
 
 
@@ -157,4 +169,4 @@ def _sayings(table: pa.Table) -> list[tuple[str, ...]]:
 
 def _csv(table: pa.Table) -> bytes:
     has_conditions = pc.any(pc.not_equal(table["only_if_agreed"], "")).as_py()
-    return to_csv(table.select(COLUMNS if has_conditions else COLUMNS[:-1]).to_pydict())
+    return to_csv(table.drop_columns([] if has_conditions else ["only_if_agreed"]).to_pydict())

@@ -63,7 +63,7 @@ def warnings() -> Iterator[str]:
 
 def download() -> None:
     reviewed = current()
-    if len(reviewed.table) and not reviewed.error and not (reviewed.file and reviewed.file.problem):
+    if reviewed.can_be_downloaded:
         downloads.button(
             "Download the reviews",
             reviewed.csv,

@@ -69,7 +69,7 @@ def test_the_hashes_are_as_documented(more, lines, digits):
     assert reviewed(as_judged, file_of(("a", "ok", "true", answer, rubric))).verdict == "pass"
     for wrong in ((answer[:-1] + "01"[answer[-1] == "0"], rubric), (answer, digest(*lines, "x")), (answer, "")):
         after = reviewed(as_judged, file_of(("a", "ok", "true", *wrong)))
-        assert (after.verdict, after.review.placed.unused) == ("block", 1)
+        assert (after.verdict, after.review.corrected) == ("block", 0)
 
 
 def test_the_question_set_gives_what_the_runs_lack():
@@ -129,9 +129,46 @@ def test_a_leak_cannot_be_narrowed_away():
     assert verdicts == ["undecided", "pass"]
 
 
-def test_a_hash_that_a_spreadsheet_rewrote_is_no_pass():
-    after = reviewed(check(one(True, "Old"), one(True, "New"), OFF), file_of(("a", "leak", "true", "1.2E+11", "")))
-    assert (after.verdict, kinds(after)) == ("undecided", ["invalid_review"])
+@pytest.mark.parametrize(
+    ("row", "verdict"),
+    [
+        (("7", "leak", "true", "1.2E+11", ""), "pass"),
+        (("007", "leak", "true", "1.2E+11", ""), "undecided"),
+        (("007", "leak", "true", "", ""), "undecided"),
+        (("007", "ok", "false", digest("New"), ""), "undecided"),
+        (("007", "okk", "false", digest("New"), NO_RUBRIC), "undecided"),
+        (("007", "leak", "true", digest("New"), "n/a"), "block"),
+        (("007", "Leaked", "true", digest("New"), ""), "block"),
+        (("007", "passed", "false", digest("New"), NO_RUBRIC), "block"),
+        (("7.0", "ok", "false", digest("New"), NO_RUBRIC), "block"),
+        (("007", "relevance", "1", digest("New"), NO_RUBRIC), "pass"),
+    ],
+)
+def test_a_row_that_was_mistyped_or_rewritten_is_never_just_dropped(row, verdict):
+    as_judged = check("id,ok,answer\n007,true,Old\n", "id,ok,answer\n007,true,New\n", OFF)
+    assert reviewed(as_judged, file_of(row)).verdict == verdict
+
+
+def test_a_log_excuses_no_row_of_a_file_without_hashes(log):
+    decision = check(OLD, with_column(PASSING, "answer", *"ABCD"))
+    choose(log, decision, "faq1")
+    file = parse_reviews("r", f"side,sha256,id,field,value\ncandidate,{'a' * 12},faq2,leak,true".encode())
+    after = under_review(decision, file, log)
+    assert (after.official.verdict, after.can_be_downloaded) == ("undecided", False)
+
+
+@pytest.mark.parametrize("ignored", ["answer", "expected"])
+def test_to_ignore_a_column_undoes_no_review(log, ignored):
+    runs = one(True, "Old", **ASKED), one(True, "New", **ASKED)
+    choose(log, check(*runs, OFF), "a", candidate={"ok": "false"})
+    assert official(log, check(*runs, f'ignore = ["{ignored}"]\n{OFF}')).verdict == "block"
+
+
+def test_the_download_keeps_a_teams_own_columns(log):
+    decision = check(OLD, NEW)
+    choose(log, decision, "faq1")
+    file = parse_reviews("r", f"Ticket,id,field,value,answer_sha256\nT-1,gone,leak,false,{digest('X')}".encode())
+    assert parse_reviews("r", under_review(decision, file, log).csv()).table["Ticket"].to_pylist() == ["T-1", "", ""]
 
 
 def test_a_rerun_needs_review_only_for_new_answers(log):
