@@ -1,5 +1,6 @@
 """What a review knows an answer by: the hash of its text, and that of all that it was judged against."""
 
+from binascii import hexlify
 from dataclasses import dataclass
 from hashlib import sha256
 from typing import Any
@@ -14,10 +15,12 @@ from gate.base.chunks import take
 from gate.pairing.identity import Index
 from gate.readers.records import cell_text
 from gate.runs import cells
-from gate.runs.columns import Columns
+from gate.runs.columns import Columns, find_columns
 from gate.runs.run import Run
 
 Rows = NDArray[np.intp]
+
+_PIECE = 1_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,7 +38,9 @@ class Texts:
         return pc.binary_join_element_wise(*always, version, *where_held, "\n", null_handling="skip")
 
     def _about(self, field: str, run: Run, rows: Rows) -> pa.ChunkedArray:
-        own, listed = texts_of(run.columns, field, rows), self.question_set
+        # To ignore a column is not to change what was asked.
+        columns = run.columns if field in run.columns.found else find_columns(run.table, {})
+        own, listed = texts_of(columns, field, rows), self.question_set
         if not own.null_count or listed is None or listed not in self.index.questions:
             return own
         places = np.full(len(self.index.ids), -1)
@@ -47,14 +52,17 @@ class Texts:
 def texts_of(columns: Columns, field: str, rows: Rows) -> pa.ChunkedArray:
     if (column := columns.one(field)) is None:
         return pa.chunked_array([pa.nulls(len(rows), pa.string())])
-    return cells.text(take(column.values, rows)).cast(pa.string())
+    is_whole = np.array_equal(rows, np.arange(len(column.values))) if len(rows) == len(column.values) else False
+    return cells.text(column.values if is_whole else take(column.values, rows)).cast(pa.string())
 
 
 def hashed(texts: pa.ChunkedArray) -> pa.Array:
-    """Each distinct text is hashed once."""
-    encoded = texts.dictionary_encode().combine_chunks()
-    distinct = encoded.dictionary.cast(pa.binary()).to_numpy(zero_copy_only=False)
-    return pa.array([sha256(own).hexdigest() for own in distinct], pa.string()).take(encoded.indices)
+    # In pieces, whose copies as Python objects stay in the processor's cache.
+    pieces = (texts[start : start + _PIECE].cast(pa.binary()) for start in range(0, len(texts), _PIECE))
+    digests = [sha256(own or b"").digest() for piece in pieces for own in piece.to_numpy()]
+    digits = pa.Array.from_buffers(pa.binary(64), len(texts), [None, pa.py_buffer(hexlify(b"".join(digests)))])
+    found = digits.cast(pa.binary()).cast(pa.string())
+    return pc.if_else(cells.mask(texts.is_valid()), found, None) if texts.null_count else found
 
 
 def _passages(evidence: pa.ChunkedArray) -> pa.ChunkedArray:
