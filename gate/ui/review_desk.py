@@ -172,9 +172,9 @@ def form(queue: Queue, answers: Mapping[str, Answer], following: int) -> None:
 def receipt(queue: Queue) -> None:
     """For the last choice, whose question may no longer be the one on screen."""
     last = submissions.outcome()
-    if last is None or (question := last.submission.subject.question) is None:
+    if last is None or (question := last.subject.question) is None:
         return
-    if last.submission.subject == Subject.of(reviews.current().as_judged, question) and _can_review(queue):
+    if last.subject == Subject.of(reviews.current().as_judged, question) and _can_review(queue):
         words, tone = (f"✕ Not saved: {shorten(question, 20)}", "block") if last.refusal else _saved(queue, question)
         show.html(tag("span", words, classes=f"pg-label pg-{tone}"))
 

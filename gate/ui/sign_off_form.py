@@ -12,11 +12,11 @@ from gate.review import log_words
 from gate.review.leak_hold import Candidate
 from gate.review.log import LONGEST_TEXT, Author, Entry, Log, LogError, Seen
 from gate.ui import author, reviews, show, submissions
-from gate.ui.submissions import Subject, Submission
+from gate.ui.submissions import Outcome, Subject, Submission
 
 _REASON = "sign_off_reason"
 _NO_CHOICE = (
-    "Choose a decision. The choice is cleared whenever the files, the policy, the verdict or the record change."
+    "Choose a decision. It is cleared whenever the files, the policy or the verdict change, or someone else signs."
 )
 _HOLD = {"hold": "Hold"}
 
@@ -71,9 +71,9 @@ def _submit(decision: Decision | None, seen: Seen) -> None:
     submissions.leave(Submission(subject, reason, write))
 
 
-def _just_recorded(subject: Subject) -> Submission | None:
+def _just_recorded(subject: Subject) -> Outcome | None:
     last = submissions.outcome()
-    return last.submission if last and not last.refusal and last.submission.subject == subject else None
+    return last if last and not last.refusal and last.subject == subject else None
 
 
 def _seen_leaking() -> list[Candidate]:

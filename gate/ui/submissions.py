@@ -50,7 +50,8 @@ class Submission:
 
 @dataclass(frozen=True)
 class Outcome:
-    submission: Submission
+    subject: Subject
+    text: str
     refusal: str | None
 
 
@@ -81,7 +82,7 @@ def store(decision: Decision | None) -> bool:
     submission: Submission | None = state.get("_submission")
     if submission is None:
         return False
-    state["_outcome"] = result = Outcome(submission, _refusal_of(submission, decision))
+    state["_outcome"] = result = Outcome(submission.subject, submission.text, _refusal_of(submission, decision))
     state.get("_seen", {}).pop(submission.subject, None)
     # Only now, so that a run which is cut short leaves it to the next.
     state.pop("_submission", None)
@@ -96,7 +97,7 @@ def outcome() -> Outcome | None:
 
 def show_refusal(subject: Subject, within: str) -> None:
     """`within` is the key of the container that has to be in view with it."""
-    if (last := outcome()) and last.refusal and last.submission.subject == subject:
+    if (last := outcome()) and last.refusal and last.subject == subject:
         show.note(last.refusal, "block")
         scripts.scroll_to(within, when=last.refusal)
 

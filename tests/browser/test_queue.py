@@ -45,7 +45,7 @@ def test_from_a_block_through_the_queue_to_a_pass_that_ci_reproduces(team, revie
     for done in (2, 3, 4):
         press(visitor, "a", f"{done} of 4 reviewed")
     expect(visitor.main).to_contain_text("All of these are reviewed.")
-    expect(visitor.main).to_contain_text("Reviewers changed 1 of 8 results.")
+    expect(visitor.main).to_contain_text("The judge agrees with the reviews on 7 of 8 results.")
     (team.home / "reviews.csv").write_bytes(visitor.download("Download the reviews"))
     fill_sign_off(visitor.go("Sign-off"), "Release", "The judge erred").click(RECORD)
     expect(visitor.banner).to_contain_text("Signed off: release, by")
@@ -55,7 +55,9 @@ def test_from_a_block_through_the_queue_to_a_pass_that_ci_reproduces(team, revie
     assert gate(team, "check", *runs) == 1
     assert gate(team, "check", *runs, *reviews, "--output", "../ci.json") == 0
     assert gate(team, "verify", "../report.json", *runs, *reviews) == 0
-    ((verdict, as_judged, digest),) = team.sql("SELECT verdict, verdict_as_judged, reviews_sha256 FROM entries")
+    ((verdict, as_judged, digest),) = team.sql(
+        "SELECT verdict, verdict_as_judged, reviews_sha256 FROM entries WHERE question IS NULL"
+    )
     assert (verdict, as_judged) == ("pass", "block")
     assert digest in (team.home / "ci.json").read_text("utf-8")
 
@@ -360,5 +362,5 @@ def test_a_mention_of_a_leak_is_settled_in_the_queue(team, reviewer):
     visitor = reviewer().type("Search", "policy1")
     expect(visitor.banner.locator(".pg-verdict")).to_contain_text("UNDECIDED")
     expect(visitor.click("Candidate did not leak").banner.locator(".pg-verdict")).to_contain_text("PASS")
-    expect(visitor.main).to_contain_text("Candidate: did not leak, by QA")
+    assert team.sql("SELECT side, value FROM corrections WHERE field = 'leak'") == [("candidate", "false")]
     expect(visitor.page.get_by_role("button", name="did not leak")).to_have_count(0)
