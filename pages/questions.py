@@ -26,7 +26,8 @@ chosen = choices["measure"]
 if not len(listed):
     with right:
         show.note("All of these are reviewed." if len(filtered) else "No question matches these filters.")
-        review_desk.agreement(blind=blind)
+        if not blind:
+            reviews.download()
     st.stop()
 
 is_downloading = False
@@ -44,7 +45,8 @@ if not unlabelled:
 with left, st.container(key="question_list"):
     statuses, result = review_desk.status_by_id(queue), results[chosen] if chosen else None
     question_browser.table(questions, listed, position, result, statuses, unlabelled=unlabelled)
-    review_desk.agreement(blind=blind)
+    if not blind:
+        reviews.download()
 with right:
     with st.container(key="question_top", horizontal=True, vertical_alignment="center"):
         scripts.scroll_back_to("question_top", when=int(listed[position]))

@@ -8,7 +8,7 @@ from gate.explore.noise import noise_sentence
 from gate.explore.results import averaged
 from gate.present.markup import join, tag
 from gate.present.uncertainty_words import overall_change
-from gate.ui import downloads, fault_panel, link, review_panels, session, show, to_fix
+from gate.ui import downloads, fault_panel, link, review_panels, reviews, session, show, to_fix
 
 MOST_CHANGES = 12
 # The banner says the first. The second is about how the files were made, and holds for nearly all of them.
@@ -17,14 +17,14 @@ SAID_ELSEWHERE = ("unjudged_moved", "conditions_not_recorded")
 decision = session.require_decision()
 to_fix.draw(decision)
 if decision.shown is None:
-    downloads.report_menu(decision)
+    downloads.report_menu(decision, reviews.current().entries)
     st.stop()
 decision, figures = session.require_figures()
 results = averaged(session.results(decision, figures))
 
 with st.container(key="lead", horizontal=True, vertical_alignment="center"):
     lead = st.container(key="sentences")
-    downloads.report_menu(decision)
+    downloads.report_menu(decision, reviews.current().entries)
 next_step = lead.empty()
 # The headline of a pass says this itself.
 if not decision.publish and (losses := decision.group_losses):

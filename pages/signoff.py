@@ -30,7 +30,7 @@ try:
         show.heading("On record for these runs")
         if entries := reviews.current().entries:
             show.html(table(log_words.entries_table(entries[::-1][:MOST_ENTRIES])))
-            downloads.report_menu(decision)
+            downloads.report_menu(decision, reviews.current().entries)
         else:
             show.text("Nothing yet. Review the judge's results under Questions, and sign off here.", quiet=True)
         reviews.download()

@@ -56,6 +56,8 @@ def reviews(reviewed: Reviewed, question: str, titles: Mapping[str, str], *, wit
         made = found.where(np.array(list(places))).last_for_each()
         cells = list(zip(made.answer.tolist(), made.field.tolist(), strict=True))
         is_new = made.value != [before.get(cell, judged) for cell, judged in zip(cells, made.judged, strict=True)]
+        # The run said "no leak" all along, but it took a person to settle the doubt.
+        is_new |= made.is_of(LEAK) & [cell not in before for cell in cells]
         before |= zip(cells, made.value, strict=True)
         # Whoever confirmed the baseline alone had another candidate's answer beside it.
         if not is_new.any() and not made.is_candidate.any():

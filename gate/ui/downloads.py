@@ -1,6 +1,6 @@
 """Every download of what a visitor may see, and the official decision as reports."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any
 
@@ -8,7 +8,8 @@ import streamlit as st
 
 from gate.judge.decision import Decision
 from gate.reports import formats
-from gate.ui import access, record, show
+from gate.review.log import Entry
+from gate.ui import access, show
 
 _OFFERED = {
     "html": "HTML, to read or print",
@@ -49,9 +50,9 @@ def _way_back() -> None:
         st.rerun()
 
 
-def report_menu(decision: Decision) -> None:
+def report_menu(decision: Decision, entries: Sequence[Entry]) -> None:
     """A dialog, since Tab passes an open popover by."""
-    entries, label = record.known_entries(), st.session_state.get("_label", "")
+    label = st.session_state.get("_label", "")
 
     def render(name: str, include_text: bool) -> str:
         return formats.render(name, decision, formats.Extras(include_text, entries, label))

@@ -8,11 +8,11 @@ from gate.explore.slicing import Grouping, slice_label
 from gate.judge.decision import Decision
 from gate.present import standing
 from gate.review import causes
-from gate.ui import navigation, record, session, show
+from gate.ui import navigation, reviews, session, show
 
 
 def groupings(questions: QuestionList) -> dict[str, Grouping]:
-    by_evidence, entries = session.derived("evidence", lambda: faults.by_evidence(questions)), record.known_entries()
+    by_evidence, entries = session.derived("evidence", lambda: faults.by_evidence(questions)), reviews.current().entries
     return session.derived("faults", lambda: causes.groupings(by_evidence, questions, entries), len(entries))
 
 

@@ -40,7 +40,7 @@ def draw() -> None:
         decision, waiting = None, "The baseline is read. Now add the candidate run in the sidebar."
         if choice.from_folder:
             waiting = "The baseline is read. Choose the candidate in the sidebar, or from the ranking under Runs."
-    st.session_state["_label"], st.session_state["_entries"] = choice.label, []
+    st.session_state["_label"] = choice.label
     # In a container of its own, so that a refusal does not move the page's widgets.
     with st.container():
         if submissions.store(decision):
@@ -61,7 +61,7 @@ def draw() -> None:
 
 
 def _banner(decision: Decision, choice: Choice, warnings: list[str]) -> Markup:
-    st.session_state["_entries"] = entries = reviews.current().entries
+    entries = reviews.current().entries
     warnings += reviews.warnings()
     if choice.from_folder:
         warnings += replaced_policy.warnings(decision.policy, entries)

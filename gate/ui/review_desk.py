@@ -145,13 +145,6 @@ def switch(label: str, key: str, *, is_on: bool = False, **more: Any) -> bool:
     )
 
 
-def agreement(*, blind: bool) -> None:
-    if review := reviews.current().official.review:
-        show.text(standing.agreement(review), quiet=True)
-    if not blind:
-        reviews.download()
-
-
 def form(queue: Queue, answers: Mapping[str, Answer], following: int) -> None:
     """`answers` are by the name that the reviewer sees."""
     if access.current().log is None:

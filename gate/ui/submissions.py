@@ -60,7 +60,7 @@ def seen(subject: Subject, on_record: Seen, *, has_draft: bool = False) -> Seen:
 
     Typing reruns the page, and so does a click. What such a run shows came too late to be read, so it does not count.
     """
-    pinned: dict[Subject, Seen] = st.session_state.setdefault("_seen", {})
+    pinned: dict[Subject, Seen] = st.session_state.setdefault("_seen_entries", {})
     if st.session_state.get("_open_form") != subject and not has_draft:
         pinned.pop(subject, None)
     st.session_state["_open_form"] = subject
@@ -83,7 +83,7 @@ def store(decision: Decision | None) -> bool:
     if submission is None:
         return False
     state["_outcome"] = result = Outcome(submission.subject, submission.text, _refusal_of(submission, decision))
-    state.get("_seen", {}).pop(submission.subject, None)
+    state.get("_seen_entries", {}).pop(submission.subject, None)
     # Only now, so that a run which is cut short leaves it to the next.
     state.pop("_submission", None)
     return result.refusal is None

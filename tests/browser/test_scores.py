@@ -16,7 +16,7 @@ def test_figures_show_on_every_page_with_no_policy_and_no_ok(visit, tmp_path):
         expect(visitor.page).to_have_url(re.compile("/setup"))
         for title, text in (
             ("Review", "Measures, worst first (2)"),
-            ("Groups", "The clearest loss is in billing"),
+            ("Groups", "The nearest is billing"),
             ("Scores", "The policy does not judge it"),
             ("Questions", "Invoice date?"),
             ("Latency", "latency_ms"),

@@ -14,6 +14,7 @@ from gate.readers.inputs import load_bytes
 from gate.readers.reviews_file import COLUMNS, parse_reviews
 from gate.reports.formats import SUFFIXES, Extras, render
 from gate.review.log import Log, LogError
+from gate.review.log_words import reviews
 from gate.review.queue import TO_REVIEW, Queue
 from gate.review.reviewed import under_review
 from tests.review.logs import QA, choose, note, official, on_screen, sign_off
@@ -116,6 +117,8 @@ def test_a_leak_in_runs_with_no_answers_stops_a_rerun_until_someone_has_read_it(
         sign_off(log, after.official, QA, "release", "Urgent")
     choose(log, rerun, "faq1", candidate={"leak": "false"})
     assert [official(log, own).verdict for own in (rerun, check(BASE, PASSING))] == ["pass", "block"]
+    said = reviews(under_review(rerun, None, log), "faq1", {"base": "Left", "candidate": "Right"}, with_reasons=False)
+    assert list(said)[-1] == "Right: did not leak, by QA (not signed in)."
     of_another_project = (with_column(own, "question", *"WXYZ") for own in (BASE, PASSING))
     assert official(log, check(*of_another_project)).verdict == "pass"
 
