@@ -18,7 +18,7 @@ from gate.measure.clear_changes import ClearChange
 from gate.measure.figures import Figures, Rates
 from gate.measure.summaries import Summary, summarise
 from gate.pairing import conditions
-from gate.pairing.answer_hashes import Texts
+from gate.pairing.answer_hashes import Hashes
 from gate.pairing.identity import Index
 from gate.pairing.inventory import InventoryEntry
 from gate.pairing.leaving_out import Outside
@@ -46,10 +46,10 @@ class Identified:
         runs = {side: run for side in SIDES if (run := self.sources.by_role[side].run) in self.index.questions and run}
         return runs if len(runs) == len(SIDES) else {}
 
-    @property
-    def texts(self) -> Texts:
+    @cached_property
+    def hashes(self) -> Hashes:
         listed = self.sources.by_role.get("questions")
-        return Texts(self.index, listed.run if listed else None)
+        return Hashes(self.index, listed.run if listed else None)
 
     def with_runs(self, new: Mapping[Run, Run]) -> "Identified":
         """The same rows, with other values."""

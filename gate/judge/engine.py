@@ -77,7 +77,7 @@ def reviewed(as_judged: Decision, reviews: Reviews) -> Decision:
     identified, policy = as_judged.identified, as_judged.policy
     assert identified is not None and as_judged.review is None
     runs = identified.sides
-    placed = place(reviews, runs, as_judged.run_hashes, identified.texts) if runs else Placed.nowhere()
+    placed = place(reviews, runs, as_judged.run_hashes, identified.hashes) if runs else Placed.nowhere()
     new = {run: corrected(run, placed.standing.on(side), policy.plan) for side, run in runs.items()}
     problems = [*filter(None, [reviews.problem]), *placed.problems]
     if placed.unproven.any():

@@ -1,7 +1,9 @@
 """What a review knows an answer by: the hash of its text, and that of all that it was judged against."""
 
 from binascii import hexlify
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from functools import partial
 from hashlib import sha256
 from typing import Any
 
@@ -20,19 +22,37 @@ from gate.runs.run import Run
 
 Rows = NDArray[np.intp]
 
-_PIECE = 1_000
+_PIECE, _DIGITS = 1_000, 64
+_OF_NOTHING = sha256().hexdigest()
 
 
 @dataclass(frozen=True, eq=False)
-class Texts:
-    """Of some rows of the runs, null where there is none."""
+class Hashes:
+    """Of the runs' rows, as digits. Each is worked out once, since every saved review places all of them again."""
 
     index: Index
     question_set: Run | None
+    _known: dict[tuple[str, Run], NDArray[np.uint8]] = field(default_factory=dict, init=False, repr=False)
 
-    def rubrics(self, run: Run, rows: Rows) -> pa.ChunkedArray:
+    def answers(self, run: Run, rows: Rows) -> pa.Array:
+        """Null for a blank answer."""
+        found = self._kept("answer", run, rows, partial(texts_of, run.columns, "answer"))
+        return pc.if_else(pc.equal(found, _OF_NOTHING), None, found)
+
+    def rubrics(self, run: Run, rows: Rows) -> pa.Array:
+        return self._kept("rubric", run, rows, partial(self._rubric_texts, run))
+
+    def _kept(self, kind: str, run: Run, rows: Rows, texts: Callable[[Rows], pa.ChunkedArray]) -> pa.Array:
+        known = self._known.setdefault((kind, run), np.zeros((len(run), _DIGITS), np.uint8))
+        is_new = np.zeros(len(run), bool)
+        is_new[rows] = known[rows, 0] == 0
+        if is_new.any():
+            known[is_new] = _digits(texts(np.flatnonzero(is_new)))
+        return _as_text(known[rows])
+
+    def _rubric_texts(self, run: Run, rows: Rows) -> pa.ChunkedArray:
         versions = (own[0] for name, own in run.facts.items() if names.frozen_condition(name) == "rubric_version")
-        always = [self._about(field, run, rows).fill_null("") for field in ("question", "expected")]
+        always = [self._about(own, run, rows).fill_null("") for own in ("question", "expected")]
         where_held = [texts_of(run.columns, "user", rows), _passages(texts_of(run.columns, "evidence", rows))]
         version = next(versions, "").strip()
         return pc.binary_join_element_wise(*always, version, *where_held, "\n", null_handling="skip")
@@ -57,12 +77,19 @@ def texts_of(columns: Columns, field: str, rows: Rows) -> pa.ChunkedArray:
 
 
 def hashed(texts: pa.ChunkedArray) -> pa.Array:
+    return pc.if_else(cells.mask(texts.is_valid()), _as_text(_digits(texts)), None)
+
+
+def _digits(texts: pa.ChunkedArray) -> NDArray[np.uint8]:
     # In pieces, whose copies as Python objects stay in the processor's cache.
     pieces = (texts[start : start + _PIECE].cast(pa.binary()) for start in range(0, len(texts), _PIECE))
     digests = [sha256(own or b"").digest() for piece in pieces for own in piece.to_numpy()]
-    digits = pa.Array.from_buffers(pa.binary(64), len(texts), [None, pa.py_buffer(hexlify(b"".join(digests)))])
-    found = digits.cast(pa.binary()).cast(pa.string())
-    return pc.if_else(cells.mask(texts.is_valid()), found, None) if texts.null_count else found
+    return np.frombuffer(hexlify(b"".join(digests)), np.uint8).reshape(-1, _DIGITS)
+
+
+def _as_text(digits: NDArray[np.uint8]) -> pa.Array:
+    found = pa.Array.from_buffers(pa.binary(_DIGITS), len(digits), [None, pa.py_buffer(digits.tobytes())])
+    return found.cast(pa.binary()).cast(pa.string())
 
 
 def _passages(evidence: pa.ChunkedArray) -> pa.ChunkedArray:

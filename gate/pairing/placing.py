@@ -9,9 +9,8 @@ import pyarrow.compute as pc
 
 from gate.base.display import shorten
 from gate.base.measures import LEAK
-from gate.base.names import SIDES
 from gate.base.problems import Problem
-from gate.pairing.answer_hashes import Rows, Texts, hashed, texts_of
+from gate.pairing.answer_hashes import Hashes, Rows, hashed, texts_of
 from gate.pairing.corrections import Cells, correctable, judged_values, scale_for
 from gate.pairing.review_rows import FEWEST_DIGITS, ReviewRows, is_filled
 from gate.readers.reviews_file import Reviews, unguarded
@@ -49,25 +48,27 @@ class Placed:
         return cls(found, found, none, 0, none, [])
 
 
-def place(reviews: Reviews, runs: Mapping[str, Run], hashes: Mapping[str, str], texts: Texts) -> Placed:
-    return _Placing(reviews, runs, hashes, texts).placed()
+def place(reviews: Reviews, runs: Mapping[str, Run], run_hashes: Mapping[str, str], hashes: Hashes) -> Placed:
+    return _Placing(reviews, runs, run_hashes, hashes).placed()
 
 
 class _Placing:
-    def __init__(self, reviews: Reviews, runs: Mapping[str, Run], hashes: Mapping[str, str], texts: Texts) -> None:
-        self._reviews, self._runs, self._texts, self._index = reviews, runs, texts, texts.index
-        self._said = ReviewRows(reviews, runs, hashes, texts.index)
+    def __init__(
+        self, reviews: Reviews, runs: Mapping[str, Run], run_hashes: Mapping[str, str], hashes: Hashes
+    ) -> None:
+        self._reviews, self._runs, self._hashes, self._index = reviews, runs, hashes, hashes.index
+        self._said = ReviewRows(reviews, runs, run_hashes, hashes.index)
 
     def placed(self) -> Placed:
         said = self._said
-        by_answer = self._by_answer(said.follows & (said.fields >= 0) & (said.questions >= 0))
         self._refuse_unread_leaks()
         parts = []
         for side, run in self._runs.items():
             has_no_answers = "answer" not in run.columns.found
             tied = said.of_run[side] & (~said.follows | said.is_leak | has_no_answers)
-            tied[by_answer[side][0]] = False
-            numbers, rows = map(np.concatenate, zip(by_answer[side], self._by_run(run, tied), strict=True))
+            by_answer = self._by_answer(run)
+            tied[by_answer[0]] = False
+            numbers, rows = map(np.concatenate, zip(by_answer, self._by_run(run, tied), strict=True))
             parts.append(self._cells(side, numbers, rows))
         every = Cells.together(parts)
         self._refuse_values(every)
@@ -82,28 +83,20 @@ class _Placing:
         unproven = self._unproven(standing)
         return Placed(every, standing, said.of_run["candidate"], int((~is_used).sum()), unproven, said.problems)
 
-    def _by_answer(self, wanted: Mask) -> dict[str, Matches]:
-        """Both runs are searched in one pass. A leak needs no rubric."""
+    def _by_answer(self, run: Run) -> Matches:
         said = self._said
-        rows = {side: self._rows_asked(run, wanted) for side, run in self._runs.items()}
-        answers = _joined([texts_of(self._runs[side].columns, "answer", own) for side, own in rows.items()])
-        questions = np.concatenate([self._index.questions[self._runs[side]][own] for side, own in rows.items()])
-        numbers, places = self._with_answer(np.flatnonzero(wanted), questions, hashed(answers))
-        rubrics = _joined([self._texts.rubrics(self._runs[side], own) for side, own in rows.items()])
-        fits = _start_with(hashed(rubrics.take(places)), said.rubrics.take(numbers)) & ~said.is_leak[numbers]
-        found = [(numbers[fits], places[fits])]
-        if len(leaks := np.flatnonzero(wanted & said.is_leak)):
-            asked = np.flatnonzero(np.isin(questions, said.questions[leaks]))
-            for digests in _however_saved(answers.take(asked)):
-                numbers, places = self._with_answer(leaks, questions[asked], digests)
-                found.append((numbers, asked[places]))
-        numbers, places = map(np.concatenate, zip(*found, strict=True))
-        every_row, in_base = np.concatenate(list(rows.values())), places < len(rows["base"])
-        return {
-            side: (numbers[own], every_row[places[own]]) for side, own in zip(SIDES, (in_base, ~in_base), strict=True)
-        }
+        wanted = said.follows & (said.fields >= 0) & (said.questions >= 0)
+        corrections, leaks = wanted & ~said.is_leak, wanted & said.is_leak
+        asked = self._rows_asked(run, corrections)
+        numbers, rows = self._with_answer(corrections, run, asked, self._hashes.answers(run, asked))
+        fits = _start_with(self._hashes.rubrics(run, rows), said.rubrics.take(numbers))
+        asked = self._rows_asked(run, leaks)
+        spellings = _however_saved(texts_of(run.columns, "answer", asked))
+        found = [(numbers[fits], rows[fits]), *(self._with_answer(leaks, run, asked, own) for own in spellings)]
+        return np.concatenate([own[0] for own in found]), np.concatenate([own[1] for own in found])
 
-    def _with_answer(self, numbers: Rows, questions: np.ndarray, digests: pa.Array) -> Matches:
+    def _with_answer(self, chosen: Mask, run: Run, rows: Rows, digests: pa.Array) -> Matches:
+        numbers, questions = np.flatnonzero(chosen), self._index.questions[run][rows]
         wanted = self._said.answers.take(numbers)
         held = pc.binary_slice(digests.cast(pa.binary()), 0, FEWEST_DIGITS).dictionary_encode()
         codes = pc.index_in(pc.binary_slice(wanted.cast(pa.binary()), 0, FEWEST_DIGITS), held.dictionary)
@@ -113,7 +106,7 @@ class _Placing:
             questions.astype(np.int64) * size + held.indices.fill_null(size - 2).to_numpy(),
         )
         fits = _start_with(digests.take(right), wanted.take(left))
-        return numbers[left[fits]], right[fits]
+        return numbers[left[fits]], rows[right[fits]]
 
     def _by_run(self, run: Run, tied: Mask) -> Matches:
         said = self._said
@@ -154,7 +147,7 @@ class _Placing:
         left, right = _equal_keys(said.questions[numbers := np.flatnonzero(leaks)], self._index.questions[run][blank])
         numbers, rows = numbers[left], blank[right]
         # With no answer on either side, only the rubric shows that it is this project's question.
-        rubrics = hashed(self._texts.rubrics(run, rows))
+        rubrics = self._hashes.rubrics(run, rows)
         is_ours = _start_with(rubrics, said.rubrics.take(numbers)) & ~said.of_run["base"][numbers]
         is_open = said.has_answer[numbers] | (is_ours & (len(rows) > 0 and run.text("answer") is None))
         found[rows[is_open & ~said.is_unfit[numbers]]] = True
@@ -221,7 +214,3 @@ def _however_saved(answers: pa.ChunkedArray) -> list[pa.Array]:
     """Saving a file can change the line ends inside its cells, and a leak must outlast that."""
     plain = pc.replace_substring(answers, "\r\n", "\n")
     return [hashed(own) for own in (answers, plain, pc.replace_substring(plain, "\n", "\r\n"))]
-
-
-def _joined(parts: list[pa.ChunkedArray]) -> pa.ChunkedArray:
-    return pa.chunked_array([chunk for own in parts for chunk in own.chunks], pa.string())

@@ -8,6 +8,7 @@ from markupsafe import Markup
 from gate.base.display import shorten
 from gate.base.problems import Problem, merged
 from gate.judge.decision import Decision
+from gate.judge.open_changes import CLEAR_CHANGE
 from gate.present import reading, standing
 from gate.present.markup import tag
 from gate.rules.definition import RuleResult
@@ -99,7 +100,8 @@ def _rule_chips(rules: Sequence[RuleResult]) -> list[Markup]:
 def _to_settle(decision: Decision) -> Markup | None:
     stopping = merged(problem for problem in decision.problems if problem.stops_pass)
     detail = "; ".join(problem.message for problem in stopping)
-    return _chip("not_measured", "Accounted for", f"{len(stopping):,} to settle", detail=detail) if stopping else None
+    title = "Clear changes" if all(own.kind == CLEAR_CHANGE for own in stopping) else "Accounted for"
+    return _chip("not_measured", title, f"{len(stopping):,} to settle", detail=detail) if stopping else None
 
 
 def _chip(tone: str, title: str, observed: str, limit: str = "", detail: str = "") -> Markup:

@@ -4,6 +4,7 @@ import csv
 import io
 import re
 from collections.abc import Mapping, Sequence
+from functools import lru_cache, partial
 
 import numpy as np
 
@@ -32,7 +33,10 @@ _UNSEEN = "\N{WORD JOINER}"
 
 
 def to_csv(columns: Mapping[str, Sequence[str | float]]) -> bytes:
-    guarded = [[_guarded(cell, "'" if name in _KEYS else _UNSEEN) for cell in own] for name, own in columns.items()]
+    guarded = [
+        map(lru_cache(typed=True)(partial(_guarded, guard="'" if name in _KEYS else _UNSEEN)), own)
+        for name, own in columns.items()
+    ]
     sheet = io.StringIO()
     csv.writer(sheet).writerows([[_guarded(name, _UNSEEN) for name in columns], *zip(*guarded, strict=True)])
     return sheet.getvalue().encode("utf-8-sig")

@@ -9,7 +9,6 @@ import pyarrow as pa
 
 from gate.base.display import shorten
 from gate.base.names import ROLE_WORDS
-from gate.pairing.answer_hashes import hashed, texts_of
 from gate.pairing.corrections import has_a_pass_mark
 from gate.pairing.placing import place
 from gate.readers.reviews_file import Review, Reviews, table_of
@@ -61,8 +60,8 @@ def _said(reviewed: Reviewed, answer: Answer, new: Mapping[str, str]) -> list[_S
     decision, rows = reviewed.as_judged, np.array([answer.row])
     assert decision.identified is not None
     run = decision.reviewable_runs[answer.side]
-    texts = texts_of(run.columns, "answer", rows), decision.identified.texts.rubrics(run, rows)
-    answer_hash, rubric_hash = ((hashed(own)[0].as_py() or "")[:HASH_DIGITS] for own in texts)
+    hashes = decision.identified.hashes.answers(run, rows), decision.identified.hashes.rubrics(run, rows)
+    answer_hash, rubric_hash = ((own[0].as_py() or "")[:HASH_DIGITS] for own in hashes)
     whose = ROLE_WORDS[answer.side], decision.run_hashes[answer.side], answer.question, answer.trial
     found = []
     for name, value in {**answer.standing, **new}.items():
@@ -106,7 +105,7 @@ def _check(reviewed: Reviewed, found: Sequence[_Said]) -> None:
         if not float(scale.bottom) <= float(own.review.value) <= float(scale.top):
             raise LogError(f"{shorten(own.review.field, 40)} cannot be {own.review.value}. Give {scale}.")
     reviews = Reviews(FILE_NAME, table=table_of([own.review for own in found]))
-    for problem in place(reviews, decision.reviewable_runs, decision.run_hashes, decision.identified.texts).problems:
+    for problem in place(reviews, decision.reviewable_runs, decision.run_hashes, decision.identified.hashes).problems:
         raise LogError(f"The gate cannot use this: {problem.message}. {problem.remedy}")
 
 

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from gate.judge.decision import Decision
 from gate.review import log_file, recorded
-from gate.review.entry import LONGEST_NAME, LONGEST_TEXT, Author, Entry, new_entry, now, stored_entry
+from gate.review.entry import LONGEST_NAME, LONGEST_TEXT, Author, Entry, check_writable, new_entry, now, stored_entry
 from gate.review.leak_hold import Candidate, LeakHold, leak_hold
 from gate.review.log_file import LogError, Row, Select
 
@@ -78,9 +78,12 @@ class Log:
             raise LogError("Choose a cause.")
         if not (rows or cause or note.strip()):
             raise LogError("The judge gave no result or score to agree with.")
-        entry = new_entry(decision, author, cause or NOTE, question, note, on_a_sample=on_a_sample)
-        signed = [row | {"author": entry.author, "signed_in": author.signed_in} for row in rows]
-        self._write(decision, question, seen, signed, entry if cause or entry.text else None)
+        check_writable(decision, author, note)
+        entry = None
+        if cause or note.strip():
+            entry = new_entry(decision, author, cause or NOTE, question, note, on_a_sample=on_a_sample)
+        signed = [row | {"author": author.name.strip(), "signed_in": author.signed_in} for row in rows]
+        self._write(decision, question, seen, signed, entry)
 
     def sign_off(
         self,

@@ -139,7 +139,7 @@ def _start(listed: Listing, log: Log | None) -> dict[str, str]:
         opening, policy = Opening() if linked else opening_runs(listed, release), opening_policy(listed, release)
     st.session_state.update(_seen=dict(hashes), _opening=opening, _folders_policy=policy)
     opened = {"baseline": opening.baseline, "candidate": opening.candidate, "questions": opening.questions}
-    opened["reviews"] = None if linked else opening_reviews(listed)
+    opened["reviews"] = opening_reviews(listed)
     opened["policy"] = policy if listed.policies else _DEFAULT_RULES
     filled = {slot: name for slot, name in opened.items() if name and slot not in linked}
     if not comparison_link.was_followed_back():

@@ -40,10 +40,10 @@ def test_a_leak_that_is_read_with_a_test_that_never_matches_cannot_be_released(v
 
 
 def test_setup_judges_or_ignores_a_clear_change(visitor):
-    rows = [f"q{n},all,{n == 0},true,false,{100 + n}" for n in range(12)]
+    rows = [f"q{n},all,{n == 0},{n < 9},false,100" for n in range(12)]
     run = "\n".join(["id,group,critical,ok,leak,latency_ms", *rows]) + "\n"
-    base, candidate = (with_column(run, "faithfulness", *own * 6) for own in (["0.9", "1"], ["0.3", "0.4"]))
-    visitor.open().upload(baseline=base, candidate=candidate)
-    expect(visitor.banner).to_contain_text("the mean faithfulness clearly fell")
+    base, candidate = (with_column(run, "mark", *own * 6) for own in ("AB", "DD"))
+    visitor.open().upload(baseline=base, candidate=candidate.replace(",100,", ",101,"))
+    expect(visitor.banner).to_contain_text("the share of “mark: D” clearly rose")
     expect(visitor.go("Setup").click("Ignore it").click("Confirm").banner).to_contain_text("PASS")
-    expect(visitor.go("Setup").click("Undo").click("Judge it").click("Confirm").banner).to_contain_text("BLOCK")
+    expect(visitor.go("Setup").click("Undo").click("Judge it: lower").click("Confirm").banner).to_contain_text("BLOCK")

@@ -108,6 +108,8 @@ def test_with_the_sides_hidden_only_the_banner_names_them_and_a_key_corrects_wha
     team.write("base.csv", with_column(with_column(BASE, "answer", "old"), "evidence", "one"))
     team.write("candidate.csv", with_column(with_column(BLOCKED, "answer", "new"), "evidence", "two"))
     visitor = switch(reviewer(), "Hide which side is which")
+    expect(visitor.main).to_contain_text("Mark Left")
+    visitor.settle()
     for done in range(1, 5):
         page = visitor.main.text_content().replace(visitor.banner.text_content(), "").lower()
         page = page[page.index("of 4 reviewed") :]
