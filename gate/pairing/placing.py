@@ -12,7 +12,7 @@ from gate.base.measures import LEAK
 from gate.base.problems import Problem
 from gate.pairing.answer_hashes import Hashes, Rows, hashed, texts_of
 from gate.pairing.corrections import Cells, correctable, judged_values, scale_for
-from gate.pairing.review_rows import FEWEST_DIGITS, ReviewRows, is_filled
+from gate.pairing.review_rows import ReviewRows, is_filled
 from gate.readers.reviews_file import Reviews, unguarded
 from gate.runs import cells
 from gate.runs.cells import Mask
@@ -97,15 +97,9 @@ class _Placing:
 
     def _with_answer(self, chosen: Mask, run: Run, rows: Rows, digests: pa.Array) -> Matches:
         numbers, questions = np.flatnonzero(chosen), self._index.questions[run][rows]
-        wanted = self._said.answers.take(numbers)
-        held = pc.binary_slice(digests.cast(pa.binary()), 0, FEWEST_DIGITS).dictionary_encode()
-        codes = pc.index_in(pc.binary_slice(wanted.cast(pa.binary()), 0, FEWEST_DIGITS), held.dictionary)
-        size = len(held.dictionary) + 2
-        left, right = _equal_keys(
-            self._said.questions[numbers] * size + codes.fill_null(size - 1).to_numpy(),
-            questions.astype(np.int64) * size + held.indices.fill_null(size - 2).to_numpy(),
-        )
-        fits = _start_with(digests.take(right), wanted.take(left))
+        wanted, asked = self._said.answers.take(numbers), self._said.questions[numbers]
+        left, right = _equal_keys(_key(asked, wanted), _key(questions, digests))
+        fits = (asked[left] == questions[right]) & _start_with(digests.take(right), wanted.take(left))
         return numbers[left[fits]], rows[right[fits]]
 
     def _by_run(self, run: Run, tied: Mask) -> Matches:
@@ -197,10 +191,17 @@ class _Placing:
 
 def _equal_keys(left: np.ndarray, right: np.ndarray) -> Matches:
     """Every pair of places that hold the same key."""
-    order = np.argsort(right, kind="stable")
-    starts, ends = np.searchsorted(right[order], left), np.searchsorted(right[order], left, "right")
+    # A search for keys in their order is several times as quick.
+    asked, held = np.argsort(left), np.argsort(right)
+    starts, ends = (np.searchsorted(right[held], left[asked], side) for side in ("left", "right"))
     places = np.repeat(np.arange(len(left)), ends - starts)
-    return places, order[np.arange(len(places)) + (ends - np.cumsum(ends - starts))[places]]
+    return asked[places], held[np.arange(len(places)) + (ends - np.cumsum(ends - starts))[places]]
+
+
+def _key(questions: np.ndarray, digests: pa.Array) -> np.ndarray:
+    """Equal where both the question and the hash's first eight digits are, and seldom otherwise."""
+    starts = pc.binary_slice(digests.fill_null("-" * 8).cast(pa.binary()), 0, 8).cast(pa.binary(8))
+    return np.asarray(np.frombuffer(starts.buffers()[1], np.int64, len(starts)) + questions)
 
 
 def _start_with(digests: pa.Array, starts: pa.Array) -> Mask:
