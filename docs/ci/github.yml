@@ -54,7 +54,7 @@ jobs:
         run: |
           set -- --policy trusted/eval/policy.toml
           if [ -e trusted/eval/questions.csv ]; then set -- "$@" --questions trusted/eval/questions.csv; fi
-          if [ -e "trusted/eval/reviews/$CHANGE.csv" ]; then set -- "$@" --reviews "trusted/eval/reviews/$CHANGE.csv"; fi
+          if [ -e trusted/eval/reviews.csv ]; then set -- "$@" --reviews trusted/eval/reviews.csv; fi
           gate check trusted/eval/baseline.jsonl change/candidate.jsonl "$@" \
             --output reports/gate.md --output reports/gate.html --output reports/gate.json
       - name: Write the job summary

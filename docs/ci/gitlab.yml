@@ -22,7 +22,7 @@ gate:
       git fetch origin "refs/heads/$CI_DEFAULT_BRANCH"
       git worktree add --detach "$trusted" FETCH_HEAD
       pip install -r "$trusted/eval/requirements.txt"
-      reviews="$trusted/eval/reviews/$CI_MERGE_REQUEST_IID.csv"
+      reviews="$trusted/eval/reviews.csv"
       set -- --policy "$trusted/eval/policy.toml"
       if [ -e "$trusted/eval/questions.csv" ]; then set -- "$@" --questions "$trusted/eval/questions.csv"; fi
       if [ -e "$reviews" ]; then set -- "$@" --reviews "$reviews"; fi
