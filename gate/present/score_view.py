@@ -78,7 +78,8 @@ def _cells(result: Result, question: int, after: AfterReview | None, revealed: b
 
 def _kind(result: Result, question: int) -> str:
     kind = next((kind for kind, questions in result.kinds.items() if questions[question]), "")
-    return "" if kind == "the same" else kind
+    has_not_moved = isinstance(result, Scored) and result.pair.change[question] == 0
+    return "" if kind == "the same" or has_not_moved else kind
 
 
 def _table(rows: list[tuple[str, ...]]) -> Markup:
