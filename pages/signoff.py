@@ -32,7 +32,7 @@ try:
             show.html(table(log_words.entries_table(entries[::-1][:MOST_ENTRIES])))
             downloads.report_menu(decision, reviews.current().entries)
         else:
-            show.text("Nothing yet. Review the judge's results under Questions, and sign off here.", quiet=True)
+            show.text("No note or sign-off yet. The judge's results are reviewed under Questions.", quiet=True)
         reviews.download()
     if recent := granted.log.latest_sign_offs(MOST_RECENT):
         show.heading("Latest sign-offs, for any runs")

@@ -85,13 +85,12 @@ def parse_reviews(name: str, data: bytes) -> Reviews:
         found = dict(zip(map(names.words, table.data.column_names), table.data.columns, strict=True))
         is_standing = "answer_sha256" in found
         if lacking := [own for own in (_NEEDED_WITH_HASHES if is_standing else _NEEDED) if own not in found]:
-            header = ",".join(COLUMNS[:-1])
-            raise UnreadableError(f"it lacks {listing(lacking, most=5)}", f"Its header must be {header}.")
+            raise UnreadableError(f"it lacks {listing(lacking, most=5)}", "")
         if len(table.tables) > 1 or len(found) < table.data.num_columns or len(table.data) > MAX_REVIEWS:
-            remedy = f"Keep to one table of up to {MAX_REVIEWS:,} rows."
-            raise UnreadableError("it has several sheets, a column twice, or too many rows", remedy)
+            raise UnreadableError(f"it has several sheets, a column twice, or over {MAX_REVIEWS:,} rows", "")
     except UnreadableError as error:
-        return unreadable(name, error, data)
+        remedy = f"Give a reviews file, or none. Its header is {','.join(COLUMNS[:-1])}."
+        return unreadable(name, UnreadableError(f"it is no table of reviews, as {error}", remedy), data)
     blank = pa.chunked_array([pa.repeat("", len(table.data))])
     columns = {own: found.get(own, blank) for own in COLUMNS}
     columns |= {own: table.data[own] for own in table.data.column_names if names.words(own) not in COLUMNS}

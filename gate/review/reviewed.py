@@ -20,6 +20,7 @@ from gate.review.entry import Entry
 from gate.review.log import Log, OnRecord, Seen
 from gate.review.log_file import LogError, Row
 from gate.review.notes import Secrets, about_leaks
+from gate.runs.cells import Mask
 
 FILE_NAME = "reviews.csv"
 
@@ -65,27 +66,34 @@ class Reviewed:
 
     @cached_property
     def statuses(self) -> dict[str, str]:
-        """By id, for each question on which this candidate's answer was reviewed."""
-        if (review := self.official.review) is None:
+        """By id, for each question that was reviewed on this candidate, or whose every answer was before."""
+        if (review := self.official.review) is None or not len(review.cells):
             return {}
         found, words = review.cells, np.array(["agreed", "corrected", "leak"], object)
         is_leak = found.is_of(LEAK) & (found.value == 1)
         corrected = review.having(found.is_corrected & ~found.is_of(LEAK))
         kinds = words[np.where(review.having(is_leak), 2, corrected)]
-        return dict(zip(review.ids.filter(review.was_read).to_pylist(), kinds[review.was_read], strict=True))
+        read_here = review.having(found.is_candidate & (review.placed.of_the_candidate[found.review] | is_leak))
+        is_done = read_here | (review.was_read & ~self._with_an_unread_answer)
+        return dict(zip(review.ids.filter(is_done).to_pylist(), kinds[is_done], strict=True))
 
     @cached_property
     def judged_before(self) -> frozenset[str]:
         """The questions whose every answer was reviewed, and none in this log's review of this candidate."""
-        review, runs = self.official.review, self.as_judged.reviewable_runs
-        if review is None or self.as_judged.identified is None or not runs:
+        if (review := self.official.review) is None or not len(review.cells):
             return frozenset()
-        run, digest, found = runs["candidate"], self.as_judged.run_hashes["candidate"], review.cells
-        is_open = np.ones(len(run), bool)
-        is_open[found.row[found.is_candidate & ~found.is_of(LEAK)]] = False
-        here = np.isin(found.review, [place for place, row in self.logged.items() if row["run_sha256"] == digest])
-        left = self.as_judged.identified.index.having(run, is_open) | review.having(here)
+        digest = self.as_judged.run_hashes["candidate"]
+        made_here = [place for place, row in self.logged.items() if row["run_sha256"] == digest]
+        left = self._with_an_unread_answer | review.having(np.isin(review.cells.review, made_here))
         return frozenset(review.ids.filter(review.was_read & ~left).to_pylist())
+
+    @cached_property
+    def _with_an_unread_answer(self) -> Mask:
+        assert self.official.review is not None and self.as_judged.identified is not None
+        run, found = self.as_judged.reviewable_runs["candidate"], self.official.review.cells
+        is_unread = np.ones(len(run), bool)
+        is_unread[found.row[found.is_candidate & ~found.is_of(LEAK)]] = False
+        return self.as_judged.identified.index.having(run, is_unread)
 
     @cached_property
     def leaks(self) -> tuple[Review, ...]:

@@ -53,6 +53,7 @@ def choose(folder: Path, log: Log | None) -> Choice:
         # Back has emptied the lists that its address does not name. They are filled as for a new visitor.
         comparison_link.choose_next(wanted)
         st.rerun()
+    _take_up_new_reviews(opening_reviews(listed))
     if not listed.complete:
         show.text(f"Only {MAX_FOLDER_FILES:,} of this folder's files are listed.", quiet=True)
     own_policy = listed.policies.get(state["_folders_policy"])
@@ -73,7 +74,18 @@ def warnings(choice: Choice, policy: Policy | None) -> Iterator[str]:
     if policy:
         yield from _changed_files(choice)
         yield from _other_policy(choice, policy)
+        if (standing := st.session_state["_folders_reviews"]) and st.session_state["reviews"] != standing:
+            yield f"This verdict is without the folder's reviews, {standing}."
     comparison_link.carry(HASHES, "-".join(_seen().get(slot, "") for slot in SLOTS).rstrip("-"))
+
+
+def _take_up_new_reviews(name: str | None) -> None:
+    """A file that arrives while the tab is open may confirm a leak."""
+    state = st.session_state
+    is_new, state["_folders_reviews"] = name != state.get("_folders_reviews", name), name
+    if name and is_new and state["reviews"] == _UNCHOSEN["reviews"]:
+        comparison_link.choose_next({"reviews": name})
+        st.rerun()
 
 
 def _waiting(chosen: Mapping[str, File], gone: list[str]) -> str:

@@ -35,17 +35,21 @@ def test_an_uploaded_file_carries_its_reviews_to_a_rerun_and_grows(visit, tmp_pa
     assert len(grown.splitlines()) == len(reviews.splitlines()) + 2
 
 
-def test_a_folder_opens_on_its_reviews_and_withholds_their_leak(visit, tmp_path):
+def test_a_folder_takes_its_reviews_even_in_an_open_tab_and_withholds_their_leak(visit, tmp_path):
     folder = tmp_path / "runs"
     folder.mkdir()
-    files = {"baseline": OLD, "candidate": RERUN, "reviews": standing_file(tmp_path, "faq3", {"leak": "true"})}
-    for name, text in files.items():
+    for name, text in {"baseline": OLD, "candidate": RERUN}.items():
         (folder / f"{name}.csv").write_text(text, "utf-8")
     with dashboard(tmp_path, folder) as (url, _):
         visitor = visit(url).open()
+        expect(visitor.banner).to_contain_text("Critical question policy1 now fails")
+        (folder / "reviews.csv").write_text(standing_file(tmp_path, "faq3", {"leak": "true"}), "utf-8")
+        visitor.go("Groups")
         expect(visitor.banner).to_contain_text("The candidate leaked on faq3")
         expect(visitor.go("Questions").main).to_contain_text("Show the leaked text")
         assert "CANARY" not in visitor.page.content()
         expect(visitor.go("Sign-off").main).to_contain_text("can only be held")
         visitor.open("?baseline=baseline.csv&candidate=candidate.csv")
         expect(visitor.banner).to_contain_text("The candidate leaked on faq3")
+
+        expect(visitor.choose("Reviews file", "None").banner).to_contain_text("without the folder's reviews")

@@ -241,3 +241,10 @@ def test_an_id_that_is_the_answer_is_withheld_once_a_review_finds_the_leak():
 def test_a_flag_that_may_report_leaks_is_asked_about_though_it_repeats_the_result():
     flagged = (with_column(run, "Confidential data shown", *own) for run, own in ((OLD, "0010"), (NEW, "0001")))
     assert kinds(check(*flagged)) == ["unsettled_result"]
+
+
+def test_a_question_with_a_trial_that_nobody_has_read_is_not_done_with():
+    runs = ("id,trial,ok,answer\n" + own for own in ("a,1,true,X\na,2,true,X\n", "a,1,true,X\na,2,true,Y\n"))
+    decision, rows = check(*runs, OFF), [("a", "ok", "true", digest(own), NO_RUBRIC) for own in "XY"]
+    some, every = (under_review(decision, file_of(*own), None) for own in (rows[:1], rows))
+    assert [(own.statuses, own.judged_before) for own in (some, every)] == [({}, set()), ({"a": "agreed"}, {"a"})]
