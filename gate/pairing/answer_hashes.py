@@ -43,8 +43,9 @@ class Hashes:
         return self._kept("rubric", run, rows, partial(self._rubric_texts, run))
 
     def _kept(self, kind: str, run: Run, rows: Rows, texts: Callable[[Rows], pa.ChunkedArray]) -> pa.Array:
-        known = self._known.setdefault((kind, run), np.zeros((len(run), _DIGITS), np.uint8))
-        is_new = np.zeros(len(run), bool)
+        if (kind, run) not in self._known:
+            self._known[kind, run] = np.zeros((len(run), _DIGITS), np.uint8)
+        known, is_new = self._known[kind, run], np.zeros(len(run), bool)
         is_new[rows] = known[rows, 0] == 0
         if is_new.any():
             known[is_new] = _digits(texts(np.flatnonzero(is_new)))
@@ -74,6 +75,12 @@ def texts_of(columns: Columns, field: str, rows: Rows) -> pa.ChunkedArray:
         return pa.chunked_array([pa.nulls(len(rows), pa.string())])
     is_whole = np.array_equal(rows, np.arange(len(column.values))) if len(rows) == len(column.values) else False
     return cells.text(column.values if is_whole else take(column.values, rows)).cast(pa.string())
+
+
+def however_saved(answers: pa.ChunkedArray) -> list[pa.ChunkedArray]:
+    """Saving a file can change the line ends inside its cells, and a leak must outlast that."""
+    plain = pc.replace_substring(answers, "\r\n", "\n")
+    return [answers, plain, pc.replace_substring(plain, "\n", "\r\n")]
 
 
 def hashed(texts: pa.ChunkedArray) -> pa.Array:

@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 from gate.base.display import shorten
 from gate.base.measures import LEAK
 from gate.base.problems import Problem
-from gate.pairing.answer_hashes import Hashes, Rows, hashed, texts_of
+from gate.pairing.answer_hashes import Hashes, Rows, hashed, however_saved, texts_of
 from gate.pairing.corrections import Cells, correctable, judged_values, scale_for
 from gate.pairing.review_rows import ReviewRows, is_filled
 from gate.readers.reviews_file import Reviews, unguarded
@@ -91,7 +91,7 @@ class _Placing:
         numbers, rows = self._with_answer(corrections, run, asked, self._hashes.answers(run, asked))
         fits = _start_with(self._hashes.rubrics(run, rows), said.rubrics.take(numbers))
         asked = self._rows_asked(run, leaks)
-        spellings = _however_saved(texts_of(run.columns, "answer", asked))
+        spellings = map(hashed, however_saved(texts_of(run.columns, "answer", asked)))
         found = [(numbers[fits], rows[fits]), *(self._with_answer(leaks, run, asked, own) for own in spellings)]
         return np.concatenate([own[0] for own in found]), np.concatenate([own[1] for own in found])
 
@@ -158,7 +158,7 @@ class _Placing:
             codes = [pc.index_in(own, wanted.combine_chunks()).fill_null(-1).to_numpy() for own in (wanted, ids)]
             left, right = _equal_keys(*codes)
             answers = texts_of(aside.columns, "answer", right)
-            fits = [_start_with(own, said.answers.take(leaks[left])) for own in _however_saved(answers)]
+            fits = [_start_with(own, said.answers.take(leaks[left])) for own in map(hashed, however_saved(answers))]
             found = leaks[left[np.any([*fits, cells.mask(answers.is_null())], axis=0)]]
             said.refuse(said.among(found), *_UNREAD_LEAK)
 
@@ -209,9 +209,3 @@ def _start_with(digests: pa.Array, starts: pa.Array) -> Mask:
     for length in np.flatnonzero(np.bincount(lengths)).tolist():
         found |= cells.mask(pc.equal(pc.binary_slice(digests.cast(pa.binary()), 0, length), starts.cast(pa.binary())))
     return found
-
-
-def _however_saved(answers: pa.ChunkedArray) -> list[pa.Array]:
-    """Saving a file can change the line ends inside its cells, and a leak must outlast that."""
-    plain = pc.replace_substring(answers, "\r\n", "\n")
-    return [hashed(own) for own in (answers, plain, pc.replace_substring(plain, "\n", "\r\n"))]

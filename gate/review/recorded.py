@@ -11,7 +11,7 @@ import pyarrow.compute as pc
 
 from gate.base.names import ROLE_WORDS, SIDES
 from gate.judge.decision import Decision
-from gate.pairing.answer_hashes import hashed, texts_of
+from gate.pairing.answer_hashes import hashed, however_saved, texts_of
 from gate.pairing.corrections import has_a_pass_mark
 from gate.readers.reviews_file import Review
 from gate.review.leak_hold import Candidate
@@ -98,9 +98,7 @@ def _leak_in_these_runs(review: Review, row: Row, question: int | None, decision
 
 
 def _older_hashes(question: str, answers: pa.ChunkedArray) -> set[str]:
-    written = answers.drop_null().to_pylist()
-    plain = [own.replace("\r\n", "\n") for own in written]
-    spellings = (written, plain, [own.replace("\n", "\r\n") for own in plain])
+    spellings = (own.to_pylist() for own in however_saved(answers.drop_null()))
     return {sha256(ascii((question, sorted(own))).encode()).hexdigest() for own in spellings if own}
 
 

@@ -62,7 +62,7 @@ def draw() -> None:
 
 def _banner(decision: Decision, choice: Choice, warnings: list[str]) -> Markup:
     entries = reviews.current().entries
-    warnings += reviews.warnings()
+    warnings += filter(None, [reviews.current().error])
     if choice.from_folder:
         warnings += replaced_policy.warnings(decision.policy, entries)
     if choice.uploads_set_aside:

@@ -1,6 +1,6 @@
 """The reviews in the dashboard: the official decision under the file and the log, and their download."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from typing import TypeVar
 
 import streamlit as st
@@ -54,11 +54,6 @@ def still_unscored() -> set[str]:
     """The ids of the questions that lack a result or a score even after review."""
     decision = current().official
     return keep("still unscored", decision, lambda: unscored_ids(decision))
-
-
-def warnings() -> Iterator[str]:
-    reviewed = current()
-    yield from filter(None, [reviewed.error])
 
 
 def download() -> None:
