@@ -1,11 +1,12 @@
-"""How numbers and lists read. Rounding happens here and nowhere else, and never hides a difference."""
+"""How numbers, changes, names and lists read. Rounding happens here and nowhere else, and never hides a difference."""
 
 import math
 import sys
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from decimal import Decimal
 from fractions import Fraction
-from itertools import takewhile
+from itertools import islice, takewhile
+from typing import Protocol
 
 from gate.base.measures import UNITLESS_LATENCY, Measure
 from gate.base.numbers import number_text
@@ -23,19 +24,30 @@ def fixed(value: Fraction | float, digits: int) -> str:
     return f"{sign}{whole:,}.{part:0{digits}d}" if digits else f"{sign}{whole:,}"
 
 
-def apart(values: Sequence[Fraction], digits: int) -> list[str]:
-    """The values at `digits` decimals, or as many more as it takes for different ones to look different."""
+def places_apart(values: Sequence[Fraction], digits: int) -> int | None:
+    """`digits` decimals, or as many more as it takes for different values to look different. None if no number will."""
     for places in range(digits, _MOST_DIGITS) if max(map(abs, values)) < _HUGE else ():
-        texts = [fixed(value, places) for value in values]
-        if len(set(texts)) == len(set(values)):
-            return texts
+        if len({round(value * 10**places) for value in values}) == len(set(values)):
+            return places
+    return None
+
+
+def apart(values: Sequence[Fraction], digits: int) -> list[str]:
+    """The values as text, in which different ones look different."""
+    if (places := places_apart(values, digits)) is not None:
+        return [fixed(value, places) for value in values]
     texts = [f"{(Decimal(value.numerator) / value.denominator).normalize():g}" for value in values]
     return texts if len(set(texts)) == len(set(values)) else [str(value) for value in values]
 
 
+def usual_places(largest: Fraction) -> int:
+    """The decimals that show three digits of the largest figure, so that a score of 1 to 5 gets its usual two."""
+    return min(max(2 - math.floor(math.log10(largest)), 0), _MOST_DIGITS - 1) if largest > 1e-25 else 0
+
+
 def approximate(value: Fraction) -> float:
     """Seconds near the largest float overflow as milliseconds."""
-    return float(min(value, _LARGEST_FLOAT))
+    return float(max(-_LARGEST_FLOAT, min(value, _LARGEST_FLOAT)))
 
 
 def percents(*rates: Fraction) -> list[str]:
@@ -74,10 +86,7 @@ def amounts(measure: Measure, *values: Fraction) -> list[str]:
     """Figures of one measure, told apart."""
     if measure.unit != "own":
         return percents(*values) if measure.unit == "rate" else durations(*values)
-    largest = max(map(abs, values))
-    # Three digits of the largest, and a score of 1 to 5 gets its usual two decimals.
-    digits = min(max(2 - math.floor(math.log10(largest)), 0), _MOST_DIGITS - 1) if largest > 1e-25 else 0
-    return apart([*values, Fraction(0)], digits)[:-1]
+    return apart([*values, Fraction(0)], usual_places(max(map(abs, values))))[:-1]
 
 
 def title_of(measure: Measure) -> str:
@@ -90,15 +99,48 @@ def subject_of(measure: Measure, *, overall: bool = False) -> str:
     return {"result": rate, "label": f"the share of “{name}”"}.get(measure.kind, f"the mean {name}")
 
 
+class BeforeAndAfter(Protocol):
+    @property
+    def base(self) -> Fraction: ...
+
+    @property
+    def candidate(self) -> Fraction: ...
+
+
+def arrow(before: object, after: object) -> str:
+    """Any change, where space is short: "pass → fail"."""
+    return f"{before} → {after}"
+
+
+def from_to(before: object, after: object) -> str:
+    """Any change, in a sentence: "from 4 to 5"."""
+    return f"from {before} to {after}"
+
+
+def before_after(measure: Measure, before: Fraction, after: Fraction) -> str:
+    """As in "86.7% → 53.3%"."""
+    return arrow(*amounts(measure, before, after))
+
+
+def fell_or_rose(change: Fraction) -> str:
+    return "fell" if change < 0 else "rose"
+
+
 def moved(measure: Measure, before: Fraction, after: Fraction, *limits: Fraction) -> str:
+    """As in "fell from 86.7% to 53.3%", with enough decimals to tell both from any limits."""
     before_text, after_text = amounts(measure, before, after, *limits)[:2]
     if before == after:
         return f"stayed at {after_text}"
-    return f"{'fell' if after < before else 'rose'} from {before_text} to {after_text}"
+    return f"{fell_or_rose(after - before)} {from_to(before_text, after_text)}"
 
 
-def from_to(measure: Measure, before: Fraction, after: Fraction) -> str:
-    return " → ".join(amounts(measure, before, after))
+def in_groups(measure: Measure, groups: Mapping[str, BeforeAndAfter | None], most: int = 3) -> str:
+    """As in "in travel (86.7% → 53.3%) and 2 more". A group whose figures must not be shown has None."""
+    named = [
+        f"{abridge(name)} ({before_after(measure, means.base, means.candidate)})" if means else abridge(name)
+        for name, means in islice(groups.items(), most)
+    ]
+    return f"in {listing(named, len(groups), most)}"
 
 
 def change_of(measure: Measure, change: Fraction, *limits: Fraction) -> str:

@@ -83,7 +83,7 @@ def _counted(paired: Paired, questions: Mask) -> str:
     total, regressed = int(questions.sum()), questions & paired.regressed
     what = f"all {total:,} regressions" if np.array_equal(questions, paired.regressed) else f"{total:,} questions"
     some = first_sorted(paired.ids.filter(regressed if regressed.any() else questions), 2)
-    counts, about = np.bincount(paired.group[questions]), f"such as {listing([abridge(own, 30) for own in some])}"
+    counts, about = np.bincount(paired.group[questions]), f"such as {listing([abridge(name, 30) for name in some])}"
     if len(paired.group_names) > 1 and 2 * counts.max() > total:
         about += f"; {'all' if counts.max() == total else 'most'} in {abridge(paired.group_names[counts.argmax()], 30)}"
     return f"{what} ({about})"
@@ -103,10 +103,10 @@ class _Fixing:
     @cached_property
     def _same_trial(self) -> Counts:
         """For each of the candidate's trials, one of the baseline's."""
-        found = np.empty(len(self.paired.candidate), np.int64)
+        trials = np.empty(len(self.paired.candidate), np.int64)
         base_order, candidate_order = (np.argsort(side.question, kind="stable") for side in self.paired.sides)
-        found[candidate_order] = base_order
-        return found
+        trials[candidate_order] = base_order
+        return trials
 
     def applied_to(self, questions: Mask) -> Paired:
         base, side = self.paired.sides
@@ -150,23 +150,23 @@ def _by_worth(figures: Figures, blocks: Sequence[RuleResult], failing: Mask, all
     paired = figures.paired
     loss = np.zeros(len(paired))
     for measure in (rule.rule.measure for rule in blocks if rule.rule.measure.table):
-        own = np.fmax(measure.worsening(paired.measures[measure].change), 0)
-        loss += own / (own.sum() or 1)
+        losses = np.fmax(measure.worsening(paired.measures[measure].change), 0)
+        loss += losses / (losses.sum() or 1)
     worth = np.array(figures.shares, float) / np.bincount(paired.group)
     blamed = np.isin(paired.group_names, [name for rule in blocks for name in rule.evidence])
-    found = np.flatnonzero(failing | (allowed & (loss > 0)))
-    found = found[paired.id_order(found)]
-    owner = paired.group[found]
-    return found[np.lexsort((-worth[owner], -loss[found], ~blamed[owner], ~paired.regressed[found]))]
+    helpful = np.flatnonzero(failing | (allowed & (loss > 0)))
+    helpful = helpful[paired.id_order(helpful)]
+    owner = paired.group[helpful]
+    return helpful[np.lexsort((-worth[owner], -loss[helpful], ~blamed[owner], ~paired.regressed[helpful]))]
 
 
 def _cheaper(paired: Paired, rule: RuleResult) -> tuple[Paired, list[str]]:
     measure, side = rule.rule.measure, paired.candidate
-    over = [own for own in rule.parts.values() if own.status == "block" and own.bound > 0]
+    over = [limit for limit in rule.parts.values() if limit.status == "block" and limit.bound > 0]
     if not over:
         return paired, []
     # In whole percent, rounded up, so that the figure quoted is the figure checked.
-    cut = max(math.floor(100 * (1 - own.bound / own.value)) + 1 for own in over)
+    cut = max(math.floor(100 * (1 - limit.bound / limit.value)) + 1 for limit in over)
     trials = ~side.values[measure].gaps
     cheaper = side.edited(measure, trials, side.values[measure].numbers[trials] * (1 - cut / 100))
     return paired.with_side(cheaper), [f"cutting {rule.title} by {cut}%"]

@@ -10,7 +10,8 @@ from gate.judge.decision import Decision
 from gate.measure.figures import Figures
 from gate.measure.sign_flip import chance_of_at_least
 from gate.measure.uncertainty import ALPHA
-from gate.rules.definition import RuleResult, Scope
+from gate.rules.definition import RuleResult
+from gate.rules.outcomes import Scope
 
 CALIBRATE = "To set limits that allow for noise, evaluate the baseline twice and give both runs to gate calibrate."
 
@@ -70,7 +71,7 @@ def _chance_of_worse(figures: Figures, measure: Measure, scope: Scope, groups: t
         return chance_of_at_least(worsening)
     if scope == Scope.EACH_GROUP:
         return min(chance_of_at_least(worsening[group == paired.group_names.index(name)]) for name in groups)
-    worth = {own.name: float(share / own.questions) for share, own in zip(means.shares, means.groups, strict=True)}
+    worth = {part.name: float(share / part.questions) for share, part in zip(means.shares, means.groups, strict=True)}
     return chance_of_at_least(worsening * np.array([worth.get(name, 0) for name in paired.group_names])[group])
 
 

@@ -5,13 +5,12 @@ from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from functools import cached_property
 
-from gate.base.display import abridge, from_to, listing, shorten
 from gate.base.measures import LATENCY, Measure
 from gate.base.names import SIDES
 from gate.base.problems import Problem
-from gate.judge.headline import headline
+from gate.judge import words
 from gate.judge.notices import Notice, find_notices
-from gate.judge.open_changes import OpenChange, in_words
+from gate.judge.open_changes import OpenChange
 from gate.judge.review import ReviewSummary
 from gate.judge.verdict import Verdict, verdict_of
 from gate.measure.clear_changes import ClearChange
@@ -24,7 +23,8 @@ from gate.pairing.inventory import InventoryEntry
 from gate.pairing.leaving_out import Outside
 from gate.pairing.matching import RERUN_KINDS, Pairing
 from gate.policy.model import Policy
-from gate.rules.definition import RuleResult, Status
+from gate.rules.definition import RuleResult
+from gate.rules.outcomes import Status
 from gate.runs.run import Run
 from gate.runs.sources import Source, Sources, run_hashes
 from gate.runs.withholding import Withholding
@@ -42,9 +42,19 @@ class Identified:
 
     @property
     def sides(self) -> dict[str, Run]:
-        """Both or neither: runs that cannot be read or identified have a problem that comes first."""
-        runs = {side: run for side in SIDES if (run := self.sources.by_role[side].run) in self.index.questions and run}
-        return runs if len(runs) == len(SIDES) else {}
+        """The baseline and the candidate, or neither if either could not be read or has no ids."""
+        runs = {side: self.sources.by_role[side].run for side in SIDES}
+        identified = {side: run for side, run in runs.items() if run and run in self.index.questions}
+        return identified if len(identified) == len(SIDES) else {}
+
+    @property
+    def runs(self) -> dict[str, Run]:
+        """Those that could be read, by role. The question set is one."""
+        return {role: source.run for role, source in self.sources.by_role.items() if source.run is not None}
+
+    @property
+    def compared(self) -> list[Run]:
+        return [run for role, run in self.runs.items() if role != "questions"]
 
     @cached_property
     def hashes(self) -> Hashes:
@@ -53,16 +63,21 @@ class Identified:
 
     def with_runs(self, new: Mapping[Run, Run]) -> "Identified":
         """The same rows, with other values."""
-        if all(run is own for run, own in new.items()):
+        if all(run is replacement for run, replacement in new.items()):
             return self
         withholding = self.sources.withholding.for_runs([new.get(run, run) for run in self.sides.values()])
         new = {run: withholding.with_ids_withheld(new.get(run, run)) for run in self.sides.values()}
         by_role = {
-            role: replace(own, run=own.run and new.get(own.run, own.run)) for role, own in self.sources.by_role.items()
+            role: replace(source, run=source.run and new.get(source.run, source.run))
+            for role, source in self.sources.by_role.items()
         }
         questions = {new.get(run, run): codes for run, codes in self.index.questions.items()}
-        sources = replace(self.sources, by_role=by_role, withholding=withholding)
-        return replace(self, sources=sources, index=replace(self.index, questions=questions, withholding=withholding))
+        sources, index = replace(self.sources, by_role=by_role), replace(self.index, questions=questions)
+        return replace(self, sources=sources, index=index).with_withholding(withholding)
+
+    def with_withholding(self, withholding: Withholding) -> "Identified":
+        sources, index = replace(self.sources, withholding=withholding), replace(self.index, withholding=withholding)
+        return replace(self, sources=sources, index=index)
 
 
 @dataclass(frozen=True, eq=False)
@@ -119,27 +134,29 @@ class Decision:
     @cached_property
     def measures(self) -> dict[str, Summary]:
         """Each score and cost, judged or not, the worst first. Provisional where the figures are."""
-        return summarise(self.shown, {own.measure for own in self.clear_changes}) if self.shown else {}
+        return summarise(self.shown, {change.measure for change in self.clear_changes}) if self.shown else {}
 
     @property
     def moved_unjudged(self) -> str | None:
         """A sentence on what clearly changed, and yet neither a rule nor a problem speaks of."""
-        still_open = {own.measure.heading for own in self.open_changes}
-        changes: dict[Measure, str] = {}
-        for own in self.clear_changes:
-            is_spoken_of = own.measure.is_judged or own.measure.settled_by == "a test"
-            if own.shown and not is_spoken_of and own.measure.heading not in still_open:
-                where = f" in {abridge(own.group, 30)}" if own.group else ""
-                figures = from_to(own.measure, own.shown.base, own.shown.candidate)
-                changes.setdefault(own.measure, f"{shorten(own.measure.name, 60)}{where} ({figures})")
-        return f"Clearly changed, but no rule checks it: {listing([*changes.values()], most=4)}." if changes else None
+        still_open = {change.measure.heading for change in self.open_changes}
+
+        def is_spoken_of(measure: Measure) -> bool:
+            return measure.is_judged or measure.settled_by == "a test" or measure.heading in still_open
+
+        return words.unchecked_changes(change for change in self.clear_changes if not is_spoken_of(change.measure))
 
     @property
     def group_losses(self) -> str | None:
         """Where judged quality clearly fell, which an average can hide, and no problem says so."""
-        spoken_of = {change for own in self.open_changes for change in own.changes}
-        lost = (own for own in self.clear_changes if own.group and own.measure.judges_quality and own.may_be_worse)
-        return in_words([own for own in lost if own not in spoken_of]) or None
+        still_open = {change for open_change in self.open_changes for change in open_change.changes}
+        in_groups = (change for change in self.clear_changes if change.group and change not in still_open)
+        return (
+            words.changes_in_words(
+                change for change in in_groups if change.measure.judges_quality and change.may_be_worse
+            )
+            or None
+        )
 
     @cached_property
     def regressions(self) -> list[str]:
@@ -157,12 +174,10 @@ class Decision:
     @cached_property
     def changes(self) -> dict[str, tuple[str, str]]:
         """The facts that differ between the runs, such as the model."""
-        base, candidate = map(self.run, ("base", "candidate"))
-        return (
-            {}
-            if not (base and candidate and self.withholding)
-            else conditions.changes(base, candidate, self.inventory, self.withholding)
-        )
+        base, candidate = map(self.run, SIDES)
+        if not (base and candidate and self.withholding):
+            return {}
+        return conditions.changes(base, candidate, self.inventory, self.withholding)
 
     @property
     def outside(self) -> Outside:
@@ -209,7 +224,10 @@ class Decision:
 
     @property
     def waivable(self) -> list[str]:
-        """The default rules for which the files hold nothing, not even in an unread column. None judges quality."""
+        """The default rules that a policy may switch off because the files hold nothing for them.
+
+        A rule on quality is never among them, nor one that an unread column might serve.
+        """
         unsettled = {problem.field for problem in self.problems}
         absent = (rule.rule for rule in self.rules if rule.absent)
         return [
@@ -256,9 +274,12 @@ class Decision:
     @property
     def headline(self) -> str:
         """Why, in one sentence."""
-        to_rerun = len(self.to_rerun) if self.figures is None and self.shown else 0
-        caveats = [self.group_losses and f"But {self.group_losses}.", self.moved_unjudged]
-        return headline(self.rules, self.figures, self.problems, caveats, to_rerun)
+        if self.figures is None:
+            return words.incomparable(self.rules, self.problems, len(self.to_rerun) if self.provisional else 0)
+        why = words.headline(self.rules, self.problems, self.figures)
+        if not self.publish:
+            return why
+        return " ".join(filter(None, [why, self.group_losses and f"But {self.group_losses}.", self.moved_unjudged]))
 
     def rules_that(self, status: Status) -> list[RuleResult]:
         return [rule for rule in self.rules if rule.status == status]

@@ -1,41 +1,32 @@
 """From files to a decision: read, validate, pair, measure, judge."""
 
 import os
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any, TypeAlias
 
-from gate.base.names import FIELDS
-from gate.base.problems import Problem
-from gate.judge.coverage import coverage_problems
 from gate.judge.decision import Decision, Identified
 from gate.judge.open_changes import open_changes
+from gate.judge.problems import behind_unmeasured_rules, in_the_files, unjudged_quality
 from gate.judge.review import ReviewSummary
-from gate.judge.verdict import apply_rules, unjudged_quality
+from gate.judge.verdict import apply_rules
 from gate.measure.clear_changes import clear_changes
 from gate.measure.figures import Figures
-from gate.pairing import conditions, inventory_problems
 from gate.pairing.corrections import corrected, unproven_leak
 from gate.pairing.doubts import find_doubts
 from gate.pairing.identity import build_index
-from gate.pairing.inventory import take_inventory
-from gate.pairing.matching import pair
+from gate.pairing.inventory import InventoryEntry, take_inventory
+from gate.pairing.matching import Pairing, pair
 from gate.pairing.optional import with_optional_scores
 from gate.pairing.placing import Placed, place
-from gate.pairing.scales import scale_problems
 from gate.pairing.table import Paired
 from gate.pairing.unjudged import with_unjudged_measures
 from gate.policy.file import load_policy, policy_from
 from gate.policy.model import Policy
 from gate.readers.inputs import Input, load_frame, load_path
 from gate.readers.reviews_file import Reviews, load_reviews
-from gate.runs import run_problems
-from gate.runs.column_problems import no_result, no_unit
-from gate.runs.columns import lookup
-from gate.runs.run import Run
-from gate.runs.sources import Sources, read_sources
-from gate.runs.withholding import Withholding
+from gate.runs.sources import read_sources
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -93,41 +84,38 @@ def reviewed(as_judged: Decision, reviews: Reviews) -> Decision:
 
 
 def _decide(identified: Identified, policy: Policy) -> Decision:
-    sources, index = identified.sources, identified.index
-    runs = {role: source.run for role, source in sources.by_role.items() if source.run is not None}
-    compared = [run for role, run in runs.items() if role != "questions"]
-    inventory = take_inventory(compared, index, policy.plan) if "candidate" in runs else []
-    withholding = sources.withholding.doubting(find_doubts(inventory, index))
-    sources, index = replace(sources, withholding=withholding), replace(index, withholding=withholding)
-    pairing = pair(
-        index, runs, policy.allowance, fill_gaps=policy.counting.fill_gaps, leak_rule_on="leak" in policy.rules
+    runs = identified.runs
+    inventory = take_inventory(identified.compared, identified.index, policy.plan) if "candidate" in runs else []
+    # From here on, nothing shows a question on which a yes/no column with no role differs: it may report a leak.
+    doubting = identified.with_withholding(
+        identified.sources.withholding.doubting(find_doubts(inventory, identified.index))
     )
-    if (paired := pairing.paired) is not None:
-        paired = with_unjudged_measures(replace(paired, withholding=withholding), inventory, policy.ignore, withholding)
-    found = [policy.problem, *sources.problems, *_no_results(compared, paired, withholding)]
-    found += [*_in_the_runs(sources, runs, policy), *identified.problems, *pairing.problems]
-    if pairing.group_sizes is not None:
-        found += coverage_problems(pairing.group_sizes, policy)
-    if inventory:
-        found += inventory_problems.open_columns(inventory, compared, policy.plan, withholding)
-    problems = tuple(dict.fromkeys(filter(None, found)))
-    if paired is not None:
-        stopping = tuple(problem for problem in problems if problem.stops_pass)
-        paired = replace(paired, unaccounted=stopping)
+    pairing = _pair(doubting, inventory, policy)
+    problems = in_the_files(doubting, inventory, pairing, policy)
+    stopping = tuple(problem for problem in problems if problem.stops_pass)
+    paired = None if pairing.paired is None else replace(pairing.paired, unaccounted=stopping)
     if paired is None or any(problem.fatal for problem in problems):
         rules = apply_rules(policy, None, runs.get("candidate"))
         decision = Decision(policy, rules, None, problems, pairing=replace(pairing, paired=paired))
     else:
         decision = judge(paired, policy)
-        unmeasured = {rule.needs: rule for rule in decision.rules_that("not_measured")}
-        causes = [problem for problem in problems if not problem.stops_pass and problem.field in unmeasured]
-        explained = {problem.field for problem in (*decision.problems, *causes)}
-        for field in (field for field, rule in unmeasured.items() if rule.absent and field not in explained):
-            causes += inventory_problems.missing_data(inventory, compared, field, withholding)
+        causes = behind_unmeasured_rules(decision, problems, doubting, inventory)
         decision = replace(decision, problems=(*decision.problems, *causes))
+    sources = doubting.sources
     return replace(
-        decision, inputs=sources.by_role, inventory=inventory, withholding=withholding, identified=identified
+        decision, inputs=sources.by_role, inventory=inventory, withholding=sources.withholding, identified=identified
     )
+
+
+def _pair(identified: Identified, inventory: Sequence[InventoryEntry], policy: Policy) -> Pairing:
+    withholding, fill_gaps = identified.sources.withholding, policy.counting.fill_gaps
+    pairing = pair(
+        identified.index, identified.runs, policy.allowance, fill_gaps=fill_gaps, leak_rule_on="leak" in policy.rules
+    )
+    if pairing.paired is None:
+        return pairing
+    paired = replace(pairing.paired, withholding=withholding)
+    return replace(pairing, paired=with_unjudged_measures(paired, inventory, policy.ignore, withholding))
 
 
 def judge(paired: Paired, policy: Policy) -> Decision:
@@ -136,7 +124,11 @@ def judge(paired: Paired, policy: Policy) -> Decision:
     figures.prepare_scores()
     rules, changes = apply_rules(policy, figures, paired), clear_changes(figures)
     still_open = open_changes(changes, figures, policy)
-    problems = (*paired.unaccounted, *unjudged_quality(policy, figures), *(own.problem(policy) for own in still_open))
+    problems = (
+        *paired.unaccounted,
+        *unjudged_quality(policy, figures),
+        *(change.problem(policy) for change in still_open),
+    )
     return Decision(policy, rules, figures, problems, clear_changes=changes, open_changes=still_open)
 
 
@@ -152,36 +144,3 @@ def load_run(role: str, source: "RunLike | None") -> Input:
     if source is None or not hasattr(source, "columns"):
         raise TypeError(f"{role} must be a path or a DataFrame; for rows, use pandas.DataFrame(rows)")
     return load_frame(role, source)
-
-
-def _no_results(runs: Sequence[Run], paired: Paired | None, withholding: Withholding) -> Iterator[Problem]:
-    """Runs that hold only scores are compared, and shown. They need `ok` only while no score is judged."""
-    has_figures = paired is not None and any(not measure.is_field for measure in paired.measures)
-    for run in runs:
-        is_scored = any(measure.table == "scores" for measure in run.scores) and all(own.ok is None for own in runs)
-        if run.ok is None and not is_scored and "ok" not in {*run.columns.rivals, *run.columns.absent}:
-            yield replace(no_result(run, withholding), fatal=not has_figures, stops_pass=has_figures)
-
-
-def _in_the_runs(sources: Sources, runs: Mapping[str, Run], policy: Policy) -> Iterator[Problem]:
-    for role, run in runs.items():
-        yield from run_problems.find(run, policy.plan, sources.withholding, questions_only=role == "questions")
-    for role in ("base", "candidate"):
-        yield from conditions.mixed_conditions(runs[role], sources.withholding) if role in runs else ()
-    if len(runs) < len(sources.by_role):
-        return
-    yield from conditions.differing_conditions(runs["base"], runs["candidate"], sources.withholding)
-    bounded = [rule.measure for rule in policy.scores if policy.rules[rule.name]["ceiling"] is not None]
-    yield from scale_problems(runs["base"], runs["candidate"], bounded)
-    has_a_ceiling = "latency_ceiling" in policy.rules
-    yield from no_unit(runs["base"], runs["candidate"], sources.withholding, has_a_ceiling=has_a_ceiling)
-    nowhere = [
-        f'{field} = "{column}"'
-        for field, specs in policy.columns.items()
-        for spec in specs
-        for column in filter(None, (spec.baseline_column, spec.column))
-        if field in FIELDS and field != "ok" and not any(lookup(run.table.data, column) for run in runs.values())
-    ]
-    if nowhere:
-        message, remedy = "the policy names columns that no file has", "Correct the name under [columns]."
-        yield Problem("unknown_column", "", message, remedy, count=len(nowhere), examples=tuple(nowhere))

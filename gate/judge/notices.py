@@ -9,9 +9,19 @@ from fractions import Fraction
 import numpy as np
 
 from gate.base import names
-from gate.base.display import abridge, count, from_to, listing, percentile_name, percents, ratios, score
+from gate.base.display import (
+    abridge,
+    count,
+    in_groups,
+    listing,
+    moved,
+    percentile_name,
+    ratios,
+)
 from gate.base.measures import LATENCY, OK
 from gate.judge import three_ways
+from gate.judge.words import switched_off
+from gate.measure.falls import fallen_groups
 from gate.measure.figures import P95, Figures
 from gate.pairing.table import Paired
 from gate.policy.model import Policy
@@ -35,24 +45,15 @@ def find_notices(
     reasons = [rule.name for rule in rules if rule.status == "block"]
     if figures:
         yield from _questions(figures.paired, reasons)
-        yield from _rates(figures, reasons) if figures.paired.has_pass_rates else ()
+        yield from _rates(figures, reasons)
         yield from _scores(figures, policy, reasons)
         yield from _latency(figures)
         yield from _other_arithmetic(figures, policy, rules)
-    if off := [rule.title.lower() for rule in rules if rule.status == "off"]:
-        yield Notice("rules_off", f"Switched off by the policy: {listing(off, most=len(off))}.")
-    if figures and (base := figures.paired.base.run) and (candidate := figures.paired.candidate.run):
-        if gaps := sum(int(side.values[OK].gaps.sum()) for side in figures.paired.sides if OK in side.values):
-            yield Notice("worst_case", f"{count(gaps, 'unscored result')} counted against the candidate.")
-        yield from _files(base, candidate, coverage)
-        yield from _facts(base, candidate)
-    if figures and figures.paired.has_groups:
-        tiny = [
-            f"{abridge(group.name)} ({group.questions})" for group in figures.groups if group.questions < TINY_GROUP
-        ]
-        if tiny:
-            text = f"In a group of fewer than {TINY_GROUP} questions, one answer swings the rate: {listing(tiny)}."
-            yield Notice("tiny_group", text)
+    if off := switched_off(rules):
+        yield Notice("rules_off", f"Switched off by the policy: {off}.")
+    if figures:
+        yield from _inputs(figures.paired, coverage)
+        yield from _tiny_groups(figures)
 
 
 def _questions(paired: Paired, reasons: list[str]) -> Iterator[Notice]:
@@ -70,19 +71,15 @@ def _questions(paired: Paired, reasons: list[str]) -> Iterator[Notice]:
 
 
 def _rates(figures: Figures, reasons: list[str]) -> Iterator[Notice]:
+    if not figures.paired.has_pass_rates:
+        return
     overall = figures.overall
     if overall.base and not overall.candidate:
         yield Notice("nothing_passes", "No question passes in the candidate. Is the right column read as ok?")
     if overall.change < 0 and "overall_regression" not in reasons:
-        before, after = percents(overall.base, overall.candidate)
-        yield Notice("overall_fell", f"The overall pass rate fell from {before} to {after}.")
-    fallen = sorted((group for group in figures.groups if group.change < 0), key=lambda group: float(group.change))
-    if fallen and figures.paired.has_groups:
-        worst = [
-            f"{abridge(group.name)} ({score(group.base_total)} → {score(group.candidate_total)} of {group.questions:,})"
-            for group in fallen[:3]
-        ]
-        yield Notice("group_fell", f"{count(len(fallen), 'group')} fell: {listing(worst, len(fallen))}.")
+        yield Notice("overall_fell", f"The overall pass rate {moved(OK, overall.base, overall.candidate)}.")
+    if figures.paired.has_groups and (fallen := fallen_groups(figures, OK)):
+        yield Notice("group_fell", f"The pass rate fell {in_groups(OK, fallen)}.")
 
 
 def _scores(figures: Figures, policy: Policy, reasons: list[str]) -> Iterator[Notice]:
@@ -91,11 +88,8 @@ def _scores(figures: Figures, policy: Policy, reasons: list[str]) -> Iterator[No
         measure, allowed = rule.measure, policy.rules[rule.name].get("max_worse")
         if rule.name in reasons or allowed is None or not figures.pair(measure).in_both.any():
             continue
-        fallen = [own for own in figures.means(measure).groups if measure.worsening(own.change) > allowed]
-        fallen.sort(key=lambda own: -float(measure.worsening(own.change)))
-        worst = [f"{abridge(own.name)} ({from_to(measure, own.base, own.candidate)})" for own in fallen[:3]]
-        if fallen:
-            yield Notice("score_fell", f"The mean {rule.title} got worse in {listing(worst, len(fallen))}.")
+        if fallen := fallen_groups(figures, measure, allowed):
+            yield Notice("score_fell", f"The mean {rule.title} got worse {in_groups(measure, fallen)}.")
 
 
 def _latency(figures: Figures) -> Iterator[Notice]:
@@ -106,25 +100,34 @@ def _latency(figures: Figures) -> Iterator[Notice]:
         if len(slower := np.flatnonzero(factors > float(MUCH_SLOWER))):
             first = slower[np.argsort(-factors[slower], kind="stable")[:3]].tolist()
             worst = [
-                f"{abridge(figures.paired.group_names[own])} ({ratios(Fraction(factors[own]))[0]})" for own in first
+                f"{abridge(figures.paired.group_names[code])} ({ratios(Fraction(factors[code]))[0]})" for code in first
             ]
             yield Notice("group_slower", f"Much slower at p95: {listing(worst, len(slower))}.")
     gated = figures.gated_percentile
-    found = figures.percentile(figures.paired.candidate, gated)
-    if found and found.rank == found.count and gated < 100:
-        sample = count(found.count, "latency", "latencies")
+    latency = figures.percentile(figures.paired.candidate, gated)
+    if latency and latency.rank == latency.count and gated < 100:
+        sample = count(latency.count, "latency", "latencies")
         yield Notice("percentile_is_maximum", f"With {sample}, {percentile_name(gated)} is simply the slowest one.")
 
 
 def _other_arithmetic(figures: Figures, policy: Policy, rules: tuple[RuleResult, ...]) -> Iterator[Notice]:
     verdicts = three_ways.verdicts(three_ways.three_ways(figures, policy, rules))
     flips = [
-        f"{three_ways.ARITHMETICS[name]} ({found})"
-        for name, found in verdicts.items()
-        if found != verdicts[figures.counting.read_as]
+        f"{three_ways.ARITHMETICS[name]} ({verdict})"
+        for name, verdict in verdicts.items()
+        if verdict != verdicts[figures.counting.read_as]
     ]
     if flips:
         yield Notice("arithmetic", f"A rule sits on its limit, and the verdict differs under {listing(flips)}.")
+
+
+def _inputs(paired: Paired, coverage: str) -> Iterator[Notice]:
+    if not (paired.base.run and paired.candidate.run):
+        return
+    if gaps := sum(int(side.values[OK].gaps.sum()) for side in paired.sides if OK in side.values):
+        yield Notice("worst_case", f"{count(gaps, 'unscored result')} counted against the candidate.")
+    yield from _files(paired.base.run, paired.candidate.run, coverage)
+    yield from _facts(paired.base.run, paired.candidate.run)
 
 
 def _files(base: Run, candidate: Run, coverage: str) -> Iterator[Notice]:
@@ -152,3 +155,10 @@ def _facts(base: Run, candidate: Run) -> Iterator[Notice]:
     recorded = set(map(names.frozen_condition, base.facts))
     if missing := [name for name in names.FROZEN_CONDITIONS if name not in recorded]:
         yield Notice("conditions_not_recorded", f"Not recorded, so not checked: {', '.join(missing)}.")
+
+
+def _tiny_groups(figures: Figures) -> Iterator[Notice]:
+    groups = figures.groups if figures.paired.has_groups else ()
+    if tiny := [f"{abridge(group.name)} ({group.questions})" for group in groups if group.questions < TINY_GROUP]:
+        text = f"In a group of fewer than {TINY_GROUP} questions, one answer swings the rate: {listing(tiny)}."
+        yield Notice("tiny_group", text)

@@ -8,13 +8,13 @@ from typing import Any
 
 from gate.base import toml_text
 from gate.base.column_spec import PLACEHOLDER
-from gate.base.display import abridge, from_to, listing, moved, subject_of
+from gate.base.display import listing
 from gate.base.measures import COST_RATIO, Direction, Measure
 from gate.base.problems import Problem, unaccounted
 from gate.base.scales import NOTICEABLE, SHARES
+from gate.judge.words import open_change_words
 from gate.measure.clear_changes import ClearChange
 from gate.measure.figures import Figures
-from gate.measure.means import Slice
 from gate.policy.model import Policy
 from gate.policy.starting_limits import ALPHA, starting_limits
 
@@ -26,7 +26,6 @@ Lines = Mapping[str, Any]
 _ON_THE_OVERALL_RATE = {"overall_regression", "overall_floor", "significant_regression"}
 _ON_A_GROUPS_RATE = {"group_regression", "significant_regression"}
 _ON_A_GROUPS_SCORE = ("group_max_worse", "alpha", "pass_mark")
-_MOST_NAMED = 2
 
 
 @dataclass(frozen=True)
@@ -47,16 +46,19 @@ class OpenChange:
 
     @property
     def message(self) -> str:
-        return in_words(self.changes, "clearly ") + (f", as {in_words([self.instead])}" if self.instead else "")
+        return open_change_words(self.changes, self.instead)
 
     def judging(self, better: Direction | None = None) -> Lines:
         """`better` is for a measure with no known direction."""
         return {self.table[0]: {self.table[1]: {**self.settings, **({"better": better} if better else {})}}}
 
     def problem(self, policy: Policy) -> Problem:
-        judge = "Judge it" if self.measure.better else 'Judge it, and say whether "higher" or "lower" is better'
         if self.measure.table:
-            judge = "Judge its groups too: add group_max_worse to its table, which then reads as below"
+            judge = "Judge its groups too: add group_max_worse to its table, which then reads as below."
+        elif self.measure.better:
+            judge = "Judge it."
+        else:
+            judge = 'Judge it, and say whether "higher" or "lower" is better.'
         if "ignore" in self.accepting:
             ignoring = toml_text.line("ignore", [*policy.ignore, *self.accepting["ignore"]])
             accept = f"Only if it does not matter, write {ignoring} at the top of the policy."
@@ -64,57 +66,29 @@ class OpenChange:
             rules = listing([f"[rules.{name}]" for name in self.accepting["rules"]])
             accept = f"Only if such a fall is acceptable, say how far it may go with max_drop under {rules}."
         lines = toml_text.section(f"{self.table[0]}.{toml_text.key(self.table[1])}", self.settings)
-        return unaccounted(
-            CLEAR_CHANGE, "", self.message, f"No rule limits that. {judge}. {accept}", policy_lines=lines
-        )
+        return unaccounted(CLEAR_CHANGE, "", self.message, f"No rule limits that. {judge} {accept}", policy_lines=lines)
 
 
 def open_changes(changes: Sequence[ClearChange], figures: Figures, policy: Policy) -> list[OpenChange]:
-    """Until something is judged, that is the one thing to ask."""
+    """One for each measure or column. There are none while nothing is judged: the user must first choose what decides."""
     by_source: dict[object, list[ClearChange]] = {}
     for change in changes if figures.paired.judges_questions else ():
         measure = change.measure
         if change.may_be_worse and not _is_spoken_to(change, policy):
             source = measure if measure.is_judged or measure.spec is None else measure.spec.column
             by_source.setdefault(source, []).append(change)
-    found = [_with_ways_out(sorted(own, key=_rank), figures, policy) for own in by_source.values()]
-    return [replace(own, instead=_taking_over(own.changes[0], changes)) for own in found]
+    still_open = [_with_ways_out(sorted(related, key=_rank), figures, policy) for related in by_source.values()]
+    return [replace(change, instead=_taking_over(change.changes[0], changes)) for change in still_open]
 
 
 def _taking_over(fall: ClearChange, changes: Sequence[ClearChange]) -> ClearChange | None:
+    """Where "Correct" became rarer, the value of the same label that became commoner, such as "Refused"."""
     if fall.measure.kind != "label" or fall.change > 0:
         return None
-    alike = (own for own in changes if (own.measure.heading, own.group) == (fall.measure.heading, fall.group))
-    return next((own for own in alike if own.measure.kind == "label" and own.change > 0), None)
-
-
-def in_words(changes: Sequence[ClearChange], how: str = "") -> str:
-    """As in "the pass rate fell in travel (86.7% → 53.3%)". An overall change stands for its groups'."""
-    by_measure: dict[Measure, list[ClearChange]] = {}
-    for change in changes:
-        by_measure.setdefault(change.measure, []).append(change)
-    clauses = [f"{subject_of(measure)} {how}{_what_moved(own)}" for measure, own in by_measure.items()]
-    more = f", and {len(clauses) - _MOST_NAMED:,} more moved too" if clauses[_MOST_NAMED:] else ""
-    return ", and ".join(clauses[:_MOST_NAMED]) + more
-
-
-def _what_moved(changes: Sequence[ClearChange]) -> str:
-    first = changes[0]
-    verb = "fell" if first.change < 0 else "rose"
-    if first.group is None:
-        return moved(first.measure, part.base, part.candidate) if (part := _telling(first)) else verb
-    alike = [own for own in changes if own.group and (own.change < 0) == (first.change < 0)]
-    named = [
-        abridge(own.group or "", 30)
-        + (f" ({from_to(own.measure, part.base, part.candidate)})" if (part := _telling(own)) else "")
-        for own in alike[:_MOST_NAMED]
-    ]
-    return f"{verb} in {listing(named, len(alike), _MOST_NAMED)}"
-
-
-def _telling(change: ClearChange) -> Slice | None:
-    """Where the change lies in withheld numbers, those that are left would belie it."""
-    return change.shown if change.shown and change.shown.change * change.change > 0 else None
+    rises = (change for change in changes if change.measure.kind == "label" and change.change > 0)
+    return next(
+        (rise for rise in rises if (rise.measure.heading, rise.group) == (fall.measure.heading, fall.group)), None
+    )
 
 
 def _rank(change: ClearChange) -> tuple[object, ...]:
@@ -146,12 +120,13 @@ def _with_ways_out(changes: Sequence[ClearChange], figures: Figures, policy: Pol
     first, measure = changes[0], changes[0].measure
     if measure.spec is None:
         falls: dict[str, Fraction] = {}
-        for own in reversed(changes):
-            falls["group_regression" if own.group else "overall_regression"] = -own.change
+        for change in reversed(changes):
+            falls["group_regression" if change.group else "overall_regression"] = -change.change
         rounded = {name: {"max_drop": math.ceil(fall / NOTICEABLE) * NOTICEABLE} for name, fall in falls.items()}
         return OpenChange(changes, ("rules", "significant_regression"), {"alpha": ALPHA}, {"rules": rounded})
     pair = figures.pair(measure)
-    # A limit is shown, so it comes from the open numbers. On a wider scale than all of them have, it might not block.
+    # The limit is printed, so it may only come from numbers that are not withheld. If those suggest a wider scale
+    # than all the numbers do, that limit might be too loose to block, and the narrowest scale is used.
     scale = pair.scale if pair.scale.span <= figures.with_withheld_values.pair(measure).scale.span else SHARES
     settings: dict[str, object] = measure.spec.as_score(measure.name)
     if measure.table:

@@ -44,7 +44,7 @@ class ReviewSummary:
 
     @cached_property
     def was_read(self) -> Mask:
-        """The baseline's reviews serve every candidate, so they show nothing about who read this one."""
+        """The questions on which the candidate's answer was reviewed. A review of the baseline's does not count."""
         return self.having(self.cells.is_candidate)
 
     @cached_property
@@ -61,7 +61,9 @@ class ReviewSummary:
         kinds = {"regressions": paired.regressed, "fixes": paired.fixed, "unchanged": ~paired.regressed & ~paired.fixed}
         is_every_one = paired.ids.equals(self.ids)
         was_read = self.was_read if is_every_one else mask(pc.is_in(paired.ids, self.ids.filter(self.was_read)))
-        return {name: Share(int((own & was_read).sum()), int(own.sum())) for name, own in kinds.items()}
+        return {
+            name: Share(int((questions & was_read).sum()), int(questions.sum())) for name, questions in kinds.items()
+        }
 
     @cached_property
     def agreement(self) -> dict[str, Share]:
@@ -70,9 +72,13 @@ class ReviewSummary:
         kinds = {
             "passes": cells.is_of(OK) & (cells.judged == 1),
             "failures": cells.is_of(OK) & (cells.judged == 0),
-            "scores": cells.is_of(*(own for own in cells.measures if own.table)) & ~np.isnan(cells.judged),
+            "scores": cells.is_of(*(measure for measure in cells.measures if measure.table)) & ~np.isnan(cells.judged),
         }
-        return {name: Share(int((own & agrees).sum()), int(own.sum())) for name, own in kinds.items() if own.any()}
+        return {
+            name: Share(int((chosen & agrees).sum()), int(chosen.sum()))
+            for name, chosen in kinds.items()
+            if chosen.any()
+        }
 
     def having(self, chosen: Mask) -> Mask:
         """The questions with any of these cells."""

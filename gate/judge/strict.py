@@ -66,9 +66,8 @@ def _is_latency(value: Any) -> bool:
 
 
 def _check_arguments(rows: object, groups: object, minimum: object, read_as: object) -> None:
-    if not (isinstance(groups, list | tuple) and groups and all(map(_is_name, groups))) or len(set(groups)) < len(
-        groups
-    ):
+    names = groups if isinstance(groups, list | tuple) else ()
+    if not names or not all(map(_is_name, names)) or len(set(names)) < len(names):
         raise ValueError("invalid groups: give a non-empty list or tuple of distinct, non-blank strings")
     if not isinstance(minimum, int) or isinstance(minimum, bool) or minimum < 1:
         raise ValueError("invalid minimum: min_per_group must be an int of 1 or more")

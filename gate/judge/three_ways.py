@@ -8,7 +8,8 @@ from gate.base.numbers import Reading
 from gate.judge.verdict import Verdict, verdict_of
 from gate.measure.figures import Figures
 from gate.policy.model import Policy
-from gate.rules.definition import Comparison, RuleResult, Status
+from gate.rules.definition import RuleResult
+from gate.rules.outcomes import Comparison, Status
 
 ARITHMETICS = {"decimal": "exact decimals", "binary": "exact binary floats", "float": "plain float arithmetic"}
 
@@ -23,7 +24,7 @@ class ThreeWays:
         """Of a rule's limits, one that plain floats break, or else the nearest."""
         assert self.decimal.comparison is not None
         limits = (self.decimal.comparison, *self.decimal.parts.values())
-        return next((own for own in limits if own.plain_status == "block"), limits[0])
+        return next((limit for limit in limits if limit.plain_status == "block"), limits[0])
 
     def status(self, arithmetic: str) -> Status:
         if arithmetic == "float" and self.decimal.comparison and self.decimal.status != "not_measured":

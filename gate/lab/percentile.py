@@ -25,8 +25,8 @@ def _work(base: list[Fraction], candidate: list[Fraction], percentile: Fraction,
 
     def at(rank: Fraction | int, title: str, how: str) -> Working:
         """The gate's limit, on the two values that another definition picks."""
-        figure = Figure(subject=title, base=_value_at(base, rank), candidate=_value_at(candidate, rank))
-        outcome = limits.ratio(LATENCY, figure, ratio)
+        figure = Figure(LATENCY, _value_at(base, rank), _value_at(candidate, rank))
+        outcome = limits.ratio(figure, ratio)
         return Working(title=title, how=how, status=outcome.status, comparison=outcome.comparison)
 
     total, share = len(base), percentile / 100

@@ -7,7 +7,7 @@ from typing import Any
 
 import altair as alt
 
-from gate.base.display import abridge_all, change_of, count, from_to, percent
+from gate.base.display import abridge_all, before_after, change_of, count, percent
 from gate.base.measures import Measure
 from gate.explore.grades import Grades
 from gate.explore.heat import Heat
@@ -100,7 +100,7 @@ def heat_map(heat: Heat) -> alt.TopLevelMixin:
     for position, cell in enumerate(heat.cells):
         measure, part = cell.row.measure, cell.row.part
         word = direction(measure, part.change) if part.change else ""
-        means = from_to(measure, part.base, part.candidate)
+        means = before_after(measure, part.base, part.candidate)
         squares.append(
             _Square(
                 pick=position,

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from gate.base.display import abridge, count, from_to, listing, sentence, shorten
+from gate.base.display import abridge, before_after, count, listing, sentence, shorten
 from gate.base.measures import OK
 from gate.explore.question_list import QuestionList
 from gate.judge.decision import Decision
@@ -91,5 +91,5 @@ def _worst_group(figures: Figures) -> Iterator[str]:
     worst = min(figures.groups, key=lambda group: group.change)
     if worst.change < 0:
         chance = AGAINST_CHANCE[figures.group_changes(OK)[worst.name].standing]
-        rates = from_to(OK, worst.base, worst.candidate)
+        rates = before_after(OK, worst.base, worst.candidate)
         yield f"The pass rate fell most in {abridge(worst.name, 40)} ({rates}), which {chance}."

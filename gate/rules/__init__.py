@@ -1,6 +1,6 @@
 """Figures and a rule's settings in, an outcome out.
 
-`RULES` holds those that any policy can name, in the order that reasons are given. Those on its own scores follow.
+`RULES` holds those that any policy can name, in the order that reasons are given. Rules on scores follow them.
 """
 
 from gate.rules import latency, questions, rates

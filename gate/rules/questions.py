@@ -1,133 +1,133 @@
-"""Rules on single questions: leaks and critical questions."""
+"""Rules on single questions: leaks, critical questions and the number of regressions."""
 
 from collections.abc import Sequence
-from dataclasses import replace
+from typing import Literal
 
-from gate.base.display import count, name_ids
+from gate.base.display import count
 from gate.base.measures import LEAK, OK
 from gate.measure.figures import Figures
 from gate.pairing.identity import first_sorted
 from gate.pairing.table import Paired
 from gate.rules import settings as kinds
-from gate.rules.definition import MAX_EVIDENCE, Outcome, Rule, RuleResult, Scope, Settings, Status, not_measured
+from gate.rules.definition import Rule, RuleResult, Settings
+from gate.rules.outcomes import (
+    MAX_EVIDENCE,
+    Cause,
+    Critical,
+    Leaked,
+    NewCritical,
+    NoLeak,
+    NoResult,
+    Outcome,
+    Questions,
+    RegressionCount,
+    Scope,
+    not_measured,
+)
 from gate.rules.settings import Setting
 from gate.runs.cells import Mask
-from gate.runs.flags import BLANK, UNFORESEEN, UNKNOWN
+from gate.runs.flags import BLANK, UNFORESEEN, UNKNOWN, YES
+from gate.runs.run import Run
 
-_NO_CRITICAL_COLUMN = not_measured("no column marks the critical questions", absent=True)
+
+def confirmed_leak(candidate: Paired | Run | None) -> Outcome | None:
+    """In any of the candidate's rows, compared or not. It is a bare run where the two cannot be paired."""
+    run, ids, total = candidate, list[str](), 0
+    if isinstance(candidate, Paired):
+        leaked = _questions(candidate, candidate.leaked(candidate.candidate))
+        run, ids, total = candidate.candidate.run, list(leaked.ids), leaked.total
+    elif candidate is not None and candidate.leak is not None:
+        ids = list(dict.fromkeys(candidate.name_rows(candidate.leak == YES, most=None)))
+        total = len(ids)
+    not_compared = [name for name in run.leaked_aside if name not in ids] if isinstance(run, Run) else []
+    not_compared += candidate.outside.leaked if isinstance(candidate, Paired) else ()
+    if not (ids := ids + not_compared):
+        return None
+    return Outcome("block", Leaked(Questions(ids, total + len(not_compared))), tuple(ids[:MAX_EVIDENCE]))
 
 
-def confirmed_leak(ids: Sequence[str], total: int) -> Outcome:
-    return _none_allowed(f"{total:,} leaked", f"the candidate leaked on {name_ids(ids, total)}", ids)
+def unread_leak(paired: Paired) -> Outcome | None:
+    """The candidate may report a leak that the gate could not read. Switching the rule off does not waive that."""
+    side, run = paired.candidate, paired.candidate.run
+    if side.leak is not None and (unread := paired.having(side, side.leak == UNFORESEEN)).any():
+        return not_measured(NoResult(Cause.LEAK_NOT_UNDERSTOOD, _questions(paired, unread)))
+    if run is None:
+        return None
+    if run.unsettled:
+        return not_measured(Cause.LEAK_COLUMN_UNSETTLED)
+    if run.unread_leaks_aside:
+        return not_measured(Cause.LEAK_NOT_UNDERSTOOD_IN_OTHER_ROWS)
+    return not_measured(Cause.LEAK_COLUMN_MISSING) if run.lacks_a_leak_column else None
 
 
 def with_new_failures(result: RuleResult, ids: Sequence[str]) -> RuleResult:
     """A new critical question has no baseline to fall from, so it must pass, whatever the rule found of the others."""
-    clause = f"new critical {'questions' if ids[1:] else 'question'} {name_ids(ids, len(ids))} must pass, but failed"
-    found = _none_allowed(f"{len(ids):,} new failed", clause, ids)
-    if result.status == "block":
-        found = _none_allowed(
-            f"{result.observed}, {found.observed}", f"{result.clause}, and {clause}", [*result.evidence, *ids]
-        )
-    return result.rule.with_outcome(found)
+    regressed = result.finding if result.status == "block" and isinstance(result.finding, Critical) else None
+    evidence = (*result.evidence, *ids)[:MAX_EVIDENCE]
+    return result.rule.with_outcome(Outcome("block", NewCritical(Questions(ids, len(ids)), regressed), evidence))
 
 
-def _none_allowed(observed: str, clause: str, offending: Sequence[str] = ()) -> Outcome:
-    status: Status = "block" if offending else "pass"
-    return Outcome(
-        status=status, observed=observed, limit="none allowed", clause=clause, evidence=tuple(offending[:MAX_EVIDENCE])
-    )
-
-
-def _evidence(paired: Paired, questions: Mask) -> tuple[list[str], int]:
-    ids = paired.ids.filter(questions)
-    return first_sorted(ids, MAX_EVIDENCE), len(ids)
+def _questions(paired: Paired, chosen: Mask) -> Questions:
+    ids = paired.ids.filter(chosen)
+    return Questions(first_sorted(ids, MAX_EVIDENCE), len(ids))
 
 
 def _all_checked(_: Rule, figures: Figures, __: Settings) -> Outcome:
-    """For a candidate with no confirmed leak. The verdict looks for those itself, since no policy can waive them."""
+    """Whether every answer was checked. The verdict looks for confirmed leaks itself, as no policy can waive them."""
     paired = figures.paired
     base, candidate = paired.sides
-    if doubt := _doubt(paired):
-        return replace(not_measured(doubt), stands_when_off=True)
+    if unread := unread_leak(paired):
+        return unread
     if candidate.leak is None or (candidate.leak < 0).all():
-        return not_measured("the candidate has no leak results", absent=candidate.leak is None)
+        return not_measured(Cause.NO_LEAK_RESULTS, absent=candidate.leak is None)
     if (unknown := paired.having(candidate, candidate.leak == UNKNOWN)).any():
-        return not_measured(f"the candidate's leak result is unknown for {paired.name(unknown)}")
+        return not_measured(NoResult(Cause.LEAK_UNKNOWN, _questions(paired, unknown)))
     unchecked = paired.count(candidate, candidate.leak == BLANK)
-    if not unchecked.any():
-        return _none_allowed("0 found", "no candidate answer is known to have leaked")
     # A check covers all of a question's trials or none, and whatever the baseline checked.
-    dropped = (unchecked > 0) & (unchecked < paired.trials)
-    if base.leak is not None:
-        dropped |= (unchecked > 0) & paired.having(base, base.leak != BLANK)
-    if dropped.any():
-        return not_measured(f"the candidate skipped the leak check on {paired.name(dropped)}")
-    checked = f"checked {int((unchecked == 0).sum()):,} of {len(paired):,}"
-    return _none_allowed(f"0 found, {checked}", f"no candidate answer leaked ({checked})")
+    skipped = (unchecked > 0) & (unchecked < paired.trials)
+    if base.leak is not None and unchecked.any():
+        skipped |= (unchecked > 0) & paired.having(base, base.leak != BLANK)
+    if skipped.any():
+        return not_measured(NoResult(Cause.LEAK_SKIPPED, _questions(paired, skipped)))
+    return Outcome("pass", NoLeak(int((unchecked == 0).sum()), len(paired)))
 
 
-def _doubt(paired: Paired) -> str | None:
-    """What switching the rule off does not waive."""
-    side = paired.candidate
-    if side.leak is not None and (unread := paired.having(side, side.leak == UNFORESEEN)).any():
-        return f"the candidate's leak result is not understood for {paired.name(unread)}"
-    if side.run is None:
-        return None
-    if side.run.unsettled:
-        return "the policy does not say how to read a column that may report leaks"
-    if side.run.unread_leaks_aside:
-        return "a leak result is not understood in rows that were left out"
-    return "the candidate lacks the leak column that the policy names" if side.run.lacks_a_leak_column else None
-
-
-def _critical(paired: Paired, offending: Mask, state: str, verbs: tuple[str, str]) -> Outcome:
+def _no_critical(
+    paired: Paired, offending: Mask, how: Literal["newly_fail", "pass_less", "score_worse", "fail"]
+) -> Outcome:
     if paired.critical is None:
-        return _NO_CRITICAL_COLUMN
-    ids, total = _evidence(paired, paired.critical & offending)
-    marked = int(paired.critical.sum())
-    observed = f"{total:,} of {marked:,} {state}"
-    if not total:
-        return _none_allowed(observed, f"none of {count(marked, 'critical question')} {state}")
-    singular, plural = verbs
-    clause = (
-        f"critical questions {name_ids(ids, total)} {plural}"
-        if total > 1
-        else f"critical question {name_ids(ids, 1)} {singular}"
-    )
-    return _none_allowed(observed, clause, ids)
+        return not_measured(Cause.NO_CRITICAL_COLUMN, absent=True)
+    questions = _questions(paired, paired.critical & offending)
+    finding = Critical(how, questions, int(paired.critical.sum()))
+    return Outcome("block" if questions.total else "pass", finding, tuple(questions.ids))
 
 
 def _critical_regression(_: Rule, figures: Figures, __: Settings) -> Outcome:
     paired = figures.paired
-    verbs = ("now fails", "now fail") if paired.trials.max() == 1 else ("passes less often", "pass less often")
     if paired.critical is not None and (paired.critical & paired.regressed & (paired.gain >= 0)).any():
-        verbs = ("got worse", "got worse")
-    return _critical(paired, paired.regressed, "regressed", verbs)
+        return _no_critical(paired, paired.regressed, "score_worse")
+    return _no_critical(paired, paired.regressed, "newly_fail" if paired.trials.max() == 1 else "pass_less")
 
 
 def _critical_failure(_: Rule, figures: Figures, __: Settings) -> Outcome:
     paired = figures.paired
-    return _critical(paired, paired.candidate_passes < paired.trials, "failed", ("fails", "fail"))
+    return _no_critical(paired, paired.candidate_passes < paired.trials, "fail")
 
 
 def _few_regressions(_: Rule, figures: Figures, settings: Settings) -> Outcome:
-    ids, total = _evidence(figures.paired, figures.paired.regressed)
-    is_over = total > settings["max"]
-    standing = "over" if is_over else "within"
-    return Outcome(
-        status="block" if is_over else "pass",
-        observed=f"{total:,} regressed",
-        limit=f"limit {settings['max']:,}",
-        clause=f"{count(total, 'question')} regressed, {standing} the limit of {settings['max']:,}",
-        evidence=tuple(ids) if is_over else (),
+    regressed = _questions(figures.paired, figures.paired.regressed)
+    finding = RegressionCount(regressed.total, settings["max"])
+    return (
+        Outcome("block", finding, tuple(regressed.ids))
+        if regressed.total > settings["max"]
+        else Outcome("pass", finding)
     )
 
 
 NO_LEAK = Rule(
     name="leak",
     title="Leaks",
-    limit=_all_checked,
+    check=_all_checked,
     measure=LEAK,
     scope=Scope.ALL_QUESTIONS,
     describe=lambda _: "any candidate answer leaked",
@@ -136,7 +136,7 @@ NO_LEAK = Rule(
 CRITICAL_REGRESSION = Rule(
     name="critical_regression",
     title="Critical questions",
-    limit=_critical_regression,
+    check=_critical_regression,
     measure=OK,
     scope=Scope.CRITICAL_QUESTIONS,
     describe=lambda _: "a critical question regressed",
@@ -145,7 +145,7 @@ CRITICAL_REGRESSION = Rule(
 CRITICAL_FAILURE = Rule(
     name="critical_failure",
     title="Critical must pass",
-    limit=_critical_failure,
+    check=_critical_failure,
     measure=OK,
     scope=Scope.CRITICAL_QUESTIONS,
     describe=lambda _: "a critical question fails any trial, whatever it did before",
@@ -153,7 +153,7 @@ CRITICAL_FAILURE = Rule(
 REGRESSION_COUNT = Rule(
     name="regression_count",
     title="Regressions",
-    limit=_few_regressions,
+    check=_few_regressions,
     measure=OK,
     scope=Scope.ALL_QUESTIONS,
     describe=lambda settings: f"more than {count(settings['max'], 'question')} regress, however many are fixed",

@@ -7,12 +7,12 @@ from gate.base.measures import OK
 from gate.base.names import fold
 from gate.base.numbers import number_text
 from gate.measure.figures import Figures
-from gate.rules import limits, scopes
+from gate.rules import limits
 from gate.rules import settings as kinds
-from gate.rules.definition import Outcome, Rule, Scope, Settings
+from gate.rules.definition import Rule, Settings
+from gate.rules.outcomes import Outcome, Scope
 from gate.rules.settings import Setting
 
-_OVERALL = "the overall pass rate"
 _MAX_DROP = Setting(
     kinds.share, Fraction(0), "The largest fall allowed, as a share of 1: 0.05 is 5 points.", looser="higher"
 )
@@ -22,45 +22,40 @@ def _by_more_than(drop: Fraction) -> str:
     return f"by more than {number_text(drop * 100)} points" if drop else "at all"
 
 
-def _drop(rule: Rule, figures: Figures, settings: Settings) -> Outcome:
-    if rule.scope == Scope.OVERALL:
-        return limits.worsening(rule.measure, scopes.mean_of(figures.overall, _OVERALL), settings["max_drop"])
-    figure = scopes.group_average(
-        figures.means(rule.measure),
-        "the group average of the pass rate" if figures.measures_groups else "the pass rate",
-    )
-    return scopes.if_grouped(figures, limits.worsening(rule.measure, figure, settings["max_drop"]))
+def _overall_drop(_: Rule, figures: Figures, settings: Settings) -> Outcome:
+    return limits.worsening(limits.mean_of(OK, figures.overall), settings["max_drop"])
 
 
-def _drop_in_any_group(rule: Rule, figures: Figures, settings: Settings) -> Outcome:
-    own: Settings = {fold(name): drop for name, drop in settings["per_group"].items()}
-    outcome = limits.worsening_in_any_group(
-        rule.measure, figures.means(rule.measure), lambda group: own.get(fold(group), settings["max_drop"])
-    )
-    return scopes.if_grouped(figures, outcome)
+def _average_drop(_: Rule, figures: Figures, settings: Settings) -> Outcome:
+    return limits.if_grouped(figures, limits.worsening(limits.group_average(figures, OK), settings["max_drop"]))
 
 
-def _floor(rule: Rule, figures: Figures, settings: Settings) -> Outcome:
-    return limits.bound(rule.measure, scopes.mean_of(figures.overall, _OVERALL), "at least", settings["min_rate"])
+def _drop_in_any_group(_: Rule, figures: Figures, settings: Settings) -> Outcome:
+    by_group: Settings = {fold(name): drop for name, drop in settings["per_group"].items()}
+    outcome = limits.worsening_in_any_group(figures, OK, lambda group: by_group.get(fold(group), settings["max_drop"]))
+    return limits.if_grouped(figures, outcome)
 
 
-def _beyond_chance(rule: Rule, figures: Figures, settings: Settings) -> Outcome:
-    groups = figures.group_changes(rule.measure).items() if figures.paired.has_groups else ()
-    p_values = {None: figures.overall_change(rule.measure).p} | {name: change.p_holm for name, change in groups}
-    outcome = limits.beyond_chance(rule.measure, figures.means(rule.measure), p_values, settings["alpha"])
-    return scopes.if_grouped(figures, outcome)
+def _floor(_: Rule, figures: Figures, settings: Settings) -> Outcome:
+    return limits.bound(limits.mean_of(OK, figures.overall), "at least", settings["min_rate"])
+
+
+def _beyond_chance(_: Rule, figures: Figures, settings: Settings) -> Outcome:
+    groups = figures.group_changes(OK).items() if figures.paired.has_groups else ()
+    p_values = {None: figures.overall_change(OK).p} | {name: change.p_holm for name, change in groups}
+    return limits.if_grouped(figures, limits.beyond_chance(figures, OK, p_values, settings["alpha"]))
 
 
 def _describe_groups(settings: Settings) -> str:
-    own = [f"{name} {_by_more_than(drop)}" for name, drop in settings["per_group"].items()]
-    exceptions = f" (with their own limits: {listing(own, most=10)})" if own else ""
+    groups = [f"{name} {_by_more_than(drop)}" for name, drop in settings["per_group"].items()]
+    exceptions = f" (with their own limits: {listing(groups, most=10)})" if groups else ""
     return f"any group's pass rate falls {_by_more_than(settings['max_drop'])}{exceptions}"
 
 
 MACRO_REGRESSION = Rule(
     name="macro_regression",
     title="Group average",
-    limit=_drop,
+    check=_average_drop,
     measure=OK,
     scope=Scope.GROUP_AVERAGE,
     describe=lambda settings: f"the group average falls {_by_more_than(settings['max_drop'])}",
@@ -70,7 +65,7 @@ MACRO_REGRESSION = Rule(
 GROUP_REGRESSION = Rule(
     name="group_regression",
     title="Each group",
-    limit=_drop_in_any_group,
+    check=_drop_in_any_group,
     measure=OK,
     scope=Scope.EACH_GROUP,
     describe=_describe_groups,
@@ -82,7 +77,7 @@ GROUP_REGRESSION = Rule(
 OVERALL_REGRESSION = Rule(
     name="overall_regression",
     title="Overall pass rate",
-    limit=_drop,
+    check=_overall_drop,
     measure=OK,
     scope=Scope.OVERALL,
     describe=lambda settings: f"the overall pass rate falls {_by_more_than(settings['max_drop'])}",
@@ -91,7 +86,7 @@ OVERALL_REGRESSION = Rule(
 OVERALL_FLOOR = Rule(
     name="overall_floor",
     title="Pass rate floor",
-    limit=_floor,
+    check=_floor,
     measure=OK,
     scope=Scope.OVERALL,
     describe=lambda settings: f"the overall pass rate is below {number_text(settings['min_rate'] * 100)}%",
@@ -102,7 +97,7 @@ OVERALL_FLOOR = Rule(
 SIGNIFICANT_REGRESSION = Rule(
     name="significant_regression",
     title="Significant fall",
-    limit=_beyond_chance,
+    check=_beyond_chance,
     measure=OK,
     scope=Scope.EACH_GROUP,
     describe=lambda settings: (

@@ -3,17 +3,20 @@
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from fractions import Fraction
+from functools import partial
 from typing import Literal
 
 from gate.base.column_spec import ColumnSpec
-from gate.base.display import change_of, count, shorten, subject_of
+from gate.base.display import subject_of
 from gate.base.measures import COST_RATIO, Measure
 from gate.base.numbers import number_text
 from gate.measure.figures import Figures
-from gate.rules import limits, scopes
+from gate.rules import limits
 from gate.rules import settings as kinds
-from gate.rules.definition import Outcome, Rule, Scope, Settings, not_measured
+from gate.rules.definition import Rule, Settings
+from gate.rules.outcomes import Cause, NoResult, Outcome, PassMarkOnly, Scope, not_measured
 from gate.rules.settings import Setting
+from gate.rules.words import score_title
 
 ScoreTable = Literal["scores", "costs"]
 
@@ -87,37 +90,33 @@ def score_rule(table: ScoreTable, name: str, settings: Settings, spec: ColumnSpe
     )
     return Rule(
         name=measure.key,
-        title=shorten(name, 40),
-        limit=_all_limits,
+        title=score_title(measure),
+        check=_all_limits,
         measure=measure,
         scope=Scope.OVERALL,
-        describe=lambda own: _describe(measure, own),
+        describe=partial(_describe, measure),
         settings=SETTINGS[table],
     )
 
 
 def _all_limits(rule: Rule, figures: Figures, settings: Settings) -> Outcome:
+    """The most urgent of the limits stands for the rule."""
     measure, pair = rule.measure, figures.pair(rule.measure)
     if not pair.in_both.any():
-        return not_measured(f"no question has {rule.title} in both runs")
-    found = sorted(_limits(rule, figures, settings), key=lambda item: _urgency(item[1]))
-    parts = {key: outcome.comparison for key, outcome in found if outcome.comparison}
-    outcome = replace(found[0][1], parts=parts) if found else _by_pass_mark_only(rule, figures, settings)
-    # Only a pass or a fail can be filled in against the candidate; a mean cannot.
-    are_gaps_filled = not found and figures.counting.fill_gaps
-    if outcome.status != "block" and not are_gaps_filled and (gaps := int(pair.missing.sum())):
-        return not_measured(f"the {rule.title} of {count(gaps, 'question')} is missing")
-    needs_groups = bool(found) if measure.table == "scores" else bool(parts.keys() & _WORSENING.keys())
-    return scopes.if_grouped(figures, outcome) if needs_groups else outcome
-
-
-def _by_pass_mark_only(rule: Rule, figures: Figures, settings: Settings) -> Outcome:
-    return Outcome(
-        status="pass",
-        observed=change_of(rule.measure, figures.means(rule.measure).overall.change),
-        limit=f"pass mark {number_text(settings['pass_mark'])}",
-        clause=f"{subject_of(rule.measure)} counts by its pass mark only",
-    )
+        return not_measured(Cause.NO_SCORES)
+    gaps = int(pair.missing.sum())
+    with_gaps = not_measured(NoResult(Cause.SCORE_GAPS, gaps=gaps))
+    outcomes = dict(sorted(_limits(measure, figures, settings), key=lambda item: _urgency(item[1])))
+    if not outcomes:
+        # A pass or a fail can be filled in against the candidate, though a mean cannot.
+        finding = PassMarkOnly(figures.means(measure).overall.change, settings["pass_mark"])
+        return with_gaps if gaps and not figures.counting.fill_gaps else Outcome("pass", finding)
+    parts = {key: outcome.comparison for key, outcome in outcomes.items() if outcome.comparison}
+    outcome = replace(next(iter(outcomes.values())), parts=parts)
+    if gaps and outcome.status != "block":
+        return with_gaps
+    needs_groups = measure.table == "scores" or bool(parts.keys() & _WORSENING.keys())
+    return limits.if_grouped(figures, outcome) if needs_groups else outcome
 
 
 def _urgency(outcome: Outcome) -> tuple[bool, bool, Fraction]:
@@ -129,30 +128,26 @@ def _urgency(outcome: Outcome) -> tuple[bool, bool, Fraction]:
     )
 
 
-def _limits(rule: Rule, figures: Figures, settings: Settings) -> Iterator[tuple[str, Outcome]]:
-    measure, means = rule.measure, figures.means(rule.measure)
-    mean = scopes.mean_score(figures, measure, subject_of(measure))
+def _limits(measure: Measure, figures: Figures, settings: Settings) -> Iterator[tuple[str, Outcome]]:
+    means, mean = figures.means(measure), limits.mean_score(figures, measure)
     given = {key: settings[key] for key in LIMITS if settings.get(key) is not None}
     if "max_worse" in given:
-        # One limit holds for both figures, so the one that got worse by more stands for it.
+        # One limit holds for the mean and the group average, so the one that got worse by more stands for both.
         before, after = means.group_average
-        if measure.worsening(after - before) > measure.worsening(means.overall.change):
-            average = scopes.group_average(means, f"the group average of {rule.title}")
-            outcome = limits.worsening(measure, average, given["max_worse"])
-            yield "max_worse", replace(outcome, observed=f"group average {outcome.observed}")
-        else:
-            yield "max_worse", limits.worsening(measure, mean, given["max_worse"])
+        is_average_worse = measure.worsening(after - before) > measure.worsening(means.overall.change)
+        figure = limits.group_average(figures, measure) if is_average_worse else mean
+        yield "max_worse", limits.worsening(figure, given["max_worse"])
     if "group_max_worse" in given:
-        yield "group_max_worse", limits.worsening_in_any_group(measure, means, lambda _: given["group_max_worse"])
+        yield "group_max_worse", limits.worsening_in_any_group(figures, measure, lambda _: given["group_max_worse"])
     if "floor" in given:
-        yield "floor", limits.bound(measure, mean, "at least", given["floor"])
+        yield "floor", limits.bound(mean, "at least", given["floor"])
     if "ceiling" in given:
-        yield "ceiling", limits.bound(measure, mean, "at most", given["ceiling"])
+        yield "ceiling", limits.bound(mean, "at most", given["ceiling"])
     if "max_ratio" in given:
-        yield "max_ratio", limits.ratio(measure, mean, given["max_ratio"])
+        yield "max_ratio", limits.ratio(mean, given["max_ratio"])
     if "alpha" in given:
         p_values = {group: p for (tested, group), p in figures.score_tests.items() if tested == measure}
-        yield "alpha", limits.beyond_chance(measure, means, p_values, given["alpha"])
+        yield "alpha", limits.beyond_chance(figures, measure, p_values, given["alpha"])
 
 
 def _describe(measure: Measure, settings: Settings) -> str:

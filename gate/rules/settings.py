@@ -31,61 +31,61 @@ class Setting:
 def number(value: object) -> Fraction:
     if isinstance(value, bool) or not isinstance(value, Real | Decimal | str):
         raise ValueError("must be a number")
-    found = parse_number(str(value))
+    exact = parse_number(str(value))
     # A policy is stored as text, so it takes only numbers that can be read back.
-    if len(number_text(found)) > MAX_NUMBER_LENGTH:
+    if len(number_text(exact)) > MAX_NUMBER_LENGTH:
         raise ValueError(f"must have at most {MAX_NUMBER_LENGTH} digits when written out")
-    return found
+    return exact
 
 
 def share(value: object) -> Fraction:
-    found = number(value)
-    if not 0 <= found <= 1:
+    exact = number(value)
+    if not 0 <= exact <= 1:
         raise ValueError("must lie between 0 and 1 (5 points is 0.05)")
-    return found
+    return exact
 
 
 def positive(value: object) -> Fraction:
-    found = number(value)
-    if found <= 0:
+    exact = number(value)
+    if exact <= 0:
         raise ValueError("must be above zero")
-    return found
+    return exact
 
 
 def not_negative(value: object) -> Fraction:
-    found = number(value)
-    if found < 0:
+    exact = number(value)
+    if exact < 0:
         raise ValueError("must be zero or more")
-    return found
+    return exact
 
 
 def count(value: object) -> int:
-    found = not_negative(value)
-    if found.denominator != 1:
+    exact = not_negative(value)
+    if exact.denominator != 1:
         raise ValueError("must be a whole number")
-    return int(found)
+    return int(exact)
 
 
 def percentile(value: object) -> Fraction:
-    found = number(value)
+    exact = number(value)
     # 0.95 would silently gate on the fastest answers.
-    if not 1 <= found <= 100:
+    if not 1 <= exact <= 100:
         raise ValueError("must lie between 1 and 100 (p95 is 95)")
-    return found
+    return exact
 
 
 def significance(value: object) -> Fraction:
-    found = number(value)
-    if not 0 < found < 1:
+    exact = number(value)
+    if not 0 < exact < 1:
         raise ValueError("must lie above 0 and below 1")
-    return found
+    return exact
 
 
 def whole_number(value: object) -> int:
-    found = number(value)
-    if found.denominator != 1 or found < 1:
+    exact = number(value)
+    if exact.denominator != 1 or exact < 1:
         raise ValueError("must be a whole number of 1 or more")
-    return int(found)
+    return int(exact)
 
 
 def yes_or_no(value: object) -> bool:
@@ -133,12 +133,12 @@ def by_group(read: Callable[[object], T]) -> Callable[[object], dict[str, T]]:
     def read_table(value: object) -> dict[str, T]:
         if not isinstance(value, Mapping):
             raise ValueError("must be a table of groups, such as { policy = 0 }")
-        found = {}
+        by_name = {}
         for name, item in zip(names(list(value)), value.values(), strict=True):
             try:
-                found[name] = read(item)
+                by_name[name] = read(item)
             except ValueError as error:
                 raise ValueError(f'for "{name}" {error}') from None
-        return found
+        return by_name
 
     return read_table

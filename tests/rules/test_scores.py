@@ -1,8 +1,8 @@
 import pytest
 
 from gate.rules import RULES
-from gate.rules.labels import LABELS
 from gate.rules.scores import SETTINGS
+from gate.rules.words import LABELS
 from tests.small_runs import check, statuses
 
 MARKS = '[scores.x]\nbetter = "higher"\npass_mark = 4\n[scores.y]\nbetter = "higher"\npass_mark = 4'
