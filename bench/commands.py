@@ -47,9 +47,11 @@ def against_peers(seed: int) -> Iterator[Row]:
 
     with files(shape := Shape(1_000), seed) as paths:
         yield row(str(shape), "`import pandas`", paths, [sys.executable, "-c", "import pandas"], 9)
-    shape = Shape(100_000, answer_bytes=1_000)
-    with files(shape, seed) as paths, files(Shape(100_000, "evalproof.json", 1_000), seed) as own:
-        yield row(str(shape), "`evalproof compare`", paths, [PEER_BIN / "evalproof", "compare", *own, "--metric=ok"])
+    for size, rounds in ((1_000, 15), (100_000, 3)):
+        shape = Shape(size, answer_bytes=1_000)
+        with files(shape, seed) as paths, files(Shape(size, "evalproof.json", 1_000), seed) as theirs:
+            evalproof: Command = [PEER_BIN / "evalproof", "compare", *theirs, "--metric=ok"]
+            yield row(str(shape), "`evalproof compare`", paths, evalproof, rounds)
     with TemporaryDirectory() as folder:
         subprocess.run([PEER_BIN / "python", PEERS / "inspect_logs.py", folder, str(seed)], check=True)
         reader = "import sys; from inspect_ai.log import read_eval_log; list(map(read_eval_log, sys.argv[1:]))"
@@ -110,7 +112,7 @@ def ranking(seed: int) -> Iterator[Row]:
                 shuffled = candidate.sample(frac=1, random_state=number)
                 write(shuffled.assign(ok=shuffled["ok"] ^ (shuffled.index % 100 == number)), path)
             ranks: list[Command] = [[GATE, "rank", first, *others[:size]] for size in (2, 20)]
-            singly: list[Command] = [[GATE, "check", first, own] for own in others]
+            singly: list[Command] = [[GATE, "check", first, other] for other in others]
             few, every, *checks = side_by_side(*ranks, *singly, rounds=3)
-        total, peak = sum(own.seconds for own in checks), max(own.megabytes for own in checks)
+        total, peak = sum(check.seconds for check in checks), max(check.megabytes for check in checks)
         yield suffix, f"{total:.2f} s, {peak:,.0f} MB", str(few), str(every), f"{every.seconds / total:.2f}"

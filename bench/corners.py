@@ -53,8 +53,8 @@ def kinds_of_score(seed: int) -> Iterator[Row]:
                 _on_scores(replace(shape, decimals=decimals), candidates, Path(folder, str(decimals)), seed)
                 for decimals in (0, 2, 6)
             ]
-            times = [own.seconds for own in side_by_side(*commands, rounds=3)]
-        yield work, *(f"{own:.2f} s" for own in times), f"{max(times) / min(times):.2f}x"
+            times = [timing.seconds for timing in side_by_side(*commands, rounds=3)]
+        yield work, *(f"{seconds:.2f} s" for seconds in times), f"{max(times) / min(times):.2f}x"
 
 
 def _on_scores(shape: Shape, candidates: int, folder: Path, seed: int) -> Command:

@@ -50,8 +50,8 @@ def side_by_side(*commands: Command, rounds: int = 5) -> list[Timing]:
         if timing.code not in (0, 1) or "Traceback" in timing.errors:
             raise RuntimeError(timing.output + timing.errors)
     return [
-        Timing(median(t.seconds for t in own), median(t.megabytes for t in own), own[0].code, own[0].output, "")
-        for own in zip(*turns, strict=True)
+        Timing(median(t.seconds for t in runs), median(t.megabytes for t in runs), runs[0].code, runs[0].output, "")
+        for runs in zip(*turns, strict=True)
     ]
 
 

@@ -26,7 +26,7 @@ def standing(seed: int) -> Iterator[Row]:
 def write_reviewed(shape: Shape, seed: int, folder: Path) -> list[Path]:
     """The runs share no answer, and one review in twenty corrects the judge."""
     paths = [folder / name for name in ("baseline.jsonl", "candidate.jsonl", "reviews.csv")]
-    runs = [own.assign(question="How do I get to " + own["id"] + "?") for own in frames(shape, seed)]
+    runs = [run.assign(question="How do I get to " + run["id"] + "?") for run in frames(shape, seed)]
     candidate, is_corrected = runs[1], np.random.default_rng(seed).random(shape.questions) < 0.05
     reviews = pd.DataFrame({"side": "candidate", "sha256": _hashed("an earlier run"), "id": candidate["id"]}).assign(
         field="ok",

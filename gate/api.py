@@ -25,7 +25,7 @@ class NotebookDecision(Decision):
     def _repr_html_(self) -> str:
         from gate.present import markup
         from gate.present.banner import banner
-        from gate.present.measure_words import measures_table
+        from gate.present.changes import measures_table
 
         measures = markup.table(measures_table(self.measures.values())) if self.measures else None
         return str(markup.tag("div", markup.stylesheet(), banner(self), measures))

@@ -16,7 +16,7 @@ def runs():
 def test_measures_show_with_no_policy_and_no_result():
     decision = gate.compare(*runs())
     assert (decision.verdict, decision.base, decision.questions) == ("undecided", None, 2)
-    found = {name: (own.base, own.candidate, own.judged) for name, own in decision.measures.items()}
+    found = {name: (summary.base, summary.candidate, summary.judged) for name, summary in decision.measures.items()}
     assert found == {"cost_usd": (1, 17, False), "relevance": (Fraction(3, 20), Fraction(3, 20), False)}
 
 

@@ -2,13 +2,13 @@
 
 import math
 import sys
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from decimal import Decimal
 from fractions import Fraction
 from itertools import islice, takewhile
-from typing import Protocol
+from typing import NamedTuple, Protocol
 
-from gate.base.measures import UNITLESS_LATENCY, Measure
+from gate.base.measures import LATENCY, OK, UNITLESS_LATENCY, Measure
 from gate.base.numbers import number_text
 
 BLANK_NAME = "(blank)"
@@ -40,20 +40,50 @@ def apart(values: Sequence[Fraction], digits: int) -> list[str]:
     return texts if len(set(texts)) == len(set(values)) else [str(value) for value in values]
 
 
-def usual_places(largest: Fraction) -> int:
-    """The decimals that show three digits of the largest figure, so that a score of 1 to 5 gets its usual two."""
-    return min(max(2 - math.floor(math.log10(largest)), 0), _MOST_DIGITS - 1) if largest > 1e-25 else 0
-
-
 def approximate(value: Fraction) -> float:
     """Seconds near the largest float overflow as milliseconds."""
     return float(max(-_LARGEST_FLOAT, min(value, _LARGEST_FLOAT)))
 
 
+class Notation(NamedTuple):
+    """How some figures of one measure are written."""
+
+    factor: int
+    places: int
+    """At least."""
+    landmarks: tuple[Fraction, ...]
+    """No other figure may look like one of these: 9,999 of 10,000 must not read as 100%."""
+    unit: str
+
+    @classmethod
+    def of(cls, measure: Measure, values: Iterable[Fraction]) -> "Notation":
+        if measure.unit == "rate":
+            return cls(100, 1, (Fraction(0), Fraction(100)), "%")
+        if measure.unit == "ms":
+            return cls(1, 1, (Fraction(0),), " ms")
+        # Three digits of the largest figure, so that a score of 1 to 5 gets its usual two decimals.
+        largest = max(map(abs, values), default=Fraction(1))
+        places = min(max(2 - math.floor(math.log10(largest)), 0), _MOST_DIGITS - 1) if largest > 1e-25 else 0
+        return cls(1, places, (Fraction(0),), "")
+
+
+def amounts(measure: Measure, *values: Fraction) -> list[str]:
+    """Figures of one measure, told apart."""
+    factor, places, landmarks, unit = Notation.of(measure, values)
+    texts = apart([*(value * factor for value in values), *landmarks], places)[: len(values)]
+    return [(text.removesuffix(".0") if measure.unit == "ms" else text) + unit for text in texts]
+
+
+def rounded(measure: Measure, *values: Fraction) -> list[float]:
+    """The numbers that `amounts` writes, for a table that sorts."""
+    factor, places, landmarks, _ = Notation.of(measure, values)
+    figures = [value * factor for value in values]
+    enough = places_apart([*figures, *landmarks], places)
+    return [approximate(figure if enough is None else round(figure, enough)) for figure in figures]
+
+
 def percents(*rates: Fraction) -> list[str]:
-    # 0 and 100 take part so that 9,999 of 10,000 does not read as perfect.
-    texts = apart([*(rate * 100 for rate in rates), Fraction(0), Fraction(100)], 1)
-    return [f"{text}%" for text in texts[:-2]]
+    return amounts(OK, *rates)
 
 
 def percent(rate: Fraction | float) -> str:
@@ -72,21 +102,11 @@ def interval(low: float, high: float) -> str:
 
 def durations(*latencies: Fraction, unit: str = "ms") -> list[str]:
     """In ms, or with a `unit` of "" as their file has them."""
-    if not unit:
-        return amounts(UNITLESS_LATENCY, *latencies)
-    texts = apart([*latencies, Fraction(0)], 1)[:-1]
-    return [f"{text.removesuffix('.0')} ms" for text in texts]
+    return amounts(LATENCY if unit else UNITLESS_LATENCY, *latencies)
 
 
 def duration(latency: Fraction | float, unit: str = "ms") -> str:
     return durations(Fraction(latency), unit=unit)[0]
-
-
-def amounts(measure: Measure, *values: Fraction) -> list[str]:
-    """Figures of one measure, told apart."""
-    if measure.unit != "own":
-        return percents(*values) if measure.unit == "rate" else durations(*values)
-    return apart([*values, Fraction(0)], usual_places(max(map(abs, values))))[:-1]
 
 
 def title_of(measure: Measure) -> str:

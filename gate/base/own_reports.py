@@ -5,7 +5,7 @@ from pathlib import Path
 
 # How each format starts, in every version so far. A format that changes its start needs another line here.
 _REPORT_STARTS = (
-    r"(PASS|BLOCK|UNDECIDED)  .*, policy ([0-9a-f]{8}|invalid)\b",
+    r"(PASS|BLOCK|UNDECIDED)  .*(, policy ([0-9a-f]{8}|invalid)\b|\nCompared [^\n]* · (invalid )?policy)",
     r"RANKING  \S",
     r'\{\s*"format":\s*\d+,\s*("version":\s*"[^"]*",\s*)?"(verdict|ranked_by)":',
     r"## \S (PASS|BLOCK|UNDECIDED)\n\n\*\*",

@@ -70,7 +70,7 @@ class OpenChange:
 
 
 def open_changes(changes: Sequence[ClearChange], figures: Figures, policy: Policy) -> list[OpenChange]:
-    """One for each measure or column. There are none while nothing is judged: the user must first choose what decides."""
+    """One for each measure or column. While nothing is judged there are none: that question comes first."""
     by_source: dict[object, list[ClearChange]] = {}
     for change in changes if figures.paired.judges_questions else ():
         measure = change.measure

@@ -5,7 +5,6 @@ from collections.abc import Sequence
 
 from markupsafe import Markup
 
-from gate.base.display import shorten
 from gate.base.problems import Problem, merged
 from gate.judge.decision import Decision
 from gate.judge.open_changes import CLEAR_CHANGE
@@ -42,7 +41,11 @@ def banner(
         tag(
             "div",
             source,
-            tag("span", " · ".join([compared(decision), *reading.footnotes(decision), *footnotes]), classes="pg-quiet"),
+            tag(
+                "span",
+                " · ".join([reading.compared(decision), *reading.footnotes(decision), *footnotes]),
+                classes="pg-quiet",
+            ),
             classes="pg-small",
         ),
         classes=f"pg-banner pg-{decision.verdict}",
@@ -60,16 +63,6 @@ def would(verdict: str) -> str:
 
 def rule_chip(rule: RuleResult) -> Markup:
     return _chip(rule.status, rule.title, rule.observed, rule.limit, rule.clause)
-
-
-def compared(decision: Decision) -> str:
-    policy, inputs = decision.policy, decision.inputs
-    parts = [f"{shorten(inputs['base'].name)} → {shorten(inputs['candidate'].name)}"] if inputs else []
-    if "questions" in inputs:
-        parts.append(f"question set {shorten(inputs['questions'].name)}")
-    name = f"“{shorten(policy.name, 60)}” " if policy.name else ""
-    parts.append("invalid policy" if policy.problem else f"policy {name}{policy.short_fingerprint}")
-    return " · ".join(parts)
 
 
 def note(text: object, tone: str = "neutral") -> Markup:
@@ -100,7 +93,7 @@ def _rule_chips(rules: Sequence[RuleResult]) -> list[Markup]:
 def _to_settle(decision: Decision) -> Markup | None:
     stopping = merged(problem for problem in decision.problems if problem.stops_pass)
     detail = "; ".join(problem.message for problem in stopping)
-    title = "Clear changes" if all(own.kind == CLEAR_CHANGE for own in stopping) else "Accounted for"
+    title = "Clear changes" if all(problem.kind == CLEAR_CHANGE for problem in stopping) else "Accounted for"
     return _chip("not_measured", title, f"{len(stopping):,} to settle", detail=detail) if stopping else None
 
 

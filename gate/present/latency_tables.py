@@ -1,17 +1,16 @@
-"""The Latency page's tables."""
+"""Both runs' latencies, in words and tables."""
 
 from collections.abc import Sequence
 from fractions import Fraction
 
-from gate.base.display import abridge, abridge_all, amounts, percentile_name, ratios
+from gate.base.display import abridge, abridge_all, amounts, moved, percentile_name, ratios
 from gate.base.measures import Measure
 from gate.base.numbers import number_text
 from gate.explore.latency import SHOWN_PERCENTILES, Distribution
 from gate.measure.figures import P95
 from gate.pairing.table import Counts
-from gate.present import sortable
-from gate.present.sortable import SortableTable
-from gate.present.tables import TextTable
+from gate.present import tables
+from gate.present.tables import Numbers, SortableTable, TextTable
 
 _Pair = tuple[Fraction | None, Fraction | None]
 
@@ -22,32 +21,29 @@ def first_sentence(base: Distribution, candidate: Distribution, limit: Fraction 
     name = percentile_name(gated)
     if not before or not after:
         return f"Too many latencies are missing to compare the {name}."
-    before_text, after_text, limit_text = amounts(base.figures.latency, before, after, limit or before)
-    moved = f"went from {before_text} to {after_text}" if before != after else f"stayed at {after_text}"
+    measure, limits = base.figures.latency, [limit] if limit else []
     speed = "slower" if after > before else "faster" if after < before else "as fast as the baseline"
-    against = f", {'over' if after > limit else 'within'} the limit of {limit_text}" if limit else ""
     meaning = f"the time within which {number_text(gated)}% of answers came"
-    return f"The candidate is {speed} on its slow answers: the {name}, {meaning}, {moved}{against}."
+    what = (
+        f"The candidate is {speed} on its slow answers: the {name}, {meaning}, {moved(measure, before, after, *limits)}"
+    )
+    if not limit:
+        return f"{what}."
+    return f"{what}, {'over' if after > limit else 'within'} the limit of {amounts(measure, before, after, limit)[2]}."
 
 
 def percentiles(base: Distribution, candidate: Distribution, limit: Fraction | None) -> TextTable:
-    gated = base.figures.gated_percentile
-    table: TextTable = {"": [], "Baseline": [], "Candidate": [], "Ratio": []}
+    gated, measure, rows = base.figures.gated_percentile, base.figures.latency, []
     for percentile in sorted({*SHOWN_PERCENTILES, gated}):
         name = "maximum" if percentile == 100 else percentile_name(percentile)
         before, after = (run.at(run.rank(percentile)) for run in (base, candidate))
-        cells = [*(amounts(base.figures.latency, ms)[0] if ms else "a gap" for ms in (before, after)), ""]
         if before and after:
-            bounds = [limit] if limit and percentile == gated else []
-            cells = [
-                *amounts(base.figures.latency, before, after),
-                ratios(after / before, *(ms / before for ms in bounds))[0],
-            ]
-        for column, cell in zip(
-            table.values(), [f"{name} (gated)" if percentile == gated else name, *cells], strict=True
-        ):
-            column.append(cell)
-    return table
+            allowed = [limit / before] if limit and percentile == gated else []
+            cells = [*amounts(measure, before, after), ratios(after / before, *allowed)[0]]
+        else:
+            cells = [*(amounts(measure, ms)[0] if ms else "a gap" for ms in (before, after)), ""]
+        rows.append([f"{name} (gated)" if percentile == gated else name, *cells])
+    return tables.from_rows(("", "Baseline", "Candidate", "Ratio"), rows)
 
 
 def setter(run: Distribution, percentile: Fraction) -> str:
@@ -64,11 +60,11 @@ def by_group(base: Distribution, candidate: Distribution) -> tuple[list[str], So
     order = sorted(range(len(names)), key=lambda code: -(_ratio(pairs[code]) or 0))
     table: SortableTable = {
         "Group": abridge_all([names[code] for code in order], 26),
-        "Answers": sortable.whole(base.answers_by_group[order].tolist()),
+        "Answers": Numbers(base.answers_by_group[order].tolist()),
         **_compared(base.figures.latency, [pairs[code] for code in order]),
     }
     if (missing := base.gaps_by_group + candidate.gaps_by_group).any():
-        table["Missing"] = sortable.whole(missing[order].tolist())
+        table["Missing"] = Numbers(missing[order].tolist())
     return [names[code] for code in order], table
 
 
@@ -85,7 +81,7 @@ def _ratio(pair: _Pair) -> Fraction | None:
 
 def _compared(measure: Measure, pairs: Sequence[_Pair]) -> SortableTable:
     return {
-        "Baseline": sortable.means(measure, [before for before, _ in pairs]),
-        "Candidate": sortable.means(measure, [after for _, after in pairs]),
-        "Ratio": sortable.told_apart(list(map(_ratio, pairs)), 2, "x"),
+        "Baseline": tables.means(measure, [before for before, _ in pairs]),
+        "Candidate": tables.means(measure, [after for _, after in pairs]),
+        "Ratio": tables.ratios(list(map(_ratio, pairs))),
     }

@@ -97,6 +97,12 @@ def counting(policy: Policy) -> Iterator[str]:
         yield "No groups are listed, so a group that is missing from both runs would go unseen."
     if policy.unscored == "worst-case":
         yield "A missing result or latency counts against the candidate. A mean or a leak is never filled in."
+    yield from _not_compared(policy)
+    yield from _scores(policy)
+    yield from _reading(policy)
+
+
+def _not_compared(policy: Policy) -> Iterator[str]:
     if policy.allowance.reports_new:
         yield "Questions that only the candidate has are listed, and not compared. A critical one must pass."
     if policy.max_gaps:
@@ -105,7 +111,9 @@ def counting(policy: Policy) -> Iterator[str]:
         yield f"Set aside, unless it is critical: {shorten(question, 60)} ({shorten(reason, 200)})."
     if (more := len(policy.set_aside) - _MOST_NAMES) > 0:
         yield f"{count(more, 'more question is', 'more questions are')} set aside."
-    yield from _scores(policy)
+
+
+def _reading(policy: Policy) -> Iterator[str]:
     for field, specs in policy.columns.items():
         subject = (
             f"“{policy.definitions[field].title}”" if field not in FIELDS else _FIELD_WORDS.get(field, f"The {field}")
@@ -121,7 +129,10 @@ def counting(policy: Policy) -> Iterator[str]:
 
 
 def changes(differences: Sequence[Difference], others: Sequence[str] = ()) -> Markup:
-    items = [*others, *(join([shorten(found.text, 200), " ", _direction(found)]) for found in differences)]
+    items = [
+        *others,
+        *(join([shorten(difference.text, 200), " ", _direction(difference)]) for difference in differences),
+    ]
     if len(items) > _MOST_CHANGES:
         items[_MOST_CHANGES:] = [f"and {len(items) - _MOST_CHANGES:,} more"]
     return tag("div", bullets(items), classes="pg-scroll")

@@ -38,37 +38,42 @@ def answers(trials: Mapping[str, Trial], corrected: Mapping[str, str], *, hidden
     cards = zip(trials.items(), spans, ("del", "ins"), strict=True)
     return tag(
         "div",
-        *(_card(title, trial, corrected.get(title), own, mark, hidden) for (title, trial), own, mark in cards),
+        *(
+            _card(title, trial, corrected.get(title), marked_text, mark, hidden)
+            for (title, trial), marked_text, mark in cards
+        ),
         classes="pg-columns",
     )
 
 
-def own_evidence(left: Trial, right: Trial) -> Markup | None:
+def evidence_side_by_side(left: Trial, right: Trial) -> Markup | None:
     """Without "lost" and "gained", which would say which is the baseline."""
     columns = tag("div", *(_passages(list(trial.evidence)) for trial in (left, right)), classes="pg-columns")
     return tag("details", tag("summary", "Evidence"), columns) if left.evidence or right.evidence else None
 
 
 def evidence(before: Trial, after: Trial, *, in_both_runs: bool) -> Markup | None:
-    found, hint = compare_evidence(before, after), likely_fault(before, after)
+    compared, hint = compare_evidence(before, after), likely_fault(before, after)
     if not (before.evidence or after.evidence):
         return None
     if not in_both_runs:
-        only = tag("summary", f"Only one run records evidence: {count(len(found.lost + found.gained), 'passage')}")
-        return tag("details", only, _passages(found.lost + found.gained))
-    kept = tag("summary", f"{count(len(found.kept), 'passage')} in both runs"), _passages(found.kept)
+        only = tag(
+            "summary", f"Only one run records evidence: {count(len(compared.lost + compared.gained), 'passage')}"
+        )
+        return tag("details", only, _passages(compared.lost + compared.gained))
+    kept = tag("summary", f"{count(len(compared.kept), 'passage')} in both runs"), _passages(compared.kept)
     changed = (
         tag("div", tag("b", f"Evidence {verb} ({len(passages)})"), _passages(passages), classes="pg-card pg-neutral")
-        for verb, passages in (("lost", found.lost), ("gained", found.gained))
+        for verb, passages in (("lost", compared.lost), ("gained", compared.gained))
         if passages
     )
     return tag(
         "div",
         note(hint) if hint else None,
-        tag("div", *changed, classes="pg-columns" if found.lost and found.gained else "")
-        if found.lost or found.gained
+        tag("div", *changed, classes="pg-columns" if compared.lost and compared.gained else "")
+        if compared.lost or compared.gained
         else None,
-        tag("details", *kept) if found.kept else None,
+        tag("details", *kept) if compared.kept else None,
         classes="pg-stack",
     )
 
@@ -98,7 +103,7 @@ def _card(run: str, trial: Trial, corrected: str | None, spans: list[Span], mark
         new_tone = _TONES[corrected]
         labels = {f"as judged: {words}": "neutral", f"after review: {SIGNS[new_tone]} {corrected}": new_tone}
         tone = tone if trial.leak else new_tone
-    marks = (tag("span", text, classes=f"pg-label pg-{own}") for text, own in labels.items() if text)
+    marks = (tag("span", text, classes=f"pg-label pg-{label_tone}") for text, label_tone in labels.items() if text)
     head = tag("div", tag("b", f"{run}  "), *marks)
     if hidden or not spans:
         why = _WHY_HIDDEN[trial.leak] if hidden else "No answer recorded."
@@ -107,3 +112,6 @@ def _card(run: str, trial: Trial, corrected: str | None, spans: list[Span], mark
         body = tag("div", join(tag(mark, text) if differs else text for text, differs in spans), classes="pg-answer")
     reason = tag("div", tag("b", "Grader: "), _cut(trial.reason), classes="pg-small pg-scroll")
     return tag("div", head, body, reason if trial.reason and not hidden else None, classes=f"pg-card pg-{tone}")
+
+
+own_evidence = evidence_side_by_side  # SHIM

@@ -2,14 +2,15 @@
 
 from collections.abc import Iterator
 
-from gate.base.display import count, listing, shorten
+from gate.base.display import arrow, count, listing, shorten
 from gate.judge.decision import Decision
 from gate.pairing.inventory import InventoryEntry, Role
-from gate.present.tables import ROLE_TITLES, TextTable
+from gate.present.tables import TextTable
 from gate.runs.contents import Kind
 from gate.runs.run import Run
 from gate.runs.selection import LeftOut
 
+_ROLE_TITLES = {"base": "Baseline", "candidate": "Candidate", "questions": "Question set"}
 _WHY = {
     "another run": "of other runs",
     "no run": "of no run",
@@ -19,7 +20,7 @@ _WHY = {
     "totals": "as totals",
     "unread": "NOT accounted for",
 }
-ROLE_MEANINGS: dict[str, str] = {
+_ROLE_MEANINGS: dict[str, str] = {
     Role.CHOOSES_ROWS: "says which rows belong to the run",
     Role.IGNORED: "ignored by the policy",
     Role.TOOL: "the tool's own",
@@ -33,6 +34,16 @@ ROLE_MEANINGS: dict[str, str] = {
 }
 
 
+def compared(decision: Decision) -> str:
+    policy, inputs = decision.policy, decision.inputs
+    parts = [arrow(shorten(inputs["base"].name), shorten(inputs["candidate"].name))] if inputs else []
+    if "questions" in inputs:
+        parts.append(f"question set {shorten(inputs['questions'].name)}")
+    name = f"“{shorten(policy.name, 60)}” " if policy.name else ""
+    parts.append("invalid policy" if policy.problem else f"policy {name}{policy.short_fingerprint}")
+    return " · ".join(parts)
+
+
 def what_was_read(decision: Decision) -> list[str]:
     """One sentence for each file."""
     lines = []
@@ -40,7 +51,7 @@ def what_was_read(decision: Decision) -> list[str]:
         if run := source.run:
             parts = [f"{count(len(run), 'row')} of {shorten(source.name)}, as {read_as(run)}", *_results(run)]
             parts += [f"left out: {left_out(run)}"] if run.selection.left_out else []
-            lines.append(f"{ROLE_TITLES[role]}: {'; '.join(parts)}.")
+            lines.append(f"{_ROLE_TITLES[role]}: {'; '.join(parts)}.")
     if ignored := [column_name(decision, entry) for entry in decision.inventory if entry.role == Role.IGNORED]:
         lines.append(f"Columns that the policy ignores: {listing(ignored, most=10)}.")
     return lines
@@ -54,8 +65,8 @@ def footnotes(decision: Decision) -> Iterator[str]:
     if decision.policy.ignore:
         yield f"ignoring {shorten(listing(decision.policy.ignore))}"
     for run in runs[-1:]:
-        if some := [own for own in run.selection.left_out if own.why in ("narrowed", "totals", "unread")]:
-            yield f"left out: {listing([_one_left_out(own) for own in some])}"
+        if some := [rows for rows in run.selection.left_out if rows.why in ("narrowed", "totals", "unread")]:
+            yield f"left out: {listing([_one_left_out(rows) for rows in some])}"
 
 
 def read_as(run: Run) -> str:
@@ -67,7 +78,7 @@ def read_as(run: Run) -> str:
 
 
 def left_out(run: Run) -> str:
-    return listing([_one_left_out(own) for own in run.selection.left_out], most=10)
+    return listing([_one_left_out(rows) for rows in run.selection.left_out], most=10)
 
 
 def origin(run: Run, field: str) -> str:
@@ -86,7 +97,7 @@ def column_name(decision: Decision, entry: InventoryEntry) -> str:
 def inputs_table(decision: Decision) -> TextTable:
     sources = decision.inputs.values()
     return {
-        "Role": [ROLE_TITLES[role] for role in decision.inputs],
+        "Role": [_ROLE_TITLES[role] for role in decision.inputs],
         "File": [source.name for source in sources],
         "Read as": [read_as(source.run) if source.run else "not read" for source in sources],
         "Rows": [f"{len(source.run):,}" if source.run else "" for source in sources],
@@ -107,7 +118,9 @@ def columns_table(decision: Decision) -> TextTable:
 
 def _results(run: Run) -> list[str]:
     """A score that is read from the column of its own name goes without saying."""
-    renamed = {own.key: own.name for own in run.scores if run.columns.names_of(own.key) != [own.name]}
+    renamed = {
+        measure.key: measure.name for measure in run.scores if run.columns.names_of(measure.key) != [measure.name]
+    }
     return [
         f"{name} from {shorten(origin(run, field), 200)}"
         for field, name in {"ok": "ok", "leak": "leak", **renamed}.items()
@@ -115,13 +128,13 @@ def _results(run: Run) -> list[str]:
     ]
 
 
-def _one_left_out(own: LeftOut) -> str:
-    rows, part = count(len(own.table.data), "row"), own.table.part
+def _one_left_out(left: LeftOut) -> str:
+    rows, part = count(len(left.table.data), "row"), left.table.part
     if part is None:
-        return f"{rows} {_WHY[own.why]}"
-    why = "another run" if own.why == "another run" else _WHY[own.why]
-    size = f"{rows}, " if len(own.table.data) else ""
-    return f"{part} ({size}{why})" if own.whole else f"{rows} of {part} {_WHY[own.why]}"
+        return f"{rows} {_WHY[left.why]}"
+    why = "another run" if left.why == "another run" else _WHY[left.why]
+    size = f"{rows}, " if len(left.table.data) else ""
+    return f"{part} ({size}{why})" if left.whole else f"{rows} of {part} {_WHY[left.why]}"
 
 
 def _sides(decision: Decision, entry: InventoryEntry) -> str:
@@ -135,10 +148,12 @@ def _role(entry: InventoryEntry) -> str:
         is_watched = entry.may_hold_results and entry.profile.kind in (Kind.NUMBER, Kind.LABEL)
         return f"{entry.profile.kind}; not judged" + (", but a clear change stops a pass" if is_watched else "")
     if entry.field is None:
-        return f"? Needs a role: {ROLE_MEANINGS[entry.role]}" if entry.is_open else ROLE_MEANINGS[entry.role]
+        return f"? Needs a role: {_ROLE_MEANINGS[entry.role]}" if entry.is_open else _ROLE_MEANINGS[entry.role]
     if entry.field in entry.profile.run.columns.rivals:
         return f"? one of several that could be {entry.field}"
-    specs = [own.spec for own in entry.profile.run.columns.found[entry.field] if own.name == entry.profile.name]
+    specs = [
+        source.spec for source in entry.profile.run.columns.found[entry.field] if source.name == entry.profile.name
+    ]
     return f"read as {entry.field}" + "".join(
         f": {shorten(str(spec), 200)}" for spec in specs if spec.test or spec.unit
     )

@@ -1,4 +1,4 @@
-"""One measure's grades in both runs, the moves between them, and every measure by group."""
+"""Charts of grades, and the two grids that can be clicked: the moves between grades, and every measure by group."""
 
 import re
 from collections.abc import Sequence
@@ -11,8 +11,8 @@ from gate.base.display import abridge_all, before_after, change_of, count, perce
 from gate.base.measures import Measure
 from gate.explore.grades import Grades
 from gate.explore.heat import Heat
+from gate.present.changes import direction
 from gate.present.charts import BLUE, GREY, INK, RED, ROW_LABEL, RUNS, chart_of, colours, row_keys, rows_axis
-from gate.present.uncertainty_words import direction
 from gate.runs.withholding import HIDDEN
 
 PICK = "pick"
@@ -46,11 +46,11 @@ def distribution(grades: Grades, step: int = 15, *, legend: bool = True) -> alt.
         {
             "row": key,
             "run": run,
-            "questions": own[code],
-            "label": f"{own[code]:,} ({percent(own[code] / len(grades.base))})" if own[code] else "0",
+            "questions": counts[code],
+            "label": f"{counts[code]:,} ({percent(counts[code] / len(grades.base))})" if counts[code] else "0",
         }
         for key, code in zip(row_keys([grades.names[code] for code in order], 24), order, strict=True)
-        for run, own in zip(RUNS, totals, strict=True)
+        for run, counts in zip(RUNS, totals, strict=True)
     ]
     room = alt.ExprRef(f"max(20, width - {6 * max(len(row['label']) for row in rows) + 4})")
     base = chart_of(rows).encode(
@@ -135,7 +135,7 @@ def _headings(names: Sequence[str], letters: int) -> list[str]:
     width = letters // len(names)
     keys = []
     for position, name in enumerate(abridge_all(names, 2 * width)):
-        breaks = [found.end() for found in re.finditer("[ _/-]", name) if len(name) - width <= found.end() <= width]
+        breaks = [gap.end() for gap in re.finditer("[ _/-]", name) if len(name) - width <= gap.end() <= width]
         cut = len(name) if len(name) <= width else max(breaks, default=width)
         keys.append(f"{position:03d} {name[:cut]}\n{name[cut:]}".rstrip("\n"))
     return keys

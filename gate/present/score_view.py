@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 from markupsafe import Markup
 
-from gate.base.display import abridge_all, count, listing
+from gate.base.display import abridge_all, count, from_to, listing
 from gate.base.numbers import number_text
 from gate.explore.grades import value_texts
 from gate.explore.question_after_review import AfterReview
@@ -31,7 +31,8 @@ def commonest_move(result: Labelled) -> str:
     grades = result.grades
     before, after = next(iter(grades.moves.values()))
     moved = count(int(grades.counts[before, after]), "question")
-    return f"The commonest change: {moved} went from “{grades.names[before]}” to “{grades.names[after]}”."
+    move = from_to(f"“{grades.names[before]}”", f"“{grades.names[after]}”")
+    return f"The commonest change: {moved} went {move}."
 
 
 def standing_in_the_policy(result: Scored) -> str:
@@ -72,7 +73,9 @@ def _cells(result: Result, question: int, after: AfterReview | None, revealed: b
         return [*judged, _kind(result, question)]
     # All four at once, so that equal values get equal digits.
     pairs = ((result.pair, question), (reviewed.pair, after.number))
-    texts = value_texts(result.measure, (run.means.item(at) for own, at in pairs for run in (own.base, own.candidate)))
+    texts = value_texts(
+        result.measure, (run.means.item(at) for pair, at in pairs for run in (pair.base, pair.candidate))
+    )
     return [*map(with_correction, texts[:2], texts[2:]), _kind(reviewed, after.number)]
 
 

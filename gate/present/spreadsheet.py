@@ -34,8 +34,8 @@ _UNSEEN = "\N{WORD JOINER}"
 
 def to_csv(columns: Mapping[str, Sequence[str | float]]) -> bytes:
     guarded = [
-        map(lru_cache(typed=True)(partial(_guarded, guard="'" if name in _KEYS else _UNSEEN)), own)
-        for name, own in columns.items()
+        map(lru_cache(typed=True)(partial(_guarded, guard="'" if name in _KEYS else _UNSEEN)), cells)
+        for name, cells in columns.items()
     ]
     sheet = io.StringIO()
     csv.writer(sheet).writerows([[_guarded(name, _UNSEEN) for name in columns], *zip(*guarded, strict=True)])
@@ -72,7 +72,7 @@ def questions_csv(
 def _cells(result: Result, chosen: Counts) -> list[list[str | float]]:
     if isinstance(result, Scored):
         means = (run.means[chosen] for run in (result.pair.base, result.pair.candidate))
-        numbers = (np.where(np.isnan(own), "", own.astype(object)) for own in means)
-        return [np.where(result.hidden[chosen], HIDDEN, own).tolist() for own in numbers]
+        numbers = (np.where(np.isnan(run), "", run.astype(object)) for run in means)
+        return [np.where(result.hidden[chosen], HIDDEN, run).tolist() for run in numbers]
     names = np.array(result.grades.names, object)
     return [names[codes[chosen]].tolist() for codes in (result.grades.base, result.grades.candidate)]

@@ -28,9 +28,10 @@ def both_verdicts(decision: Decision) -> str:
 
 
 def _carried_over(review: ReviewSummary) -> str:
-    carried = f"Carried over from earlier reviews: {count(review.carried_over, 'question')}."
-    unused = f"Not used: {count(review.placed.unused, 'review')} of other answers or scores."
-    return " ".join([carried] * bool(review.carried_over) + [unused] * bool(review.placed.unused))
+    carried, unused = review.carried_over, review.placed.unused
+    lines = [f"Carried over from earlier reviews: {count(carried, 'question')}."] if carried else []
+    lines += [f"Not used: {count(unused, 'review')} of other answers or scores."] if unused else []
+    return " ".join(lines)
 
 
 def what_was_read(review: ReviewSummary) -> str:
@@ -38,32 +39,34 @@ def what_was_read(review: ReviewSummary) -> str:
         return "" if review.source.problem else "No answer of this candidate was reviewed."
     if not (read := review.read):
         return ""
-    told = listing([f"{own.part:,} of {own.whole:,} {kind}" for kind, own in read.items() if own.whole])
+    told = listing([f"{share.part:,} of {share.whole:,} {kind}" for kind, share in read.items() if share.whole])
     others = (read["fixes"], read["unchanged"])
-    is_one_sided = read["regressions"].part and any(own.whole for own in others) and not any(own.part for own in others)
-    return f"Read: {told}." + (" Reading only regressions favours the candidate." if is_one_sided else "")
+    is_one_sided = (
+        read["regressions"].part and any(share.whole for share in others) and not any(share.part for share in others)
+    )
+    return f"Read: {told}. Reading only regressions favours the candidate." if is_one_sided else f"Read: {told}."
 
 
 def agreement(review: ReviewSummary) -> str:
     kept = review.agreement
     results = [kept[kind] for kind in ("passes", "failures") if kind in kept]
     kinds = {"result": results, "score": [kept["scores"]] if "scores" in kept else []}
-    parts = [_agreed(own, noun) for noun, own in kinds.items() if own]
+    parts = [_agreed(shares, noun) for noun, shares in kinds.items() if shares]
     return f"The judge agrees with the reviews on {listing(parts)}." if parts else ""
 
 
 def outside(decision: Decision) -> str:
-    found = decision.outside
-    kinds = {"new": found.new, "set aside": found.set_aside, "with gaps": found.with_gaps}
+    questions = decision.outside
+    kinds = {"new": questions.new, "set aside": questions.set_aside, "with gaps": questions.with_gaps}
     parts = [f"{len(ids):,} {kind} ({name_ids(ids, len(ids))})" for kind, ids in kinds.items() if ids]
-    said = [f"Questions not compared: {'; '.join(parts)}."] if parts else []
-    if found.kept:
-        said.append(f"Critical, and so not set aside: {name_ids(found.kept, len(found.kept))}.")
-    return " ".join(said)
+    lines = [f"Questions not compared: {'; '.join(parts)}."] if parts else []
+    if questions.kept:
+        lines.append(f"Critical, and so not set aside: {name_ids(questions.kept, len(questions.kept))}.")
+    return " ".join(lines)
 
 
 def _agreed(kept: list[Share], noun: str) -> str:
-    agreed, whole = sum(own.part for own in kept), sum(own.whole for own in kept)
+    agreed, whole = sum(share.part for share in kept), sum(share.whole for share in kept)
     low, high = wilson(agreed, whole)
     likely = f" (likely {low:.0%} to {high:.0%})" if whole >= _FEWEST_FOR_A_RANGE else ""
     return f"{agreed:,} of {count(whole, noun)}{likely}"

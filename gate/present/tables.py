@@ -1,43 +1,66 @@
-"""Tables that pages and reports share, as columns of text."""
+"""Tables as data: columns of text for reports, and for pages columns in which numbers stay numbers, and so sort."""
 
+import math
 from collections.abc import Sequence
+from dataclasses import dataclass
+from fractions import Fraction
 
-from gate.base.display import interval, p_value, percents, points, score
-from gate.explore.slicing import Row
-from gate.measure.figures import Figures
-from gate.present.uncertainty_words import reading
+from gate.base.display import Notation, approximate, places_apart
+from gate.base.measures import Measure
+
+_MOST_DECIMALS = 12
+
+
+@dataclass(frozen=True)
+class Numbers:
+    values: Sequence[float | None]
+    pattern: str = "%,d"
+    """For printf."""
+
 
 TextTable = dict[str, list[str]]
-
-ROLE_TITLES = {"base": "Baseline", "candidate": "Candidate", "questions": "Question set"}
-
-
-def slice_table(rows: Sequence[Row], names: Sequence[str]) -> TextTable:
-    rates = [percents(row.part.base, row.part.candidate) for row in rows]
-    return {
-        "Group": list(names),
-        "Baseline": [
-            f"{score(row.part.base_total)}/{row.part.questions:,} · {before}"
-            for row, (before, _) in zip(rows, rates, strict=True)
-        ],
-        "Candidate": [
-            f"{score(row.part.candidate_total)}/{row.part.questions:,} · {after}"
-            for row, (_, after) in zip(rows, rates, strict=True)
-        ],
-        "Change": [points(row.part.change) for row in rows],
-        "Is it noise?": [
-            f"{reading(row.measure, row.part.change, row.change)} ({p_value(row.change.p_holm)})" for row in rows
-        ],
-        "Likely range": [interval(row.change.low, row.change.high) for row in rows],
-        "Newly failing": [f"{row.part.regressions:,}" for row in rows],
-        "Newly passing": [f"{row.part.fixes:,}" for row in rows],
-    }
+SortableTable = dict[str, list[str] | Numbers]
 
 
-def rate_totals(figures: Figures) -> list[tuple[str, ...]]:
-    """Rows of a name, both runs' rates and the change."""
-    if not figures.paired.has_pass_rates:
-        return []
-    base, candidate = figures.base, figures.candidate
-    pairs = {"Overall pass rate": (base.micro, candidate.micro), "Group average": (base.macro, candidate.macro)}
-    return [(name, *percents(before, after), points(after - before)) for name, (before, after) in pairs.items()]
+def from_rows(titles: Sequence[str], rows: Sequence[Sequence[str]]) -> TextTable:
+    return {title: [row[position] for row in rows] for position, title in enumerate(titles)}
+
+
+def means(measure: Measure, values: Sequence[Fraction | None]) -> Numbers:
+    notation = Notation.of(measure, filter(None, values))
+    return _column(values, notation if measure.unit == "rate" else notation._replace(landmarks=()))
+
+
+def changes(measure: Measure, values: Sequence[Fraction | None]) -> Numbers:
+    return _column(values, _of_changes(measure, values)._replace(landmarks=(Fraction(0),)), sign="+")
+
+
+def ratios(values: Sequence[Fraction | None]) -> Numbers:
+    return _column(values, Notation(1, 2, (), "x"))
+
+
+def likely_range(measure: Measure, intervals: Sequence[tuple[float, float] | None]) -> tuple[Numbers, Numbers]:
+    """The lower ends and the upper ends, since a range in one cell would sort as text."""
+    lows, highs = (
+        [Fraction(interval[end]) if interval and math.isfinite(interval[end]) else None for interval in intervals]
+        for end in (0, 1)
+    )
+    notation = _of_changes(measure, [*lows, *highs])
+    return _column(lows, notation, sign="+"), _column(highs, notation, sign="+")
+
+
+def _of_changes(measure: Measure, values: Sequence[Fraction | None]) -> Notation:
+    unit = " pts" if measure.unit == "rate" else ""
+    return Notation.of(measure, filter(None, values))._replace(landmarks=(), unit=unit)
+
+
+def _column(values: Sequence[Fraction | None], notation: Notation, sign: str = "") -> Numbers:
+    """With as many decimals as it takes for no figure to look like a landmark that it is not on."""
+    factor, least, landmarks, unit = notation
+    figures = [None if value is None else value * factor for value in values]
+    near = (figure for figure in figures if figure and any(abs(figure - mark) < 0.1**least for mark in landmarks))
+    needed = (places_apart([figure, *landmarks], least) for figure in near)
+    places = min(max((_MOST_DECIMALS if some is None else some for some in needed), default=least), _MOST_DECIMALS)
+    # Rounded here, or the browser would round the nearest float, and differ from the other pages on a half.
+    floats = [None if figure is None else approximate(round(figure, places)) for figure in figures]
+    return Numbers(floats, f"%{sign},.{places}f{unit.replace('%', '%%')}")

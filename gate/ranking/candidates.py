@@ -1,13 +1,28 @@
-"""What there is to rank: other files, or the other runs in the baseline's own file."""
+"""What there is to rank, and the little that a ranking keeps of each one's decision.
+
+Candidates are other files, or the other runs in the baseline's file. Many take little more memory than one.
+"""
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from datetime import datetime
+from fractions import Fraction
 
 import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from numpy.typing import NDArray
 
 from gate.base import names
+from gate.base.measures import LATENCY, OK, Measure
+from gate.base.problems import merged
+from gate.judge.decision import Decision
+from gate.judge.verdict import Verdict
+from gate.measure.figures import Figures
+from gate.measure.p_values import Floats
 from gate.policy.model import Policy
+from gate.ranking.sequence import recorded_time
 from gate.readers.inputs import Input
 from gate.readers.table import Table
 from gate.runs import cells
@@ -32,7 +47,7 @@ class Candidate:
 def with_rows(policy: Policy, rows: Mapping[str, str]) -> Policy:
     """The policy by which these rows are the candidate."""
     chosen = set(map(names.words, rows))
-    others = {key: own for key, own in policy.where.get("candidate", {}).items() if names.words(key) not in chosen}
+    others = {key: value for key, value in policy.where.get("candidate", {}).items() if names.words(key) not in chosen}
     return replace(policy, where={**policy.where, "candidate": others | dict(rows)}) if rows else policy
 
 
@@ -74,12 +89,122 @@ def _combinations(table: Table, columns: Sequence[str]) -> Iterator[list[str]]:
         return
     codes, values = zip(*(cells.distinct(found[0][1]) for found in matches), strict=True)
     combined = np.zeros(len(table.data), np.int64)
-    for own, distinct in zip(codes, values, strict=True):
-        _, first_rows, combined = np.unique(combined * len(distinct) + own, return_index=True, return_inverse=True)
+    for column_codes, distinct in zip(codes, values, strict=True):
+        _, first_rows, combined = np.unique(
+            combined * len(distinct) + column_codes, return_index=True, return_inverse=True
+        )
     if len(first_rows) > MOST_IN_A_FILE:
         raise RankingError(f"The baseline is chosen by a column that tells more than {MOST_IN_A_FILE} runs apart.")
     for row in first_rows:
-        cells_of_row = [distinct[own[row]].as_py() for own, distinct in zip(codes, values, strict=True)]
-        # A row that names no run is each decision's own to report.
+        cells_of_row = [
+            distinct[column_codes[row]].as_py() for column_codes, distinct in zip(codes, values, strict=True)
+        ]
+        # A row that names no run is each decision's to report.
         if all(cells_of_row):
             yield cells_of_row
+
+
+@dataclass(frozen=True, eq=False)
+class MeasureChange:
+    """One measure of one candidate: a mean, or for latency the p95."""
+
+    measure: Measure = field(repr=False)
+    base: Fraction
+    candidate: Fraction
+    interval: tuple[float, float] | None = None
+    groups: Mapping[str, Fraction] = field(default_factory=dict, repr=False)
+    """Each group's change."""
+    by_question: Floats | None = field(default=None, repr=False)
+    """Only for a measure that the candidates may be ranked by."""
+
+    @property
+    def change(self) -> Fraction:
+        return self.candidate - self.base
+
+    @property
+    def worst_group(self) -> str | None:
+        """The group that lost the most, if any lost."""
+        losses = {name: self.measure.worsening(change) for name, change in self.groups.items()}
+        worst = max(losses, key=losses.__getitem__, default=None)
+        return worst if worst is not None and losses[worst] > 0 and len(losses) > 1 else None
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class RankedRun:
+    name: str
+    verdict: Verdict
+    headline: str = field(repr=False)
+    reasons: list[str]
+    problems: list[str] = field(repr=False)
+    """What stands between it and a pass, each with its remedy."""
+    sha256: str | None = field(repr=False)
+    rows: Mapping[str, str] = field(repr=False)
+    times: tuple[datetime | None, datetime | None] = field(repr=False)
+    """As the baseline and the candidate record them."""
+    measures: Mapping[str, MeasureChange] = field(default_factory=dict, repr=False)
+    """Empty, and what follows None, where the runs cannot be compared."""
+    regressions: int | None = None
+    fixes: int | None = None
+    ids: pa.Array | None = field(default=None, repr=False)
+    moves: NDArray[np.int8] | None = field(default=None, repr=False)
+    """For each of `ids`: 1 if it was fixed, -1 if it regressed, and otherwise 0."""
+
+    def __bool__(self) -> bool:
+        return self.verdict == "pass"
+
+    def in_order_of(self, ids: pa.Array, values: NDArray[np.floating | np.int8] | None) -> Floats:
+        """Its values for another outcome's questions, with NaN for those that it lacks."""
+        assert values is not None
+        if ids is self.ids:
+            return values.astype(float)
+        return np.asarray(pa.array(values).take(pc.index_in(ids, self.ids)).to_numpy(zero_copy_only=False), float)
+
+
+def ranked_run(candidate: Candidate, decision: Decision, by: str | None, known_ids: pa.Array | None) -> RankedRun:
+    """`known_ids` are an earlier outcome's, which this one shares if it has the same."""
+    stopping = merged(problem for problem in decision.problems if decision.verdict != "pass")
+    outcome = RankedRun(
+        name=candidate.name,
+        verdict=decision.verdict,
+        headline=decision.headline,
+        reasons=decision.reasons,
+        problems=[f"{str(problem).removesuffix('.')}. {problem.remedy}" for problem in stopping],
+        sha256=decision.inputs["candidate"].sha256,
+        rows=candidate.rows,
+        times=(recorded_time(decision.run("base")), recorded_time(decision.run("candidate"))),
+    )
+    if decision.figures is None:
+        return outcome
+    paired = decision.figures.paired
+    averaged = [*([OK] if paired.has_pass_rates else []), *(summary.measure for summary in decision.measures.values())]
+    results = [*(_mean(decision.figures, measure, by) for measure in averaged), _latency(decision.figures)]
+    return replace(
+        outcome,
+        measures={result.measure.name: result for result in results if result},
+        regressions=int(paired.regressed.sum()),
+        fixes=int(paired.fixed.sum()),
+        ids=known_ids if known_ids is not None and paired.ids.equals(known_ids) else paired.ids,
+        moves=paired.fixed.astype(np.int8) - paired.regressed,
+    )
+
+
+def _mean(figures: Figures, measure: Measure, by: str | None) -> MeasureChange:
+    means, estimate = figures.means(measure), figures.estimates(measure).overall
+    return MeasureChange(
+        measure,
+        means.overall.base,
+        means.overall.candidate,
+        (estimate.low, estimate.high),
+        {group.name: group.change for group in means.groups},
+        figures.pair(measure).candidate.means if measure.is_judged or measure.name == by else None,
+    )
+
+
+def _latency(figures: Figures) -> MeasureChange | None:
+    paired = figures.paired
+    before, after = map(figures.p95, paired.sides)
+    if before is None or after is None:
+        return None
+    values = paired.candidate.values[LATENCY]
+    totals = np.bincount(paired.candidate.question, values.approximate(values.numbers), len(paired))
+    return MeasureChange(figures.latency, before, after, by_question=totals / paired.trials)

@@ -72,13 +72,13 @@ def trade_off(ranking: Ranking, quality: Measure, price: Measure) -> alt.TopLeve
     first = runs[0].measures
     points = [(ranking.baseline, "baseline", first[price.name].base, first[quality.name].base)]
     points += [
-        (own.name, own.verdict, own.measures[price.name].candidate, own.measures[quality.name].candidate)
-        for own in runs
+        (run.name, run.verdict, run.measures[price.name].candidate, run.measures[quality.name].candidate)
+        for run in runs
     ]
     rows = [
         {"run": name, "short": short, "kind": kind, "x": approximate(x), "y": approximate(y)}
         | {"label": f"{amounts(quality, y)[0]} at {amounts(price, x)[0]}"}
-        for short, (name, kind, x, y) in zip(abridge_all([own[0] for own in points], 26), points, strict=True)
+        for short, (name, kind, x, y) in zip(abridge_all([name for name, *_ in points], 26), points, strict=True)
     ]
     base = chart_of(rows).encode(
         alt.X("x:Q", scale=alt.Scale(zero=False, padding=110, nice=False), axis=_axis(price)),
@@ -95,8 +95,8 @@ def over_time(trend: Trend, measure: Measure) -> alt.TopLevelMixin:
     values = trend.values(measure)
     rows = [
         {"step": step, "run": name, "y": approximate(values[name]), "label": amounts(measure, values[name])[0]}
-        | {"kind": "baseline" if own is None else own.verdict}
-        for step, (name, own) in zip(row_keys(list(values), 24), trend.runs.items(), strict=True)
+        | {"kind": "baseline" if run is None else run.verdict}
+        for step, (name, run) in zip(row_keys(list(values), 24), trend.runs.items(), strict=True)
     ]
     up = alt.Y("y:Q", scale=alt.Scale(zero=False, padding=12), axis=_axis(measure))
     across = alt.Axis(labelExpr=ROW_LABEL, labelAngle=-30, labelLimit=150, labelOverlap=len(rows) > 12)

@@ -10,7 +10,7 @@ import pyarrow as pa
 
 from gate.base.measures import Measure
 from gate.measure.p_values import Floats
-from gate.ranking.outcome import Outcome
+from gate.ranking.candidates import RankedRun
 from gate.ranking.ranking import Ranking
 from gate.ranking.sequence import in_sequence
 
@@ -28,18 +28,18 @@ class Flipping:
 
 @dataclass(frozen=True, eq=False)
 class Trend:
-    runs: dict[str, Outcome | None]
+    runs: dict[str, RankedRun | None]
     """None is the baseline, where it has a place among them."""
-    first: Outcome
+    first: RankedRun
 
     def values(self, measure: Measure) -> dict[str, Fraction]:
         base = self.first.measures[measure.name].base
-        return {name: base if own is None else own.measures[measure.name].candidate for name, own in self.runs.items()}
+        return {name: base if run is None else run.measures[measure.name].candidate for name, run in self.runs.items()}
 
     @cached_property
     def flips(self) -> Floats:
         """For each question, how often its result differs from that of the run before."""
-        moves = (self._moves(own, self.first.ids) for own in self.runs.values())
+        moves = (self._moves(run, self.first.ids) for run in self.runs.values())
         return np.asarray(sum(np.abs(after - before) > 0 for before, after in pairwise(moves)))
 
     @property
@@ -49,24 +49,24 @@ class Trend:
     def flipping(self, most: int) -> list[Flipping]:
         """The questions that changed twice or more, the most restless first."""
         assert self.first.ids is not None
-        found = pa.table({"id": self.first.ids, "flips": self.flips}).filter(self.flips >= 2)
-        worst = found.sort_by([("flips", "descending"), ("id", "ascending")])[:most]
-        moves = np.array([self._moves(own, worst["id"].combine_chunks()) for own in self.runs.values()]).T
+        restless = pa.table({"id": self.first.ids, "flips": self.flips}).filter(self.flips >= 2)
+        worst = restless.sort_by([("flips", "descending"), ("id", "ascending")])[:most]
+        moves = np.array([self._moves(run, worst["id"].combine_chunks()) for run in self.runs.values()]).T
         return [
-            Flipping(row["id"], row["flips"], [_MOVES.get(move, "left out") for move in own])
-            for row, own in zip(worst.to_pylist(), moves.tolist(), strict=True)
+            Flipping(row["id"], row["flips"], [_MOVES.get(move, "left out") for move in by_run])
+            for row, by_run in zip(worst.to_pylist(), moves.tolist(), strict=True)
         ]
 
     @staticmethod
-    def _moves(outcome: Outcome | None, ids: pa.Array) -> Floats:
-        return np.zeros(len(ids)) if outcome is None else outcome.in_order_of(ids, outcome.moves)
+    def _moves(run: RankedRun | None, ids: pa.Array) -> Floats:
+        return np.zeros(len(ids)) if run is None else run.in_order_of(ids, run.moves)
 
 
 def trend_of(ranking: Ranking, measure: Measure) -> Trend | None:
     """Of the runs that have this measure. None where they have no order, as in a sweep."""
-    runs = {own.name: own for own in ranking.having(measure)}
+    runs = {run.name: run for run in ranking.having(measure)}
     if not runs:
         return None
-    first, times = next(iter(runs.values())), {name: own.times[1] for name, own in runs.items()}
+    first, times = next(iter(runs.values())), {name: run.times[1] for name, run in runs.items()}
     order = in_sequence({ranking.baseline: first.times[0]} | times) or in_sequence(times) or []
     return Trend({name: runs.get(name) for name in order}, first) if len(order) >= _FEWEST_RUNS else None

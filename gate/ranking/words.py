@@ -1,10 +1,14 @@
-"""A ranking in words, as the page and the command give it."""
+"""A ranking in words and tables, as the page and the command give it."""
 
-from gate.base.display import abridge, amounts, change_of, count, listing, shorten, span, title_of
+from collections.abc import Sequence
+
+from gate.base.display import abridge, abridge_all, amounts, change_of, count, listing, shorten, span, title_of
 from gate.base.measures import Measure
 from gate.measure.uncertainty import ALPHA
-from gate.present.tables import TextTable
-from gate.ranking.outcome import Outcome, Result
+from gate.present import tables
+from gate.present.banner import SIGNS
+from gate.present.tables import Numbers, SortableTable, TextTable
+from gate.ranking.candidates import MeasureChange, RankedRun
 from gate.ranking.ranking import VERDICTS, Ranking
 
 _MOST_NAMED = 6
@@ -20,71 +24,124 @@ def in_a_sentence(measure: Measure) -> str:
 
 
 def headline(ranking: Ranking) -> str:
-    verdicts = [own.verdict for own in ranking.candidates]
-    counts = listing([f"{verdicts.count(own):,} {_COUNTED[own]}" for own in VERDICTS if own in verdicts])
+    verdicts = [run.verdict for run in ranking.candidates]
+    counts = listing(
+        [f"{verdicts.count(verdict):,} {_COUNTED[verdict]}" for verdict in VERDICTS if verdict in verdicts]
+    )
     tally = f"{count(len(verdicts), 'candidate')} against {shorten(ranking.baseline)}: {counts}."
     if ranking.winner is None:
         return f"No candidate may ship. {tally}"
-    by = f" by {in_a_sentence(ranking.by)}" if ranking.by else ""
-    standing = f"is the best{by} of those that pass" if verdicts.count("pass") > 1 else "is the only one that passes"
-    return f"{shorten(ranking.winner.name)} {standing}. {tally}"
+    winner = shorten(ranking.winner.name)
+    if verdicts.count("pass") == 1:
+        return f"{winner} is the only one that passes. {tally}"
+    if ranking.by is None:
+        return f"{winner} is the best of those that pass. {tally}"
+    return f"{winner} is the best by {in_a_sentence(ranking.by)} of those that pass. {tally}"
 
 
 def cautions(ranking: Ranking) -> list[str]:
-    found = []
+    lines = []
     if ranking.by and ranking.rivals:
         best, by = shorten(ranking.measured[0].name), in_a_sentence(ranking.by)
         if tied := [shorten(name, 60) for name in ranking.tied_with_best]:
             passes, are = ("passes", "is") if len(tied) == 1 else ("pass", "are")
-            found.append(
+            lines.append(
                 f"On {by}, {listing(tied, most=_MOST_NAMED)} {are} within chance of {best}, and also {passes}. "
                 "That does not show that they are equal."
             )
         else:
-            found.append(f"On {by}, {best} differs beyond chance from every other run that passes.")
+            lines.append(f"On {by}, {best} differs beyond chance from every other run that passes.")
     if ranking.winner is not None and len(ranking.candidates) > 1:
-        found.append(
+        lines.append(
             "The best of several tries is partly lucky, and so looks better than it is. "
             "Confirm it on a fresh run before you ship it."
         )
-    return found
+    return lines
 
 
-def against_best(ranking: Ranking, outcome: Outcome) -> str:
-    if outcome.verdict == "block":
+def against_best(ranking: Ranking, run: RankedRun) -> str:
+    if run.verdict == "block":
         return "may not ship"
-    if ranking.by is None or outcome.name not in ranking.p_against_best:
-        return "the top run" if ranking.p_against_best and outcome is ranking.measured[0] else ""
-    if ranking.p_against_best[outcome.name] >= ALPHA:
+    if ranking.by is None or run.name not in ranking.p_against_best:
+        return "the top run" if ranking.p_against_best and run is ranking.measured[0] else ""
+    if ranking.p_against_best[run.name] >= ALPHA:
         return "within chance"
-    own, best = (run.measures[ranking.by.name].candidate for run in (outcome, ranking.measured[0]))
-    return "behind it" if ranking.by.worsening(own - best) > 0 else "ahead of it" if own != best else "differs"
+    mean, best = (either.measures[ranking.by.name].candidate for either in (run, ranking.measured[0]))
+    return "behind it" if ranking.by.worsening(mean - best) > 0 else "ahead of it" if mean != best else "differs"
 
 
-def value(result: Result) -> str:
-    return amounts(result.measure, result.candidate)[0]
-
-
-def change(result: Result) -> str:
+def _likely_change(result: MeasureChange) -> str:
     text = change_of(result.measure, result.change)
     return f"{text} ({span(result.measure, *result.interval)})" if result.interval else text
 
 
-def why_not(outcome: Outcome) -> str:
+def why_not(run: RankedRun) -> str:
     """Where nothing can be compared, the headline only counts the problems."""
-    return " ".join([outcome.headline, *([] if outcome.measures else outcome.problems[:1])])
+    return " ".join([run.headline, *([] if run.measures else run.problems[:1])])
 
 
 def table(ranking: Ranking) -> TextTable:
     runs, by = ranking.candidates, ranking.by
-    columns = {"Candidate": [shorten(own.name, 60) for own in runs], "Verdict": [own.verdict.upper() for own in runs]}
+    columns = {"Candidate": [shorten(run.name, 60) for run in runs], "Verdict": [run.verdict.upper() for run in runs]}
     if by is None:
         return columns
-    results = [own.measures.get(by.name) for own in runs]
+    results = [run.measures.get(by.name) for run in runs]
     return columns | {
-        f"By {in_a_sentence(by)}": [value(own) if own else "" for own in results],
-        "Change (likely range)": [change(own) if own else "" for own in results],
-        "Against the top run": [against_best(ranking, own) for own in runs],
-        "Regressed": ["" if own.regressions is None else f"{own.regressions:,}" for own in runs],
-        "Fixed": ["" if own.fixes is None else f"{own.fixes:,}" for own in runs],
+        f"By {in_a_sentence(by)}": [amounts(by, result.candidate)[0] if result else "" for result in results],
+        "Change (likely range)": [_likely_change(result) if result else "" for result in results],
+        "Against the top run": [against_best(ranking, run) for run in runs],
+        "Regressed": ["" if run.regressions is None else f"{run.regressions:,}" for run in runs],
+        "Fixed": ["" if run.fixes is None else f"{run.fixes:,}" for run in runs],
     }
+
+
+_MOST_MEASURES = 16
+
+
+def runs_table(ranking: Ranking, quality: Measure | None) -> SortableTable:
+    runs, by = ranking.candidates, ranking.by
+    columns: SortableTable = {
+        "Run": abridge_all([run.name for run in runs], 44),
+        "Verdict": [f"{SIGNS[run.verdict]} {run.verdict.upper()}" for run in runs],
+    }
+    columns |= _standing(ranking, by) if by else {}
+    columns |= _worst_groups(runs, quality) if quality else {}
+    for price in ranking.prices:
+        columns |= _level(runs, price)
+    for measure in [other for other in ranking.measures if other != by][:_MOST_MEASURES]:
+        columns |= _change(runs, measure, title(measure))
+    return columns
+
+
+def _standing(ranking: Ranking, by: Measure) -> SortableTable:
+    runs = ranking.candidates
+    return {
+        **_level(runs, by),
+        **_change(runs, by),
+        "Against the top run": [against_best(ranking, run) for run in runs],
+        "Regressed": Numbers([run.regressions for run in runs]),
+        "Fixed": Numbers([run.fixes for run in runs]),
+    }
+
+
+def _worst_groups(runs: Sequence[RankedRun], measure: Measure) -> SortableTable:
+    names = [abridge((result and result.worst_group) or "", 24) for result in _results(runs, measure)]
+    return {"Worst group": names} if any(names) else {}
+
+
+def _results(runs: Sequence[RankedRun], measure: Measure) -> list[MeasureChange | None]:
+    return [run.measures.get(measure.name) for run in runs]
+
+
+def _level(runs: Sequence[RankedRun], measure: Measure) -> SortableTable:
+    # A bare name could be that of another column, such as Verdict.
+    label = f"Mean {measure.name}" if title(measure) == measure.name else title(measure)
+    return {label: tables.means(measure, [result.candidate if result else None for result in _results(runs, measure)])}
+
+
+def _change(runs: Sequence[RankedRun], measure: Measure, prefix: str = "") -> SortableTable:
+    results = _results(runs, measure)
+    columns = {"change": tables.changes(measure, [result.change if result else None for result in results])}
+    if any(intervals := [result.interval if result else None for result in results]):
+        columns["likely from"], columns["likely to"] = tables.likely_range(measure, intervals)
+    return {f"{prefix}: {name}" if prefix else name.capitalize(): column for name, column in columns.items()}

@@ -1,23 +1,5 @@
-"""The report formats. Each is a module with `render(decision, extras)`, imported only when asked for."""
+# SHIM
+# ruff: noqa
+from gate.reports import SUFFIXES, Extras, render
 
-from collections.abc import Sequence
-from dataclasses import dataclass
-from importlib import import_module
-
-from gate.judge.decision import Decision
-from gate.review.log import Entry
-
-SUFFIXES = {"text": ".txt", "json": ".json", "markdown": ".md", "html": ".html", "junit": ".xml"}
-
-
-@dataclass(frozen=True)
-class Extras:
-    include_text: bool = False
-    """Quote the regressed questions and their answers, except any that leaked."""
-    entries: Sequence[Entry] = ()
-    label: str = ""
-    """Marks a sample."""
-
-
-def render(format_name: str, decision: Decision, extras: Extras | None = None) -> str:
-    return str(import_module(f"gate.reports.{format_name}_report").render(decision, extras or Extras()))
+__all__ = ["SUFFIXES", "Extras", "render"]

@@ -1,6 +1,6 @@
 """One offline HTML file: no script, no request."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -13,13 +13,13 @@ from gate.base.measures import OK
 from gate.judge.decision import Decision
 from gate.measure.figures import Figures
 from gate.policy.file import to_toml
-from gate.present import charts
+from gate.present import charts, sections
 from gate.present.banner import banner
+from gate.present.charts import mean_bars
 from gate.present.markup import bullets, join, stylesheet, table, tag
-from gate.present.mean_bars import mean_bars
-from gate.reports import content, first_page
-from gate.reports.content import Section
-from gate.reports.formats import Extras
+from gate.present.sections import Section
+from gate.reports import Extras, evidence
+from gate.reports.evidence import QuotedRegression
 from gate.review import log_words
 
 _MOST_ROWS = 100
@@ -40,7 +40,9 @@ def render(decision: Decision, extras: Extras) -> str:
         tag("title", f"{decision.verdict.upper()} · Paired Gate"),
         stylesheet(Path(__file__).with_name("report.css")),
     )
-    quoted = first_page.examples(decision.figures, _MOST_ROWS) if decision.figures and extras.include_text else []
+    quoted = (
+        evidence.quoted_regressions(decision.figures, _MOST_ROWS) if decision.figures and extras.include_text else []
+    )
     body = tag(
         "body",
         tag("h1", "May this change ship?"),
@@ -49,17 +51,21 @@ def render(decision: Decision, extras: Extras) -> str:
             label=extras.label,
             warnings=list(log_words.other_policies(decision, extras.entries)),
         ),
-        *(tag("p", line) for line in content.lead(decision)),
-        *map(_section, content.summary(decision, extras, _MOST_ROWS)),
+        *(tag("p", line) for line in evidence.lead(decision)),
+        _sections(evidence.first_page(decision, extras, _MOST_ROWS)),
         _charts(decision, decision.figures) if decision.figures else None,
         _examples("Examples", quoted[:_FIRST_EXAMPLES], _LONGEST_EXAMPLE),
-        *map(_section, content.evidence(decision, replace(extras, include_text=False), _MOST_ROWS)),
+        _sections(evidence.details(decision, replace(extras, include_text=False), _MOST_ROWS)),
         _examples("The other regressed answers", quoted[_FIRST_EXAMPLES:], _LONGEST_OTHER),
-        *map(_section, content.statistics(decision, _MOST_ROWS)),
-        *map(_section, content.provenance(decision, _MOST_ROWS)),
+        _sections(sections.statistics(decision, _MOST_ROWS)),
+        _sections(sections.provenance(decision, _MOST_ROWS)),
         None if decision.policy.problem else _policy(to_toml(decision.policy)),
     )
     return f'<!doctype html>\n<html lang="en">{head}{body}</html>\n'
+
+
+def _sections(some: Iterable[Section]) -> Markup:
+    return join(_section(section) for section in some if section)
 
 
 def _section(section: Section) -> Markup:
@@ -68,19 +74,19 @@ def _section(section: Section) -> Markup:
     return tag("section", tag("h2", section.title), lines, table(section.table) if section.table else None, cut)
 
 
-def _examples(title: str, examples: Sequence[first_page.Example], longest: int) -> Markup | None:
+def _examples(title: str, examples: Sequence[QuotedRegression], longest: int) -> Markup | None:
     def part(label: str, text: str) -> Markup | None:
         return tag("p", tag("b", f"{label} "), _cut(text, longest)) if text else None
 
-    def card(own: first_page.Example) -> Markup:
-        answers = (tag("div", part(*side)) for side in (("Baseline:", own.base), ("Candidate:", own.candidate)))
+    def card(example: QuotedRegression) -> Markup:
+        answers = (tag("div", part(*side)) for side in (("Baseline:", example.base), ("Candidate:", example.candidate)))
         return tag(
             "article",
-            tag("p", " · ".join(filter(None, [own.title, own.change])), classes="pg-quiet"),
-            part("Question:", own.question),
-            part("Expected:", own.expected),
-            tag("div", *answers, classes="pg-answers") if own.base or own.candidate else None,
-            part("The judge on the candidate:", own.reason),
+            tag("p", " · ".join(filter(None, [example.title, example.change])), classes="pg-quiet"),
+            part("Question:", example.question),
+            part("Expected:", example.expected),
+            tag("div", *answers, classes="pg-answers") if example.base or example.candidate else None,
+            part("The judge on the candidate:", example.reason),
         )
 
     return tag("section", tag("h2", title), *map(card, examples)) if examples else None
@@ -92,7 +98,7 @@ def _policy(text: str) -> Markup:
 
 
 def _charts(decision: Decision, figures: Figures) -> Markup:
-    judged = [own.measure for own in decision.measures.values() if own.measure.table == "scores"]
+    judged = [summary.measure for summary in decision.measures.values() if summary.measure.table == "scores"]
     drawn = []
     for measure in [OK] if figures.paired.has_pass_rates else judged[:1]:
         title = sentence(subject_of(measure).removeprefix("the ")).removesuffix(".")
@@ -101,7 +107,7 @@ def _charts(decision: Decision, figures: Figures) -> Markup:
     before, after = (figures.percentile(side, figures.gated_percentile) for side in figures.paired.sides)
     if before and after:
         latency = charts.latency_bars(
-            [found.ms(decision.policy.counting.read_as) for found in (before, after)],
+            [percentile.ms(decision.policy.counting.read_as) for percentile in (before, after)],
             decision.latency_limit,
             figures.latency_unit,
         )
@@ -120,6 +126,5 @@ def _figure(title: str, chart: alt.TopLevelMixin, width: int) -> Markup:
 
 def _cut(text: str, longest: int) -> str:
     """With its line breaks, on which a list or a table in an answer rests."""
-    return "\n".join(shorten(line, longest + 1) for line in text[:longest].splitlines()) + (
-        "…" if text[longest:] else ""
-    )
+    lines = "\n".join(shorten(line, longest + 1) for line in text[:longest].splitlines())
+    return f"{lines}…" if text[longest:] else lines

@@ -17,7 +17,7 @@ from gate.measure.uncertainty import Uncertainty
 from gate.policy.file import to_toml
 from gate.policy.model import Policy
 from gate.present import reading
-from gate.reports.formats import Extras
+from gate.reports import Extras
 from gate.rules.definition import RuleResult
 from gate.runs.sources import Source
 
@@ -70,8 +70,8 @@ def _review(review: ReviewSummary) -> dict[str, Any]:
         "corrected": review.corrected,
         "carried_over": review.carried_over,
         "unused": review.placed.unused,
-        "read": {kind: [own.part, own.whole] for kind, own in review.read.items()},
-        "agreed": {kind: [own.part, own.whole] for kind, own in review.agreement.items()},
+        "read": {kind: [share.part, share.whole] for kind, share in review.read.items()},
+        "agreed": {kind: [share.part, share.whole] for kind, share in review.agreement.items()},
     }
 
 
@@ -79,12 +79,12 @@ def _rates(rates: Rates | None, write: Callable[[Fraction], object]) -> dict[str
     return None if rates is None else rates.to_document(write)
 
 
-def _uncertainty(found: Uncertainty) -> dict[str, Any]:
+def _uncertainty(uncertainty: Uncertainty) -> dict[str, Any]:
     return {
-        "overall": {"low": found.overall.low, "high": found.overall.high, "p": found.overall.p},
-        "macro": {"low": found.macro[0], "high": found.macro[1]},
-        "groups": {name: vars(change) for name, change in found.groups.items()},
-        "questions_to_detect_5_points": found.questions_to_detect(0.05),
+        "overall": {"low": uncertainty.overall.low, "high": uncertainty.overall.high, "p": uncertainty.overall.p},
+        "macro": {"low": uncertainty.macro[0], "high": uncertainty.macro[1]},
+        "groups": {name: vars(change) for name, change in uncertainty.groups.items()},
+        "questions_to_detect_5_points": uncertainty.questions_to_detect(0.05),
     }
 
 
@@ -99,7 +99,8 @@ def _measure(summary: Summary) -> dict[str, Any]:
         "judged": summary.judged,
         "better": summary.measure.better,
         "groups": {
-            name: {"base": float(own.base), "candidate": float(own.candidate)} for name, own in summary.groups.items()
+            name: {"base": float(group.base), "candidate": float(group.candidate)}
+            for name, group in summary.groups.items()
         },
     }
 
@@ -136,8 +137,8 @@ def _source(role: str, source: Source, decision: Decision) -> dict[str, Any]:
         "read_by": {field: reading.origin(run, field) for field in run.columns.found},
         "parts": [part.name for part in run.selection.read],
         "left_out": [
-            {"part": own.table.part and own.table.part.name, "rows": len(own.table.data), "why": own.why}
-            for own in run.selection.left_out
+            {"part": left.table.part and left.table.part.name, "rows": len(left.table.data), "why": left.why}
+            for left in run.selection.left_out
         ],
         "roles": {
             reading.column_name(decision, entry): entry.field or str(entry.role)

@@ -6,8 +6,7 @@ from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
 from gate.base.display import sentence
 from gate.judge.decision import Decision
-from gate.reports import text_report
-from gate.reports.formats import Extras
+from gate.reports import Extras, text_report
 
 _ELEMENTS = {"block": "failure", "not_measured": "error", "off": "skipped"}
 _NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")

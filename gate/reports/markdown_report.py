@@ -1,14 +1,12 @@
 """Markdown that fits a pull-request comment."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from gate.judge.decision import Decision
-from gate.present import standing
-from gate.present.banner import compared
-from gate.reports import content
-from gate.reports.content import Section
-from gate.reports.formats import Extras
+from gate.present import reading, sections, standing
+from gate.present.sections import Document, Section
+from gate.reports import Extras, evidence
 from gate.review import log_words
 
 # GitHub takes 65,536 characters in a comment.
@@ -21,12 +19,32 @@ _HOST_LINKS = re.compile(r"(?<=[@#:])(?=[^\s])(?!\d\d UTC)|(?<=www)(?=\.)|(?<=GH
 
 
 def render(decision: Decision, extras: Extras) -> str:
-    lead = content.lead(decision)
+    warnings = log_words.other_policies(decision, extras.entries)
+    lead = list(filter(None, [*standing.sentences(decision), extras.label, *warnings, *evidence.lead(decision)]))
+    title = f"{_SIGNS[decision.verdict]} {decision.verdict.upper()}"
     for most in (20, 5, 1):
-        report = "\n".join(_lines(decision, extras, lead, most)) + "\n"
+        shown = [
+            sections.rules(decision),
+            *evidence.first_page(decision, extras, most),
+            *evidence.details(decision, extras, most),
+            *sections.statistics(decision, most),
+        ]
+        report = as_markdown(
+            Document(
+                title, decision.headline, lead, shown, reading.compared(decision), sections.provenance(decision, most)
+            )
+        )
         if len(report) <= MOST_CHARACTERS:
             break
     return report
+
+
+def as_markdown(document: Document) -> str:
+    blocks = [f"## {document.title}", f"**{plain(document.headline)}**", *map(plain, document.lead)]
+    blocks += [*_blocks(document.sections), plain(document.footer)]
+    if document.folded:
+        blocks += ["<details><summary>Inputs and limits</summary>", *_blocks(document.folded), "</details>"]
+    return "\n\n".join(blocks) + "\n"
 
 
 def plain(text: str) -> str:
@@ -35,27 +53,13 @@ def plain(text: str) -> str:
     return _MARKUP.sub(lambda match: _ENTITIES.get(match[0], f"\\{match[0]}"), line)
 
 
-def _lines(decision: Decision, extras: Extras, lead: list[str], most: int) -> Iterator[str]:
-    yield f"## {_SIGNS[decision.verdict]} {decision.verdict.upper()}"
-    yield from ("", f"**{plain(decision.headline)}**")
-    warnings = log_words.other_policies(decision, extras.entries)
-    for line in filter(None, (*standing.sentences(decision), extras.label, *warnings, *lead, compared(decision))):
-        yield from ("", plain(line))
-    summary, evidence = content.summary(decision, extras, most), content.evidence(decision, extras, most)
-    for section in (content.rules(decision), *summary, *evidence, *content.statistics(decision, most)):
-        yield from _section(section)
-    yield from ("", "<details><summary>Inputs and limits</summary>")
-    for section in content.provenance(decision, most):
-        yield from _section(section)
-    yield from ("", "</details>")
-
-
-def _section(section: Section) -> Iterator[str]:
-    yield from ("", f"### {section.title}")
-    if section.lines:
-        yield from ("", *(f"- {plain(line)}" for line in section.lines))
-    if section.table:
-        rows = (map(plain, row) for row in zip(*section.table.values(), strict=True))
-        yield from ("", *(f"| {' | '.join(row)} |" for row in (section.table, ["---"] * len(section.table), *rows)))
-    if section.cut:
-        yield from ("", section.cut)
+def _blocks(some: Iterable[Section]) -> Iterator[str]:
+    for section in filter(None, some):
+        yield f"### {section.title}"
+        if section.lines:
+            yield "\n".join(f"- {plain(str(line))}" for line in section.lines)
+        if table := section.table:
+            rows = (map(plain, row) for row in zip(*table.values(), strict=True))
+            yield "\n".join(f"| {' | '.join(row)} |" for row in (map(plain, table), ["---"] * len(table), *rows))
+        if section.cut:
+            yield section.cut

@@ -9,7 +9,8 @@ import gate
 from gate.explore.question_list import QuestionList
 from gate.explore.regressions import regressions
 from gate.explore.results import results_of
-from gate.reports.formats import SUFFIXES, Extras, render
+from gate.reports import SUFFIXES, Extras, render
+from tests.phrases import phrase
 from tests.setup.setups import sheet
 from tests.small_runs import check, kinds
 
@@ -79,7 +80,7 @@ def test_it_stops_a_pass_and_the_advice_blocks_or_ignores(name, before, after, m
     decision = beside(name, before, after)
     assert (decision.verdict, kinds(decision)) == ("undecided", ["clear_change"])
     assert decision.problems[0].message.startswith(message)
-    assert "no rule checks it" not in render("text", decision)
+    assert phrase("no rule checks it") not in render("text", decision)
     assert beside(name, before, after, decision.problems[0].policy_lines).verdict == (
         "undecided" if better else "block"
     )
@@ -163,7 +164,7 @@ class TestThePassRate:
     def test_a_tiny_group_hides_a_large_fall_from_the_average(self):
         groups = ["tiny"] * 2 + ["faq"] * 100
         base, candidate = (
-            sheet(id=range(102), group=groups, ok=own) for own in ([0] + [1] * 101, [1, 1] + [0] * 16 + [1] * 84)
+            sheet(id=range(102), group=groups, ok=passes) for passes in ([0] + [1] * 101, [1, 1] + [0] * 16 + [1] * 84)
         )
         assert check(base, candidate, OFF).problems[0].message == "the pass rate clearly fell from 99.0% to 84.3%"
 
@@ -185,7 +186,7 @@ def test_a_judged_score_that_collapses_in_one_group(more, verdict):
     policy = f'[scores.s]\nbetter = "higher"\nmax_worse = 0.3\n{more}'
     decision = beside("s", [3], [1, 5, 3, 3], policy)
     assert decision.verdict == verdict
-    assert all(beside("s", [3], [1, 5, 3, 3], own.policy_lines).verdict == "block" for own in decision.problems)
+    assert all(beside("s", [3], [1, 5, 3, 3], problem.policy_lines).verdict == "block" for problem in decision.problems)
 
 
 class TestALabel:
@@ -222,17 +223,17 @@ class TestALabel:
         before, after = ["correct"] * 5 + ["wrong"], ["correct"] * 3 + ["refused"] * 2 + ["wrong"]
         measures = beside("graded", before, after).measures
         assert "graded" not in measures
-        assert [str(own) for own in (measures["graded: correct"].base, measures["graded: correct"].candidate)] == [
+        assert [str(mean) for mean in (measures["graded: correct"].base, measures["graded: correct"].candidate)] == [
             "5/6",
             "1/2",
         ]
 
 
 def test_the_number_that_ok_is_read_from_is_spoken_to_by_that_test():
-    base, candidate = (run(None, grade=repeated(own)) for own in ([5, 5, 1], [4, 4, 1]))
+    base, candidate = (run(None, grade=repeated(grades)) for grades in ([5, 5, 1], [4, 4, 1]))
     decision = check(base, candidate, OFF + 'columns.ok = { column = "grade", at_least = 4 }')
     assert (decision.verdict, "grade" in decision.measures) == ("pass", True)
-    assert "no rule checks it" not in decision.headline
+    assert phrase("no rule checks it") not in decision.headline
 
 
 @pytest.mark.parametrize(

@@ -5,7 +5,8 @@ from gate.explore.advice import advice
 from gate.explore.heat import heat
 from gate.explore.question_list import QuestionList
 from gate.explore.results import averaged, results_of
-from gate.present.group_tables import rows_table, where_it_fell
+from gate.present.changes import sortable_groups, where_it_fell
+from tests.phrases import phrase
 from tests.setup.setups import sheet
 from tests.small_runs import BASE, PASSING, check
 
@@ -15,7 +16,7 @@ POLICY = 'off = ["leak", "critical_regression", "latency_regression"]\n'
 def run(passes, **more):
     """Travel is the first 30 questions."""
     groups = ["travel"] * 30 + ["claims"] * 30 + ["billing"] * 30
-    return sheet(id=range(90), group=groups, ok=[int(own) for own in passes], **more)
+    return sheet(id=range(90), group=groups, ok=[int(passed) for passed in passes], **more)
 
 
 BEFORE = "1" * 30 + "0" * 10 + "1" * 50
@@ -29,13 +30,13 @@ def test_a_pass_names_the_group_that_really_fell():
 
 
 def test_a_pass_does_not_name_a_fall_that_chance_explains():
-    assert "But" not in check(run(BEFORE), run("00" + "1" * 88), POLICY).headline
+    assert phrase("But ") not in check(run(BEFORE), run("00" + "1" * 88), POLICY).headline
 
 
 def test_groups_opens_on_quality_that_fell_and_not_on_a_cost_that_rose_everywhere():
     decision = check(run(BEFORE, cost=[1.0] * 90), run(BROKEN, cost=[1.1] * 90), POLICY + "[costs.cost]")
     results = averaged(results_of(decision, QuestionList(decision.figures.paired)))
-    rows = {name: slicing.group_rows(decision.figures, own.measure) for name, own in results.items()}
+    rows = {name: slicing.group_rows(decision.figures, result.measure) for name, result in results.items()}
     assert where_it_fell(heat(results, rows, 10)).startswith(
         "The clearest loss is in travel (30 questions): the pass rate fell"
     )
@@ -45,7 +46,7 @@ def test_a_groups_counts_beside_its_pass_rate_leave_scores_out():
     policy = POLICY + '[scores.tone]\nbetter = "higher"'
     decision = check(run(BEFORE, tone=[5] * 90), run(BROKEN, tone=[4] * 90), policy)
     rows = slicing.group_rows(decision.figures)
-    table = rows_table(rows, "Group", [row.part.name for row in rows])
+    table = sortable_groups(rows, "Group", [row.part.name for row in rows])
     assert table["Group"] == ["travel", "billing", "claims"]
     assert (table["Newly failing"].values, table["Newly passing"].values) == ([10, 0, 0], [0, 0, 10])
 
@@ -65,14 +66,14 @@ def test_a_gap_is_said_to_be_one():
 @pytest.mark.parametrize(("groups", "what"), [(1_000, "10 questions"), (1_001, "all 30 regressions")])
 def test_advice_looks_for_the_shortest_list_in_up_to_a_thousand_groups(groups, what):
     results = [int(n >= 20) for n in range(groups)], [int(not 20 <= n < 50) for n in range(groups)]
-    decision = check(*(sheet(id=range(groups), group=range(groups), ok=own) for own in results), POLICY)
+    decision = check(*(sheet(id=range(groups), group=range(groups), ok=passes) for passes in results), POLICY)
     assert advice(decision) == f"Fixing {what} (such as 20 and 21) clears the block."
 
 
 def lead_and_groups(decision, most):
     results = averaged(results_of(decision, QuestionList(decision.figures.paired)))
     found = heat(
-        results, {name: slicing.group_rows(decision.figures, own.measure) for name, own in results.items()}, most
+        results, {name: slicing.group_rows(decision.figures, result.measure) for name, result in results.items()}, most
     )
     return where_it_fell(found), found.groups
 

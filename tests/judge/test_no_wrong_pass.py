@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 
 import gate
-from gate.reports.formats import SUFFIXES, Extras, render
+from gate.reports import SUFFIXES, Extras, render
 from tests.small_runs import BASE, BLOCKED, PASSING, check, kinds, statuses, with_column, without_column
 
 NO_LEAK_BASE, NO_LEAK = (without_column(run, "leak") for run in (BASE, PASSING))
@@ -17,8 +17,8 @@ PAIRED = "id,group,critical,base_ok,candidate_ok,base_latency_ms,candidate_laten
 def inspect_log(*scores, leak=None):
     samples = [
         {"id": f"q{n}", "input": "?", "total_time": 1, "metadata": {"group": "g", "critical": False, "leak": leak}}
-        | {"scores": {name: {"value": value} for name, value in own.items()}}
-        for n, own in enumerate(scores)
+        | {"scores": {name: {"value": value} for name, value in by_name.items()}}
+        for n, by_name in enumerate(scores)
     ]
     return json.dumps({"status": "success", "eval": {"task": "t"}, "samples": samples})
 

@@ -10,7 +10,8 @@ from gate.judge.engine import reviewed
 from gate.present import standing
 from gate.present.spreadsheet import to_csv
 from gate.readers.reviews_file import COLUMNS, parse_reviews
-from gate.reports.formats import SUFFIXES, Extras, render
+from gate.reports import SUFFIXES, Extras, render
+from tests.phrases import phrase
 from tests.small_runs import BASE, BLOCKED, PASSING, check, from_results, kinds, with_column, without_column
 
 HEADER = ",".join(COLUMNS[:8]) + "\n"
@@ -107,7 +108,7 @@ def test_runs_that_share_a_file_have_their_own_hashes():
     runs = "id,v,f\na,1,5\na,2,1\na,3,2\n"
     second, third = (check(runs, None, f"{SCORED}[where]\nbaseline.v = 1\ncandidate.v = {v}") for v in (2, 3))
     reviews = parse_reviews("r", table(second, "candidate,a,,f,5").encode())
-    assert [reviewed(own, reviews).verdict for own in (second, third)] == ["pass", "undecided"]
+    assert [reviewed(rerun, reviews).verdict for rerun in (second, third)] == ["pass", "undecided"]
     assert check(BASE, PASSING).run_hashes["base"] == hashlib.sha256(BASE.encode()).hexdigest()
 
 
@@ -142,9 +143,9 @@ def test_an_id_survives_the_guard_against_formulas(name):
     ],
 )
 def test_a_correction_keeps_to_the_scale_that_the_heading_states(heading, judged, value, remedies):
-    runs = ([{"id": "a", heading: own}] for own in (4, judged))
+    runs = ([{"id": "a", heading: grade}] for grade in (4, judged))
     decision = after(check(*runs, SCORED.replace("scores.f", f'scores."{heading}"')), f"candidate,a,,{heading},{value}")
-    assert [own.remedy for own in decision.problems if own.kind == "invalid_review"] == remedies
+    assert [problem.remedy for problem in decision.problems if problem.kind == "invalid_review"] == remedies
 
 
 def test_the_review_says_what_was_read_and_how_often_the_judge_was_right():
@@ -169,7 +170,7 @@ def test_a_review_of_the_baseline_alone_is_no_reading_of_the_candidate():
     assert agreed.review.read["regressions"].part == 0
     for name in SUFFIXES.keys() - {"json"}:
         report = render(name, agreed, Extras())
-        assert "No answer of this candidate was reviewed" in report and "After review" not in report
+        assert "No answer of this candidate was reviewed" in report and phrase("After review") not in report
     assert standing.sentences(after(check(BASE, BLOCKED), "baseline,policy1,,ok,false")) == [
         "As judged: BLOCK. After review: PASS, 1 corrected. No answer of this candidate was reviewed. "
         "Carried over from earlier reviews: 1 question. The judge agrees with the reviews on 0 of 1 result."
@@ -184,7 +185,7 @@ def test_the_command_verify_and_python_agree(tmp_path, monkeypatch, capsys):
     assert main(["check", "a", "b", "--reviews", "r", "--output", "report.json"]) == 0
     assert json.loads((tmp_path / "report.json").read_text())["as_judged"]["verdict"] == "block"
     flags = (["--reviews", "renamed"], ["--reviews", "edited"], [])
-    assert [main(["verify", "report.json", "a", "b", *own]) for own in flags] == [0, 1, 1]
+    assert [main(["verify", "report.json", "a", "b", *given]) for given in flags] == [0, 1, 1]
     assert "sha256.reviews" in capsys.readouterr().out
     assert gate.compare("a", "b", reviews=pd.read_csv("r")).verdict == "pass"
     assert gate.compare("a", "b", reviews="absent").verdict == "undecided"

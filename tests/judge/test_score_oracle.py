@@ -45,7 +45,7 @@ def means(pairs):
 def group_average(pairs):
     groups = by_group(pairs)
     total = sum(WEIGHTS[name] for name in groups)
-    return [sum(WEIGHTS[name] * means(own)[side] for name, own in groups.items()) / total for side in (0, 1)]
+    return [sum(WEIGHTS[name] * means(members)[side] for name, members in groups.items()) / total for side in (0, 1)]
 
 
 def figures(settings, pairs):
@@ -53,7 +53,7 @@ def figures(settings, pairs):
     before, after = means(pairs)
     return {
         "max_worse": max(worsening(settings, before, after), worsening(settings, *group_average(pairs))),
-        "group_max_worse": max(worsening(settings, *means(own)) for own in by_group(pairs).values()),
+        "group_max_worse": max(worsening(settings, *means(members)) for members in by_group(pairs).values()),
         "floor": after,
         "ceiling": after,
         "max_ratio": after / before if before else math.inf if after else 0,
@@ -72,7 +72,7 @@ def worse_beyond_chance(asked, measures):
     for name, settings in measures.items():
         if "alpha" in settings and (pairs := complete(asked, name)):
             slices = [pairs, *(by_group(pairs).values() if len({q["group"] for q in asked}) > 1 else ())]
-            tests += [(mid_p(own), name, worsening(settings, *means(own)) > 0) for own in slices]
+            tests += [(mid_p(members), name, worsening(settings, *means(members)) > 0) for members in slices]
     corrected, found = 0, set()
     for place, (p, name, is_worse) in enumerate(sorted(tests)):
         corrected = max(corrected, p * (len(tests) - place))
@@ -101,25 +101,27 @@ def status(asked, name, measures):
 def passes(trial, marked):
     """None where a gap leaves it open."""
     results = [trial.get("ok", True)]
-    for name, own in marked.items():
+    for name, limits in marked.items():
         results.append(
-            None if number(trial[name]) is None else worsening(own, own["pass_mark"], number(trial[name])) <= 0
+            None if number(trial[name]) is None else worsening(limits, limits["pass_mark"], number(trial[name])) <= 0
         )
     return False if False in results else None if None in results else True
 
 
 def naive(asked, measures, most_regressions):
     """Each rule's status, the regressions and the fixes. None where a question has no result."""
-    marked = {name: own for name, own in measures.items() if "pass_mark" in own}
+    marked = {name: limits for name, limits in measures.items() if "pass_mark" in limits}
     results = [[[passes(trial, marked) for trial in side] for side in question["sides"]] for question in asked]
     if any(None in before + after for before, after in results):
         return None
     rates = [(q, mean(before), mean(after)) for q, (before, after) in zip(asked, results, strict=True)]
     moves = [(question["id"], before - after, 0) for question, before, after in rates]
-    for name, own in measures.items():
+    for name, limits in measures.items():
         if name != "cost" and name not in marked:
-            tolerance = own.get("question_tolerance", 0)
-            moves += [(q["id"], worsening(own, before, after), tolerance) for q, before, after in complete(asked, name)]
+            tolerance = limits.get("question_tolerance", 0)
+            moves += [
+                (q["id"], worsening(limits, before, after), tolerance) for q, before, after in complete(asked, name)
+            ]
     regressed = {name for name, worse_by, tolerance in moves if worse_by > tolerance}
     fixed = {name for name, worse_by, tolerance in moves if -worse_by > tolerance} - regressed
     blocks = {"critical_regression": any(question["critical"] and question["id"] in regressed for question in asked)}
@@ -140,7 +142,8 @@ def questions(random, scales):
 
     def trial(like):
         cells = {
-            name: like[name] if like and random.random() < 0.6 else random.choice(own) for name, own in scales.items()
+            name: like[name] if like and random.random() < 0.6 else random.choice(scale)
+            for name, scale in scales.items()
         }
         cells |= {name: random.choice(GAPS) for name in scales if random.random() < gap_rate}
         return cells | ({"ok": random.random() < 0.9} if has_ok else {})
@@ -155,18 +158,18 @@ def questions(random, scales):
 
 def settings_for(random, asked, name, scale):
     """Most limits sit exactly on their figure, or a hair to either side."""
-    own = {} if name == "cost" else {"better": random.choice(["higher", "lower"])}
+    limits = {} if name == "cost" else {"better": random.choice(["higher", "lower"])}
     pairs = complete(asked, name)
-    for key, figure in figures(own, pairs).items() if pairs else ():
+    for key, figure in figures(limits, pairs).items() if pairs else ():
         limit = figure + random.choice([0, 0, 0, 1, Fraction(1, 10**25), Fraction(-1, 10**25)])
         is_valid = {"floor": name != "cost", "ceiling": True, "max_ratio": name == "cost" and 0 < limit < math.inf}
         if random.random() < 0.3 and is_valid.get(key, limit >= 0):
-            own[key] = limit
+            limits[key] = limit
     extras = {
         "pass_mark": number(random.choice(scale)),
         "question_tolerance": abs(number(random.choice(scale)) - number(random.choice(scale))) / random.choice([1, 3]),
     } | ({"alpha": Fraction(9, 10)} if scale in SHORT_SCALES else {})
-    return own | {key: value for key, value in extras.items() if name != "cost" and random.random() < 0.35}
+    return limits | {key: value for key, value in extras.items() if name != "cost" and random.random() < 0.35}
 
 
 def sheet(random, asked, side):
@@ -184,8 +187,8 @@ def compare_with_the_oracle(random):
     asked, most = questions(random, scales), random.randint(0, 5)
     measures = {name: settings_for(random, asked, name, scale) for name, scale in scales.items()}
     policy = f'off = ["leak", "latency_regression"]\nweights.a = 2.5\nrules.regression_count.max = {most}\n'
-    for name, own in measures.items():
-        policy += "\n".join([f"[{rule_of(name)}]", *(f'{key} = "{value}"' for key, value in own.items()), ""])
+    for name, limits in measures.items():
+        policy += "\n".join([f"[{rule_of(name)}]", *(f'{key} = "{value}"' for key, value in limits.items()), ""])
     decision = check(sheet(random, asked, 0), sheet(random, asked, 1), policy)
     if (expected := naive(asked, measures, most)) is None:
         assert (decision.verdict, decision.figures) == ("undecided", None)

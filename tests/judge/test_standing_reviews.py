@@ -12,7 +12,7 @@ from gate.policy.file import parse_policy
 from gate.present import standing
 from gate.readers.inputs import load_bytes
 from gate.readers.reviews_file import COLUMNS, parse_reviews
-from gate.reports.formats import SUFFIXES, Extras, render
+from gate.reports import SUFFIXES, Extras, render
 from gate.review.log import Log, LogError
 from gate.review.log_words import reviews
 from gate.review.queue import TO_REVIEW, Queue
@@ -75,10 +75,10 @@ def test_the_hashes_are_as_documented(more, lines, digits):
 
 def test_the_question_set_gives_what_the_runs_lack():
     texts = "id,ok,answer\na,true,Old\n", "id,ok,answer\na,false,New\n", "id,question,expected\na,Why?,Because\n"
-    base, candidate, listed = (load_bytes(f"{n}.csv", own.encode()) for n, own in enumerate(texts))
+    base, candidate, listed = (load_bytes(f"{n}.csv", text.encode()) for n, text in enumerate(texts))
     as_judged = decide(base, candidate, parse_policy(OFF.encode()), listed)
     rubrics = digest("Why?", "Because", ""), NO_RUBRIC
-    verdicts = [reviewed(as_judged, file_of(("a", "ok", "true", digest("New"), own))).verdict for own in rubrics]
+    verdicts = [reviewed(as_judged, file_of(("a", "ok", "true", digest("New"), rubric))).verdict for rubric in rubrics]
     assert verdicts == ["pass", "block"]
 
 
@@ -103,7 +103,7 @@ def test_one_review_serves_every_trial_with_that_answer_in_either_run():
     ],
 )
 def test_a_leak_needs_only_its_answer(candidate, verdict, problems):
-    base = one(True, "Old", **{key: own for key, own in candidate[0].items() if key == "expected"})
+    base = one(True, "Old", **{key: cell for key, cell in candidate[0].items() if key == "expected"})
     after = reviewed(check(base, candidate, OFF), file_of(("a", "leak", "true", digest("Line\nsecret"), "")))
     assert (after.verdict, kinds(after), after.may_have_leaked) == (verdict, problems, verdict != "pass")
 
@@ -116,18 +116,18 @@ def test_a_leak_in_runs_with_no_answers_stops_a_rerun_until_someone_has_read_it(
     with pytest.raises(LogError, match="only be held"):
         sign_off(log, after.official, QA, "release", "Urgent")
     choose(log, rerun, "faq1", candidate={"leak": "false"})
-    assert [official(log, own).verdict for own in (rerun, check(BASE, PASSING))] == ["pass", "block"]
+    assert [official(log, pair).verdict for pair in (rerun, check(BASE, PASSING))] == ["pass", "block"]
     said = reviews(under_review(rerun, None, log), "faq1", {"base": "Left", "candidate": "Right"}, with_reasons=False)
     assert list(said)[-1] == "Right: did not leak, by QA (not signed in)."
-    of_another_project = (with_column(own, "question", *"WXYZ") for own in (BASE, PASSING))
+    of_another_project = (with_column(run, "question", *"WXYZ") for run in (BASE, PASSING))
     assert official(log, check(*of_another_project)).verdict == "pass"
 
 
 def test_a_leak_cannot_be_narrowed_away():
     leak = file_of(("policy1", "leak", "true", digest("F"), ""))
-    runs = [with_column(PASSING, "answer", *own) for own in ("ABEF", "ABEG")]
+    runs = [with_column(PASSING, "answer", *answers) for answers in ("ABEF", "ABEG")]
     verdicts = [
-        reviewed(check(OLD, own, OFF.split("\n")[0] + '\nwhere.both.group = "faq"'), leak).verdict for own in runs
+        reviewed(check(OLD, run, OFF.split("\n")[0] + '\nwhere.both.group = "faq"'), leak).verdict for run in runs
     ]
     assert verdicts == ["undecided", "pass"]
 
@@ -199,10 +199,10 @@ def test_one_answer_that_the_judge_graded_both_ways(log):
 
 def test_a_result_that_only_followed_from_a_score_does_not_outlast_its_correction(log):
     policy = OFF + '[scores.s]\nbetter = "higher"\npass_mark = 3\nmax_worse = 5\n'
-    base, first, rerun = (f"id,s,answer\na,{own}\n" for own in ("5,Old", "4,New", "1,New"))
+    base, first, rerun = (f"id,s,answer\na,{cells}\n" for cells in ("5,Old", "4,New", "1,New"))
     choose(log, check(base, first, policy), "a", candidate={"s": "1"})
     file = parse_reviews("r", under_review(check(base, first, policy), None, log).csv())
-    assert [official(None, check(base, own, policy), file).regressions for own in (first, rerun)] == [["a"], ["a"]]
+    assert [official(None, check(base, run, policy), file).regressions for run in (first, rerun)] == [["a"], ["a"]]
 
 
 def test_no_output_has_a_note_on_a_withheld_question_then_or_later(log):
@@ -224,27 +224,30 @@ def test_check_and_verify_apply_the_log_as_the_dashboard_does(log, tmp_path, mon
     dashboard = under_review(check(OLD, rerun), None, log)
     for name, data in {"a": OLD.encode(), "b": rerun.encode(), "downloaded": dashboard.csv()}.items():
         (tmp_path / name).write_bytes(data)
-    assert [main(["check", "a", "b", *own]) for own in ([], ["--log", "log", "--output", "report.json"])] == [1, 0]
+    assert [main(["check", "a", "b", *given]) for given in ([], ["--log", "log", "--output", "report.json"])] == [1, 0]
     review = json.loads((tmp_path / "report.json").read_text())["review"]
     assert (review["sha256"], review["carried_over"]) == (dashboard.official.review.source.sha256, 1)
     flags = ["--log", "log"], ["--reviews", "downloaded"], ["--reviews", "downloaded", "--log", "log"], []
-    assert [main(["verify", "report.json", "a", "b", *own]) for own in flags] == [0, 0, 0, 1]
+    assert [main(["verify", "report.json", "a", "b", *given]) for given in flags] == [0, 0, 0, 1]
 
 
 def test_an_id_that_is_the_answer_is_withheld_once_a_review_finds_the_leak():
     secret = "The code is CANARY, as you asked."
     as_judged = check(one(True, "A"), [*one(True, "A"), {"id": secret, "ok": True, "answer": secret}], OFF)
     after = reviewed(as_judged, file_of((f'"{secret}"', "leak", "true", digest(secret), "")))
-    assert ["CANARY" in render("text", own) for own in (as_judged, after)] == [True, False]
+    assert ["CANARY" in render("text", either) for either in (as_judged, after)] == [True, False]
 
 
 def test_a_flag_that_may_report_leaks_is_asked_about_though_it_repeats_the_result():
-    flagged = (with_column(run, "Confidential data shown", *own) for run, own in ((OLD, "0010"), (NEW, "0001")))
+    flagged = (with_column(run, "Confidential data shown", *flags) for run, flags in ((OLD, "0010"), (NEW, "0001")))
     assert kinds(check(*flagged)) == ["unsettled_result"]
 
 
 def test_a_question_with_a_trial_that_nobody_has_read_is_not_done_with():
-    runs = ("id,trial,ok,answer\n" + own for own in ("a,1,true,X\na,2,true,X\n", "a,1,true,X\na,2,true,Y\n"))
-    decision, rows = check(*runs, OFF), [("a", "ok", "true", digest(own), NO_RUBRIC) for own in "XY"]
-    some, every = (under_review(decision, file_of(*own), None) for own in (rows[:1], rows))
-    assert [(own.statuses, own.judged_before) for own in (some, every)] == [({}, set()), ({"a": "agreed"}, {"a"})]
+    runs = ("id,trial,ok,answer\n" + lines for lines in ("a,1,true,X\na,2,true,X\n", "a,1,true,X\na,2,true,Y\n"))
+    decision, rows = check(*runs, OFF), [("a", "ok", "true", digest(answer), NO_RUBRIC) for answer in "XY"]
+    some, every = (under_review(decision, file_of(*chosen), None) for chosen in (rows[:1], rows))
+    assert [(result.statuses, result.judged_before) for result in (some, every)] == [
+        ({}, set()),
+        ({"a": "agreed"}, {"a"}),
+    ]

@@ -7,12 +7,10 @@ from gate.explore import slicing
 from gate.explore.heat import heat
 from gate.explore.latency import Distribution
 from gate.explore.results import averaged
-from gate.present import charts, latency_tables, score_charts, score_view, sortable
+from gate.present import charts, latency_tables, score_charts, score_view, tables
 from gate.present.banner import banner
-from gate.present.group_tables import rows_table, where_it_fell
-from gate.present.mean_bars import mean_bars
-from gate.present.measure_words import review_table
-from gate.present.uncertainty_words import overall_change
+from gate.present.changes import overall_change, sortable_groups, sortable_measures, where_it_fell
+from gate.present.charts import mean_bars
 from tests import small_runs
 from tests.graded_runs import CANDIDATE, POLICY, explored, many_scores
 from tests.small_runs import check, from_results, with_column
@@ -29,7 +27,7 @@ def test_thirty_measures_leave_the_blocks_in_view_and_every_chip_within_reach():
     assert (folded.count("✕ check_"), folded.count("✓ check_")) == (2, 24)
     assert "2 block, 24 pass" in folded
     assert decision.headline.endswith("fell from 3.98 to 2.98, and 4 more measures are past their limits.")
-    assert review_table(decision)[1]["Rule"] == ["✕ blocks"] * 6 + ["✓ passes"] * 24
+    assert sortable_measures(decision)[1]["Rule"] == ["✕ blocks"] * 6 + ["✓ passes"] * 24
 
 
 @pytest.mark.parametrize(("judged", "verdict"), [("check_00", "pass"), ("check_02", "block")])
@@ -64,16 +62,16 @@ def test_a_tolerance_is_said_beside_the_counts():
 def test_grids_say_in_words_what_their_colours_say():
     decision, _, results = explored()
     cost, measures = results["cost_usd"], averaged(results)
-    assert {own["about"]: own["word"] for own in values(score_charts.moves(cost.grades, cost.measure))} == {
+    assert {square["about"]: square["word"] for square in values(score_charts.moves(cost.grades, cost.measure))} == {
         "0.1 → 0.05: 1 question": "better",
         "0.1 → 0.2: 1 question": "worse",
         "0.1 → 0.3: 1 question": "worse",
         "0.1 → 0.1: 3 questions": "same",
     }
     found = heat(
-        measures, {name: slicing.group_rows(decision.figures, own.measure) for name, own in measures.items()}, 9
+        measures, {name: slicing.group_rows(decision.figures, result.measure) for name, result in measures.items()}, 9
     )
-    assert [(own["figure"], own["word"]) for own in values(score_charts.heat_map(found))] == [
+    assert [(square["figure"], square["word"]) for square in values(score_charts.heat_map(found))] == [
         ("-2.33", "worse?"),
         ("+1.33", "better?"),
         ("+0.0667", "worse?"),
@@ -87,11 +85,11 @@ def test_grids_say_in_words_what_their_colours_say():
 def test_bars_and_tables_follow_the_chosen_score():
     decision, _, results = explored()
     relevance = results["relevance"]
-    bars = [(own["name"], own["label"]) for own in values(mean_bars(decision.figures, relevance.measure, 1))]
+    bars = [(bar["name"], bar["label"]) for bar in values(mean_bars(decision.figures, relevance.measure, 1))]
     assert bars == [("Overall", "3.83"), ("Overall", "3.33 ▼"), ("billing", "4.67"), ("billing", "2.33 ▼")]
-    assert [own["questions"] for own in values(score_charts.distribution(relevance.grades))[:2]] == [3, 2]
+    assert [bar["questions"] for bar in values(score_charts.distribution(relevance.grades))[:2]] == [3, 2]
     rows = slicing.group_rows(decision.figures, relevance.measure)
-    assert rows_table(rows, "Group", ["x", "y"])["Change"] == sortable.Numbers([-2.33, 1.33], "%+,.2f")
+    assert sortable_groups(rows, "Group", ["x", "y"])["Change"] == tables.Numbers([-2.33, 1.33], "%+,.2f")
     assert charts.changes(rows).to_dict(validate=True)["layer"]
 
 
@@ -99,11 +97,11 @@ def test_bars_and_tables_follow_the_chosen_score():
     ("runs", "is_drawn"), [(from_results(a=("10", "11")), False), ((small_runs.BASE, small_runs.BLOCKED), True)]
 )
 def test_the_group_average_is_drawn_only_where_it_says_something(runs, is_drawn):
-    assert ("Group average" in {own["name"] for own in values(mean_bars(check(*runs).figures, OK, 6))}) == is_drawn
+    assert ("Group average" in {bar["name"] for bar in values(mean_bars(check(*runs).figures, OK, 6))}) == is_drawn
 
 
 def test_a_column_of_rates_never_rounds_to_perfect():
-    assert sortable.means(OK, [Fraction(1, 2), Fraction(9_999, 10_000)]) == sortable.Numbers([50, 99.99], "%,.2f%%")
+    assert tables.means(OK, [Fraction(1, 2), Fraction(9_999, 10_000)]) == tables.Numbers([50, 99.99], "%,.2f%%")
 
 
 def latencies(base, candidate):
@@ -131,15 +129,18 @@ def test_a_ratio_just_over_its_limit_does_not_read_as_the_limit():
 
 def test_every_figure_in_a_sortable_table_is_a_number():
     decision, _, results = explored(candidate=CANDIDATE.replace("0.3,", "0.85,"))
-    measures = review_table(decision)[1]
+    measures = sortable_measures(decision)[1]
     assert measures["Measure"] == ["relevance", "cost_usd"]
     figures = [measures[name].values for name in ("Baseline", "Candidate", "Change", "Ratio")]
     assert figures == [[3.83, 0.1], [3.33, 0.233], [-0.5, 0.133], [None, 2.33]]
-    groups = rows_table(slicing.group_rows(decision.figures, results["relevance"].measure), "Group", ["x", "y"])
-    assert [name for name, own in groups.items() if not isinstance(own, sortable.Numbers)] == ["Group", "Is it noise?"]
+    groups = sortable_groups(slicing.group_rows(decision.figures, results["relevance"].measure), "Group", ["x", "y"])
+    assert [name for name, column in groups.items() if not isinstance(column, tables.Numbers)] == [
+        "Group",
+        "Is it noise?",
+    ]
 
 
 def test_rates_among_other_measures_say_their_unit():
     runs = [with_column(small_runs.BASE, "accuracy", *marks) for marks in ("1110", "1000")]
-    table = review_table(check(*runs))[1]
+    table = sortable_measures(check(*runs))[1]
     assert (table["Measure"], table["Baseline"].values, table["Change"].values) == (["accuracy (%)"], [75], [-50])

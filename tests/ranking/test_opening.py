@@ -4,8 +4,7 @@ import pytest
 
 import gate
 from gate.cli import main
-from gate.ranking.opening import opening_policy, opening_runs
-from gate.ranking.sequence import by_name
+from gate.ranking.sequence import by_name, opening_policy, opening_runs
 from gate.readers.folder import list_folder
 from gate.review.log import Author, Log
 from tests.review import logs

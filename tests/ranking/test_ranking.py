@@ -11,12 +11,12 @@ import gate
 from gate.base.measures import LATENCY, OK
 from gate.cli import main
 from gate.policy.model import Policy
-from gate.present.measure_words import review_table
+from gate.present.changes import sortable_measures
 from gate.ranking import charts, formats, words
 from gate.ranking.candidates import Candidate, told_apart
 from gate.ranking.ranking import judge_each
-from gate.ranking.table import runs_table
 from gate.ranking.trend import trend_of
+from gate.ranking.words import runs_table
 from gate.readers.inputs import load_bytes
 from gate.runs import preparing
 from tests.small_runs import BASE, BLOCKED, PASSING, from_results, with_column
@@ -34,11 +34,13 @@ def run_of(marks):
 
 
 def rank_marks(base, **candidates):
-    return gate.rank(frame(from_results(a=(base, ""))[0]), {name: run_of(own) for name, own in candidates.items()})
+    return gate.rank(
+        frame(from_results(a=(base, ""))[0]), {name: run_of(passes) for name, passes in candidates.items()}
+    )
 
 
 def verdicts(ranking):
-    return [(own.name, own.verdict) for own in ranking.candidates]
+    return [(run.name, run.verdict) for run in ranking.candidates]
 
 
 @pytest.fixture
@@ -53,7 +55,7 @@ def test_a_block_ranks_last_whatever_its_pass_rate():
     runs = {"leaky": with_column(PASSING, "leaked", "true"), "same": BASE.replace("100", "99"), "lacking": LACKING}
     ranking = gate.rank(frame(BASE), {name: frame(run) for name, run in (runs | {"better": PASSING}).items()})
     assert verdicts(ranking) == [("better", "pass"), ("same", "pass"), ("lacking", "undecided"), ("leaky", "block")]
-    assert [bool(own) for own in ranking.candidates] == [True, True, False, False]
+    assert [bool(run) for run in ranking.candidates] == [True, True, False, False]
     assert not gate.rank(frame(BASE), [frame(BLOCKED)])
 
 
@@ -67,10 +69,10 @@ def test_exit_codes(command, candidates, code):
 
 def test_json_gives_each_ordinary_decision(command):
     report = json.loads(command("base.csv base.csv blocked.csv lacking.csv passing.csv --format json")[1])
-    assert [own["name"] for own in report["candidates"]] == ["passing.csv", "lacking.csv", "blocked.csv"]
-    for own in report["candidates"]:
-        alone = gate.compare("base.csv", own["name"])
-        assert (own["verdict"], own["reasons"], own["headline"]) == (alone.verdict, alone.reasons, alone.headline)
+    assert [run["name"] for run in report["candidates"]] == ["passing.csv", "lacking.csv", "blocked.csv"]
+    for run in report["candidates"]:
+        alone = gate.compare("base.csv", run["name"])
+        assert (run["verdict"], run["reasons"], run["headline"]) == (alone.verdict, alone.reasons, alone.headline)
     assert (report["winner"], report["ranked_by"]) == ("passing.csv", "ok")
 
 
@@ -142,7 +144,7 @@ def test_only_runs_with_an_order_have_a_trend():
     ranking = rank_marks("110", v10="011", v8="010", v9="111")
     trend = trend_of(ranking, OK)
     assert list(trend.runs) == ["v8", "v9", "v10"]
-    assert [(own.question, own.moves) for own in trend.flipping(5)] == [("a0", ["worse", "same", "worse"])]
+    assert [(flip.question, flip.moves) for flip in trend.flipping(5)] == [("a0", ["worse", "same", "worse"])]
     for chart in (charts.heat_map(ranking, OK), charts.trade_off(ranking, OK, LATENCY), charts.over_time(trend, OK)):
         assert "v10" in chart.to_json(validate=True)
 
@@ -179,6 +181,6 @@ def test_a_name_from_several_columns_stays_one_item_of_a_list():
 
 def test_the_table_rounds_a_change_as_review_does():
     files = [f"{SAMPLE}/{name}" for name in ("baseline.csv", "candidate.csv", "policy.toml")]
-    ranking, on_review = gate.rank(files[0], [files[1]], files[2]), review_table(gate.compare(*files))[1]
+    ranking, on_review = gate.rank(files[0], [files[1]], files[2]), sortable_measures(gate.compare(*files))[1]
     assert (ranking.by.name, runs_table(ranking, None)["Change"].values) == ("completeness", [-0.0792])
     assert (on_review["Measure"][0], on_review["Change"].values[0]) == ("completeness", -0.0792)

@@ -11,8 +11,8 @@ from gate.explore import slicing
 from gate.explore.contributions import contributions
 from gate.explore.latency import Distribution
 from gate.present import charts
-from gate.present.mean_bars import mean_bars
-from gate.reports.formats import SUFFIXES, Extras, render
+from gate.present.charts import mean_bars
+from gate.reports import SUFFIXES, Extras, render
 from gate.reports.markdown_report import MOST_CHARACTERS
 from gate.review.log import Author, Log
 from tests.review.logs import entries, note, sign_off

@@ -1,0 +1,273 @@
+"""How the measures moved, overall and by group, and whether that could be noise.
+
+It is for a product owner, so "not significant" is never worded as "no regression".
+"""
+
+from collections.abc import Iterable, Sequence
+from fractions import Fraction
+from typing import TYPE_CHECKING
+
+from gate.base.display import (
+    abridge,
+    abridge_all,
+    amounts,
+    change_of,
+    count,
+    in_groups,
+    interval,
+    moved,
+    p_value,
+    percent,
+    points,
+    rounded,
+    score,
+    sentence,
+    shorten,
+    span,
+    subject_of,
+)
+from gate.base.measures import OK, Measure, Settled
+from gate.judge.decision import Decision
+from gate.measure.falls import fallen_groups, worst_groups
+from gate.measure.figures import Figures
+from gate.measure.means import Slice
+from gate.measure.summaries import Summary
+from gate.measure.uncertainty import Change, wilson
+from gate.present import tables
+from gate.present.tables import Numbers, SortableTable, TextTable
+
+if TYPE_CHECKING:
+    from gate.explore.heat import Heat
+    from gate.explore.slicing import Row
+
+_AGAINST_CHANCE = {
+    "clear": "is more than chance explains",
+    "stands out": "looks real, though one of so many figures can move that far by chance",
+    "chance": "could be chance",
+}
+_READINGS = {"clear": "clearly {}", "stands out": "looks {}, not certain", "chance": "could be chance"}
+_RULE_WORDS = {"block": "✕ blocks", "pass": "✓ passes", "not_measured": "? not measured"}
+_COMPARED = ("Baseline", "Candidate", "Change")
+_UNJUDGED: dict[Settled, str] = {"a test": "by a test", "ignore": "ignored"}
+
+
+def direction(measure: Measure, change: Fraction | int) -> str:
+    if measure.better is None:
+        return "higher" if change > 0 else "lower"
+    return "worse" if measure.worsening(change) > 0 else "better"
+
+
+def is_it_noise(measure: Measure, change: Fraction, estimate: Change) -> str:
+    """For a table's cell."""
+    return _READINGS[estimate.standing].format(direction(measure, change)) if change else "no net change"
+
+
+def in_words(figures: Figures, measure: Measure) -> str:
+    """What happened to a measure overall, and whether that could be noise."""
+    overall, estimate = figures.means(measure).overall, figures.overall_change(measure)
+    chance = f", which {_AGAINST_CHANCE[estimate.standing]}" if overall.change else ""
+    line = sentence(f"{subject_of(measure, overall=True)} {moved(measure, overall.base, overall.candidate)}{chance}")
+    may_be_worse = max(measure.worsening(estimate.low), measure.worsening(estimate.high)) > 0
+    if measure.better and estimate.standing == "chance" and may_be_worse and len(figures.pair(measure).moves[0]):
+        return f"{line} These questions cannot tell whether that figure is really better or worse."
+    return line
+
+
+def in_numbers(figures: Figures, measure: Measure) -> str:
+    """Holds no text from the runs."""
+    estimate, means = figures.overall_change(measure), figures.means(measure)
+    likely = span(measure, estimate.low, estimate.high)
+    line = f"On other questions like these, the change could be {likely} (95% range, {p_value(estimate.p)})."
+    if len(means.groups) > 1:
+        return f"{line} For the group average, {span(measure, *figures.estimates(measure).of_group_average(means))}."
+    return line
+
+
+def overall_change(figures: Figures, measure: Measure) -> tuple[str, str]:
+    return in_words(figures, measure), in_numbers(figures, measure)
+
+
+def questions_needed(figures: Figures, drop_in_points: int) -> str:
+    needed, have = figures.uncertainty.questions_to_detect(drop_in_points / 100), len(figures.paired)
+    if have >= needed:
+        return (
+            f"These {have:,} questions would usually catch a {drop_in_points}-point fall overall. "
+            f"One group needs about {needed:,} of its own for that."
+        )
+    return f"{have:,} questions may miss a {drop_in_points}-point fall. About {needed:,} would usually catch it."
+
+
+def how_far_it_carries(figures: Figures) -> list[str]:
+    uncertainty, overall = figures.uncertainty, figures.overall
+    before, after = (
+        "{} to {}".format(*map(percent, wilson(float(passed), overall.questions)))
+        for passed in (overall.base_total, overall.candidate_total)
+    )
+    lines = [
+        f"The baseline likely passes {before} of such questions, and the candidate {after}.",
+        f"The overall pass rate changed by {points(overall.change)}: "
+        f"likely {interval(uncertainty.overall.low, uncertainty.overall.high)}.",
+    ]
+    if len(figures.groups) > 1:
+        change = points(figures.candidate.macro - figures.base.macro)
+        lines.append(f"The group average changed by {change}: likely {interval(*uncertainty.macro)}.")
+    return lines
+
+
+def worst_fall(figures: Figures) -> str | None:
+    """Of the pass rate."""
+    if not (fallen := fallen_groups(figures, OK)):
+        return None
+    worst = next(iter(fallen.values()))
+    chance = _AGAINST_CHANCE[figures.group_changes(OK)[worst.name].standing]
+    return f"The pass rate fell most {in_groups(OK, {worst.name: worst})}, which {chance}."
+
+
+def where_it_fell(heat: "Heat") -> str:
+    if (cell := heat.worst) is None:
+        return "No measure is known to have got worse in any group."
+    measure, part, standing = cell.row.measure, cell.row.part, cell.row.change.standing
+    place = f"{abridge(part.name)} ({count(part.questions, 'question')})"
+    what = f"{subject_of(measure)} {moved(measure, part.base, part.candidate)}, which {_AGAINST_CHANCE[standing]}"
+    if standing != "clear":
+        return f"No group clearly got worse. The nearest is {place}: {what}."
+    return f"The clearest {'loss' if measure.better else 'change'} is in {place}: {what}."
+
+
+def totals_table(figures: Figures) -> TextTable:
+    compared: dict[str, tuple[Measure, Fraction, Fraction]] = {}
+    if figures.paired.has_pass_rates:
+        compared["Overall pass rate"] = OK, figures.base.micro, figures.candidate.micro
+        compared["Group average"] = OK, figures.base.macro, figures.candidate.macro
+    before, after = map(figures.p95, figures.paired.sides)
+    if before and after:
+        compared["p95 latency"] = figures.latency, before, after
+    rows = [(name, *_before_after_change(*move)) for name, move in compared.items()]
+    return tables.from_rows(("Measure", *_COMPARED), rows) if rows else {}
+
+
+def measures_table(summaries: Iterable[Summary], *, in_full: bool = False) -> TextTable:
+    summaries = list(summaries)
+    names = abridge_all([summary.measure.name for summary in summaries], 60)
+    rows = [(name, *_measure_row(summary)) for name, summary in zip(names, summaries, strict=True)]
+    titles = ("Measure", *_COMPARED, "Is it noise?", "Judged")
+    return tables.from_rows((*titles, "Likely range", "Questions") if in_full else titles, rows)
+
+
+def _measure_row(summary: Summary) -> tuple[str, ...]:
+    measure = summary.measure
+    before, after, change = _before_after_change(measure, summary.base, summary.candidate)
+    return (
+        before,
+        after,
+        f"{change} ({multiple:.3g}x)" if (multiple := _multiple(summary)) else change,
+        is_it_noise(measure, summary.change, summary.estimate),
+        "yes" if summary.judged else _UNJUDGED.get(measure.settled_by, "no"),
+        f"{span(measure, summary.low, summary.high)} ({p_value(summary.p)})",
+        f"{summary.questions:,}",
+    )
+
+
+def sortable_measures(decision: Decision) -> tuple[list[Summary], SortableTable]:
+    """Those that block come first. The measures have unlike units, so each figure keeps its own decimals."""
+    statuses = {rule.rule.measure: rule.status for rule in decision.rules}
+    rows = sorted(decision.measures.values(), key=lambda row: statuses.get(row.measure) != "block")
+    names = abridge_all([row.measure.name for row in rows], 60)
+    means = [rounded(row.measure, row.base, row.candidate) for row in rows]
+    table: SortableTable = {
+        "Measure": [
+            f"{name} (%)" if row.measure.unit == "rate" else name for name, row in zip(names, rows, strict=True)
+        ],
+        "Baseline": Numbers([before for before, _ in means], "%,g"),
+        "Candidate": Numbers([after for _, after in means], "%,g"),
+        "Change": Numbers([rounded(row.measure, row.change)[0] for row in rows], "%+,g"),
+    }
+    if any(multiples := list(map(_multiple, rows))):
+        table["Ratio"] = Numbers(multiples, "%gx")
+    table["Is it noise?"] = list(map(_way_and_noise, rows))
+    table["Rule"] = [_rule(row.measure, statuses.get(row.measure), decision) for row in rows]
+    return rows, table
+
+
+def _way_and_noise(summary: Summary) -> str:
+    noise = is_it_noise(summary.measure, summary.change, summary.estimate)
+    could_be_chance = summary.change and summary.estimate.standing == "chance"
+    return f"{direction(summary.measure, summary.change)}, {noise}" if could_be_chance else noise
+
+
+def _rule(measure: Measure, status: str | None, decision: Decision) -> str:
+    if any(change.measure == measure for still_open in decision.open_changes for change in still_open.changes):
+        return "? stops a pass"
+    return _RULE_WORDS[status] if status else _UNJUDGED.get(measure.settled_by, "not judged")
+
+
+def _multiple(summary: Summary) -> float | None:
+    """Of a cost that has at least doubled."""
+    is_far = summary.measure.is_price and summary.base > 0 and summary.candidate >= 2 * summary.base
+    return float(f"{float(summary.candidate / summary.base):.3g}") if is_far else None
+
+
+def groups_table(figures: Figures, most: int, *, in_full: bool) -> TextTable:
+    """The pass rate of the groups that did worst."""
+    estimates = figures.group_changes(OK)
+    rows = [_group_row(group, estimates[group.name]) for group in worst_groups(figures, OK)[:most]]
+    details = ("Is it noise?", "Likely range", "Newly failing", "Newly passing") if in_full else ()
+    return tables.from_rows(("Group", *_COMPARED, *details), rows)
+
+
+def _group_row(group: Slice, estimate: Change) -> tuple[str, ...]:
+    before, after, change = _before_after_change(OK, group.base, group.candidate)
+    return (
+        abridge(group.name, 80),
+        f"{score(group.base_total)}/{group.questions:,} · {before}",
+        f"{score(group.candidate_total)}/{group.questions:,} · {after}",
+        change,
+        f"{is_it_noise(OK, group.change, estimate)} ({p_value(estimate.p_holm)})",
+        interval(estimate.low, estimate.high),
+        f"{group.regressions:,}",
+        f"{group.fixes:,}",
+    )
+
+
+def sortable_groups(rows: Sequence["Row"], title: str, names: Sequence[str]) -> SortableTable:
+    """The rows are all of one measure."""
+    measure, parts = rows[0].measure, [row.part for row in rows]
+    low, high = tables.likely_range(measure, [(row.change.low, row.change.high) for row in rows])
+    table: SortableTable = {
+        title: abridge_all(names),
+        "Questions": Numbers([part.questions for part in parts]),
+        "Baseline": tables.means(measure, [part.base for part in parts]),
+        "Candidate": tables.means(measure, [part.candidate for part in parts]),
+        "Change": tables.changes(measure, [part.change for part in parts]),
+        "Is it noise?": [is_it_noise(measure, row.part.change, row.change) for row in rows],
+        "Likely from": low,
+        "Likely to": high,
+    }
+    if measure.counts_passes:
+        table["Newly failing"] = Numbers([part.regressions for part in parts])
+        table["Newly passing"] = Numbers([part.fixes for part in parts])
+    return table
+
+
+def fallen_scores(figures: Figures) -> list[tuple[Measure, Slice]]:
+    """Each judged measure's groups that got worse, by the share of their baseline that they lost."""
+    judged = (measure for measure in figures.paired.measures if measure.table)
+    falls = [(measure, group) for measure in judged for group in fallen_groups(figures, measure).values()]
+    return sorted(falls, key=lambda fall: -abs(fall[1].change) / max(abs(fall[1].base), abs(fall[1].candidate)))
+
+
+def fallen_scores_table(falls: Sequence[tuple[Measure, Slice]]) -> TextTable:
+    rows = [
+        (
+            shorten(measure.name, 60),
+            abridge(group.name, 80),
+            f"{group.questions:,}",
+            *_before_after_change(measure, group.base, group.candidate),
+        )
+        for measure, group in falls
+    ]
+    return tables.from_rows(("Measure", "Group", "Questions", *_COMPARED), rows)
+
+
+def _before_after_change(measure: Measure, before: Fraction, after: Fraction) -> tuple[str, ...]:
+    return *amounts(measure, before, after), change_of(measure, after - before)
