@@ -1,4 +1,4 @@
-"""Both runs' latencies in detail."""
+"""Each run's latencies in detail: by rank, by question and by group."""
 
 from dataclasses import dataclass
 from fractions import Fraction
@@ -39,21 +39,21 @@ class Distribution:
         return nearest_rank(percentile, len(self.values))
 
     def at(self, rank: int | None) -> Fraction | None:
-        """In ms; None where the rank lands on a gap."""
+        """The latency of this rank, counted from 1, in ms. None where the rank lands on a gap."""
         value = self.values.item(rank - 1) if rank else 0
         return self._recorded.exact(value) if 0 < value < np.inf else None
 
     def question_at(self, rank: int) -> int | None:
         """Of several with this very latency, the first by id."""
-        owners = self.side.question[self._recorded.numbers == self.values[rank - 1]].astype(np.int64)
-        return int(owners[self.figures.paired.id_order(owners)[0]]) if len(owners) else None
+        questions = self.side.question[self._recorded.numbers == self.values[rank - 1]].astype(np.int64)
+        return int(questions[self.figures.paired.id_order(questions)[0]]) if len(questions) else None
 
     def curve(self) -> list[tuple[float, float]]:
         """Latencies in ms, each with the share of answers that were at least as fast."""
         total = len(self.values)
         ranks = np.unique(np.linspace(1, total, min(total, _CURVE_POINTS)).round().astype(int)).tolist()
-        found = [(approximate(ms), rank / total) for rank in ranks if (ms := self.at(rank)) is not None]
-        return [(found[0][0], 0.0), *found] if found else []
+        points = [(approximate(ms), rank / total) for rank in ranks if (ms := self.at(rank)) is not None]
+        return [(points[0][0], 0.0), *points] if points else []
 
     def support(self, percentile: Fraction) -> str:
         """What this many latencies can say about the true percentile."""
@@ -66,9 +66,11 @@ class Distribution:
         unit = self.side.latency_unit
         if low and high:
             return f"{sample} put the true {name} between {duration(low, unit)} and {duration(high, unit)}."
-        at_least = f"is at least {duration(low, unit)}, but it " if low else ""
         cause = f"that takes {needed:,} or more" if len(self.values) < needed else "too many are missing"
-        return f"From {sample}, the true {name} {at_least}has no upper bound: {cause}."
+        if low:
+            least = duration(low, unit)
+            return f"From {sample}, the true {name} is at least {least}, but it has no upper bound: {cause}."
+        return f"From {sample}, the true {name} has no upper bound: {cause}."
 
     @cached_property
     def per_question(self) -> NDArray[np.float64]:
@@ -79,8 +81,8 @@ class Distribution:
 
     def by_group(self, percentile: Fraction) -> list[Fraction | None]:
         """In ms, among the latencies that each group has."""
-        found = self.figures.by_group(self.side, percentile).tolist()
-        return [self._recorded.exact(own) if own > 0 else None for own in found]
+        latencies = self.figures.by_group(self.side, percentile).tolist()
+        return [self._recorded.exact(latency) if latency > 0 else None for latency in latencies]
 
     @cached_property
     def answers_by_group(self) -> Counts:

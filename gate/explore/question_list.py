@@ -1,51 +1,61 @@
-"""All the questions, in the order that a reviewer should read them, and filters over them."""
+"""All the questions, in the order that a reviewer should read them, with what may be shown of each."""
 
 import re
-from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property, reduce
+from typing import TYPE_CHECKING
 
 import numpy as np
 import pyarrow.compute as pc
 
 from gate.base.chunks import take
 from gate.base.display import amounts, shorten
-from gate.base.names import SIDES
+from gate.measure.figures import Figures
+from gate.pairing.measure_pair import MeasurePair
 from gate.pairing.table import Counts, Paired, Side
 from gate.readers.records import as_strings
 from gate.runs import cells
-from gate.runs.cells import Mask
+from gate.runs.cells import Codes, Mask
 from gate.runs.columns import Column
 from gate.runs.flags import YES
 from gate.runs.withholding import HIDDEN, OPEN_FIELDS
 
+if TYPE_CHECKING:
+    import pandas as pd
 
-def _steady(paired: Paired) -> Mask:
-    return ~paired.regressed & ~paired.fixed
-
-
-CHANGES: Mapping[str, Callable[[Paired], Mask]] = {
-    "regressed": lambda paired: paired.regressed,
-    "fixed": lambda paired: paired.fixed,
-    "still failing": lambda paired: _steady(paired) & (paired.candidate_passes < paired.trials),
-    "still passing": lambda paired: (
-        _steady(paired) & (paired.candidate_passes == paired.trials) & paired.has_pass_rates
-    ),
-    "unchanged": lambda paired: _steady(paired) & (paired.judges_questions and not paired.has_pass_rates),
-    "leaked": lambda paired: paired.leaked(paired.base) | paired.leaked(paired.candidate),
-    "flaky": lambda paired: (paired.base_passes % paired.trials + paired.candidate_passes % paired.trials) > 0,
-}
 _READING_ORDER = ("regressed", "still failing", "fixed", "still passing", "unchanged")
+_SEARCHED_FIELDS = ("question", "expected", "answer", "reason")
 
 
 @dataclass(frozen=True, eq=False)
 class QuestionList:
+    """A question is given by its position in `paired`, and a trial by its position in its side."""
+
     paired: Paired
 
     @cached_property
     def changes(self) -> dict[str, Mask]:
-        return {name: select(self.paired) for name, select in CHANGES.items()}
+        """The questions of each kind of change. A leaked or a flaky one is of another kind as well."""
+        paired = self.paired
+        steady, passes_every_trial = ~paired.regressed & ~paired.fixed, paired.candidate_passes == paired.trials
+        return {
+            "regressed": paired.regressed,
+            "fixed": paired.fixed,
+            "still failing": steady & ~passes_every_trial,
+            "still passing": steady & passes_every_trial & paired.has_pass_rates,
+            "unchanged": steady & (paired.judges_questions and not paired.has_pass_rates),
+            "leaked": paired.leaked(paired.base) | self.candidate_leaked,
+            "flaky": (paired.base_passes % paired.trials + paired.candidate_passes % paired.trials) > 0,
+        }
+
+    @cached_property
+    def candidate_leaked(self) -> Mask:
+        return self.paired.leaked(self.paired.candidate)
+
+    @cached_property
+    def critical(self) -> Mask:
+        return np.zeros(len(self.paired), bool) if self.paired.critical is None else self.paired.critical
 
     @cached_property
     def withheld(self) -> Mask:
@@ -55,13 +65,9 @@ class QuestionList:
 
     @cached_property
     def has_evidence(self) -> bool:
-        """In both runs. One that records none has lost none."""
-        columns = (side.run.columns.one("evidence") if side.run else None for side in self.paired.sides)
+        """Both runs must record it. Otherwise a run that records none would seem to have lost it all."""
+        columns = (_column(side, "evidence") for side in self.paired.sides)
         return all(column and not cells.is_empty(column.values) for column in columns)
-
-    @cached_property
-    def critical(self) -> Mask:
-        return np.zeros(len(self.paired), bool) if self.paired.critical is None else self.paired.critical
 
     @cached_property
     def order(self) -> Counts:
@@ -71,7 +77,8 @@ class QuestionList:
         """The candidate's leaks, then regressions, each with the critical ones first, and then by id."""
         chosen = np.flatnonzero(questions)
         chosen = chosen[self.paired.id_order(chosen)]
-        rank = np.where(self._candidate_leaked, 0, self._change + 1) * 2 + ~self.critical
+        rank = np.where(self.candidate_leaked, 0, self._change + 1) * 2 + ~self.critical
+        # NumPy sorts bytes about ten times as fast as wider numbers.
         return np.asarray(chosen[np.argsort(rank[chosen].astype(np.int8), kind="stable")])
 
     def search(self, words: str) -> Mask:
@@ -79,108 +86,134 @@ class QuestionList:
         terms = dict.fromkeys(phrase or word for phrase, word in re.findall(r'"([^"]+)"|(\S+)', words))
         return reduce(np.logical_and, map(self._containing, terms), np.ones(len(self.paired), bool))
 
-    def are_named_by_text(self, questions: Counts) -> bool:
-        """Their ids only repeat the questions, as where the runs have no ids."""
-        return bool(self.about("question", questions) == self.paired.ids.take(questions).to_pylist())
-
-    def _containing(self, words: str) -> Mask:
-        """Hidden text is not searched, or a search could confirm what it says."""
-        found = cells.mask(pc.match_substring(self.paired.ids, words, ignore_case=True)).copy()
-        for side in self.paired.sides:
-            for field in ("question", "expected", "answer", "reason"):
-                if side.run is not None and (column := side.run.columns.one(field)):
-                    hits = cells.mask(pc.match_substring(as_strings(column.values), words, ignore_case=True))
-                    hits = hits if side.rows is None else hits[side.rows]
-                    if field not in OPEN_FIELDS:
-                        hits = hits & ~self.withheld[side.question]
-                    found[side.question[hits]] = True
-        return found
-
     def summary(self, questions: Counts) -> dict[str, list[str]]:
         """Columns that hold no text from the runs but ids and groups."""
-        paired, trials = self.paired, self.paired.trials[questions].tolist()
-        leaked = self._candidate_leaked[questions].tolist()
-        results = {
-            "baseline": list(map(result_word, paired.base_passes[questions].tolist(), trials)),
-            "candidate": list(map(result_word, paired.candidate_passes[questions].tolist(), trials)),
-        }
-        return {
+        paired = self.paired
+        changes = np.array([*_READING_ORDER, ""], object)[self._change[questions]]
+        changes[self.candidate_leaked[questions]] = "leaked"
+        columns = {
             "id": paired.ids.take(questions).to_pylist(),
             "group": [paired.group_names[code] for code in paired.group[questions].tolist()],
             "critical": ["yes" if marked else "" for marked in self.critical[questions].tolist()],
-            "change": [
-                "leaked" if leak else (*_READING_ORDER, "")[code]
-                for leak, code in zip(leaked, self._change[questions].tolist(), strict=True)
-            ],
-        } | (results if paired.has_pass_rates else {})
+            "change": changes.tolist(),
+        }
+        if paired.has_pass_rates:
+            for heading, passes in (("baseline", paired.base_passes), ("candidate", paired.candidate_passes)):
+                columns[heading] = list(map(result_word, passes[questions].tolist(), paired.trials[questions].tolist()))
+        return columns
 
     def worse_scores(self, questions: Counts, *, however_little: bool = False) -> list[str]:
-        """For each question, the judged scores by which it regressed."""
-        found: list[list[str]] = [[] for _ in questions]
+        """For each question, the judged scores by which it regressed, as in "relevance 5 → 4"."""
+        falls: list[list[str]] = [[] for _ in questions]
         for measure, pair in self.paired.measures.items():
-            if measure.table != "scores" or (measure.tolerance is None and not however_little):
-                continue
-            for row in np.flatnonzero(
-                (pair.worse | pair.slipped if however_little else pair.worse)[questions]
-            ).tolist():
-                means = [Fraction(f"{run.means[questions[row]]:.12g}") for run in (pair.base, pair.candidate)]
-                figures = map(str, means) if all(own.denominator == 1 for own in means) else amounts(measure, *means)
-                found[row].append(f"{shorten(measure.name, 30)} {' → '.join(figures)}")
-        return [", ".join(scores) for scores in found]
+            if measure.table == "scores" and (however_little or measure.tolerance is not None):
+                worse = pair.worse | pair.slipped if however_little else pair.worse
+                for row in np.flatnonzero(worse[questions]).tolist():
+                    falls[row].append(_score_change(pair, questions[row]))
+        return [", ".join(scores) for scores in falls]
 
-    def texts(self, side: Side, field: str, questions: Counts) -> list[str]:
-        """From each question's telling trial."""
-        return self.cells(side, field, self.telling_trial(side)[questions])
+    def about(self, field: str, questions: Counts, most: int | None = None, *, revealed: bool = False) -> list[str]:
+        """A field of the question itself, from whichever run has it."""
+        before, after = (self.texts(side, field, questions, revealed=revealed) for side in self.paired.sides)
+        texts = [first or second for first, second in zip(before, after, strict=True)]
+        return texts if most is None else [shorten(text, most) for text in texts]
+
+    def are_named_by_text(self, questions: Counts) -> bool:
+        """Whether their ids only repeat the questions, as where the runs have no ids."""
+        return bool(self.about("question", questions) == self.paired.ids.take(questions).to_pylist())
+
+    def texts(self, side: Side, field: str, questions: Counts, *, revealed: bool = False) -> list[str]:
+        """A field of each question's telling trial."""
+        return self.cells(side, field, self.telling_trial(side)[questions], revealed=revealed)
 
     def cells(self, side: Side, field: str, trials: Counts, *, revealed: bool = False) -> list[str]:
         """A field of some trials; "" where it is blank or absent. `revealed` is for a reviewer who asked to see it."""
-        column = side.run.columns.one(field) if side.run else None
-        if column is None:
+        if (column := _column(side, field)) is None:
             return [""] * len(trials)
         return self.cells_of(side, column, trials, revealed=revealed or field in OPEN_FIELDS)
 
     def cells_of(self, side: Side, column: Column, trials: Counts, *, revealed: bool) -> list[str]:
-        values = cells.text(take(column.values, side.rows_of(trials))).to_pylist()
+        texts = cells.text(take(column.values, side.rows_of(trials))).to_pylist()
         hidden = (self.withheld[side.question[trials]] & (not revealed)).tolist()
-        return [HIDDEN if hide and value else value or "" for value, hide in zip(values, hidden, strict=True)]
+        return [HIDDEN if hide and text else text or "" for text, hide in zip(texts, hidden, strict=True)]
 
-    def about(self, field: str, questions: Counts, most: int | None = None, *, revealed: bool = False) -> list[str]:
-        """A field of the question itself, from whichever run has it."""
-        before, after = (
-            self.cells(side, field, self.telling_trial(side)[questions], revealed=revealed)
-            for side in self.paired.sides
-        )
-        values = [first or second for first, second in zip(before, after, strict=True)]
-        return values if most is None else [shorten(value, most) for value in values]
+    def per_question(self, side: Side, by_row: Codes, *, mixed: int) -> Counts:
+        """From a code for each row of the run, one for each question: `mixed` where its trials differ."""
+        by_trial = by_row if side.rows is None else by_row[side.rows]
+        codes = np.zeros(len(self.paired), np.int64)
+        codes[side.question] = by_trial
+        codes[side.question[codes[side.question] != by_trial]] = mixed
+        return codes
 
     def telling_trial(self, side: Side) -> Counts:
-        return self._telling_trials[SIDES.index(side.role)]
+        """For each question, the trial that best shows its change: a leak, or the result that it gained or lost."""
+        return self._telling_trials[side.role]
 
     @cached_property
-    def _telling_trials(self) -> list[Counts]:
-        """For each question, a trial that shows its change: a leak, or the result that it gained or lost."""
-        chosen = []
-        for side, shows_a_pass in ((self.paired.base, ~self.paired.fixed), (self.paired.candidate, self.paired.fixed)):
-            trials = np.zeros(len(self.paired), np.int64)
-            telling = side.ok == shows_a_pass[side.question]
-            leaked = np.zeros_like(telling) if side.leak is None else side.leak == YES
-            for rows in (np.ones_like(telling), telling, leaked):
-                last_first = np.flatnonzero(rows)[::-1]
-                trials[side.question[last_first]] = last_first
-            chosen.append(trials)
-        return chosen
+    def _telling_trials(self) -> dict[str, Counts]:
+        paired = self.paired
+        by_role: dict[str, Counts] = {}
+        for side, shows_a_pass in ((paired.base, ~paired.fixed), (paired.candidate, paired.fixed)):
+            shows_the_change = side.ok == shows_a_pass[side.question]
+            leaked = np.zeros(len(side), bool) if side.leak is None else side.leak == YES
+            by_role[side.role] = chosen = np.zeros(len(paired), np.int64)
+            # The last write wins, so a leak beats the other two, and of equal trials the first is kept.
+            for eligible in (np.ones(len(side), bool), shows_the_change, leaked):
+                last_first = np.flatnonzero(eligible)[::-1]
+                chosen[side.question[last_first]] = last_first
+        return by_role
 
     @cached_property
     def _change(self) -> Counts:
-        """One past the last where nothing is judged, since "unchanged" would be a claim."""
+        """A place in `_READING_ORDER`, or one past its end where nothing is judged, as "unchanged" would be a claim."""
         kinds = len(_READING_ORDER)
         return np.select([self.changes[name] for name in _READING_ORDER], range(kinds), kinds)
 
-    @cached_property
-    def _candidate_leaked(self) -> Mask:
-        return self.paired.leaked(self.paired.candidate)
+    def _containing(self, term: str) -> Mask:
+        """Hidden text is not searched, or a search could confirm what it says."""
+        matches = cells.mask(pc.match_substring(self.paired.ids, term, ignore_case=True)).copy()
+        for side in self.paired.sides:
+            for field in _SEARCHED_FIELDS:
+                if column := _column(side, field):
+                    hits = cells.mask(pc.match_substring(as_strings(column.values), term, ignore_case=True))
+                    hits = hits if side.rows is None else hits[side.rows]
+                    if field not in OPEN_FIELDS:
+                        hits = hits & ~self.withheld[side.question]
+                    matches[side.question[hits]] = True
+        return matches
 
 
 def result_word(passes: int, trials: int) -> str:
     # "2 of 3" and not "2/3", which a spreadsheet reads as a date.
     return f"{passes} of {trials}" if trials > 1 else "pass" if passes else "fail"
+
+
+def question_frame(figures: Figures | None) -> "pd.DataFrame":
+    """The list as a DataFrame. With trials, each value is the question's mean."""
+    # Every check imports this module, and pandas takes longer to load than most checks take to run.
+    import pandas as pd
+
+    if figures is None:
+        return pd.DataFrame(columns=["id", "group", "critical", "change"])
+    paired, questions = figures.paired, QuestionList(figures.paired)
+    columns: dict[str, object] = {
+        "id": paired.ids.to_pandas(),
+        "group": pd.Categorical.from_codes(paired.group, pd.Index(paired.group_names)),
+        "critical": questions.critical,
+        "change": questions.summary(np.arange(len(paired)))["change"],
+    }
+    for measure, pair in paired.measures.items():
+        name = "latency_ms" if measure.kind == "latency" and figures.latency_unit else measure.name
+        name = f"{name}_score" if f"base_{name}" in columns else name
+        columns |= {f"base_{name}": pair.base.means, f"candidate_{name}": pair.candidate.means}
+    return pd.DataFrame(columns).iloc[questions.order].reset_index(drop=True)
+
+
+def _column(side: Side, field: str) -> Column | None:
+    return side.run.columns.one(field) if side.run else None
+
+
+def _score_change(pair: MeasurePair, question: int) -> str:
+    means = [Fraction(f"{run.means[question]:.12g}") for run in pair.runs]
+    texts = map(str, means) if all(mean.denominator == 1 for mean in means) else amounts(pair.measure, *means)
+    return f"{shorten(pair.measure.name, 30)} {' → '.join(texts)}"

@@ -7,7 +7,8 @@ SCORED = '[scores.f]\nbetter = "higher"\n'
 
 
 def scored(before, after, name="f"):
-    return (with_column(without_column(sheet, "ok"), name, *own) for sheet, own in ((BASE, before), (PASSING, after)))
+    runs = ((BASE, before), (PASSING, after))
+    return (with_column(without_column(sheet, "ok"), name, *scores) for sheet, scores in runs)
 
 
 @pytest.mark.parametrize(

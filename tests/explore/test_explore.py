@@ -8,14 +8,14 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from gate.base.measures import OK
-from gate.explore import slicing
+from gate.explore import groups
 from gate.explore.advice import advice
 from gate.explore.contributions import contributions, explain_gap
+from gate.explore.faults import passages
 from gate.explore.latency import Distribution, largest_slowdowns
-from gate.explore.question_detail import compare_evidence, likely_fault, passages, trials_of
+from gate.explore.question_detail import compare_evidence, likely_fault, trials_of, word_diff
 from gate.explore.question_list import HIDDEN, QuestionList
 from gate.explore.results import results_of
-from gate.explore.word_diff import word_diff
 from gate.present.spreadsheet import questions_csv
 from gate.present.uncertainty_words import overall_change
 from tests.small_runs import BASE, BLOCKED, PASSING, check, from_results, with_column, without_column
@@ -70,9 +70,9 @@ def test_slices_come_from_columns_that_describe_questions_and_are_corrected_toge
     base, candidate = with_column(base, "grade", *"ab" * 6), with_column(candidate, "grade", *"ba" * 6)
     listed = with_column(from_results(g=("1" * 12, "1" * 12))[0], "level", *"xy" * 6)
     decision = check(base, candidate, questions=listed)
-    by_column = slicing.groupings(decision, QuestionList(decision.figures.paired))
+    by_column = groups.groupings(decision, QuestionList(decision.figures.paired))
     assert list(by_column) == ["language", "level"]
-    worst = slicing.slice_rows(decision.figures, by_column)[0]
+    worst = groups.slice_rows(decision.figures, by_column)[0]
     assert (worst.label, worst.part.change) == ("language = zh", -1)
     assert worst.change.p_holm == pytest.approx(4 / 64)
 

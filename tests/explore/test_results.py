@@ -5,12 +5,11 @@ import numpy as np
 import pytest
 
 from gate.base.measures import OK, Measure
-from gate.explore import slicing
+from gate.explore import groups
 from gate.explore.grades import grade_numbers, value_texts
-from gate.explore.heat import heat
+from gate.explore.groups import heat
 from gate.explore.question_detail import trials_of
-from gate.explore.regressions import regressions
-from gate.explore.results import BEST, HIGHEST, LOWEST, WORST, averaged, in_order, making, moves
+from gate.explore.results import BEST, HIGHEST, LOWEST, WORST, averaged, in_order, making, moves, regressions
 from gate.present.spreadsheet import questions_csv
 from tests import small_runs
 from tests.graded_runs import BASE, CANDIDATE, POLICY, explored
@@ -159,27 +158,27 @@ def test_the_csv_holds_scores_as_numbers():
 
 def test_choosing_a_score_never_hides_a_leak_or_a_critical_regression():
     candidate = CANDIDATE.replace("All of them,5", "All of them,4").replace("d,access,no,no", "d,access,no,yes")
-    found = regressions(explored(candidate=candidate)[2]["cost_usd"], 3)
-    assert found.columns["Id"] == ["d", "e", "b"]
-    assert found.columns["Change"] == ["leaked", "critical: relevance 5 → 4", "0.1 → 0.3"]
-    assert (found.worse, found.better, found.leaks, found.are_cut) == (2, 1, 1, True)
+    listed = regressions(explored(candidate=candidate)[2]["cost_usd"], 3)
+    assert listed.columns["Id"] == ["d", "e", "b"]
+    assert listed.columns["Change"] == ["leaked", "critical: relevance 5 → 4", "0.1 → 0.3"]
+    assert (listed.worse, listed.better, listed.leaks, listed.are_cut) == (2, 1, 1, True)
 
 
 def test_the_heat_map_keeps_the_groups_that_did_worst_and_corrects_as_the_verdict_does():
     decision, _, results = explored()
-    rows = {name: slicing.group_rows(decision.figures, own.measure) for name, own in averaged(results).items()}
-    found = heat(averaged(results), rows, 1)
-    assert (found.groups, found.total, found.worst.name) == (["billing"], 2, "relevance")
-    assert float(found.worst.row.part.change) == pytest.approx(-7 / 3)
-    assert (found.worst.row.change.p, found.worst.row.change.p_holm) == pytest.approx((1 / 8, 2 / 8))
+    rows = {name: groups.group_rows(decision.figures, result.measure) for name, result in averaged(results).items()}
+    heat_map = heat(averaged(results), rows, 1)
+    assert (heat_map.groups, heat_map.total, heat_map.worst.name) == (["billing"], 2, "relevance")
+    assert float(heat_map.worst.row.part.change) == pytest.approx(-7 / 3)
+    assert (heat_map.worst.row.change.p, heat_map.worst.row.change.p_holm) == pytest.approx((1 / 8, 2 / 8))
 
 
 def test_a_column_of_one_run_and_a_handful_of_questions_are_no_slices():
     base, candidate = (with_column(run, "tier", *"aaaaaaaabbbb") for run in from_results(g=("1" * 12, "01" * 6)))
     decision, questions, _ = explored(base, with_column(candidate, "failure_type", *["wrong", ""] * 6), "")
-    by_column = slicing.groupings(decision, questions)
+    by_column = groups.groupings(decision, questions)
     assert list(by_column) == ["tier"]
-    assert [row.label for row in slicing.slice_rows(decision.figures, by_column)] == ["tier = a"]
+    assert [row.label for row in groups.slice_rows(decision.figures, by_column)] == ["tier = a"]
 
 
 @pytest.mark.parametrize(
