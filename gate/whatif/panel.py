@@ -7,74 +7,63 @@ from gate.present import policy_words
 from gate.present.banner import SIGNS, note, verdict_badge, would
 from gate.present.markup import bullets, join, table, tag
 from gate.rules.definition import RuleResult
-from gate.whatif.session import Result
+from gate.whatif.session import WhatIfResult
 
 _MOST_PROBLEMS, _MOST_REASONS, _MOST_IN_ORDER = 3, 4, 10
 
 
-def panel(original: Decision, result: Result, label: str) -> Markup:
+def panel(original: Decision, result: WhatIfResult, label: str) -> Markup:
     """`label` names runs that are not the visitor's own, whose verdict must not be called official."""
-    original_is = "Unedited" if label else "Official"
+    original_title = "Unedited" if label else "Official"
     decision = result.decision
-    badge = "no verdict" if decision is None else would(decision.verdict)
-    tone = "neutral" if decision is None else decision.verdict
-    unedited = tag(
-        "span", f"{SIGNS[original.verdict]} {original.verdict}", classes=f"pg-supposed pg-{original.verdict}"
-    )
-    verdicts = tag(
-        "div",
-        _titled(original_is, unedited if label else verdict_badge(original.verdict)),
-        _titled("What-if", tag("span", badge, classes=f"pg-supposed pg-{tone}")),
-        classes="pg-side-by-side",
+    if label:
+        before = _supposed(f"{SIGNS[original.verdict]} {original.verdict}", original.verdict)
+    else:
+        before = verdict_badge(original.verdict)
+    after = (
+        _supposed("no verdict", "neutral") if decision is None else _supposed(would(decision.verdict), decision.verdict)
     )
     return tag(
         "section",
         tag("div", tag("span", "WHAT-IF", classes="pg-label"), label or "No report or export sees this."),
-        verdicts,
-        _mistakes(result) if decision is None else _explained(original, decision, original_is),
+        tag("div", _titled(original_title, before), _titled("What-if", after), classes="pg-side-by-side"),
+        _mistakes(result) if decision is None else _explained(original, decision, original_title),
         _edits(result),
         classes="pg-banner pg-whatif pg-whatif-panel",
     )
+
+
+def _supposed(words: str, tone: str) -> Markup:
+    return tag("span", words, classes=f"pg-supposed pg-{tone}")
 
 
 def _titled(title: str, badge: Markup) -> Markup:
     return tag("div", tag("div", title, classes="pg-quiet pg-small"), badge, classes="pg-titled")
 
 
-def _mistakes(result: Result) -> Markup:
+def _mistakes(result: WhatIfResult) -> Markup:
     return note(join([tag("b", "Correct this first"), bullets(result.mistakes)]), "block")
 
 
-def _explained(original: Decision, decision: Decision, original_is: str) -> Markup:
-    before, after = ({rule.name: rule for rule in own.rules} for own in (original, decision))
-    names = [
-        name
-        for name in {**original.policy.definitions, **decision.policy.definitions}
-        if name in before or name in after
-    ]
+def _explained(original: Decision, decision: Decision, original_title: str) -> Markup:
+    blocks = len(decision.reasons)
+    headline = f"{blocks:,} rules would block." if blocks > _MOST_REASONS else decision.headline
+    problems = [problem for problem in decision.problems if problem.fatal or problem.stops_pass]
+    notes = (note(problem, "undecided") for problem in problems[:_MOST_PROBLEMS])
+    return join([tag("b", headline), *notes, _rules_table(original, decision, original_title)])
+
+
+def _rules_table(original: Decision, decision: Decision, original_title: str) -> Markup:
+    before, after = ({rule.name: rule for rule in rules} for rules in (original.rules, decision.rules))
+    either = before | after
+    names = [name for name in {**original.policy.definitions, **decision.policy.definitions} if name in either]
     if len(names) > _MOST_IN_ORDER:
         names.sort(key=lambda name: _urgency(before.get(name), after.get(name)))
-    columns = {
+    outcomes = {
         title: [policy_words.outcome(rules[name]) if name in rules else "–" for name in names]
-        for title, rules in ((original_is, before), ("What-if", after))
+        for title, rules in ((original_title, before), ("What-if", after))
     }
-    fatal = [problem for problem in decision.problems if problem.fatal or problem.stops_pass][:_MOST_PROBLEMS]
-    return join(
-        [
-            tag("b", _why(decision)),
-            *(note(problem, "undecided") for problem in fatal),
-            tag(
-                "div",
-                table({"Rule": [(before | after)[name].title for name in names], **columns}),
-                classes="pg-long-table",
-            ),
-        ]
-    )
-
-
-def _why(decision: Decision) -> str:
-    blocks = len(decision.reasons)
-    return f"{blocks:,} rules would block." if blocks > _MOST_REASONS else decision.headline
+    return tag("div", table({"Rule": [either[name].title for name in names], **outcomes}), classes="pg-long-table")
 
 
 def _urgency(before: RuleResult | None, after: RuleResult | None) -> tuple[bool, bool]:
@@ -87,7 +76,7 @@ def _urgency(before: RuleResult | None, after: RuleResult | None) -> tuple[bool,
     return is_steady, after is None or after.status in ("pass", "off")
 
 
-def _edits(result: Result) -> Markup | None:
+def _edits(result: WhatIfResult) -> Markup | None:
     if not result.edited:
         return tag("div", "Nothing is edited yet.", classes="pg-quiet pg-small")
     if not result.policy_changes and not result.question_changes:

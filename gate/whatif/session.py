@@ -1,23 +1,33 @@
 """What the gate would say of an edited policy and edited questions. The decision that it starts from is only read."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 from gate.base.display import sentence, shorten
 from gate.base.measures import Measure
+from gate.base.samples import samples
 from gate.judge.decision import Decision
 from gate.judge.engine import decide, judge, reviewed
 from gate.judge.verdict import apply_rules
 from gate.policy.changes import Difference, differences
-from gate.policy.model import Policy
-from gate.readers.inputs import Input
-from gate.whatif import question_edits as questions
-from gate.whatif.draft import Draft
+from gate.policy.file import load_policy
+from gate.policy.model import Key, Policy
+from gate.readers.inputs import Input, load_path
+from gate.whatif.edits import (
+    PolicyDraft,
+    QuestionEdits,
+    applicable_edits,
+    apply_edits,
+    cell_mistakes,
+    cell_subject,
+    describe_edits,
+    editable_cells,
+)
 
 
 @dataclass(frozen=True, eq=False)
-class Result:
+class WhatIfResult:
     policy: Policy
     decision: Decision | None
     """None while anything typed is invalid."""
@@ -31,16 +41,18 @@ class Result:
 
 
 class WhatIf:
+    """One visitor's edits to one decision."""
+
     def __init__(self, original: Decision, runs: Mapping[str, Input]) -> None:
         """`runs` are the files behind the decision, under "baseline", "candidate" and "questions"."""
         if original.policy.problem:
             raise ValueError("no part of an invalid policy is trusted, so it cannot be edited")
         self.original, self.runs = original, runs
-        self.draft = Draft(original.policy)
+        self.draft = PolicyDraft(original.policy)
         self.edits: dict[tuple[str, str], str] = {}
-        self._paired_last = original
+        self._last_decided = original
         self.paired = original.figures.paired if original.figures else None
-        """The unedited questions, as the last policy that let the runs be compared read them."""
+        """The unedited questions. They stay while an edited policy keeps the runs from being compared."""
 
     @property
     def group_names(self) -> list[str]:
@@ -50,56 +62,103 @@ class WhatIf:
     @cached_property
     def unjudged(self) -> dict[str, Measure]:
         """The measures that the official policy only shows, the worst first."""
-        return {name: own.measure for name, own in self.original.measures.items() if not own.judged}
+        return {name: summary.measure for name, summary in self.original.measures.items() if not summary.judged}
 
-    def edit(self, name: str, field: str, value: str | None) -> None:
+    def edit(self, question_id: str, field: str, value: str | None) -> None:
         """None, or the recorded value, undoes the edit."""
         assert self.paired is not None
-        cell = questions.cells_of(self.paired, name).get(field)
+        cell = editable_cells(self.paired, question_id).get(field)
         if value is None or cell is None or value == cell.recorded:
-            self.edits.pop((name, field), None)
+            self.edits.pop((question_id, field), None)
         else:
-            self.edits[name, field] = value
+            self.edits[question_id, field] = value
 
-    def result(self) -> Result:
+    def result(self) -> WhatIfResult:
         policy = self.draft.policy()
-        unedited = None if policy.problem else self._paired_under(policy)
+        unedited = None if policy.problem else self._unedited_under(policy)
         if unedited is not None and unedited.figures is not None:
             self.paired = unedited.figures.paired
-        edits = questions.applicable(self.paired, self.edits) if self.paired else {}
+        edits = applicable_edits(self.paired, self.edits) if self.paired else {}
         mistakes = [
             *(sentence(shorten(f"{self.draft.subject(key)} {error}", 300)) for key, error in policy.mistakes.items()),
-            *(f"{questions.subject(*cell)} {message}." for cell, message in questions.mistakes(edits).items()),
+            *(f"{cell_subject(*cell)} {message}." for cell, message in cell_mistakes(edits).items()),
         ]
-        return Result(
+        return WhatIfResult(
             policy=policy,
             decision=None if unedited is None or mistakes else self._decision(unedited, policy, edits),
             mistakes=mistakes,
             policy_changes=[] if policy.problem else differences(self.original.policy, policy),
-            question_changes=questions.described(self.paired, edits) if self.paired else [],
+            question_changes=describe_edits(self.paired, edits) if self.paired else [],
         )
 
-    def _decision(self, unedited: Decision, policy: Policy, edits: questions.Edits) -> Decision:
+    def _decision(self, unedited: Decision, policy: Policy, edits: QuestionEdits) -> Decision:
         if self.paired is None or (not edits and unedited.policy == policy):
             return unedited
-        edited = questions.edited(self.paired, edits)
+        edited = apply_edits(self.paired, edits)
         if unedited.figures is None:
             return replace(unedited, rules=apply_rules(policy, None, edited))
         return judge(edited, policy)
 
-    def _paired_under(self, policy: Policy) -> Decision:
-        """The files are paired again only where the edit could change how they are read, or whether they compare."""
-        for known in (self.original, self._paired_last):
-            if known.policy == policy or (known.figures and _terms(known.policy) == _terms(policy)):
+    def _unedited_under(self, policy: Policy) -> Decision:
+        """A decision whose questions are paired as this policy would pair them. Its rules may be another policy's.
+
+        Pairing is slow, so it is repeated only where an edit could change how the files are read or matched.
+        """
+        for known in (self.original, self._last_decided):
+            if known.policy == policy or (known.figures and _pairing_terms(known.policy) == _pairing_terms(policy)):
                 return known
-        paired = decide(self.runs["baseline"], self.runs.get("candidate"), policy, self.runs.get("questions"))
-        self._paired_last = reviewed(paired, self.original.review.source) if self.original.review else paired
-        return self._paired_last
+        decision = decide(self.runs["baseline"], self.runs.get("candidate"), policy, self.runs.get("questions"))
+        self._last_decided = reviewed(decision, self.original.review.source) if self.original.review else decision
+        return self._last_decided
 
 
-def _terms(policy: Policy) -> object:
+def _pairing_terms(policy: Policy) -> object:
     """All that reading and pairing take from a policy."""
     coverage = policy.groups, policy.min_per_group, set(policy.named_groups)
-    # A ceiling states a score's scale, which settles a doubt about it.
+    # A ceiling tells the gate a score's scale, without which pairing may doubt the score.
     with_ceiling = {name for name, settings in policy.rules.items() if settings.get("ceiling") is not None}
     return policy.plan, coverage, with_ceiling, policy.unscored, policy.allowance, "leak" in policy.rules
+
+
+@dataclass(frozen=True)
+class WhatIfExample:
+    """An edit to the four-question sample. Its verdict comes from the gate, like any other."""
+
+    title: str
+    notice: str
+    edits: QuestionEdits = field(default_factory=dict)
+    settings: Mapping[Key, str] = field(default_factory=dict)
+
+    def open(self) -> WhatIf:
+        paths = next(sample for sample in samples() if sample.folder == "four-questions").paths
+        runs = {slot: load_path(paths[slot]) for slot in ("baseline", "candidate")}
+        what_if = WhatIf(decide(runs["baseline"], runs["candidate"], load_policy(paths["policy"])), runs)
+        for cell, value in self.edits.items():
+            what_if.edit(*cell, value)
+        for key, value in self.settings.items():
+            what_if.draft.set(key, value)
+        return what_if
+
+
+EXAMPLES = (
+    WhatIfExample(
+        "policy1 not critical",
+        "Taking the mark off does not hide the failure: policy1 is a whole group, and so half of the group average.",
+        {("policy1", "critical"): "no"},
+    ),
+    WhatIfExample(
+        "policy1 passes, at 120 ms",
+        "Of four latencies, p95 is the slowest. 120 ms is exactly 1.2 times 100 ms, and exactly on a limit passes.",
+        {("policy1", "candidate.ok"): "pass", ("policy1", "candidate.latency"): "120"},
+    ),
+    WhatIfExample(
+        "policy1 passes, at 121 ms",
+        "Every answer is right, and one of them is a millisecond over the limit. No rule makes up for another.",
+        {("policy1", "candidate.ok"): "pass", ("policy1", "candidate.latency"): "121"},
+    ),
+    WhatIfExample(
+        "At least 2 per group",
+        "The policy group has one question. With too little evidence, the gate computes no rate at all.",
+        settings={("min_per_group",): "2"},
+    ),
+)

@@ -5,9 +5,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from gate.policy.file import parse_policy, to_toml
-from gate.whatif.draft import Draft
+from gate.whatif.edits import PolicyDraft, editable_cells
 from gate.whatif.panel import panel
-from gate.whatif.question_edits import cells_of
 from tests.small_runs import check, kinds, statuses
 from tests.whatif.test_what_if import NONSENSE, what_if
 
@@ -25,7 +24,7 @@ def reasons(trial):
 def test_a_draft_starts_as_the_policy_itself():
     text = f'{POLICY}column = "x"\npass_mark = 4\n[scores."a.b"]\nbetter = "lower"\n[costs.c]\nceiling = "1/3"'
     policy = parse_policy(text.encode())
-    assert Draft(policy).policy() == policy
+    assert PolicyDraft(policy).policy() == policy
 
 
 def test_a_shown_measure_is_judged_and_dropped_again():
@@ -71,7 +70,7 @@ def test_taking_a_ceiling_away_reopens_the_doubt_about_the_scale():
 
 def test_a_questions_score_is_edited_with_no_pass_rates():
     trial = what_if(BASE, CANDIDATE, f'{POLICY}[scores.x]\nbetter = "higher"')
-    assert list(cells_of(trial.paired, "c")) == [
+    assert list(editable_cells(trial.paired, "c")) == [
         "critical",
         "base.scores.relevance",
         "candidate.scores.relevance",
@@ -92,7 +91,7 @@ def test_an_edit_rests_while_the_policy_reads_no_such_cell():
     assert reasons(trial) == []
 
 
-@pytest.mark.parametrize("typed", [own for own in NONSENSE if own != "-1"] + ["1e99"], ids=lambda typed: typed[:10])
+@pytest.mark.parametrize("typed", [text for text in NONSENSE if text != "-1"] + ["1e99"], ids=lambda typed: typed[:10])
 def test_nonsense_for_a_score_gets_a_message_in_plain_words_and_no_verdict(typed):
     trial = what_if(BASE, CANDIDATE, POLICY)
     trial.edit("a", "candidate.scores.relevance", typed)

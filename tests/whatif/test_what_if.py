@@ -13,11 +13,9 @@ from gate.present import policy_words
 from gate.readers.inputs import load_bytes
 from gate.reports import json_report
 from gate.rules import RULES
-from gate.whatif.draft import Draft, successor_file
-from gate.whatif.examples import EXAMPLES
+from gate.whatif.edits import PolicyDraft, editable_cells, matching_questions, successor_file
 from gate.whatif.panel import panel
-from gate.whatif.question_edits import cells_of, matching
-from gate.whatif.session import WhatIf
+from gate.whatif.session import EXAMPLES, WhatIf
 from tests.small_runs import BASE, BLOCKED, PASSING, as_bytes, check, kinds, statuses, without_column
 
 RATIO = ("rules", "latency_regression", "max_ratio")
@@ -48,10 +46,10 @@ def test_edits_leave_the_official_decision_alone():
         for array in (
             paired.critical,
             side.leak,
-            *(array for own in side.values.values() for array in (own.numbers, own.gaps)),
+            *(array for values in side.values.values() for array in (values.numbers, values.gaps)),
         ):
             array.flags.writeable = False
-    for field, cell in cells_of(paired, "policy1").items():
+    for field, cell in editable_cells(paired, "policy1").items():
         trial.edit("policy1", field, next((other for other in cell.choices if other != cell.recorded), "105"))
     trial.edit("policy1", "candidate.leak", None)
     trial.draft.set(("weights", "faq"), "3")
@@ -90,7 +88,7 @@ def test_typing_the_recorded_value_undoes_an_edit():
 def test_what_the_runs_lack_cannot_be_edited_into_a_pass():
     base, candidate = (without_column(without_column(sheet, "critical"), "leak") for sheet in (BASE, BLOCKED))
     trial = what_if(base, candidate.replace("faq1,faq,true", "faq1,faq,"), 'unscored = "worst-case"')
-    assert list(cells_of(trial.paired, "faq1")) == ["base.ok", "base.latency", "candidate.latency"]
+    assert list(editable_cells(trial.paired, "faq1")) == ["base.ok", "base.latency", "candidate.latency"]
 
 
 def test_worst_case_opens_runs_with_gaps_to_editing():
@@ -107,7 +105,7 @@ def test_worst_case_opens_runs_with_gaps_to_editing():
 
 def test_a_search_puts_the_exact_id_first():
     paired = what_if("id,ok\n7,1\n17,1\n8,1\n", "id,ok\n7,1\n17,0\n8,1\n").paired
-    assert paired.ids.take(matching(QuestionList(paired), "7")).to_pylist() == ["7", "17"]
+    assert paired.ids.take(matching_questions(QuestionList(paired), "7")).to_pylist() == ["7", "17"]
 
 
 def test_a_draft_starts_as_the_policy_itself():
@@ -115,14 +113,14 @@ def test_a_draft_starts_as_the_policy_itself():
     columns = { ok = { column = "score", at_least = 0.5 } }\nwhere = { both = { model = "a" } }
     [rules.overall_floor]\nmin_rate = 0.9"""
     policy = parse_policy(text.encode())
-    draft = Draft(policy)
+    draft = PolicyDraft(policy)
     assert draft.policy() == policy
     assert draft.text(draft.key_of_group(("weights",), "faq")) == "1/3"
 
 
 def test_an_edited_policy_is_written_only_with_a_reason():
     old = Policy(reason="The old reason")
-    draft = Draft(old)
+    draft = PolicyDraft(old)
     draft.set(RATIO, "4/3")
     assert [successor_file(old, draft.policy(), reason) for reason in ("", " \n", "\u200b", "...")] == [None] * 4
     reason = 'Slower "model"\noff = ["leak"]'
@@ -152,8 +150,8 @@ def sheet(rows):
 
 def edit_rows(sides, name, field, value):
     role, _, column = field.rpartition(".")
-    for own in [role] if role else sides:
-        rows = [row for row in sides[own] if row["id"] == name]
+    for side in [role] if role else sides:
+        rows = [row for row in sides[side] if row["id"] == name]
         if column == "ok":
             scored = [row for row in rows if row["ok"]]
             passes = [result_word(passes, len(scored)) for passes in range(len(scored) + 1)].index(value)
@@ -193,7 +191,7 @@ def test_a_what_if_is_what_the_gate_says_of_equally_edited_files(random):
     for _ in range(8):
         if trial.paired is not None and random.random() < 0.6:
             name = random.choice(questions)[0]
-            field, cell = random.choice(list(cells_of(trial.paired, name).items()))
+            field, cell = random.choice(list(editable_cells(trial.paired, name).items()))
             value = random.choice(cell.choices or ["0.1212", "0.1213", "101", "100.9"])
             # Choosing the recorded value means "as recorded", which may be a mix of trials.
             if value != cell.recorded:
