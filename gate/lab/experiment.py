@@ -1,20 +1,91 @@
-"""The one shape of an experiment, and the search for more cases on which its workings disagree."""
+"""What an experiment is: typed fields, the synthetic case that they make, and the search for more close calls."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+import io
+import re
+import zipfile
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from random import Random
 
-from gate.lab.case import Case
-from gate.lab.fields import TextField
-from gate.lab.working import Working, disagree
+from gate.judge.decision import Decision
+from gate.judge.engine import decide
+from gate.lab.workings import Working, disagree
+from gate.policy.file import parse_policy, to_toml
+from gate.policy.model import Policy
+from gate.readers.inputs import load_bytes
 
 Typed = Mapping[str, str]
 """The text of each field, by its key."""
+Rows = Sequence[Mapping[str, object]]
+"""One row for each question, with only the columns that the case is about."""
+
+TRIES = 100
+_OTHER_COLUMNS = {"group": "A", "critical": False, "ok": True, "leak": False, "latency_ms": 100}
+
+
+@dataclass(frozen=True, kw_only=True)
+class Case:
+    """Two small synthetic runs and a policy, which the gate judges like any other files."""
+
+    files: Mapping[str, bytes]
+    decision: Decision
+
+    def zipped(self) -> bytes:
+        buffer = io.BytesIO()
+        with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED) as archive:
+            for name, content in self.files.items():
+                archive.writestr(f"synthetic-lab-case/{name}", content)
+        return buffer.getvalue()
+
+
+def judged(base: Rows, candidate: Rows, policy: Policy) -> Case:
+    """The gate reads the very bytes that download, so that `gate check` cannot say otherwise."""
+    files = {
+        "baseline.csv": _sheet(base, "synthetic baseline"),
+        "candidate.csv": _sheet(candidate, "synthetic candidate"),
+        "policy.toml": to_toml(replace(policy, name="Synthetic case from the Exactness lab")).encode(),
+    }
+    before, after = (load_bytes(name, files[name]) for name in ("baseline.csv", "candidate.csv"))
+    decision = decide(before, after, parse_policy(files["policy.toml"]))
+    if decision.figures is None:
+        raise ValueError(f"The gate would not compare these runs. {decision.headline}")
+    return Case(files=files, decision=decision)
+
+
+def _sheet(rows: Rows, model: str) -> bytes:
+    # The model column keeps two equal runs from being refused as one file given twice.
+    filled = [{"id": number, **_OTHER_COLUMNS, **row, "model": model} for number, row in enumerate(rows, 1)]
+    lines = [",".join(filled[0]), *(",".join(map(str, row.values())) for row in filled)]
+    return "\n".join([*lines, ""]).encode()
+
+
 Worked = tuple[Case, list[Working]]
 """The first working is the gate's own."""
 
-TRIES = 100
+
+@dataclass(frozen=True, kw_only=True)
+class TextField:
+    key: str
+    label: str
+    read: Callable[[str], object]
+    """Its ValueError continues the label, as in "must be above zero"."""
+    most: int | None = None
+    """For a field that takes a list, how many numbers it may hold."""
+
+    def value(self, text: str) -> object:
+        if self.most is None:
+            return self._one(text, self.label)
+        numbers = re.findall(r"[^\s,;]+", text)
+        if not 1 <= len(numbers) <= self.most:
+            raise ValueError(f"{self.label} must list 1 to {self.most} numbers, separated by commas.")
+        return [self._one(number, f"{self.label}: number {place}") for place, number in enumerate(numbers, 1)]
+
+    def _one(self, text: str, name: str) -> object:
+        try:
+            return self.read(text)
+        except ValueError as error:
+            raise ValueError(f"{name} {error}.") from None
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -37,15 +108,12 @@ class Experiment:
     vary: Callable[..., Typed]
     """Takes a `Random`, then the same values. Gives new text for some fields, likely to be a close call."""
 
-    def values(self, typed: Typed) -> dict[str, object]:
-        return {field.key: field.value(typed[field.key]) for field in self.fields}
-
     def worked(self, typed: Typed) -> Worked:
-        return self.work(**self.values(typed))
+        return self.work(**self._values(typed))
 
     def find_another(self, typed: Typed, seed: int) -> Typed | None:
         """A variation on which the workings disagree, or None if none of the tries is one."""
-        values, random = self.values(typed), Random(seed)
+        values, random = self._values(typed), Random(seed)
         for _ in range(TRIES):
             varied = {**typed, **self.vary(random, **values)}
             # A variation may fall outside what a field takes.
@@ -55,6 +123,5 @@ class Experiment:
                     return varied
         return None
 
-
-def listed(numbers: Iterable[object]) -> str:
-    return ", ".join(map(str, numbers))
+    def _values(self, typed: Typed) -> dict[str, object]:
+        return {field.key: field.value(typed[field.key]) for field in self.fields}

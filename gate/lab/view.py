@@ -11,8 +11,8 @@ from gate.base.display import listing, sentence
 from gate.base.numbers import number_text
 from gate.judge.decision import Decision
 from gate.judge.three_ways import ARITHMETICS, three_ways, verdicts
-from gate.lab.case import Case
-from gate.lab.working import Working, by_arithmetic, disagree
+from gate.lab.experiment import Case
+from gate.lab.workings import Working, by_arithmetic, disagree
 from gate.measure.figures import Figures
 from gate.present.banner import would
 from gate.present.markup import join, tag
@@ -33,24 +33,33 @@ def case_view(case: Case, workings: Sequence[Working]) -> Markup:
 
 
 def runs_view(decision: Decision, figures: Figures) -> Markup:
-    found, reading = verdicts(three_ways(figures, decision.policy, decision.rules)), figures.counting.read_as
-    summary = "All three verdicts agree." if len(set(found.values())) == 1 else "The arithmetic decides the verdict."
-    each = (_verdict(verdict, ARITHMETICS[name].capitalize(), name == reading) for name, verdict in found.items())
-    reach = tag("div", "Exact binary floats apply to latencies only.", classes="pg-quiet pg-small")
-    frames = [_frame("Your runs", join([tag("b", summary), " Only the verdict at the top counts."]), *each, reach)]
+    """The verdict under each arithmetic, and then each rule. Of many rules, only those that disagree stay open."""
+    reading = figures.counting.read_as
     worked = [(rule, by_arithmetic(decision, rule.name)) for rule in decision.rules if rule.comparison]
     are_many = len(worked) > _MOST_OPEN
-    worked.sort(key=lambda item: are_many and not disagree(item[1].values()))
+    frames, folded = [_three_verdicts(decision, figures)], []
     for rule, workings in worked:
         differ, official = disagree(workings.values()), workings.get(reading, workings["decimal"])
         caption = join([tag("b", "They disagree. " if differ else "All agree. "), sentence(rule.clause)])
         rows = (_row(working, working is official) for working in workings.values())
-        frames.append((_folded if are_many and not differ else _frame)(rule.title, caption, *rows))
-    return tag("div", *frames, classes="pg-stack")
+        if are_many and not differ:
+            folded.append(_frame(rule.title, caption, *rows, is_folded=True))
+        else:
+            frames.append(_frame(rule.title, caption, *rows))
+    return tag("div", *frames, *folded, classes="pg-stack")
+
+
+def _three_verdicts(decision: Decision, figures: Figures) -> Markup:
+    by_name, reading = verdicts(three_ways(figures, decision.policy, decision.rules)), figures.counting.read_as
+    summary = "All three verdicts agree." if len(set(by_name.values())) == 1 else "The arithmetic decides the verdict."
+    lines = (_verdict(verdict, ARITHMETICS[name].capitalize(), name == reading) for name, verdict in by_name.items())
+    footnote = tag("div", "Exact binary floats apply to latencies only.", classes="pg-quiet pg-small")
+    return _frame("Your runs", join([tag("b", summary), " Only the verdict at the top counts."]), *lines, footnote)
 
 
 def digits(value: Fraction) -> str:
     """Every digit of a decimal that ends, and the first of one that repeats. A short fraction follows."""
+    # A decimal ends only if its denominator divides a power of ten.
     if 10 ** value.denominator.bit_length() % value.denominator == 0:
         text = number_text(value)
     else:
@@ -59,14 +68,9 @@ def digits(value: Fraction) -> str:
     return f"{text} = {value}" if 1 < value.denominator < _LONGEST_FRACTION else text
 
 
-def _frame(label: str, caption: Markup, *body: Markup) -> Markup:
-    head = tag("div", tag("span", label, classes="pg-label"), caption)
-    return tag("section", head, *body, classes="pg-lab pg-whatif")
-
-
-def _folded(label: str, caption: Markup, *body: Markup) -> Markup:
-    head = tag("summary", tag("span", label, classes="pg-label"), caption)
-    return tag("details", head, *body, classes="pg-lab pg-whatif")
+def _frame(label: str, caption: Markup, *body: Markup, is_folded: bool = False) -> Markup:
+    head = tag("summary" if is_folded else "div", tag("span", label, classes="pg-label"), caption)
+    return tag("details" if is_folded else "section", head, *body, classes="pg-lab pg-whatif")
 
 
 def _verdict(status: str, title: str, is_official: bool) -> Markup:

@@ -13,12 +13,10 @@ from hypothesis import strategies as st
 from gate.base.numbers import number_text
 from gate.cli import main
 from gate.cli.check import EXIT_CODES
-from gate.lab import EXPERIMENTS, group_average, latency_limit, percentile
-from gate.lab.experiment import listed
-from gate.lab.working import by_arithmetic
+from gate.lab.catalogue import EXPERIMENTS, GROUP_AVERAGE, LATENCY_LIMIT, PERCENTILE
+from gate.lab.workings import by_arithmetic
 from tests.small_runs import check, from_results
 
-LATENCY, GROUPS, PERCENTILE = latency_limit.EXPERIMENT, group_average.EXPERIMENT, percentile.EXPERIMENT
 EXAMPLES = {example.title: (experiment, example) for experiment in EXPERIMENTS for example in experiment.examples}
 # One word for each working, the gate's own first.
 PROMISED = {
@@ -38,6 +36,10 @@ PROMISED = {
 NONSENSE = ["", "  ", "-1", "1e999999", "1e-999999", "1/0", "9" * 10_000, "nan", "inf", "abc", "٣"]
 
 latencies = st.integers(1, 10**9).map(lambda microseconds: Fraction(microseconds, 1000))
+
+
+def listed(numbers):
+    return ", ".join(map(str, numbers))
 
 
 def worked(title, **changes):
@@ -94,7 +96,7 @@ def test_what_the_examples_say_of_floats():
 @given(latencies, st.fractions(Fraction(1, 2), 3, max_denominator=20), st.integers(-1, 1))
 def test_three_latency_verdicts(base, ratio, offset):
     candidate = Fraction(max(1, round(base * ratio * 1000) + offset), 1000)
-    _, workings = LATENCY.work(base=base, candidate=candidate, ratio=ratio)
+    _, workings = LATENCY_LIMIT.work(base=base, candidate=candidate, ratio=ratio)
     assert [working.status == "block" for working in workings[:2]] == [
         candidate > ratio * base,
         Fraction(float(candidate)) > ratio * Fraction(float(base)),
@@ -106,7 +108,9 @@ def test_three_latency_verdicts(base, ratio, offset):
 @given(st.lists(st.integers(1, 60), min_size=1, max_size=10), st.data())
 def test_group_averages(sizes, data):
     base, candidate = (data.draw(st.tuples(*(st.integers(0, size) for size in sizes))) for _ in range(2))
-    _, (exact, floats) = GROUPS.worked({"sizes": listed(sizes), "base": listed(base), "candidate": listed(candidate)})
+    _, (exact, floats) = GROUP_AVERAGE.worked(
+        {"sizes": listed(sizes), "base": listed(base), "candidate": listed(candidate)}
+    )
     before, after = (sum(map(Fraction, passes, sizes)) / len(sizes) for passes in (base, candidate))
     assert (exact.comparison.value, exact.comparison.bound) == (after, before)
     assert exact.status == ("block" if after < before else "pass")
@@ -144,8 +148,8 @@ def test_plain_floats_convert_units_only_where_a_script_must(base, candidate, ru
 
 
 @pytest.mark.parametrize("groups", [3, 13])
-@pytest.mark.parametrize(("weights", "own"), [("", ""), ('weights = { g0 = "1/3" }', "per_group = { g1 = 0.2 }")])
-def test_python_agrees_on_every_rule_on_rates(groups, weights, own):
+@pytest.mark.parametrize(("weights", "per_group"), [("", ""), ('weights = { g0 = "1/3" }', "per_group = { g1 = 0.2 }")])
+def test_python_agrees_on_every_rule_on_rates(groups, weights, per_group):
     runs = from_results(**{f"g{n}": ("1" * (n + 2) + "0", "1" * (n + 1) + "00") for n in range(groups)})
     policy = f"""{weights}
         rules.macro_regression = {{ max_drop = 0.1 }}
@@ -153,7 +157,7 @@ def test_python_agrees_on_every_rule_on_rates(groups, weights, own):
         rules.overall_floor = {{ min_rate = 0.5 }}
         [rules.group_regression]
         max_drop = "1/3"
-        {own}"""
+        {per_group}"""
     decision = check(*runs, policy)
     compared = [rule.name for rule in decision.rules if rule.comparison]
     assert len(compared) == 5
@@ -171,10 +175,10 @@ def test_the_search_finds_new_cases_on_which_the_workings_disagree(experiment):
 
 
 def test_the_search_keeps_the_ratio_and_may_find_nothing():
-    start = LATENCY.examples[0].typed
-    found = LATENCY.find_another({**start, "ratio": "4/3"}, seed=1)
-    assert Fraction(found["candidate"]) / Fraction(found["base"]) == Fraction(4, 3)
-    assert LATENCY.find_another({**start, "ratio": "2"}, seed=1) is None
+    start = LATENCY_LIMIT.examples[0].typed
+    varied = LATENCY_LIMIT.find_another({**start, "ratio": "4/3"}, seed=1)
+    assert Fraction(varied["candidate"]) / Fraction(varied["base"]) == Fraction(4, 3)
+    assert LATENCY_LIMIT.find_another({**start, "ratio": "2"}, seed=1) is None
 
 
 @pytest.mark.parametrize("experiment", EXPERIMENTS, ids=lambda experiment: experiment.key)
@@ -206,7 +210,7 @@ def test_numbers_that_make_no_case(title, changes, message):
         worked(title, **changes)
 
 
-@pytest.mark.parametrize("experiment", [LATENCY, PERCENTILE], ids=lambda experiment: experiment.key)
+@pytest.mark.parametrize("experiment", [LATENCY_LIMIT, PERCENTILE], ids=lambda experiment: experiment.key)
 @pytest.mark.parametrize(("ratio", "status"), [("1e-90", "block"), ("1e90", "pass")])
 def test_extreme_ratios(experiment, ratio, status):
     _, workings = experiment.worked({**experiment.examples[0].typed, "ratio": ratio})

@@ -6,9 +6,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from gate.lab import mean_score
+from gate.lab.catalogue import MEAN_SCORE
 from gate.lab.view import runs_view
-from gate.lab.working import by_arithmetic
+from gate.lab.workings import by_arithmetic
 from tests.lab.test_lab import assert_python_agrees
 from tests.small_runs import check
 
@@ -19,7 +19,7 @@ tenths = st.integers(0, 5).map(lambda number: Fraction(number, 10))
 @given(st.lists(st.tuples(tenths, tenths), min_size=1, max_size=12), tenths)
 def test_mean_scores(pairs, allowed):
     base, candidate = map(list, zip(*pairs, strict=True))
-    _, (exact, floats) = mean_score.EXPERIMENT.work(base=base, candidate=candidate, allowed=allowed)
+    _, (exact, floats) = MEAN_SCORE.work(base=base, candidate=candidate, allowed=allowed)
     assert exact.status == ("block" if (sum(base) - sum(candidate)) / len(pairs) > allowed else "pass")
     assert_python_agrees(floats)
 

@@ -6,8 +6,9 @@ from fractions import Fraction
 
 import pytest
 
-from gate.lab import group_average, latency_limit
+from gate.lab.catalogue import GROUP_AVERAGE, LATENCY_LIMIT
 from gate.lab.view import case_view, digits, runs_view
+from tests.phrases import phrase
 from tests.small_runs import BASE, BLOCKED, PASSING, check, without_column
 
 
@@ -16,7 +17,7 @@ def runs_page(*files, **options):
     return runs_view(decision, decision.figures)
 
 
-def said(page):
+def verdicts_shown(page):
     return re.findall(r"would (pass|block|be undecided)<", page)
 
 
@@ -37,23 +38,23 @@ def test_digits(value, text):
 
 
 def test_a_case_says_its_verdicts_in_words_and_never_wears_the_banners_badge():
-    experiment = latency_limit.EXPERIMENT
+    experiment = LATENCY_LIMIT
     page = case_view(*experiment.worked(experiment.examples[0].typed))
     assert page.index("The gate would pass this, but") < page.index("121.2")
-    assert said(page) == ["pass", "block", "block"]
+    assert verdicts_shown(page) == ["pass", "block", "block"]
     assert "exactly on the limit" in page and "about -2.84e-15" in page
-    assert "pg-whatif" in page and "pg-verdict" not in page and "pg-banner" not in page
+    assert "pg-whatif" in page and phrase("pg-verdict") not in page and phrase("pg-banner") not in page
 
 
 def test_a_case_that_the_gate_cannot_decide_says_so():
-    page = case_view(*group_average.EXPERIMENT.worked({"sizes": "2", "base": "0", "candidate": "0"}))
+    page = case_view(*GROUP_AVERAGE.worked({"sizes": "2", "base": "0", "candidate": "0"}))
     assert "would be undecided on these runs" in page and "no question passes" in page
 
 
 def test_your_runs_lists_each_comparison_with_python_that_gives_what_is_shown():
     page = runs_page(BASE, BLOCKED)
     assert "All three verdicts agree" in page and "5/6" in page
-    assert said(page) == ["block"] * 6 + ["pass"] * 3
+    assert verdicts_shown(page) == ["block"] * 6 + ["pass"] * 3
     claims = re.findall(r"<code>(.*?)</code>.*?<b>(.*?)</b>", page)
     assert len(claims) == 5
     assert [repr(eval(html.unescape(code))) for code, _ in claims] == [shown for _, shown in claims]
@@ -64,13 +65,13 @@ def test_your_runs_on_the_limit_marks_the_policys_reading(reading, title):
     policy = f'[rules.latency_regression]\nread_as = "{reading}"'
     page = runs_page(BASE.replace("100", "101"), PASSING.replace("110", "121.2"), policy=policy)
     assert "The arithmetic decides the verdict" in page
-    assert said(page)[:3] == ["pass", "block", "block"]
+    assert verdicts_shown(page)[:3] == ["pass", "block", "block"]
     assert set(re.findall(r"<b>([^<]+)</b> <span[^>]+>the gate", page)) == {title}
 
 
 def test_your_runs_with_a_rule_not_measured():
     page = runs_page(*(without_column(sheet, "latency_ms") for sheet in (BASE, PASSING)))
-    assert said(page)[:3] == ["be undecided"] * 3
+    assert verdicts_shown(page)[:3] == ["be undecided"] * 3
 
 
 def test_your_runs_at_the_ends_of_the_floats():
