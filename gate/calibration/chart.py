@@ -1,4 +1,4 @@
-"""The draws of one rule, as a chart."""
+"""The draws of one rule, as a chart. It is apart from the words because the command line must not load Altair."""
 
 import math
 from collections import Counter
@@ -12,7 +12,7 @@ from gate.present.charts import GREY, INK, RED, chart_of, colours
 from gate.rules.definition import Comparison, RuleResult
 
 _BINS = 30
-_KINDS = ("Draws past the limit", "Draws within it")
+_PAST, _WITHIN = _KINDS = ("Draws past the limit", "Draws within it")
 _UNITS = {"rate": "points", "ms": "% of the limit", "own": "in the measure's own units"}
 
 
@@ -31,15 +31,15 @@ def room_chart(calibration: Calibration, observed: RuleResult) -> alt.TopLevelMi
     shown = [*rooms, real, Fraction(0)]
     width = (max(shown) - min(shown)) / _BINS or Fraction(1)
     # Zero is an edge, so that no bar mixes draws that block with draws that pass.
-    bins = Counter(math.floor(value / width) for value in rooms)
+    bins = Counter(math.floor(room / width) for room in rooms)
     rows = [
         {
             "from": float(step * width),
             "to": float((step + 1) * width),
-            "share": n / draws,
-            "kind": _KINDS[step >= 0],
+            "share": size / draws,
+            "kind": _WITHIN if step >= 0 else _PAST,
         }
-        for step, n in bins.items()
+        for step, size in bins.items()
     ]
     unit = _UNITS[observed.comparison.measure.unit]
     scale = alt.Scale(padding=20, nice=False)

@@ -1,16 +1,19 @@
 """How often each rule would block a candidate that is no different, if the runs are all of the same system."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
 
-from gate.calibration.swaps import Swapper
+import numpy as np
+
+from gate.base.measures import Values
 from gate.judge.verdict import rules_on
 from gate.measure.uncertainty import wilson
 from gate.pairing.question_fields import ONLY_GROUP
-from gate.pairing.table import Paired
+from gate.pairing.table import Paired, Side
 from gate.policy.model import Policy
 from gate.rules.definition import Comparison, RuleResult
+from gate.runs.cells import Mask
 
 SEED = 0
 FEWEST_DRAWS, MOST_DRAWS = 40, 1000
@@ -30,7 +33,7 @@ class Frequency:
 
     @property
     def interval(self) -> tuple[float, float]:
-        """For the number of draws only: it says nothing of how another two runs would differ."""
+        """It covers only the luck of the draws, and says nothing of how another two runs would differ."""
         return wilson(self.times, self.draws)
 
 
@@ -39,7 +42,7 @@ class Calibration:
     pairs: Sequence[Paired]
     policy: Policy
     results: dict[str, list[RuleResult]]
-    """For each rule that is on and applies, but for leaks, its result in every draw."""
+    """For each rule that is on and applies, its result in every draw. The leak rule is left out."""
     any_rule: Frequency
 
     def blocks(self, rule: str) -> Frequency | None:
@@ -48,9 +51,9 @@ class Calibration:
         return None if set(statuses) == {"not_measured"} else Frequency(statuses.count("block"), len(statuses))
 
     def comparisons(self, rule: str, setting: str = "") -> list[Comparison]:
-        """Against one setting of a rule that has several limits, or else against its nearest."""
-        found = (result.parts.get(setting, result.comparison) for result in self.results.get(rule, ()))
-        return list(filter(None, found))
+        """Each draw's comparison with the limit of this setting, or else with the rule's nearest limit."""
+        by_draw = (result.parts.get(setting, result.comparison) for result in self.results.get(rule, ()))
+        return list(filter(None, by_draw))
 
     def as_bad_as(self, observed: RuleResult) -> Frequency | None:
         """How often chance left no more room than the real runs did."""
@@ -68,7 +71,8 @@ def draws_for(paired: Paired, policy: Policy) -> int:
 
 def calibrate(pairs: Sequence[Paired], policy: Policy, seed: int = SEED) -> Calibration:
     """The pairs of runs share the draws equally."""
-    # Runs with no groups are blocked just as often as one group is, and as one group a passing draw is measured too.
+    # Without groups, a rule on groups can block a draw, but gives no figure for one that passes. Declaring a single
+    # group blocks the same draws, and gives a figure for all of them.
     grouped = replace(policy, groups=policy.groups or (ONLY_GROUP,))
     results: dict[str, list[RuleResult]] = {}
     blocked = []
@@ -81,3 +85,50 @@ def calibrate(pairs: Sequence[Paired], policy: Policy, seed: int = SEED) -> Cali
                 if rule.name in policy.rules and rule.name != "leak":
                     results.setdefault(rule.name, []).append(rule)
     return Calibration(pairs, policy, results, Frequency(sum(blocked), len(blocked)))
+
+
+class Swapper:
+    """Makes pairs of runs that differ by chance alone, by swapping the two sides of some questions."""
+
+    def __init__(self, paired: Paired) -> None:
+        self.paired = paired
+        # In the order of their questions, one run's trials line up with the other's.
+        base, candidate = (np.argsort(side.question, kind="stable") for side in paired.sides)
+        self._question = paired.base.question[base]
+        self._values = {
+            measure: _in_one_unit(values.take(base), paired.candidate.values[measure].take(candidate))
+            for measure, values in paired.base.values.items()
+            if measure in paired.candidate.values
+        }
+
+    def draws(self, count: int, seed: tuple[int, int]) -> Iterator[Paired]:
+        random, questions = np.random.default_rng(seed), len(self.paired)
+        # Coins go to the questions in the order of their ids, so that row order cannot change the estimate.
+        rank = np.argsort(self.paired.id_order(np.arange(questions)))
+        for _ in range(count):
+            yield self.swapped(random.integers(0, 2, questions, dtype=bool)[rank])
+
+    def swapped(self, questions: Mask) -> Paired:
+        """A question's trials move together, with all their values and gaps. Leaks are never noise, so none moves."""
+        moved = questions[self._question]
+        base, candidate = {}, {}
+        for measure, (before, after) in self._values.items():
+            numbers, gaps = _traded(before.numbers, after.numbers, moved), _traded(before.gaps, after.gaps, moved)
+            base[measure], candidate[measure] = (replace(before, numbers=numbers[n], gaps=gaps[n]) for n in (0, 1))
+        return replace(
+            self.paired,
+            base=Side(role="base", question=self._question, values=base),
+            candidate=Side(role="candidate", question=self._question, values=candidate),
+        )
+
+
+def _traded(first: np.ndarray, second: np.ndarray, moved: Mask) -> tuple[np.ndarray, np.ndarray]:
+    """As np.where(moved, second, first) and its mirror, which branch and are several times slower on coin tosses."""
+    bits = f"u{first.itemsize}"
+    differing_bits = (first.view(bits) ^ second.view(bits)) * moved
+    return (first.view(bits) ^ differing_bits).view(first.dtype), (second.view(bits) ^ differing_bits).view(first.dtype)
+
+
+def _in_one_unit(base: Values, candidate: Values) -> tuple[Values, Values]:
+    finer = min(base, candidate, key=lambda values: values.scale).unit
+    return base.in_unit(finer), candidate.in_unit(finer)

@@ -2,12 +2,13 @@
 
 import math
 from collections.abc import Iterator, Mapping, Sequence
+from operator import itemgetter
 
 from markupsafe import Markup
 
 from gate.base.display import count, fixed, listing, percent, points, sentence, shorten
 from gate.calibration.draws import Calibration, Frequency
-from gate.calibration.noise_aware import FALSE_BLOCKS
+from gate.calibration.proposal import FALSE_BLOCKS
 from gate.explore.noise import chance_of, how_often
 from gate.judge.decision import Decision
 from gate.measure.figures import Figures
@@ -28,7 +29,7 @@ _MOST_EXPLAINED = 4
 
 
 def share(frequency: Frequency) -> str:
-    """Whole points, since the draws support no more; but neither end is reached by rounding."""
+    """In whole points, since the draws support no more. Rounding never gives 0% or 100%."""
     text = fixed(frequency.rate * 100, 0)
     if text in ("0", "100") and 0 < frequency.rate < 1:
         return "under 1%" if text == "0" else "over 99%"
@@ -55,21 +56,22 @@ def precision(calibration: Calibration) -> str:
 
 def rule_titles(calibrations: Sequence[Calibration]) -> dict[str, str]:
     """By name, those that block most often under the first policy first."""
-    titles = {name: results[0].title for own in calibrations for name, results in own.results.items()}
-    blocks = {name: found.times for name in calibrations[0].results if (found := calibrations[0].blocks(name))}
-    return dict(sorted(titles.items(), key=lambda item: -blocks.get(item[0], -1)))
+    titles = {name: results[0].title for calibration in calibrations for name, results in calibration.results.items()}
+    first = calibrations[0]
+    times = {name: blocks.times for name in first.results if (blocks := first.blocks(name))}
+    return {name: titles[name] for name in sorted(titles, key=lambda name: -times.get(name, -1))}
 
 
 def rate(calibration: Calibration, rule: str) -> Frequency | str:
-    """Or why it has none."""
+    """How often the rule blocks, or why that is not known."""
     return (calibration.blocks(rule) or "not measured") if rule in calibration.results else "off"
 
 
 def rates_table(calibrations: Mapping[str, Calibration]) -> Markup:
     titles = rule_titles(list(calibrations.values()))
     columns = {
-        heading: [_cell(own.any_rule), *(_cell(rate(own, name)) for name in titles)]
-        for heading, own in calibrations.items()
+        heading: [_cell(calibration.any_rule), *(_cell(rate(calibration, name)) for name in titles)]
+        for heading, calibration in calibrations.items()
     }
     return tag("div", table({"Rule": [tag("b", "Any rule"), *titles.values()], **columns}), classes="pg-long-table")
 
@@ -84,8 +86,8 @@ def explanation(decision: Decision, figures: Figures) -> Iterator[str]:
     chances = ((chance_of(decision, figures, rule), rule) for rule in decision.rules_that("block"))
     least_first = sorted(((chance, rule.clause) for chance, rule in chances if chance is not None))
     for chance, clause in least_first[:_MOST_EXPLAINED]:
-        meaning = "hardly explains that" if chance < ALPHA else f"alone does that {how_often(chance)}"
-        yield f"{sentence(clause)} Chance {meaning}."
+        meaning = "Chance hardly explains that." if chance < ALPHA else f"Chance alone does that {how_often(chance)}."
+        yield f"{sentence(clause)} {meaning}"
     if "macro_regression" in decision.reasons:
         yield from _group_average(figures, decision.policy)
 
@@ -120,7 +122,7 @@ def _group_average(figures: Figures, policy: Policy) -> Iterator[str]:
         if group.change < 0
     ]
     if fallen and len(figures.groups) > 1:
-        worth, group = max(fallen, key=lambda entry: entry[0])
+        worth, group = max(fallen, key=itemgetter(0))
         yield (
             f"Group {shorten(group.name, 50)} has {count(group.questions, 'question')}, so a single one there moves "
             f"the group average by {points(worth).lstrip('+')}."

@@ -7,10 +7,8 @@ import pytest
 
 from gate.base.measures import LATENCY, OK
 from gate.calibration import chart, draws, words
-from gate.calibration.draws import Frequency, calibrate, draws_for
-from gate.calibration.fitness import doubts
-from gate.calibration.noise_aware import FALSE_BLOCKS, noise_aware
-from gate.calibration.swaps import Swapper
+from gate.calibration.draws import Frequency, Swapper, calibrate, draws_for
+from gate.calibration.proposal import FALSE_BLOCKS, doubts, noise_aware
 from gate.judge.engine import judge
 from gate.policy.model import Policy
 from tests.small_runs import BASE, BLOCKED, HEADER, PASSING, check, from_results, statuses, with_column, without_column
@@ -37,9 +35,9 @@ def test_the_estimate_agrees_with_swapping_the_files_in_every_way():
         )
         for coins in itertools.product((0, 1), repeat=len(rows))
     ]
-    _, found = calibrated(BASE, BLOCKED)
-    for rule in found.results:
-        low, high = found.blocks(rule).interval
+    _, calibration = calibrated(BASE, BLOCKED)
+    for rule in calibration.results:
+        low, high = calibration.blocks(rule).interval
         assert low - 1e-9 <= sum(rule in decision.reasons for decision in every_way) / len(every_way) <= high
 
 
@@ -67,28 +65,28 @@ def test_under_worst_case_a_gap_counts_against_the_candidate_on_either_side():
 
 
 def test_a_leak_is_never_counted_as_noise():
-    decision, found = calibrated(BASE, BASE.replace("true,false,100", "true,true,101", 1))
-    assert "leak" not in found.results
-    assert found.any_rule.times == 0
+    decision, calibration = calibrated(BASE, BASE.replace("true,false,100", "true,true,101", 1))
+    assert "leak" not in calibration.results
+    assert calibration.any_rule.times == 0
     assert any("never noise" in line for line in words.never_noise(decision, decision.figures))
 
 
 def test_a_rule_without_its_column_has_no_estimate():
-    _, found = calibrated(without_column(BASE, "latency_ms"), BLOCKED, "[rules.latency_ceiling]\nmax_ms = 500")
-    assert [found.blocks(rule) for rule in ("latency_regression", "latency_ceiling")] == [None, None]
+    _, calibration = calibrated(without_column(BASE, "latency_ms"), BLOCKED, "[rules.latency_ceiling]\nmax_ms = 500")
+    assert [calibration.blocks(rule) for rule in ("latency_regression", "latency_ceiling")] == [None, None]
 
 
 def test_a_block_by_noise_is_explained():
-    decision, found = calibrated(*(sheet.replace(",101", ",100") for sheet in NOISY))
+    decision, calibration = calibrated(*(sheet.replace(",101", ",100") for sheet in NOISY))
     text = " ".join(words.explanation(decision, decision.figures))
     assert decision.reasons == ["macro_regression"]
     assert "4 got better or worse" in text and "Chance alone does that about half of the time" in text
     assert "Group small has 10 questions, so a single one there moves the group average by 5.0 pts" in text
-    assert not list(doubts(decision, decision.figures, found))
-    for rule in chart.charted_rules(decision, found).values():
-        bars = chart.room_chart(found, rule).to_dict()["datasets"].values()
+    assert not list(doubts(decision, decision.figures, calibration))
+    for rule in chart.charted_rules(decision, calibration).values():
+        bars = chart.room_chart(calibration, rule).to_dict()["datasets"].values()
         blocked = sum(row["share"] for rows in bars for row in rows if row.get("kind") == "Draws past the limit")
-        assert blocked == pytest.approx(float(found.blocks(rule.name).rate))
+        assert blocked == pytest.approx(float(calibration.blocks(rule.name).rate))
 
 
 @pytest.mark.parametrize(
@@ -100,24 +98,24 @@ def test_a_block_by_noise_is_explained():
     ],
 )
 def test_runs_of_two_systems_are_doubted(files, doubt):
-    decision, found = calibrated(*files)
-    assert doubt in " ".join(doubts(decision, decision.figures, found))
+    decision, calibration = calibrated(*files)
+    assert doubt in " ".join(doubts(decision, decision.figures, calibration))
 
 
 def test_the_noise_aware_policy_widens_only_relative_limits():
     fixed = "[rules]\ncritical_failure = {}\noverall_floor.min_rate = 0.99\ngroup_regression.per_group.small = 0"
-    decision, found = calibrated(*NOISY, fixed)
-    policy = noise_aware(found).policy
-    changed = {name for name, own in policy.rules.items() if own != decision.policy.rules.get(name)}
+    decision, calibration = calibrated(*NOISY, fixed)
+    policy = noise_aware(calibration).policy
+    changed = {name for name, settings in policy.rules.items() if settings != decision.policy.rules.get(name)}
     assert changed == {"macro_regression", "significant_regression"}
     assert policy.rules.keys() >= decision.policy.rules.keys()
 
 
 def test_the_noise_aware_policy_is_calibrated_on_other_draws():
-    decision, found = calibrated(*NOISY)
-    proposed = noise_aware(found)
+    decision, calibration = calibrated(*NOISY)
+    proposed = noise_aware(calibration)
     assert proposed.policy.rules["macro_regression"]["max_drop"] == Fraction(1, 20) + Fraction(3, 120)
-    assert proposed.any_rule.rate <= FALSE_BLOCKS < found.any_rule.rate
+    assert proposed.any_rule.rate <= FALSE_BLOCKS < calibration.any_rule.rate
     assert proposed.results != calibrate([decision.figures.paired], proposed.policy).results
     steady_fall = check(*from_results(large=("1" * 60, "0" * 8 + "1" * 52), small=("1" * 10,) * 2))
     assert judge(steady_fall.figures.paired, proposed.policy).reasons == ["significant_regression"]
@@ -146,15 +144,15 @@ def test_limits_from_one_pair_of_runs_hold_up_on_new_runs(monkeypatch):
 
 def test_a_noisy_percentile_gets_a_wider_ratio():
     base, candidate = from_results(a=("1" * 10, "1" * 10))
-    decision, found = calibrated(base, candidate.replace(",101", ",150", 1))
-    policy = noise_aware(found).policy
+    decision, calibration = calibrated(base, candidate.replace(",101", ",150", 1))
+    policy = noise_aware(calibration).policy
     assert policy == decision.policy.with_rule("latency_regression", max_ratio=Fraction(149, 100))
     assert statuses(decision)["latency_regression"] == "block"
 
 
 def test_steady_runs_need_no_other_policy():
-    _, found = calibrated(*from_results(a=("110", "110")))
-    assert noise_aware(found) is None
+    _, calibration = calibrated(*from_results(a=("110", "110")))
+    assert noise_aware(calibration) is None
 
 
 def test_large_runs_get_fewer_draws():

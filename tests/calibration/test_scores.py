@@ -7,12 +7,11 @@ import pytest
 
 from gate.calibration import draws, words
 from gate.calibration.draws import calibrate
-from gate.calibration.fitness import doubts, obstacles
-from gate.calibration.for_releases import for_releases
-from gate.calibration.noise_aware import noise_aware
+from gate.calibration.proposal import doubts, for_releases, noise_aware, obstacles
 from gate.explore.noise import noise_sentence
 from gate.policy.file import to_toml
 from gate.policy.model import Policy
+from tests.phrases import phrase
 from tests.small_runs import check
 
 OFF = 'off = ["leak", "latency_regression"]\n'
@@ -39,10 +38,12 @@ def calibrated(base, candidate, policy=POLICY):
 
 
 def test_limits_with_no_allowance_block_half_of_the_draws():
-    decision, found = calibrated(rerun(1), rerun(2))
-    assert list(found.results) == ["critical_regression", "costs.cost", "scores.grade"]
-    assert [float(found.blocks(rule).rate) for rule in found.results] == pytest.approx([0, 0.5, 0.5], abs=0.12)
-    assert not obstacles(decision) and not list(doubts(decision, decision.figures, found))
+    decision, calibration = calibrated(rerun(1), rerun(2))
+    assert list(calibration.results) == ["critical_regression", "costs.cost", "scores.grade"]
+    assert [float(calibration.blocks(rule).rate) for rule in calibration.results] == pytest.approx(
+        [0, 0.5, 0.5], abs=0.12
+    )
+    assert not obstacles(decision) and not list(doubts(decision, decision.figures, calibration))
 
 
 def test_the_new_limits_pass_new_reruns_and_block_real_changes():
@@ -64,8 +65,8 @@ def test_a_small_steady_fall_within_the_new_limit_is_still_blocked():
 def test_only_relative_limits_move():
     limits = "max_worse = 0\ngroup_max_worse = 0\nfloor = 4\nalpha = 0.2"
     policy = f'{OFF}[scores.grade]\nbetter = "higher"\n{limits}\n[costs.cost]\nmax_ratio = 1\nceiling = 1'
-    _, found = calibrated(rerun(1), rerun(2), f"{policy}\n[rules.regression_count]\nmax = 0")
-    old, new = found.policy.rules, noise_aware(found).policy.rules
+    _, calibration = calibrated(rerun(1), rerun(2), f"{policy}\n[rules.regression_count]\nmax = 0")
+    old, new = calibration.policy.rules, noise_aware(calibration).policy.rules
     assert old.keys() == new.keys()
     moved = {key for name in old for key in old[name] if old[name][key] != new[name][key]}
     assert moved == {"max_worse", "group_max_worse", "max_ratio"}
@@ -73,7 +74,7 @@ def test_only_relative_limits_move():
 
 def test_runs_without_groups_get_the_limits_of_one_group():
     runs = [rerun(seed).replace("group", "shard") for seed in (1, 2)]
-    bare, declared = (noise_aware(calibrated(*runs, own + POLICY)[1]) for own in ("", 'groups = ["all"]\n'))
+    bare, declared = (noise_aware(calibrated(*runs, groups + POLICY)[1]) for groups in ("", 'groups = ["all"]\n'))
     assert bare.policy.rules == declared.policy.rules
 
 
@@ -86,13 +87,14 @@ def test_a_cost_that_is_nearly_always_nothing_keeps_its_ratio():
     ("change", "name"), [({"fall": 0.3}, "grade"), ({"fall": -0.3}, "grade"), ({"price": 2}, "cost")]
 )
 def test_a_real_change_in_either_direction_is_doubted(change, name):
-    decision, found = calibrated(rerun(1), rerun(2, **change))
-    assert f"they differ in {name}" in " ".join(doubts(decision, decision.figures, found))
+    decision, calibration = calibrated(rerun(1), rerun(2, **change))
+    assert f"they differ in {name}" in " ".join(doubts(decision, decision.figures, calibration))
 
 
 def test_the_explanation_agrees_with_the_sentence_beside_the_verdict():
     policy = f'{OFF}[scores.grade]\nbetter = "higher"'
-    decision = next(own for pair in ((1, 2), (2, 1)) if (own := check(*map(rerun, pair), policy)).reasons)
+    either_way = (check(*map(rerun, seeds), policy) for seeds in ((1, 2), (2, 1)))
+    decision = next(decision for decision in either_way if decision.reasons)
     how_often = noise_sentence(decision).partition("this much worse ")[2].partition(".")[0]
     assert f"Chance alone does that {how_often}." in " ".join(words.explanation(decision, decision.figures))
 
@@ -101,7 +103,7 @@ def test_chance_is_no_excuse_for_a_floor_or_a_critical_question():
     candidate = rerun(1).replace("q0,g0,True,4.0", "q0,g0,True,3.99")
     decision = check(rerun(1), candidate, f'{OFF}[scores.grade]\nbetter = "higher"\nmax_worse = 0\nfloor = 4.5')
     assert noise_sentence(decision) is None
-    assert "Chance" not in " ".join(words.explanation(decision, decision.figures))
+    assert phrase("Chance") not in " ".join(words.explanation(decision, decision.figures))
     assert "Critical, and not steady: q0" in " ".join(words.never_noise(decision, decision.figures))
 
 
