@@ -1,18 +1,67 @@
-"""A rule's plain float comparison, spelled as Python that a reader can paste. The results are the rule's own."""
+"""A rule's comparison, worked out under each arithmetic. The one in floats is spelled as Python, to paste and try."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
 from fractions import Fraction
 
 from gate.base.numbers import number_text
-from gate.judge.three_ways import ThreeWays
+from gate.judge.decision import Decision
+from gate.judge.three_ways import ARITHMETICS, ThreeWays, three_ways
 from gate.measure.figures import Figures, Percentile
-from gate.rules.definition import Comparison, RuleResult, Settings
+from gate.rules.definition import Comparison, RuleResult, Settings, Status
 
 _MOST_TERMS = 12
+_HOW = {
+    "decimal": "The numbers as written, with no rounding.",
+    "binary": "Each latency as the float that stores it, then no rounding.",
+    "float": "Rounded after every step, as most scripts do. True means block.",
+}
 
 
-def in_python(ways: ThreeWays, figures: Figures, settings: Settings) -> dict[str, float]:
-    """Each side that is more than a number, with its value, and then the test for a block, with its answer."""
+@dataclass(frozen=True, kw_only=True)
+class Working:
+    """One way of working a comparison out."""
+
+    title: str
+    how: str
+    status: Status
+    comparison: Comparison | None = None
+    """What is compared exactly."""
+    python: Mapping[str, float] = field(default_factory=dict)
+    """What is done in floats: each expression, and what Python makes of it."""
+
+
+def disagree(workings: Iterable[Working]) -> bool:
+    return len({working.status for working in workings}) > 1
+
+
+def by_arithmetic(decision: Decision, rule: str) -> dict[str, Working]:
+    """The workings of a rule that compared a value with a limit, by the keys of `ARITHMETICS`."""
+    figures, policy = decision.figures, decision.policy
+    assert figures is not None
+    (ways,) = three_ways(figures, policy, tuple(result for result in decision.rules if result.name == rule))
+    exact = {"decimal": ways.decimal.comparison, "binary": ways.binary.comparison}
+    workings = {
+        name: Working(
+            title=title.capitalize(),
+            how=_HOW[name],
+            status=ways.status(name),
+            comparison=exact.get(name),
+            python=_in_python(ways, figures, policy.rules[rule]) if name == "float" else {},
+        )
+        for name, title in ARITHMETICS.items()
+    }
+    if ways.decimal.rule.measure.table:
+        # No policy reads a score as a binary float, so that working would only repeat the decimals under a false name.
+        del workings["binary"]
+    return workings
+
+
+def _in_python(ways: ThreeWays, figures: Figures, settings: Settings) -> dict[str, float]:
+    """Expressions with their values: each side that takes any arithmetic, and then the test for a block.
+
+    The values are the rule's own, so nothing is evaluated here.
+    """
     comparison = ways.in_floats
     value, bound = _sides(ways.decimal, comparison, figures, settings)
     sides = zip((value, bound), comparison.plain, strict=True)
@@ -28,7 +77,7 @@ def literal(number: Fraction) -> str:
 
 
 def _sides(result: RuleResult, comparison: Comparison, figures: Figures, settings: Settings) -> tuple[str, str]:
-    """A rule that is not spelled out here shows the two floats that it ends up with."""
+    """The value and its bound, as Python. A rule that is not spelled out here shows the two floats that it compares."""
     rule = result.name
     if result.parts:
         return _score_sides(result, comparison, figures, settings)
@@ -37,7 +86,9 @@ def _sides(result: RuleResult, comparison: Comparison, figures: Figures, setting
     groups, drop = figures.groups, settings.get("max_drop", 0)
     less = f" - {literal(drop)}" if drop else ""
     if rule == "macro_regression" and len(groups) <= _MOST_TERMS and not figures.counting.weights:
-        return _mean(literal(own.candidate) for own in groups), _mean(literal(own.base) for own in groups) + less
+        return _mean(literal(group.candidate) for group in groups), _mean(
+            literal(group.base) for group in groups
+        ) + less
     if rule in ("overall_regression", "group_regression") and not settings.get("per_group"):
         return literal(comparison.value), literal(comparison.bound + drop) + less
     return repr(comparison.plain[0]), repr(comparison.plain[1])
