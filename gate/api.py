@@ -18,7 +18,7 @@ class NotebookDecision(Decision):
 
     def to_frame(self) -> "pd.DataFrame":
         """One row for each question, with both runs' results, latencies and scores. It holds no answers."""
-        from gate.explore.question_frame import question_frame
+        from gate.explore.question_list import question_frame
 
         return question_frame(self.shown)
 

@@ -9,7 +9,8 @@ import altair as alt
 from gate.calibration.draws import Calibration
 from gate.judge.decision import Decision
 from gate.present.charts import GREY, INK, RED, chart_of, colours
-from gate.rules.definition import Comparison, RuleResult
+from gate.rules.definition import RuleResult
+from gate.rules.outcomes import Comparison
 
 _BINS = 30
 _PAST, _WITHIN = _KINDS = ("Draws past the limit", "Draws within it")

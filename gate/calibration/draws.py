@@ -12,7 +12,8 @@ from gate.measure.uncertainty import wilson
 from gate.pairing.question_fields import ONLY_GROUP
 from gate.pairing.table import Paired, Side
 from gate.policy.model import Policy
-from gate.rules.definition import Comparison, RuleResult
+from gate.rules.definition import RuleResult
+from gate.rules.outcomes import Comparison
 from gate.runs.cells import Mask
 
 SEED = 0

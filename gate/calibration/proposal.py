@@ -18,7 +18,8 @@ from gate.judge.decision import Decision
 from gate.judge.open_changes import CLEAR_CHANGE
 from gate.measure.figures import Figures
 from gate.policy.model import Policy
-from gate.rules.definition import Comparison, Rule
+from gate.rules.definition import Rule
+from gate.rules.outcomes import Comparison
 
 FALSE_BLOCKS = Fraction(1, 40)
 """The share of draws that a widened limit may still block. The limits on scores and costs divide one such share."""

@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gate.base.decimals import quick_places
-from gate.base.display import BLANK_NAME, amounts, percent
+from gate.base.display import BLANK_NAME, amounts, arrow, percent
 from gate.base.measures import Measure
 from gate.pairing.table import Counts
 from gate.runs.cells import Mask
@@ -49,7 +49,7 @@ class Grades:
         """Each pair of grades that some question has: those that differ first, and then the commonest."""
         pairs = [(before, after) for before, after in np.argwhere(self.counts).tolist()]
         pairs.sort(key=lambda pair: (pair[0] == pair[1], -self.counts[pair]))
-        return {f"{self.names[before]} → {self.names[after]}": (before, after) for before, after in pairs}
+        return {arrow(self.names[before], self.names[after]): (before, after) for before, after in pairs}
 
     def making(self, move: str) -> Mask:
         before, after = self.moves[move]

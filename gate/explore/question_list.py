@@ -10,7 +10,7 @@ import numpy as np
 import pyarrow.compute as pc
 
 from gate.base.chunks import take
-from gate.base.display import amounts, shorten
+from gate.base.display import amounts, arrow, shorten
 from gate.measure.figures import Figures
 from gate.pairing.measure_pair import MeasurePair
 from gate.pairing.table import Counts, Paired, Side
@@ -216,4 +216,4 @@ def _column(side: Side, field: str) -> Column | None:
 def _score_change(pair: MeasurePair, question: int) -> str:
     means = [Fraction(f"{run.means[question]:.12g}") for run in pair.runs]
     texts = map(str, means) if all(mean.denominator == 1 for mean in means) else amounts(pair.measure, *means)
-    return f"{shorten(pair.measure.name, 30)} {' → '.join(texts)}"
+    return f"{shorten(pair.measure.name, 30)} {arrow(*texts)}"

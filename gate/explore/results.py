@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from gate.base import name_hints
-from gate.base.display import abridge_all, shorten, title_of
+from gate.base.display import abridge_all, arrow, shorten, title_of
 from gate.base.measures import LATENCY, UNITLESS_LATENCY, Measure
 from gate.explore.grades import Floats, Grades, grade_numbers, grades_of, value_texts
 from gate.explore.question_list import QuestionList
@@ -43,11 +43,14 @@ class Scored:
         """A number that no rule reads is just another cell of a leaked row, and may be what leaked."""
         return self.questions.paired.secret & (not self.measure.is_judged)
 
+    @property
+    def _as_it_reads(self) -> Measure:
+        has_no_unit = self.measure == LATENCY and not self.questions.paired.candidate.latency_unit
+        return UNITLESS_LATENCY if has_no_unit else self.measure
+
     @cached_property
     def grades(self) -> Grades:
-        has_no_unit = self.measure == LATENCY and not self.questions.paired.candidate.latency_unit
-        measure = UNITLESS_LATENCY if has_no_unit else self.measure
-        return grade_numbers(measure, self.pair.base.means, self.pair.candidate.means, self.hidden)
+        return grade_numbers(self._as_it_reads, self.pair.base.means, self.pair.candidate.means, self.hidden)
 
     @property
     def directions(self) -> tuple[str, str]:
@@ -81,7 +84,7 @@ class Scored:
         if self.hidden[question] and not revealed:
             return [HIDDEN, HIDDEN]
         runs = (run.with_withheld_values if revealed else run for run in self.pair.runs)
-        return value_texts(self.measure, (run.means.item(question) for run in runs))
+        return value_texts(self._as_it_reads, (run.means.item(question) for run in runs))
 
 
 @dataclass(frozen=True, eq=False)
@@ -188,7 +191,7 @@ def in_order(result: Result, listed: Counts, order: str = WORST) -> Counts:
 
 
 def changes_in_words(result: Result, listed: Sequence[int]) -> list[str]:
-    return [" → ".join(result.texts(question)) for question in listed]
+    return [arrow(*result.texts(question)) for question in listed]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -250,7 +253,7 @@ def _why_listed(shown: Scored, listed: Counts, summary: dict[str, list[str]]) ->
         elif is_worse[question] and not shown.measure.counts_passes:
             (change,) = changes_in_words(shown, [question])
         elif questions.paired.gain[question] < 0:
-            change = f"{summary['baseline'][row]} → {summary['candidate'][row]}"
+            change = arrow(summary["baseline"][row], summary["candidate"][row])
         else:
             change = shorten(worse_scores[row], _CHANGE_LENGTH)
         yield f"critical: {change}" if questions.critical[question] else change

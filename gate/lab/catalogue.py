@@ -15,7 +15,7 @@ from gate.lab.workings import Working, by_arithmetic, literal
 from gate.policy.file import policy_from
 from gate.policy.model import Policy
 from gate.rules import limits, settings
-from gate.rules.scopes import Figure, Number
+from gate.rules.outcomes import Figure, Number
 
 _RATIO = TextField(key="ratio", label="Allowed ratio", read=settings.positive)
 

@@ -8,7 +8,8 @@ from gate.base.numbers import number_text
 from gate.judge.decision import Decision
 from gate.judge.three_ways import ARITHMETICS, ThreeWays, three_ways
 from gate.measure.figures import Figures, Percentile
-from gate.rules.definition import Comparison, RuleResult, Settings, Status
+from gate.rules.definition import RuleResult, Settings
+from gate.rules.outcomes import Comparison, Status
 
 _MOST_TERMS = 12
 _HOW = {

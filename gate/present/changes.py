@@ -4,6 +4,7 @@ It is for a product owner, so "not significant" is never worded as "no regressio
 """
 
 from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
 from fractions import Fraction
 from typing import TYPE_CHECKING
 
@@ -37,8 +38,7 @@ from gate.present import tables
 from gate.present.tables import Numbers, SortableTable, TextTable
 
 if TYPE_CHECKING:
-    from gate.explore.heat import Heat
-    from gate.explore.slicing import Row
+    from gate.explore.groups import Heat
 
 _AGAINST_CHANCE = {
     "clear": "is more than chance explains",
@@ -271,3 +271,47 @@ def fallen_scores_table(falls: Sequence[tuple[Measure, Slice]]) -> TextTable:
 
 def _before_after_change(measure: Measure, before: Fraction, after: Fraction) -> tuple[str, ...]:
     return *amounts(measure, before, after), change_of(measure, after - before)
+
+
+@dataclass(frozen=True)
+class Contribution:
+    """What one group adds to the change in each measure."""
+
+    group: Slice
+    overall: Fraction
+    average: Fraction
+
+
+def contributions(figures: Figures) -> list[Contribution]:
+    """Of the groups that moved, the largest first."""
+    found = [
+        Contribution(group, group.change * group.questions / len(figures.paired), group.change * share)
+        for group, share in zip(figures.groups, figures.shares, strict=True)
+        if group.change
+    ]
+    return sorted(found, key=lambda part: -max(abs(float(part.overall)), abs(float(part.average))))
+
+
+def explain_gap(figures: Figures) -> str:
+    overall, average = figures.overall.change, figures.candidate.macro - figures.base.macro
+    moved = contributions(figures)
+    if not moved:
+        return "No group's pass rate changed, so neither did the overall pass rate or the group average."
+    both = f"overall {points(overall)}, group average {points(average)}"
+    losses, gains = [part for part in moved if part.overall < 0], [part for part in moved if part.overall > 0]
+    if not losses or not gains:
+        return f"Every group that moved {'fell' if losses else 'rose'}, so the two agree in direction: {both}."
+    # The gain is the largest in the measure that hides the loss, and the loss in the measure that shows it.
+    hidden_overall = overall >= average
+    gain = max(gains, key=lambda part: part.overall if hidden_overall else part.average).group
+    loss = min(losses, key=lambda part: part.average if hidden_overall else part.overall).group
+    gainers = f"{abridge(gain.name)} gained {_gained_or_lost(gain)}" + (", and others gained too" if gains[1:] else "")
+    return (
+        f"{abridge(loss.name)} lost {_gained_or_lost(loss)}. {gainers}, which "
+        f"{'hides that' if max(overall, average) >= 0 else 'makes up for part of it'} "
+        f"in the {'overall pass rate' if hidden_overall else 'group average'}: {both}."
+    )
+
+
+def _gained_or_lost(group: Slice) -> str:
+    return f"{score(abs(group.candidate_total - group.base_total))} of {group.questions:,}"

@@ -22,13 +22,12 @@ from gate.base.display import (
     span,
 )
 from gate.base.measures import Measure
-from gate.explore.contributions import Contribution
+from gate.explore.groups import GroupRow
 from gate.explore.latency import Distribution
-from gate.explore.slicing import Row
 from gate.measure.falls import worst_groups
 from gate.measure.figures import Figures
 from gate.measure.means import Slice
-from gate.present.changes import direction
+from gate.present.changes import Contribution, direction
 
 GREY, BLUE, RED, AMBER = "#98a2b3", "#2f6fde", "#d64545", "#d98a1f"
 INK = "currentColor"
@@ -90,14 +89,14 @@ def latency_bars(latencies: Sequence[Fraction], limit: Fraction | None, unit: st
     return alt.layer(*layers).properties(height=alt.Step(52))
 
 
-def changes(rows: Sequence[Row]) -> alt.TopLevelMixin:
+def changes(rows: Sequence[GroupRow]) -> alt.TopLevelMixin:
     """Each slice's change in one measure, with its interval."""
     measure = rows[0].measure
     worse, better = (direction(measure, measure.worsening(sign)) for sign in (1, -1))
     kinds = (f"Clearly {worse}", "Not certain", "Could be chance", f"Clearly {better}")
     factor, title = (100, "Change, points") if measure.unit == "rate" else (1, "Change in the mean")
 
-    def kind_of(row: Row) -> str:
+    def kind_of(row: GroupRow) -> str:
         clear = kinds[0] if measure.worsening(row.part.change) > 0 else kinds[3]
         return {"clear": clear, "stands out": kinds[1], "chance": kinds[2]}[row.change.standing]
 

@@ -5,8 +5,7 @@ from collections.abc import Mapping
 from markupsafe import Markup
 
 from gate.base.display import count, duration
-from gate.explore.question_detail import Trial, compare_evidence, likely_fault
-from gate.explore.word_diff import Span, word_diff
+from gate.explore.question_detail import Span, Trial, compare_evidence, likely_fault, word_diff
 from gate.present.banner import SIGNS, note
 from gate.present.markup import bullets, join, table, tag
 

@@ -10,7 +10,7 @@ import altair as alt
 from gate.base.display import abridge_all, before_after, change_of, count, percent
 from gate.base.measures import Measure
 from gate.explore.grades import Grades
-from gate.explore.heat import Heat
+from gate.explore.groups import Heat
 from gate.present.changes import direction
 from gate.present.charts import BLUE, GREY, INK, RED, ROW_LABEL, RUNS, chart_of, colours, row_keys, rows_axis
 from gate.runs.withholding import HIDDEN

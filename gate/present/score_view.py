@@ -7,7 +7,7 @@ from markupsafe import Markup
 from gate.base.display import abridge_all, count, from_to, listing
 from gate.base.numbers import number_text
 from gate.explore.grades import value_texts
-from gate.explore.question_after_review import AfterReview
+from gate.explore.question_detail import AfterReview
 from gate.explore.results import SLIPPED, Labelled, Result, Scored
 from gate.present.markup import table, tag
 

@@ -10,10 +10,10 @@ from gate.base import toml_text
 from gate.base.display import arrow, count, shorten
 from gate.base.measures import OK
 from gate.base.problems import merged
-from gate.explore.contributions import explain_gap
 from gate.explore.noise import CALIBRATE, noise_sentence
 from gate.judge.decision import Decision
 from gate.present import changes, reading, tables
+from gate.present.changes import explain_gap
 from gate.present.tables import TextTable
 
 _STATUS_WORDS = {"pass": "pass", "block": "BLOCK", "off": "off", "not_measured": "not measured"}

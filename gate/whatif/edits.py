@@ -11,7 +11,7 @@ import numpy as np
 import pyarrow.compute as pc
 
 from gate.base.column_spec import ColumnSpec
-from gate.base.display import shorten
+from gate.base.display import from_to, shorten
 from gate.base.limits import MAX_SCORE
 from gate.base.measures import LATENCY, OK, Measure
 from gate.base.names import ROLE_WORDS, fold
@@ -22,8 +22,8 @@ from gate.policy.file import policy_from, to_toml
 from gate.policy.model import Key, Policy
 from gate.rules import DEFAULT_RULES, settings
 from gate.rules.definition import Rule, Settings
-from gate.rules.labels import LABELS, of_rule
 from gate.rules.scores import SETTINGS, ScoreTable, score_rule, with_default_limit
+from gate.rules.words import LABELS, of_rule
 from gate.runs.flags import NO, YES
 
 QuestionEdits = Mapping[tuple[str, str], str]
@@ -215,7 +215,7 @@ def describe_edits(paired: Paired, edits: QuestionEdits) -> list[str]:
     for (question_id, field), value in edits.items():
         cell, subject = editable_cells(paired, question_id)[field], cell_subject(question_id, field)
         new = f"{shorten(value, 30)} {cell.unit}"
-        lines.append(f"{subject} from {cell.recorded} to {new}" if cell.recorded else f"{subject} set to {new}")
+        lines.append(f"{subject} {from_to(cell.recorded, new)}" if cell.recorded else f"{subject} set to {new}")
     return [line.strip() for line in lines]
 
 
