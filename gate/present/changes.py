@@ -38,7 +38,7 @@ from gate.present import tables
 from gate.present.tables import Numbers, SortableTable, TextTable
 
 if TYPE_CHECKING:
-    from gate.explore.groups import Heat
+    from gate.explore.groups import GroupRow, Heat
 
 _AGAINST_CHANCE = {
     "clear": "is more than chance explains",
@@ -229,7 +229,7 @@ def _group_row(group: Slice, estimate: Change) -> tuple[str, ...]:
     )
 
 
-def sortable_groups(rows: Sequence["Row"], title: str, names: Sequence[str]) -> SortableTable:
+def sortable_groups(rows: Sequence["GroupRow"], title: str, names: Sequence[str]) -> SortableTable:
     """The rows are all of one measure."""
     measure, parts = rows[0].measure, [row.part for row in rows]
     low, high = tables.likely_range(measure, [(row.change.low, row.change.high) for row in rows])
