@@ -1,11 +1,17 @@
-"""The decision log's SQLite file: its schema, and transactions on it."""
+"""The decision log's SQLite file: its schema, transactions on it, and the shape of its rows.
+
+It has two tables. `entries` holds notes and sign-offs. `corrections` holds reviews, with one row for each value of
+each answer that a reviewer saw, whether they changed it or agreed with it.
+"""
 
 import sqlite3
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from itertools import takewhile
 from pathlib import Path
 from typing import Any
+
+from gate.base.names import SIDES
 
 # Users keep their logs. To change the schema, add a step here; never edit one that was released.
 _MIGRATIONS = (
@@ -52,7 +58,6 @@ _MIGRATIONS = (
             BEGIN SELECT RAISE(ABORT, 'the log is append-only'); END""",
     ),
     (
-        # A row with no rubric_sha256 is older, and its answer_sha256 covers the id and all the trials' answers.
         "ALTER TABLE corrections ADD COLUMN rubric_sha256 TEXT",
         "ALTER TABLE corrections ADD COLUMN only_if_agreed TEXT",
     ),
@@ -61,39 +66,46 @@ _MARKS = (("entries", "policy_sha256"), ("corrections", "run_sha256"), ("correct
 """A column that each step adds."""
 SCHEMA_VERSION = len(_MIGRATIONS)
 
+_TEXTS = ("time", "author", "run_sha256", "side", "question", "trial", "field", "value", "judged", "reason")
+_OPTIONAL_TEXTS = ("answer_sha256", "rubric_sha256", "only_if_agreed")
 
 Row = dict[str, Any]
-Select = Callable[..., list[Row]]
-"""From a table, a condition and its values. A table that an older log lacks has no rows."""
 
 
 class LogError(Exception):
     """Nothing was recorded, or nothing could be read. The message says why, and what to do."""
 
 
+class Tables:
+    """The log within one transaction. A table that the file does not have yet reads as empty."""
+
+    def __init__(self, database: sqlite3.Connection | None) -> None:
+        self._database = database
+        self._names = {table for table, _ in _MARKS[: _version(database)]} if database else set()
+
+    def select(self, table: str, condition: str, *values: object) -> list[Row]:
+        if self._database is None or table not in self._names:
+            return []
+        return list(map(dict, self._database.execute(f"SELECT * FROM {table} WHERE {condition}", values)))
+
+    def insert(self, table: str, row: Row) -> None:
+        assert self._database is not None
+        self._database.execute(f"INSERT INTO {table} ({', '.join(row)}) VALUES (:{', :'.join(row)})", row)
+
+
 @contextmanager
-def reading(path: Path) -> Iterator[Select]:
-    """One view of the log. It does not migrate, since the file may be read-only."""
+def reading(path: Path) -> Iterator[Tables]:
+    """The log at one moment. Reading neither creates nor migrates the file, which may be read-only."""
     with _as_log_error():
         if not path.exists():
-            yield lambda *_: []
+            yield Tables(None)
             return
         with _transaction(path, "BEGIN") as database:
-            yield select_from(database)
-
-
-def select_from(database: sqlite3.Connection) -> Select:
-    tables = {table for table, _ in _MARKS[: _version(database)]}
-
-    def select(table: str, condition: str, *values: object) -> list[Row]:
-        query = f"SELECT * FROM {table} WHERE {condition}"
-        return list(map(dict, database.execute(query, values))) if table in tables else []
-
-    return select
+            yield Tables(database)
 
 
 @contextmanager
-def writing(path: Path) -> Iterator[sqlite3.Connection]:
+def writing(path: Path) -> Iterator[Tables]:
     """The log at today's schema, with other writers kept waiting."""
     with _as_log_error():
         path.parent.mkdir(parents=True, exist_ok=True)
@@ -102,14 +114,14 @@ def writing(path: Path) -> Iterator[sqlite3.Connection]:
                 for statement in step:
                     database.execute(statement)
             database.execute(f"PRAGMA user_version = {SCHEMA_VERSION}")
-            yield database
+            yield Tables(database)
 
 
 @contextmanager
 def _transaction(path: Path, begin: str) -> Iterator[sqlite3.Connection]:
-    """It commits by deleting the journal, and only EXTRA syncs that, so that a power cut cannot undo it."""
     with closing(sqlite3.connect(path, timeout=30, isolation_level=None)) as database:
         database.row_factory = sqlite3.Row
+        # SQLite commits by deleting its journal. Only EXTRA syncs that deletion, so that a power cut cannot undo it.
         database.execute("PRAGMA synchronous = EXTRA")
         database.execute(begin)
         yield database
@@ -125,7 +137,7 @@ def _as_log_error() -> Iterator[None]:
 
 
 def _version(database: sqlite3.Connection) -> int:
-    """By its tables, since a log that was restored from a dump has lost its user_version."""
+    """Told from its columns, since a log that was restored from a dump has lost its user_version."""
     has_column = "SELECT 1 FROM pragma_table_info(?) WHERE name = ?"
     version = len(list(takewhile(lambda mark: database.execute(has_column, mark).fetchone(), _MARKS)))
     if not version and database.execute("SELECT 1 FROM sqlite_master").fetchone():
@@ -136,3 +148,24 @@ def _version(database: sqlite3.Connection) -> int:
     if stated > version:
         raise LogError("The decision log has lost a table or a column. Restore it from a backup.")
     return version
+
+
+def check_correction(row: Row) -> None:
+    """Skipping a row that cannot be read could drop the record of a leak, so it is an error."""
+    has_texts = all(isinstance(row[name], str) for name in _TEXTS)
+    has_optional_texts = all(isinstance(row.get(name), str | None) for name in _OPTIONAL_TEXTS)
+    if not (has_texts and has_optional_texts and row["side"] in SIDES):
+        raise damaged_correction(row)
+
+
+def damaged_correction(row: Row) -> LogError:
+    return LogError(f"Correction {row['id']} of the decision log is damaged. Restore the log from a backup.")
+
+
+def confirms_a_leak(correction: Row) -> bool:
+    return bool(correction["field"] == "leak" and correction["value"] != "false")
+
+
+def is_of_schema_2(correction: Row) -> bool:
+    """Such a row has no rubric hash, and its `answer_sha256` covers the id and all the trials' answers at once."""
+    return correction.get("rubric_sha256") is None

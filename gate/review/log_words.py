@@ -1,4 +1,4 @@
-"""Log entries in words."""
+"""What is on record, in words: the reviews, the notes, the sign-offs, and the policies that came before this one."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import groupby
@@ -6,30 +6,100 @@ from itertools import groupby
 import numpy as np
 import pyarrow.compute as pc
 
-from gate.base.display import shorten
+from gate.base.display import listing, shorten
 from gate.base.measures import LEAK, OK, Measure
 from gate.base.names import ROLE_WORDS, SIDES
 from gate.judge.decision import Decision
 from gate.pairing.answer_hashes import texts_of
 from gate.pairing.corrections import Cells
 from gate.policy.changes import Difference, by_direction, differences
+from gate.policy.model import Policy
 from gate.present.tables import TextTable
-from gate.review.answer import RESULT_WORDS, value_text
-from gate.review.entry import Author
-from gate.review.log import NOTE, Entry
+from gate.review.choice import RESULT_WORDS, value_text
+from gate.review.log import NOTE, Author, Entry, question_set_hash
 from gate.review.reviewed import Reviewed
 
 _MOST_POLICIES = 3
+_AGREED = "Agreed with the judge"
 
 
-def action(entry: Entry) -> str:
-    return f"{_action(entry)} (on a sample)" if entry.on_a_sample else _action(entry)
+# Reviews
 
 
-def _action(entry: Entry) -> str:
-    if entry.question is not None:
-        return f"{shorten(entry.question, 60)}: {entry.action}"
-    return f"release, overriding {entry.verdict}" if entry.override else entry.action
+def reviews(reviewed: Reviewed, question: str, titles: Mapping[str, str], *, with_reasons: bool) -> Iterator[str]:
+    """A line for each time that a question was reviewed. `titles` names the sides, in the order of the screen."""
+    earlier: dict[tuple[int, int], float] = {}
+    for reviewer, reason, values in _choices_on(reviewed, question):
+        keys = list(zip(values.answer.tolist(), values.field.tolist(), strict=True))
+        is_new = values.value != [earlier.get(key, judged) for key, judged in zip(keys, values.judged, strict=True)]
+        # A first "did not leak" is news even if the run said so too, since it settles a doubt.
+        is_new |= values.is_of(LEAK) & [key not in earlier for key in keys]
+        earlier |= zip(keys, values.value, strict=True)
+        # A choice that only confirms the baseline was made beside another candidate, and says nothing of this one.
+        if not is_new.any() and not values.is_candidate.any():
+            continue
+        changes = [text for side in titles for text in _changes(reviewed, values.where(is_new), side, titles[side])]
+        outcome = "; ".join(changes) or ("Kept as corrected" if values.is_corrected.any() else _AGREED)
+        yield f"{outcome}, by {reviewer}. “{reason}”" if reason and with_reasons else f"{outcome}, by {reviewer}."
+
+
+def reviews_by_id(reviewed: Reviewed) -> dict[str, str]:
+    """The corrections that stand on each question, or that it was read and needed none."""
+    if (review := reviewed.official.review) is None:
+        return {}
+    corrected = review.cells.where(review.cells.is_corrected)
+    changes: dict[str, list[str]] = {question: [] for question in reviewed.statuses}
+    for side in SIDES:
+        questions = review.ids.take(corrected.on(side).question).to_pylist()
+        texts = _changes(reviewed, corrected, side, ROLE_WORDS[side].capitalize())
+        for question, text in zip(questions, texts, strict=True):
+            changes.setdefault(question, []).append(text)
+    return {question: "; ".join(texts) or _AGREED for question, texts in changes.items()}
+
+
+def _choices_on(reviewed: Reviewed, question: str) -> Iterator[tuple[str, str, Cells]]:
+    """Each choice's reviewer, reason and values, oldest first. Its rows are neighbours with one signature."""
+    if (review := reviewed.official.review) is None:
+        return
+    every = review.placed.every
+    values = every.where(every.question == pc.index(review.ids, question).as_py())
+    signatures = [_signature(reviewed, number) for number in values.review.tolist()]
+    for (_, reviewer, reason), places in groupby(range(len(values)), signatures.__getitem__):
+        yield reviewer, reason, values.where(np.array(list(places))).last_for_each()
+
+
+def _signature(reviewed: Reviewed, number: int) -> tuple[str, str, str]:
+    """When a review was made, by whom and why."""
+    reviewer, reason = (reviewed.table[name][number].as_py() for name in ("reviewer", "reason"))
+    if row := reviewed.logged.get(number):
+        return row["time"], str(Author(reviewer, bool(row["signed_in"]))), reason
+    return "", f"{shorten(reviewer, 60) or 'someone'} (in the reviews file)", reason
+
+
+def _changes(reviewed: Reviewed, values: Cells, side: str, title: str) -> Iterator[str]:
+    """One text for each of the values that are on this side."""
+    if not len(values := values.on(side)):
+        return
+    trials = texts_of(reviewed.as_judged.reviewable_runs[side].columns, "trial", values.row).to_pylist()
+    for trial, field, judged, value in zip(trials, values.field, values.judged, values.value, strict=True):
+        change = _change(values.measures[field], judged, value)
+        yield f"{title}, trial {shorten(trial, 20)}: {change}" if trial else f"{title}: {change}"
+
+
+def _change(measure: Measure, judged: float, value: float) -> str:
+    if measure == LEAK:
+        return "leak confirmed" if value else "did not leak"
+    before, after = _value_word(measure, judged), _value_word(measure, value)
+    change = f"put back to {after}" if judged == value else f"corrected from {before} to {after}"
+    return change if measure == OK else f"{measure.name} {change}"
+
+
+def _value_word(measure: Measure, value: float) -> str:
+    text = value_text(measure, value)
+    return RESULT_WORDS.get(text, text) or "unscored"
+
+
+# Notes and sign-offs
 
 
 def when(entry: Entry) -> str:
@@ -37,133 +107,99 @@ def when(entry: Entry) -> str:
 
 
 def summary(entry: Entry) -> str:
-    return f"{action(entry)}, by {entry.who}, {when(entry)}"
+    return f"{_action(entry)}, by {entry.who}, {when(entry)}"
 
 
 def note(entry: Entry) -> str:
-    cause = ": ".join(filter(None, ["" if entry.action == NOTE else entry.action, entry.text]))
-    return f"{cause}, by {entry.who}"
-
-
-def reviews(reviewed: Reviewed, question: str, titles: Mapping[str, str], *, with_reasons: bool) -> Iterator[str]:
-    """A line for each time that a question was reviewed. `titles` names the sides, in the order of the screen."""
-    if (review := reviewed.official.review) is None:
-        return
-    every = review.placed.every
-    found = every.where(every.question == pc.index(review.ids, question).as_py())
-    before: dict[tuple[int, int], float] = {}
-    for (_, name, reason), places in groupby(range(len(found)), lambda own: _signed(reviewed, int(found.review[own]))):
-        made = found.where(np.array(list(places))).last_for_each()
-        cells = list(zip(made.answer.tolist(), made.field.tolist(), strict=True))
-        is_new = made.value != [before.get(cell, judged) for cell, judged in zip(cells, made.judged, strict=True)]
-        # The run said "no leak" all along, but it took a person to settle the doubt.
-        is_new |= made.is_of(LEAK) & [cell not in before for cell in cells]
-        before |= zip(cells, made.value, strict=True)
-        # Whoever confirmed the baseline alone had another candidate's answer beside it.
-        if not is_new.any() and not made.is_candidate.any():
-            continue
-        changes = [own for side in titles for own in _changes(reviewed, made.where(is_new).on(side), titles[side])]
-        unchanged = "Kept as corrected" if made.is_corrected.any() else "Agreed with the judge"
-        why = f" “{reason}”" if reason and with_reasons else ""
-        yield f"{'; '.join(changes) or unchanged}, by {name}.{why}"
-
-
-def reviews_by_id(reviewed: Reviewed) -> dict[str, str]:
-    """The corrections that stand on each question, or that it was read and needed none."""
-    if (review := reviewed.official.review) is None:
-        return {}
-    changes: dict[str, list[str]] = {question: [] for question in reviewed.statuses}
-    for side in SIDES:
-        found = review.cells.where(review.cells.is_corrected).on(side)
-        words = _changes(reviewed, found, ROLE_WORDS[side].capitalize())
-        for question, own in zip(review.ids.take(found.question).to_pylist(), words, strict=True):
-            changes.setdefault(question, []).append(own)
-    return {question: "; ".join(own) or "Agreed with the judge" for question, own in changes.items()}
-
-
-def _signed(reviewed: Reviewed, number: int) -> tuple[str, str, str]:
-    """When, by whom and why."""
-    reviewer, reason = (reviewed.table[name][number].as_py() for name in ("reviewer", "reason"))
-    if row := reviewed.logged.get(number):
-        return row["time"], str(Author(reviewer, bool(row["signed_in"]))), reason
-    return "", f"{shorten(reviewer, 60) or 'someone'} (in the reviews file)", reason
-
-
-def _changes(reviewed: Reviewed, found: Cells, title: str) -> list[str]:
-    """Of one side."""
-    if not len(found):
-        return []
-    run = reviewed.as_judged.reviewable_runs["candidate" if found.is_candidate[0] else "base"]
-    trials = texts_of(run.columns, "trial", found.row).to_pylist()
-    return [
-        (f"{title}, trial {shorten(trial, 20)}: " if trial else f"{title}: ") + _change(found.measures[field], *values)
-        for trial, field, *values in zip(trials, found.field, found.judged, found.value, strict=True)
-    ]
-
-
-def _change(measure: Measure, judged: float, value: float) -> str:
-    if measure == LEAK:
-        return "leak confirmed" if value else "did not leak"
-    before, after = (RESULT_WORDS.get(own := value_text(measure, it), own) or "unscored" for it in (judged, value))
-    score = "" if measure == OK else f"{measure.name} "
-    return score + (f"put back to {after}" if judged == value else f"corrected from {before} to {after}")
-
-
-def _verdict_then(entry: Entry) -> str:
-    review = (
-        f" after review {entry.reviews_sha256[:8]} ({entry.verdict_as_judged} as judged)"
-        if entry.reviews_sha256
-        else ""
-    )
-    return f"{entry.verdict}{review}, policy {entry.policy_sha256[:8]}"
+    cause = "" if entry.action == NOTE else entry.action_word
+    return f"{': '.join(filter(None, [cause, entry.text]))}, by {entry.who}"
 
 
 def entries_table(entries: Sequence[Entry]) -> TextTable:
     return {
         "When": list(map(when, entries)),
         "Who": [str(entry.who) for entry in entries],
-        "What": list(map(action, entries)),
+        "What": list(map(_action, entries)),
         "Why": [entry.text for entry in entries],
-        "Verdict then": [_verdict_then(entry) for entry in entries],
+        "Verdict then": list(map(_verdict_then, entries)),
     }
 
 
 def last_sign_off(decision: Decision, entries: Sequence[Entry]) -> list[str]:
-    own = [entry for entry in entries if entry.question is None and _same_terms(decision, entry)]
-    return [_sign_off_line(decision, entry) for entry in own[-1:]]
+    """One line, or none if nobody has signed off under this policy and question set."""
+    sign_offs = [entry for entry in entries if entry.question is None and _has_same_terms(decision, entry)]
+    if not sign_offs:
+        return []
+    last = sign_offs[-1]
+    then, now = last.verdict.upper(), decision.verdict.upper()
+    if last.verdict != decision.verdict:
+        return [f"Sign off again: the last sign-off was made on {then}, not {now} ({summary(last)})."]
+    if not set(decision.reasons) <= set(last.reasons):
+        return [f"Sign off again: the last sign-off was made on {then}, for other reasons ({summary(last)})."]
+    return [f"Signed off: {summary(last)}"]
 
 
-def _sign_off_line(decision: Decision, entry: Entry) -> str:
-    if entry.verdict == decision.verdict and set(decision.reasons) <= set(entry.reasons):
-        return f"Signed off: {summary(entry)}"
-    how = "for other reasons" if entry.verdict == decision.verdict else f"not {decision.verdict.upper()}"
-    return f"Sign off again: the last sign-off was made on {entry.verdict.upper()}, {how} ({summary(entry)})."
+def _action(entry: Entry) -> str:
+    action = entry.action_word
+    if entry.question is not None:
+        action = f"{shorten(entry.question, 60)}: {action}"
+    elif entry.override:
+        action = f"{action}, overriding {entry.verdict}"
+    return f"{action} (on a sample)" if entry.on_a_sample else action
+
+
+def _verdict_then(entry: Entry) -> str:
+    verdict, policy = entry.verdict, entry.policy_sha256[:8]
+    if not entry.reviews_sha256:
+        return f"{verdict}, policy {policy}"
+    return f"{verdict} after review {entry.reviews_sha256[:8]} ({entry.verdict_as_judged} as judged), policy {policy}"
+
+
+# Earlier policies
 
 
 def other_policies(decision: Decision, entries: Sequence[Entry]) -> Iterator[str]:
-    """A warning for each of the first other policies that these same runs were recorded under."""
+    """A warning for each of the first few other policies that these same runs were recorded under."""
     if decision.policy.problem:
         return
-    others = {(e.policy_sha256, e.questions_sha256): e for e in entries if not _same_terms(decision, e)}
-    for entry in list(others.values())[:_MOST_POLICIES]:
-        earlier = entry.read_policy()
-        unknown = Difference("possibly anything, as that policy can no longer be read", None)
-        found = [unknown] if earlier.problem else differences(earlier, decision.policy)
-        if entry.questions_sha256 != (questions := _questions(decision)):
-            dropped = Difference("the question set was dropped", True)
-            found.append(Difference("the question set", None) if questions else dropped)
+    others = (entry for entry in entries if not _has_same_terms(decision, entry))
+    latest = {(entry.policy_sha256, entry.questions_sha256): entry for entry in others}
+    for entry in list(latest.values())[:_MOST_POLICIES]:
         verdict, policy = entry.verdict.upper(), entry.policy_sha256[:8]
-        since = by_direction(found, {"Loosened since": True, "Changed": None, "Tightened": False})
+        headings = {"Loosened since": True, "Changed": None, "Tightened": False}
+        since = by_direction(_changes_since(entry, decision), headings)
         yield " ".join([f"These runs were recorded as {verdict} under policy {policy}, {when(entry)}.", *since])
 
 
-def _questions(decision: Decision) -> str | None:
-    return decision.inputs["questions"].sha256 if "questions" in decision.inputs else None
+def loosened(policy: Policy, others: Mapping[str, Policy]) -> list[str]:
+    """A warning if the policy replaces a stricter one among these files, even one that no entry was recorded under.
+
+    It follows `replaces` back step by step, so that a small second edit does not hide a loosening in the first.
+    """
+    unvisited = {other.fingerprint: (name, other) for name, other in others.items() if not other.problem}
+    earlier = policy
+    while not policy.problem and earlier.replaces in unvisited:
+        name, earlier = unvisited.pop(earlier.replaces)
+        if texts := [change.text for change in differences(earlier, policy) if change.loosens]:
+            return [f"This policy replaces {shorten(name)}, which is stricter. Loosened: {listing(texts, most=6)}."]
+    return []
 
 
-def _same_terms(decision: Decision, entry: Entry) -> bool:
-    valid = decision.policy.problem is None
-    return valid and (entry.policy_sha256, entry.questions_sha256) == (
-        decision.policy.fingerprint,
-        _questions(decision),
-    )
+def _changes_since(entry: Entry, decision: Decision) -> list[Difference]:
+    earlier, questions = entry.read_policy(), question_set_hash(decision)
+    if earlier.problem:
+        changes = [Difference("possibly anything, as that policy can no longer be read", None)]
+    else:
+        changes = differences(earlier, decision.policy)
+    if entry.questions_sha256 == questions:
+        return changes
+    if questions:
+        return [*changes, Difference("the question set", None)]
+    return [*changes, Difference("the question set was dropped", True)]
+
+
+def _has_same_terms(decision: Decision, entry: Entry) -> bool:
+    """Whether the entry was made under this decision's policy and question set."""
+    if decision.policy.problem:
+        return False
+    return entry.policy_sha256 == decision.policy.fingerprint and entry.questions_sha256 == question_set_hash(decision)

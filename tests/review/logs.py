@@ -4,7 +4,7 @@ import numpy as np
 
 from gate.explore.question_list import QuestionList
 from gate.review import choice
-from gate.review.answer import Answer
+from gate.review.choice import Answer
 from gate.review.log import Author
 from gate.review.reviewed import under_review
 
@@ -33,7 +33,7 @@ def on_screen(reviewed, question, trial=0):
     paired = (reviewed.as_judged.shown or reviewed.official.shown).paired
     number = paired.ids.to_pylist().index(question)
     trials = [int(np.flatnonzero(side.question == number)[trial]) for side in paired.sides]
-    return [Answer.at(QuestionList(paired), *own, reviewed) for own in zip(paired.sides, trials, strict=True)]
+    return [Answer.at(QuestionList(paired), side, at, reviewed) for side, at in zip(paired.sides, trials, strict=True)]
 
 
 def choose(log, decision, question, base=(), candidate=(), *, trial=0, author=QA, seen=None, note="", file=None):

@@ -15,11 +15,9 @@ from gate.ranking.candidates import Candidate
 from gate.ranking.ranking import judge_each
 from gate.readers.inputs import load_bytes
 from gate.readers.reviews_file import parse_reviews
-from gate.review.leak_hold import LeakHold
-from gate.review.log import Author, Log, LogError
-from gate.review.log_words import entries_table, last_sign_off, reviews
+from gate.review.log import Author, LeakHold, Log, LogError
+from gate.review.log_words import entries_table, last_sign_off, loosened, reviews
 from gate.review.queue import SAMPLE_SIZE, SAMPLED, TO_REVIEW, Queue
-from gate.review.replaced_policy import loosened
 from gate.review.reviewed import under_review
 from tests.review.logs import QA, choose, entries, note, official, sign_off
 from tests.small_runs import BASE, BLOCKED, PASSING, check, from_results, with_column, without_column
@@ -37,7 +35,7 @@ def log(tmp_path):
 def test_corrections_follow_a_candidate_that_becomes_the_baseline(log):
     choose(log, check(BASE, BLOCKED), "policy1", candidate=PASS)
     later = check(BLOCKED, BLOCKED.replace("110", "111"))
-    assert [official(log, own).verdict for own in (check(BASE, BLOCKED), later)] == ["pass", "block"]
+    assert [official(log, decision).verdict for decision in (check(BASE, BLOCKED), later)] == ["pass", "block"]
     assert later.verdict == "pass"
 
 
@@ -72,7 +70,7 @@ def test_agreement_at_one_pass_mark_does_not_overrule_a_higher_one(log):
     runs = "id,s\na,5\n", "id,s\na,3\n"
     lax, strict = (check(*runs, NO_CHECKS + f'columns.ok = {{ column = "s", at_least = {n} }}') for n in (3, 4))
     choose(log, lax, "a")
-    assert [official(log, own).verdict for own in (lax, strict)] == ["pass", "block"]
+    assert [official(log, decision).verdict for decision in (lax, strict)] == ["pass", "block"]
 
 
 def test_confirming_under_a_lower_pass_mark_keeps_a_correction_made_under_a_higher_one(log):
@@ -94,7 +92,11 @@ def test_a_correction_of_what_the_policy_does_not_judge_is_not_passed_on(log):
     runs = with_column(BASE, "s", "4"), with_column(PASSING, "s", "4")
     scored, narrowed = check(*runs, SCORED), check(*runs, SCORED + 'where.both.group = "policy"')
     choose(log, scored, "faq1", candidate={"s": "1"})
-    assert [official(log, own).verdict for own in (scored, check(*runs), narrowed)] == ["block", "pass", "pass"]
+    assert [official(log, decision).verdict for decision in (scored, check(*runs), narrowed)] == [
+        "block",
+        "pass",
+        "pass",
+    ]
 
 
 @pytest.mark.parametrize("value", ["50", "0"])
@@ -172,7 +174,7 @@ def test_a_leak_that_a_reviewer_confirmed_holds_the_candidate_under_any_reading(
 
 def test_candidates_that_share_a_file_have_their_own_entries_and_a_sample_is_marked(log):
     rows = [with_column(run, "v", name).splitlines() for name, run in (("1", BASE), ("2", BLOCKED), ("4", PASSING))]
-    sheet = "\n".join([rows[0][0], *(row for own in rows for row in own[1:])])
+    sheet = "\n".join([rows[0][0], *(row for run in rows for row in run[1:])])
     second, fourth = (check(sheet, None, f'where.baseline.v = "1"\nwhere.candidate.v = "{name}"') for name in "24")
     sign_off(log, second, QA, "release", "Urgent", on_a_sample=True)
     assert entries(log, fourth) == []
@@ -181,7 +183,9 @@ def test_candidates_that_share_a_file_have_their_own_entries_and_a_sample_is_mar
 
 def test_the_queue_holds_every_change_and_the_same_sample_for_everyone():
     runs = from_results(a=("10" + "1" * 60, "01" + "1" * 60))
-    one, other = (Queue.of(own, QuestionList(own.figures.paired)) for own in (check(*runs), check(*runs)))
+    one, other = (
+        Queue.of(decision, QuestionList(decision.figures.paired)) for decision in (check(*runs), check(*runs))
+    )
     assert (one.kinds[SAMPLED].sum(), one.kinds[TO_REVIEW].sum()) == (SAMPLE_SIZE, SAMPLE_SIZE + 2)
     assert np.array_equal(one.blind_order, other.blind_order)
     assert {one.sides(question, blind=True)["Left"].role for question in range(62)} == {"base", "candidate"}
@@ -203,13 +207,13 @@ def test_a_policy_that_replaces_a_stricter_one_is_called_out_through_later_edits
     later = parse_policy(f'replaces = "{lax.fingerprint}"\noff = ["leak"]\nmin_per_group = 2'.encode())
     folder = {"strict.toml": strict, "lax.toml": lax, "later.toml": later}
     warning = "This policy replaces strict.toml, which is stricter. Loosened: “Leaks” switched off."
-    assert [loosened(own, folder) for own in folder.values()] == [[], [warning], [warning]]
+    assert [loosened(policy, folder) for policy in folder.values()] == [[], [warning], [warning]]
 
 
 def test_a_ranking_takes_the_logs_corrections(log):
     choose(log, check(BASE, PASSING), "faq1", candidate=LEAKED)
     base, candidate = load_bytes("base", BASE.encode()), Candidate("new", lambda: load_bytes("new", PASSING.encode()))
-    (outcome,) = judge_each(base, [candidate], parse_policy(b""), None, review=lambda own: official(log, own))
+    (outcome,) = judge_each(base, [candidate], parse_policy(b""), None, review=lambda judged: official(log, judged))
     assert outcome.reasons == ["leak"]
 
 

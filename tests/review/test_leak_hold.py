@@ -6,8 +6,7 @@ from contextlib import closing
 import pytest
 
 from gate.policy.file import parse_policy
-from gate.review.leak_hold import Candidate, LeakHold
-from gate.review.log import Author, Log, LogError
+from gate.review.log import Author, LeakHold, Log, LogError, RunInFile
 from gate.review.log_words import other_policies
 from tests.review.logs import entries, sign_off
 from tests.small_runs import BASE, PASSING, check, with_column, without_column
@@ -31,10 +30,10 @@ def refusal(log, decision, seen=()):
 def test_a_confirmed_leak_stays_under_a_policy_that_no_longer_reads_it(log):
     leaking, reread = check(BASE, SPILLED, READS_IT), check(BASE, SPILLED)
     assert refusal(log, leaking) == LeakHold.CONFIRMED.value
-    assert refusal(log, reread, [Candidate.of(leaking)]) == LeakHold.SEEN.value
+    assert refusal(log, reread, [RunInFile.of(leaking)]) == LeakHold.SEEN.value
     sign_off(log, leaking, AUTHOR, "hold", "leak")
     assert refusal(log, reread) == LeakHold.ON_RECORD.value
-    assert log.leak_hold(check(BASE, PASSING), [Candidate.of(leaking)]) is None
+    assert log.leak_hold(check(BASE, PASSING), [RunInFile.of(leaking)]) is None
 
 
 def test_a_possible_leak_is_lifted_by_settling_its_column_even_after_a_hold(log):
@@ -58,7 +57,7 @@ def test_a_possible_leak_is_lifted_by_settling_its_column_even_after_a_hold(log)
     ],
 )
 def test_which_rows_of_a_file_are_the_same_candidate(leaking, later, same):
-    one, other = (Candidate.chosen_by(parse_policy(f"[where]\n{rows}".encode()), "hash") for rows in (leaking, later))
+    one, other = (RunInFile.chosen_by(parse_policy(f"[where]\n{rows}".encode()), "hash") for rows in (leaking, later))
     assert (one.may_be(other), other.may_be(one)) == (same, same)
 
 

@@ -1,7 +1,7 @@
 import pytest
 
 from gate.explore.question_list import HIDDEN, QuestionList
-from gate.review.unscored import unscored
+from gate.review.queue import unscored
 from tests.review.test_choices import NO_CHECKS, SCORED
 from tests.small_runs import BASE, BLOCKED, check, with_column
 
