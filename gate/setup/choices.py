@@ -1,33 +1,46 @@
-"""A setup, and the policy that it amounts to."""
+"""The choices that make up a setup, what each starts from, and the policy that they amount to."""
 
 import math
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from fractions import Fraction
-from functools import reduce
+from typing import Any, get_args
 
 import numpy as np
 
-from gate.base import names
-from gate.base.display import listing, shorten
+from gate.base import name_hints, names
+from gate.base.display import shorten, subject_of
 from gate.base.limits import MAX_GROUPS, MAX_POLICY_BYTES
-from gate.base.scales import NOTICEABLE
+from gate.base.measures import COST_RATIO, Direction
+from gate.base.scales import NOTICEABLE, SHARES, scale_of
 from gate.judge.decision import Decision
-from gate.judge.open_changes import OpenChange
+from gate.judge.open_changes import Lines, OpenChange
 from gate.pairing.inventory import Role
+from gate.pairing.inventory_problems import suggestion
 from gate.pairing.question_fields import ONLY_GROUP
 from gate.policy.file import policy_from
 from gate.policy.model import Policy
-from gate.policy.starting_limits import ALPHA
+from gate.policy.starting_limits import ALPHA, starting_limits
 from gate.runs import cells
 from gate.runs.contents import Kind
-from gate.setup.settling import WayOut, merged
-from gate.setup.survey import Survey, Surveyed
-from gate.setup.uses import Use
+from gate.runs.flags import INVALID, read_flags
+from gate.setup.survey import Survey, Surveyed, Use
 
 WAIVABLE = {"leak": "leak", "critical": "critical_regression", "latency": "latency_regression"}
 """The fields that runs may lack, each with the default rule that needs it."""
 _UNREAD_GRADES = Use("ok", {"one_of": None})
+
+
+@dataclass(frozen=True)
+class WayOut:
+    """One way to settle a clear change: to judge it, or to accept it."""
+
+    choice: str
+    """As it is offered."""
+    outcome: str
+    """As it is reported once taken."""
+    lines: Lines
+    """What it adds to the policy."""
 
 
 @dataclass(frozen=True)
@@ -41,14 +54,72 @@ class Setup:
     tolerates_noise: bool = False
     max_gaps: Fraction = Fraction(0)
     ways_out: tuple[WayOut, ...] = ()
-    """Of the clear changes that the roles leave open."""
+    """Those taken, of the clear changes that the roles leave open."""
 
     def columns_for(self, role: str) -> dict[str, Use]:
         return {name: use for name, use in self.uses.items() if use.role == role}
 
+    def settled_for(self, role: str) -> dict[str, Use]:
+        return {name: use for name, use in self.columns_for(role).items() if not use.is_open}
 
-def tolerates_noise(policy: Policy) -> bool:
-    return "significant_regression" in policy.rules and bool(policy.rules.get("macro_regression", {}).get("max_drop"))
+    def with_use(self, name: str, use: Use) -> "Setup":
+        return replace(self, uses={**self.uses, name: use})
+
+    @property
+    def identifies_questions(self) -> bool:
+        return bool(self.by_row or self.columns_for("id") or self.columns_for("question"))
+
+
+# What a column starts with in a role. A pass mark, a unit and a doubtful direction are left to the user.
+
+
+def starting_use(column: Surveyed, role: str, why: str = "") -> Use:
+    return Use(role, starting_entry(column, role), why)
+
+
+def starting_entry(column: Surveyed, role: str | None) -> dict[str, object]:
+    if role == column.use.role:
+        return dict(column.use.entry)
+    if role == Role.SCORE:
+        return _starting_score(column)
+    if role == Role.COST:
+        return {"max_ratio": COST_RATIO}
+    if role == "latency":
+        # The gate reads a unit from the end of a heading, but in a side-by-side sheet the run's name may be there.
+        unit = names.unit_of(column.name)
+        return {"unit": unit} if unit and column.spec.baseline_column else {}
+    return _starting_test(column, role) if role in names.FLAG_FIELDS and column.profile.columns else {}
+
+
+def _starting_score(column: Surveyed) -> dict[str, object]:
+    profile = column.profile
+    if profile.kind == Kind.LABEL:
+        return {"one_of": None, "better": None, **starting_limits(None, SHARES, np.zeros(0), is_yes_no=True)}
+    is_yes_no = profile.kind == Kind.YES_NO
+    baseline = profile.baseline if is_yes_no else column.baseline
+    limits = starting_limits(profile.better, scale_of(profile.name, baseline), baseline, is_yes_no=is_yes_no)
+    return {"better": profile.better, **limits, **({"optional": True} if column.blanks_coincide else {})}
+
+
+def _starting_test(column: Surveyed, field: str) -> dict[str, object]:
+    """Empty where a yes in the column plainly means a yes for the field."""
+    profile = column.profile
+    if profile.kind == Kind.NUMBER:
+        return {"at_most" if field == "ok" and profile.better == "lower" else "at_least": None}
+    if profile.kind != Kind.YES_NO:
+        return {"one_of": None}
+    suggested = suggestion(field, profile.run, profile.column)
+    if suggested.operands == (False,):
+        return {"equals": False}
+    if field == "ok":
+        is_plain = not suggested.test or name_hints.suggests_a_verdict(column.name) or profile.better == "higher"
+    else:
+        is_plain = name_hints.says_that_yes_is(column.name, field)
+    knows_every_word = all((read_flags(side.values, field) != INVALID).all() for side in profile.columns.values())
+    return {} if is_plain and knows_every_word else {"equals": None}
+
+
+# What is left to choose once the columns have their roles
 
 
 def lacking(survey: Survey, setup: Setup) -> list[str]:
@@ -56,122 +127,162 @@ def lacking(survey: Survey, setup: Setup) -> list[str]:
     return [field for field in WAIVABLE if not setup.columns_for(field) and not survey.in_question_set(field)]
 
 
+def lacking_and_not_waived(survey: Survey, setup: Setup) -> list[str]:
+    return [field for field in lacking(survey, setup) if field not in setup.waived]
+
+
+def tolerates_noise(policy: Policy) -> bool:
+    return "significant_regression" in policy.rules and bool(policy.rules.get("macro_regression", {}).get("max_drop"))
+
+
 def share_with_gaps(survey: Survey, setup: Setup) -> Fraction:
-    """Of the questions, those that lack a judged result in either run: about this, in whole percent."""
-    judged = [name for name, use in setup.uses.items() if use.judges_answers and not use.entry.get("optional")]
-    profiles = [own for name in judged if (own := survey.columns[name].profile).kind in (Kind.NUMBER, Kind.YES_NO)]
+    """About the share of questions that lack a judged result in either run, rounded up to a whole percent."""
+    judged = (name for name, use in setup.uses.items() if use.judges_answers and not use.entry.get("optional"))
+    profiles = [survey.columns[name].profile for name in judged]
+    numeric = [profile for profile in profiles if profile.kind in (Kind.NUMBER, Kind.YES_NO)]
     rows = 0
     for run in survey.runs:
-        gaps = [own.contents[run].numbers.gaps for own in profiles if run in own.contents]
+        gaps = [profile.contents[run].numbers.gaps for profile in numeric if run in profile.contents]
         rows += int(np.logical_or.reduce(gaps).sum()) if gaps else 0
     return Fraction(math.ceil(100 * rows / len(survey.runs[0])), 100)
 
 
-def conflicts(survey: Survey, setup: Setup) -> Iterator[str]:
-    """Choices that cannot all be kept."""
-    for field in names.FIELDS:
-        chosen = [f'"{shorten(name, 40)}"' for name in setup.columns_for(field)]
-        if len(chosen) > 1 and field not in names.FLAG_FIELDS:
-            yield f"Only one of {listing(chosen)} can hold the {field}."
-        if not chosen and any(field in run.table.fields for run in survey.runs) and _read_as(survey, field):
-            yield f"This tool's own {field} is read unless another column takes its place."
+def changes_left_open(decision: Decision, setup: Setup) -> list[OpenChange]:
+    """Of the decision under this setup. A column that is being asked about already is not asked about twice."""
+    asked = [name for name, use in setup.uses.items() if use.is_open]
+    return [change for change in decision.open_changes if change.measure.heading not in asked]
+
+
+def ways_out(change: OpenChange) -> list[WayOut]:
+    """Those that judge the change come first."""
+    measure, subject = change.measure, subject_of(change.measure)
+    if measure.counts_passes:
+        return [
+            WayOut("Block a clear fall", "a clear fall in the pass rate blocks", change.judging()),
+            WayOut("Allow a fall this large", "the pass rate may fall about as far as it did", change.accepting),
+        ]
+    ignoring = WayOut("Ignore it", f"a change in “{shorten(measure.heading, 40)}” is ignored", change.accepting)
+    # A label's value that is withheld cannot be written into the policy from here. The user must do that in the file.
+    if measure.spec is None or not measure.spec.is_settled:
+        return [ignoring]
+    if measure.better is not None:
+        return [WayOut("Judge it", f"{subject} is judged", change.judging()), ignoring]
+    judging = (
+        WayOut(f"Judge it: {end} is better", f"{subject} is judged, and {end} is better", change.judging(end))
+        for end in get_args(Direction)
+    )
+    return [*judging, ignoring]
+
+
+# The policy
 
 
 def policy_of(survey: Survey, setup: Setup) -> Policy:
     """What is still open is left out, so the gate goes on asking for it."""
-    start = survey.files.policy
-    document = start.to_document()
-    document |= {
+    start, off = survey.files.policy, _off(survey, setup)
+    document = start.to_document() | {
         "columns": _columns(survey, setup),
         "groups": _groups(survey, setup),
         "ignore": _ignored(survey, setup),
         "max_gaps": setup.max_gaps,
-        "off": _off(survey, setup),
-        **{str(table): _scores(survey, setup, table) for table in (Role.SCORE, Role.COST)},
+        "off": off,
+        **{str(role): _measures(survey, setup, role) for role in (Role.SCORE, Role.COST)},
+        "rules": {name: settings for name, settings in _rules(start, setup).items() if name not in off},
     }
-    document["rules"] = {name: own for name, own in _rules(start, setup).items() if name not in document["off"]}
-    document = reduce(merged, (way.lines for way in setup.ways_out), document)
-    policy = policy_from({key: own for key, own in document.items() if own})
+    for way in setup.ways_out:
+        document = _with_lines(document, way.lines)
+    policy = policy_from({key: value for key, value in document.items() if value})
     is_a_successor = survey.files.policy_is_given and not policy.problem and policy.fingerprint != start.fingerprint
     return replace(policy, replaces=start.fingerprint) if is_a_successor else policy
 
 
-def written(surveyed: Surveyed, use: Use) -> object:
+def written(column: Surveyed, use: Use) -> object:
     """A field's entry under [columns]."""
-    column = surveyed.spec.to_document()
-    return {"column": column, **use.entry} if use.entry else column
-
-
-def _read_as(survey: Survey, role: str) -> dict[str, Use]:
-    return {name: own.use for name, own in survey.columns.items() if own.use.role == role}
-
-
-def _settled(setup: Setup, role: str) -> dict[str, Use]:
-    return {name: use for name, use in setup.columns_for(role).items() if not use.is_open}
+    name = column.spec.to_document()
+    return {"column": name, **use.entry} if use.entry else name
 
 
 def _columns(survey: Survey, setup: Setup) -> dict[str, object]:
-    """A field that is found by its name stays unwritten: naming `ok` would vouch that it grades the answers."""
     columns: dict[str, object] = {}
     for field in names.FIELDS:
-        # Words that nobody has given a meaning are named all the same, so that the gate asks, and passes nothing.
+        # Grades in words that nobody has given a meaning are named all the same, so that the gate asks about them
+        # and passes nothing meanwhile.
         in_words = {name: Use(field) for name, use in setup.columns_for(field).items() if use == _UNREAD_GRADES}
-        chosen = in_words | _settled(setup, field)
-        has_twins = survey.is_side_by_side and any(survey.columns[name].spec.baseline_column for name in chosen)
-        if chosen and (chosen != _read_as(survey, field) or field in survey.files.policy.columns or has_twins):
+        chosen = in_words | setup.settled_for(field)
+        if chosen and _must_be_named(survey, field, chosen):
             entries = [written(survey.columns[name], use) for name, use in chosen.items()]
             columns[field] = entries if field in names.FLAG_FIELDS else entries[0]
-    return columns | ({"id": {"row_number": True}} if setup.by_row and "id" not in columns else {})
+    if setup.by_row:
+        columns.setdefault("id", {"row_number": True})
+    return columns
 
 
-def _scores(survey: Survey, setup: Setup, table: str) -> dict[str, object]:
-    chosen = ((survey.columns[name], use) for name, use in _settled(setup, table).items())
-    return {surveyed.name: {"column": surveyed.spec.to_document(), **use.entry} for surveyed, use in chosen}
+def _must_be_named(survey: Survey, field: str, chosen: Mapping[str, Use]) -> bool:
+    """A field that the gate finds by itself stays unwritten, since naming `ok` vouches that it grades the answers."""
+    has_two_headings = survey.is_side_by_side and any(survey.columns[name].spec.baseline_column for name in chosen)
+    return has_two_headings or chosen != survey.read_as(field) or field in survey.files.policy.columns
+
+
+def _measures(survey: Survey, setup: Setup, role: str) -> dict[str, object]:
+    chosen = ((survey.columns[name], use) for name, use in setup.settled_for(role).items())
+    return {column.name: {"column": column.spec.to_document(), **use.entry} for column, use in chosen}
 
 
 def _groups(survey: Survey, setup: Setup) -> list[str]:
+    """The groups that every run must have. Empty where the policy is to list none."""
     declared = survey.files.policy.groups
-    chosen = [survey.columns[name] for name in setup.columns_for("group") if survey.columns[name].profile.columns]
     if declared and declared != (ONLY_GROUP,):
         return list(declared)
+    chosen = [survey.columns[name] for name in setup.columns_for("group") if survey.columns[name].profile.columns]
     if not chosen:
         return [] if survey.in_question_set("group") else [ONLY_GROUP]
     if survey.files.policy_is_given and chosen[0].use.role == "group":
         return list(declared or ())
+    return _groups_in(chosen[0])
+
+
+def _groups_in(column: Surveyed) -> list[str]:
+    """The baseline's, or none if they would not fit in a policy file."""
     try:
-        found = cells.labels(next(iter(chosen[0].profile.columns.values())).values, MAX_GROUPS)[1]
+        groups = cells.labels(next(iter(column.profile.columns.values())).values, MAX_GROUPS)[1]
     except OverflowError:
         return []
-    fits = sum(len(name.encode()) for name in found) < MAX_POLICY_BYTES / 4
-    return found if fits and all(name.isprintable() for name in found) else []
+    fits = sum(len(name.encode()) for name in groups) < MAX_POLICY_BYTES / 4
+    return groups if fits and all(name.isprintable() for name in groups) else []
 
 
 def _ignored(survey: Survey, setup: Setup) -> list[str]:
-    def own_names(surveyed: Surveyed) -> list[str]:
-        return list(filter(None, (surveyed.spec.baseline_column, surveyed.spec.column)))
-
-    in_use, ignored = [], []
+    to_ignore: list[str] = []
+    no_longer_ignored: list[str] = []
     for name, use in setup.uses.items():
-        surveyed = survey.columns[name]
-        # Left alone, it would be read by its name all the same.
-        is_dropped = (
-            use.role == Role.SHOWN and surveyed.use.role in names.FIELDS and not setup.columns_for(surveyed.use.role)
-        )
-        if use.role == Role.IGNORED or (is_dropped and names.field_of(surveyed.name)):
-            ignored += own_names(surveyed)
-        elif surveyed.use.role == Role.IGNORED:
-            in_use += own_names(surveyed)
-    kept = [item for item in survey.files.policy.ignore if not any(names.is_among(name, [item]) for name in in_use)]
-    added = [name for name in (*ignored, *setup.ignored_parts) if not names.is_among(name, kept)]
+        column = survey.columns[name]
+        headings = filter(None, (column.spec.baseline_column, column.spec.column))
+        if use.role == Role.IGNORED or (use.role == Role.SHOWN and _would_be_read_anyway(column, setup)):
+            to_ignore += headings
+        elif column.use.role == Role.IGNORED:
+            no_longer_ignored += headings
+    kept = [
+        ignored
+        for ignored in survey.files.policy.ignore
+        if not any(names.is_among(name, [ignored]) for name in no_longer_ignored)
+    ]
+    added = [name for name in (*to_ignore, *setup.ignored_parts) if not names.is_among(name, kept)]
     return list({names.fold(name): name for name in (*kept, *added)}.values())
 
 
+def _would_be_read_anyway(column: Surveyed, setup: Setup) -> bool:
+    """The gate finds it by its name, and no other column has taken over its field."""
+    field = column.use.role
+    return field in names.FIELDS and not setup.columns_for(field) and bool(names.field_of(column.name))
+
+
 def _off(survey: Survey, setup: Setup) -> list[str]:
+    """A rule that was off stays off, unless the setup has changed its field's columns or no longer waives it."""
     absent = lacking(survey, setup)
-    decided = [
-        WAIVABLE[field] for field in WAIVABLE if field in absent or setup.columns_for(field) != _read_as(survey, field)
+    decided_here = [
+        rule for field, rule in WAIVABLE.items() if field in absent or setup.columns_for(field) != survey.read_as(field)
     ]
-    kept = [rule for rule in survey.files.policy.off if rule not in decided]
+    kept = [rule for rule in survey.files.policy.off if rule not in decided_here]
     return kept + [WAIVABLE[field] for field in absent if field in setup.waived]
 
 
@@ -184,7 +295,14 @@ def _rules(start: Policy, setup: Setup) -> dict[str, object]:
     return rules
 
 
-def changes_left_open(decision: Decision, setup: Setup) -> list[OpenChange]:
-    """Of the decision under this setup. A column that is being asked about already is not asked about twice."""
-    asked = [name for name, use in setup.uses.items() if use.is_open]
-    return [own for own in decision.open_changes if own.measure.heading not in asked]
+def _with_lines(document: Mapping[str, Any], lines: Lines) -> dict[str, Any]:
+    """What the policy says already stands."""
+    merged = dict(document)
+    for key, added in lines.items():
+        if isinstance(added, Mapping):
+            merged[key] = _with_lines(merged.get(key) or {}, added)
+        elif key == "ignore":
+            merged[key] = list(dict.fromkeys([*merged.get(key, ()), *added]))
+        else:
+            merged.setdefault(key, added)
+    return merged

@@ -15,6 +15,8 @@ from gate.runs import split
 from gate.runs.selection import with_part_names
 
 HEADINGS = "(the column headings)"
+"""Stands for runs side by side in one sheet, as in "old score" and "new score". There, "old" and "new" are the
+*marks*, and "score" is the *stem* that the two headings share."""
 
 _MOST_WORDS_IN_A_MARK = 3
 
@@ -33,12 +35,14 @@ class Layout:
 
 @dataclass(frozen=True, eq=False)
 class Files:
+    """What a setup starts from."""
+
     base: Input
     candidate: Input | None
     policy: Policy
     questions: Input | None = None
     policy_is_given: bool = False
-    """Then it is someone's decision, and no proposal loosens or widens it."""
+    """A policy that was given is someone's decision, so no proposal loosens or widens it."""
 
     def decide(self, policy: Policy) -> Decision:
         return decide(self.base, self.candidate, policy, self.questions)
@@ -55,29 +59,30 @@ class Files:
     @cached_property
     def ways_to_split(self) -> dict[str, list[str]]:
         """What may tell the runs apart, with its values, the likeliest first. Empty where nothing needs to."""
-        decision, ways = self.decision, {}
-        assert decision.withholding is not None
-        tables = [with_part_names(file.table) for file in (self.base, self.candidate) if file and file.table]
-        if any(problem.field == "where" for problem in decision.problems):
-            ways = {k: v for own in tables for k, v in split.run_columns(own, decision.withholding).items()}
-        headings = [set(decision.withholding.column_names(own[0])) for own in tables]
+        withholding = self.decision.withholding
+        assert withholding is not None
+        files = [with_part_names(file.table) for file in (self.base, self.candidate) if file and file.table]
+        ways: dict[str, list[str]] = {}
+        if any(problem.field == "where" for problem in self.decision.problems):
+            for tables in files:
+                ways |= split.run_columns(tables, withholding)
+        headings = [set(withholding.column_names(tables[0])) for tables in files]
         if self.is_one_run and (marks := _marks(headings[0])):
             ways[HEADINGS] = marks
-        if len(headings) == 2 and len(marks := _marks(headings[0] ^ headings[1])) == 2:
-            in_base = [mark for mark in marks if any(_stem(name, mark) for name in headings[0] - headings[1])]
-            if len(in_base) == 1 and all(map(name_hints.suggests_one_side, marks)):
-                ways[HEADINGS] = sorted(marks, key=lambda mark: mark not in in_base)
+        if len(headings) == 2 and (marks := _marks_of_two_files(*headings)):
+            ways[HEADINGS] = marks
         return ways
 
     @property
     def likely_layout(self) -> Layout | None:
-        """Neither the order of a file nor a version's number says which run is the baseline."""
+        """Only words such as "old" and "new" settle it. The rows' order or a version's number is no sign."""
         for by, values in self.ways_to_split.items():
-            sides = [name_hints.side_of(value) for value in values]
             if by == HEADINGS and self.candidate:
                 return Layout(by, *values)
+            sides = [name_hints.side_of(value) for value in values]
             if len(values) == 2 and not self.candidate and sides[0] != sides[1]:
-                return Layout(by, *(values if sides[0] == "base" or sides[1] == "candidate" else values[::-1]))
+                is_in_order = sides[0] == "base" or sides[1] == "candidate"
+                return Layout(by, *(values if is_in_order else values[::-1]))
             if by != HEADINGS:
                 return Layout(by)
         return None
@@ -90,7 +95,7 @@ class Files:
         return replace(self, policy=replace(self.policy, where={**self.policy.where, **where}))
 
     def side_by_side(self, layout: Layout) -> tuple["Files", dict[str, tuple[str, str]]]:
-        """As two files with the same headings, and each such heading's own name in the baseline and the candidate."""
+        """As two files whose headings are the stems, with each stem's real heading in the baseline and the candidate."""
         files = (self.base, self.candidate or self.base)
         tables = [file.table for file in files if file.table]
         marks = (layout.base or "", layout.candidate or "")
@@ -117,7 +122,7 @@ def _cuts(name: str) -> Iterator[tuple[str, str]]:
 
 
 def _stem(name: str, mark: str) -> str | None:
-    return next((stem for own, stem in _cuts(name) if own == mark), None)
+    return next((stem for cut, stem in _cuts(name) if cut == mark), None)
 
 
 def _marks(headings: Iterable[str]) -> list[str]:
@@ -135,7 +140,18 @@ def _marks(headings: Iterable[str]) -> list[str]:
     return list(max(shared, key=likelihood, default=()))
 
 
+def _marks_of_two_files(base: set[str], candidate: set[str]) -> list[str]:
+    """The baseline's mark and the candidate's, where one file has "old score" and the other "new score"."""
+    marks = _marks(base ^ candidate)
+    if len(marks) != 2 or not all(map(name_hints.suggests_one_side, marks)):
+        return []
+    in_base = [mark for mark in marks if any(_stem(name, mark) for name in base - candidate)]
+    return sorted(marks, key=lambda mark: mark not in in_base) if len(in_base) == 1 else []
+
+
 def _under_stems(table: Table, twins: Mapping[str, tuple[str, str]], side: int) -> Table:
-    ours, theirs = ({pair[own]: stem for stem, pair in twins.items()} for own in (side, 1 - side))
+    """One side's table: its headings are cut down to their stems, and the other side's columns are dropped."""
+    ours = {headings[side]: stem for stem, headings in twins.items()}
+    theirs = {headings[1 - side] for headings in twins.values()}
     kept = {place: ours.get(name, name) for place, name in enumerate(table.data.column_names) if name not in theirs}
     return replace(table, data=table.data.select(list(kept)).rename_columns(list(kept.values())))

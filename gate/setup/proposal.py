@@ -1,8 +1,13 @@
-"""A setup proposed from the columns' values and names. Where they leave a doubt, the column stays open."""
+"""A setup proposed from the columns' values and names. Where they leave a doubt, the column stays open.
 
-from collections.abc import Mapping
+The steps in `propose` go from the surest to the least sure, and each takes only columns that are still unused.
+"""
+
+from collections.abc import Sequence
 
 import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
 
 from gate.base import name_hints, names
 from gate.base.cell_words import PASS_WORDS
@@ -10,59 +15,68 @@ from gate.pairing.inventory import Role
 from gate.pairing.inventory_problems import likely_sources
 from gate.runs import cells
 from gate.runs.contents import Kind
-from gate.runs.flags import NO, YES, read_flags
-from gate.setup.choices import WAIVABLE, Setup, tolerates_noise
-from gate.setup.doubts import doubts, may_mark_critical, says_its_unit
-from gate.setup.grades import propose_grades
-from gate.setup.starting_uses import starting_use
-from gate.setup.survey import Survey, Surveyed
-from gate.setup.uses import Use
+from gate.runs.flags import NO, YES, holds_something, read_flags
+from gate.setup.choices import WAIVABLE, Setup, starting_use, tolerates_noise
+from gate.setup.survey import Survey, Surveyed, Use
 
-_OF_THE_QUESTION = ("question", "expected")
 _WORDS_OF_A_CALL = ("success", "ok", "failure", "成功", "失败")
+"""These say whether a request went through, more often than whether its answer was right."""
+_WORDS_OF_A_COPY = {"score", "scores", "label", "value", "result"}
+_URGENT = r"(?i)^(?:x|p0|high|highest|must\b.*|critical|blocker|mandatory|required|sev ?[01])$"
 
-Uses = dict[str, Use]
-Columns = Mapping[str, Surveyed]
+_Uses = dict[str, Use]
 
 
 def propose(survey: Survey) -> Setup:
-    uses = {name: own.use for name, own in survey.columns.items()}
-    for name, use in survey.identity.items():
-        uses |= {other: Use(Role.SHOWN) for other, own in uses.items() if own.role == use.role} | {name: use}
-    free = {name: own for name, own in survey.columns.items() if own.entry and uses[name].role == Role.SHOWN}
-    leak_checks = [entry.profile.name for entry in likely_sources(survey.decision.inventory, "leak")]
-    of_a_rule = {name: _of_a_rule(own, survey.is_one_run, leak_checks) for name, own in free.items()}
-    for_rules = {name: use for name, use in of_a_rule.items() if use}
-    uses |= for_rules
-    uses |= _result_that_differs(survey, uses, free)
-    uses |= _answer_that_differs(survey, uses, free)
+    uses = _as_read_and_paired(survey)
+    flags = _flags(survey, uses)
+    uses |= flags
+    uses |= _result_that_differs(survey, uses)
+    uses |= _answer_that_differs(survey, uses)
     for field in ("group", "latency", "question", "expected", "reason", "answer", "evidence"):
-        uses |= _single_field(field, survey, uses, free)
-    uses |= propose_grades(
-        survey,
-        _unused(uses, free),
-        is_judged=any(use.judges_answers for use in uses.values()),
-        found_a_verdict=any(use.judges_answers for use in for_rules.values()),
-    )
-    uses |= dict(doubts(survey, uses, free))
-    policy, doubted = survey.files.policy, {use.may_be for use in uses.values()}
-    may_waive = not survey.files.policy_is_given
-    waived = (field for field, rule in WAIVABLE.items() if rule in policy.off or (may_waive and field not in doubted))
+        uses |= _one_column_for(field, survey, uses)
+    uses |= _grades(survey, uses, found_a_verdict=any(use.judges_answers for use in flags.values()))
+    uses |= _doubts(survey, uses)
+    policy = survey.files.policy
     return Setup(
         uses,
         by_row=survey.by_row,
-        waived=frozenset(waived),
+        waived=_waived(survey, uses),
         tolerates_noise=tolerates_noise(policy),
         max_gaps=policy.max_gaps,
     )
 
 
-def _unused(uses: Uses, free: Columns) -> dict[str, Surveyed]:
-    return {name: own for name, own in free.items() if uses[name] == Use(Role.SHOWN)}
+def _as_read_and_paired(survey: Survey) -> _Uses:
+    uses = {name: column.use for name, column in survey.columns.items()}
+    for name, identity in survey.identity.items():
+        displaced = {other: Use(Role.SHOWN) for other, use in uses.items() if use.role == identity.role}
+        uses |= displaced | {name: identity}
+    return uses
 
 
-def _of_a_rule(column: Surveyed, is_one_run: bool, leak_checks: list[str]) -> Use | None:
-    """A leak, a critical mark or a verdict. Each takes several columns, and reading more is stricter."""
+def _unused(survey: Survey, uses: _Uses) -> list[Surveyed]:
+    """The columns that the gate does not read, and that no earlier step has taken."""
+    return [column for name, column in survey.columns.items() if column.entry and uses[name] == Use(Role.SHOWN)]
+
+
+def _waived(survey: Survey, uses: _Uses) -> frozenset[str]:
+    """A rule is proposed as off only where no column may serve it, and never against a policy that was given."""
+    already_off = {field for field, rule in WAIVABLE.items() if rule in survey.files.policy.off}
+    if survey.files.policy_is_given:
+        return frozenset(already_off)
+    return frozenset(already_off | (WAIVABLE.keys() - {use.may_be for use in uses.values()}))
+
+
+# Leaks, critical marks and verdicts. Each of these fields takes several columns, and reading more is stricter.
+
+
+def _flags(survey: Survey, uses: _Uses) -> _Uses:
+    leak_checks = [entry.profile.name for entry in likely_sources(survey.decision.inventory, "leak")]
+    return {column.name: use for column in _unused(survey, uses) if (use := _as_a_flag(column, survey, leak_checks))}
+
+
+def _as_a_flag(column: Surveyed, survey: Survey, leak_checks: list[str]) -> Use | None:
     name, profile = column.name, column.profile
     if column.entry and column.entry.field in names.FLAG_FIELDS:
         return Use(column.entry.field, why="its name says so, as another column's does")
@@ -71,95 +85,265 @@ def _of_a_rule(column: Surveyed, is_one_run: bool, leak_checks: list[str]) -> Us
         return starting_use(column, "leak", "its name or its cells speak of leaks")
     if column.role == Role.TOOL or not profile.holds_verdicts:
         return None
-    if name_hints.says_that_yes_is(name, "critical") and (len(profile.columns) < 2 or profile.is_same):
+    if name_hints.says_that_yes_is(name, "critical") and (not column.is_in_both or profile.is_same):
         return starting_use(column, "critical", "it is the same in both runs")
-    if column.role != Role.REPEATS_OK and _is_a_verdict(column, differs=is_one_run or not profile.is_same):
+    if column.role != Role.REPEATS_OK and _is_a_verdict(column, survey):
         return starting_use(column, "ok", "it says pass or fail")
     return None
 
 
-def _is_a_verdict(column: Surveyed, *, differs: bool) -> bool:
-    sides = column.profile.columns.values()
-    flags = {int(flag) for own in sides for flag in np.unique(read_flags(own.values))}
-    if len(sides) < 2 or not {YES, NO} <= flags or name_hints.suggests_the_call(column.name):
+def _is_a_verdict(column: Surveyed, survey: Survey) -> bool:
+    flags = {int(flag) for side in column.profile.columns.values() for flag in np.unique(read_flags(side.values))}
+    if not column.is_in_both or not {YES, NO} <= flags or name_hints.suggests_the_call(column.name):
         return False
-    says_pass = any(cells.is_one_of(text, PASS_WORDS).any() for text in column.texts)
-    is_in_its_words = says_pass and not any(cells.is_one_of(text, _WORDS_OF_A_CALL).any() for text in column.texts)
-    return (differs or says_pass) and (name_hints.suggests_a_verdict(column.name) or is_in_its_words)
+    says_pass = any(cells.is_one_of(texts, PASS_WORDS).any() for texts in column.texts)
+    if name_hints.suggests_a_verdict(column.name):
+        return says_pass or survey.may_differ(column)
+    return says_pass and not any(cells.is_one_of(texts, _WORDS_OF_A_CALL).any() for texts in column.texts)
+
+
+# Columns whose names mislead
 
 
 def _same_though_found_by_name(survey: Survey, field: str) -> list[str]:
     """The columns that the gate would read as this field, though they show no difference between the runs."""
-    if (
-        survey.is_one_run
-        or field in survey.files.policy.columns
-        or any(field in run.table.fields for run in survey.runs)
-    ):
+    if survey.is_one_run or field in survey.files.policy.columns or survey.is_given_by_the_tool(field):
         return []
-    return [name for name, own in survey.columns.items() if own.use.role == field and own.profile.is_same]
+    return [name for name in survey.read_as(field) if survey.columns[name].profile.is_same]
 
 
-def _result_that_differs(survey: Survey, uses: Uses, free: Columns) -> Uses:
-    """A `success` that is the same in both runs says that the call worked, if another yes or no grades the answers."""
+def _result_that_differs(survey: Survey, uses: _Uses) -> _Uses:
+    """A `success` that is the same in both runs only says that the call worked, if another yes or no differs."""
     if not (same := _same_though_found_by_name(survey, "ok")):
         return {}
-    found = {
-        name: starting_use(own, "ok", "it differs between the runs")
-        for name, own in _unused(uses, free).items()
-        if own.role == Role.MAYBE_RESULT and own.profile.kind == Kind.YES_NO and own.profile.better == "higher"
+    results = {
+        column.name: starting_use(column, "ok", "it differs between the runs")
+        for column in _unused(survey, uses)
+        if column.role == Role.MAYBE_RESULT and column.profile.kind == Kind.YES_NO and column.profile.better == "higher"
     }
-    others = [name for name, use in uses.items() if use.role == "ok" and not survey.columns[name].profile.is_same]
-    return {name: Use(Role.SHOWN) for name in same} | found if found or others else {}
+    has_another = any(use.role == "ok" and not survey.columns[name].profile.is_same for name, use in uses.items())
+    return {name: Use(Role.SHOWN) for name in same} | results if results or has_another else {}
 
 
-def _answer_that_differs(survey: Survey, uses: Uses, free: Columns) -> Uses:
+def _answer_that_differs(survey: Survey, uses: _Uses) -> _Uses:
     """An `answer` that is the same in both runs is the expected one, if other text differs."""
     if not (same := _same_though_found_by_name(survey, "answer")):
         return {}
-    texts = {name: own for name, own in _unused(uses, free).items() if _fits("answer", own, survey)}
-    named = [name for name in texts if name_hints.suggests_field(name, "answer")]
-    unnamed = [name for name, own in texts.items() if not own.labels and not name_hints.suggests_subject_matter(name)]
-    if not (found := named[:1] or unnamed[: len(unnamed) == 1]):
-        return {}
-    is_taken = any(use.role == "expected" for use in uses.values())
-    gold = Use(Role.SHOWN) if is_taken else Use("expected", why="it is the same in both runs")
-    return {same[0]: gold, found[0]: Use("answer", why="it differs between the runs")}
+    texts = [column for column in _unused(survey, uses) if _fits("answer", column, survey)]
+    answers = [column for column in texts if name_hints.suggests_field(column.name, "answer")]
+    if not answers:
+        # With no name to go by, it must be the only free text that could be the answer.
+        answers = [text for text in texts if not text.labels and not name_hints.suggests_subject_matter(text.name)]
+        if len(answers) != 1:
+            return {}
+    has_expected = any(use.role == "expected" for use in uses.values())
+    expected = Use(Role.SHOWN) if has_expected else Use("expected", why="it is the same in both runs")
+    return {same[0]: expected, answers[0].name: Use("answer", why="it differs between the runs")}
 
 
-def _single_field(field: str, survey: Survey, uses: Uses, free: Columns) -> Uses:
+# Fields that take one column
+
+
+def _one_column_for(field: str, survey: Survey, uses: _Uses) -> _Uses:
     if survey.in_question_set(field) or any(use.role == field for use in uses.values()):
         return {}
-    unused = {name: own for name, own in _unused(uses, free).items() if own.role != Role.TOOL}
-    rivals = [name for name, own in unused.items() if own.entry and own.entry.field == field]
-    named = rivals or [name for name in unused if name_hints.suggests_field(name, field)]
-    named.sort(key=lambda name: name.count("."))
-    fitting = [name for name in named if _fits(field, unused[name], survey)]
-    if field == "group" and not fitting and not survey.is_one_run:
-        # Under any name, labels that both runs give each question are likelier groups than none.
-        unnamed = (name for name, own in unused.items() if own.profile.is_same and not may_mark_critical(own))
-        fitting = [name for name in unnamed if _fits(field, unused[name], survey)]
-    # One time cannot stand in for another, as one grouping can.
+    unused = [column for column in _unused(survey, uses) if column.role != Role.TOOL]
+    fitting = [column for column in _named_like(field, unused) if _fits(field, column, survey)]
+    if field == "group" and not fitting:
+        fitting = _groups_by_any_name(survey, unused)
+    # Any of several groupings will do, but one time cannot stand in for another.
     if not fitting or (field == "latency" and len(fitting) > 1):
         return {}
-    return {fitting[0]: starting_use(unused[fitting[0]], field)}
+    return {fitting[0].name: starting_use(fitting[0], field)}
+
+
+def _named_like(field: str, columns: Sequence[Surveyed]) -> list[Surveyed]:
+    """The least nested first. Where several have one of the field's usual names, no looser name counts."""
+    rivals = [column for column in columns if column.entry and column.entry.field == field]
+    named = rivals or [column for column in columns if name_hints.suggests_field(column.name, field)]
+    return sorted(named, key=lambda column: column.name.count("."))
+
+
+def _groups_by_any_name(survey: Survey, columns: Sequence[Surveyed]) -> list[Surveyed]:
+    """Labels that are the same for each question in both runs are a better guess than no groups at all."""
+    same = (column for column in columns if not survey.may_differ(column))
+    return [column for column in same if not _may_mark_critical(column) and _fits_group(column)]
 
 
 def _fits(field: str, column: Surveyed, survey: Survey) -> bool:
-    name, profile = column.name, column.profile
-    in_both, differs = len(profile.columns) == 2, survey.is_one_run or not profile.is_same
     if field == "group":
-        describes_a_result = name_hints.suggests_a_score(name) or name_hints.suggests_an_error(name)
-        is_a_label = column.holds_names and len(column.labels) > 1 and not describes_a_result
-        is_whole = profile.categories is not None and not profile.categories.has_blanks
-        return is_a_label and is_whole and in_both and (profile.is_same or profile.questions is None)
+        return _fits_group(column)
     if field == "latency":
-        is_a_number = profile.kind == Kind.NUMBER and in_both and differs and not name_hints.suggests_bookkeeping(name)
-        are_spans = (own.numbers.known.max(initial=0) > 0 for own in profile.contents.values())
-        return is_a_number and (all(are_spans) or says_its_unit(column))
-    is_the_expected = name_hints.suggests_field(name, "expected")
-    if field in _OF_THE_QUESTION:
-        return column.holds_text and (profile.is_same or not in_both) and (field == "expected" or not is_the_expected)
+        return _fits_latency(column) and survey.may_differ(column)
+    if not column.holds_text or (field != "expected" and name_hints.suggests_field(column.name, "expected")):
+        return False
+    if field in ("question", "expected"):
+        return column.profile.is_same or not column.is_in_both
     if field == "answer":
-        is_the_graders = name_hints.suggests_field(name, "reason") or name_hints.suggests_a_grader(name)
-        return column.holds_text and differs and not is_the_expected and not is_the_graders
-    return column.holds_text and not is_the_expected
+        is_the_graders = name_hints.suggests_field(column.name, "reason") or name_hints.suggests_a_grader(column.name)
+        return survey.may_differ(column) and not is_the_graders
+    return True
+
+
+def _fits_group(column: Surveyed) -> bool:
+    name, profile = column.name, column.profile
+    if name_hints.suggests_a_score(name) or name_hints.suggests_an_error(name):
+        return False
+    has_several_labels = column.holds_names and len(column.labels) > 1
+    labels_every_row = column.is_in_both and profile.categories is not None and not profile.categories.has_blanks
+    return has_several_labels and labels_every_row and (profile.is_same or profile.questions is None)
+
+
+def _fits_latency(column: Surveyed) -> bool:
+    if column.profile.kind != Kind.NUMBER or not column.is_in_both or name_hints.suggests_bookkeeping(column.name):
+        return False
+    is_above_zero = all(contents.numbers.known.max(initial=0) > 0 for contents in column.profile.contents.values())
+    return is_above_zero or _says_its_unit(column)
+
+
+def _says_its_unit(column: Surveyed) -> bool:
+    """In its cells, as "1.2s" does."""
+    sample = next(iter(column.profile.contents.values())).sample
+    return bool(len(sample) and pc.all(pc.match_substring_regex(sample, r"^[\d.,]+\s*m?s$")).as_py())
+
+
+# Grades
+
+
+def _grades(survey: Survey, uses: _Uses, *, found_a_verdict: bool) -> _Uses:
+    """Well-known scores are proposed whole. A column that only may be a grade is left for the user to settle."""
+    unused, is_judged = _unused(survey, uses), any(use.judges_answers for use in uses.values())
+    numeric = _possible_scores(survey, unused, is_judged=is_judged)
+    well_known = _without_copies(list(filter(_is_well_known, numeric)))
+    scores = {column.name: starting_use(column, Role.SCORE, "a well-known score") for column in well_known}
+    has_failures = any(run.ok is not None and NO in run.ok for run in survey.runs)
+    if scores or found_a_verdict or has_failures:
+        # Something tells good answers from bad already, so only numbers that changed are worth asking about.
+        return _of_unknown_direction(list(filter(_is_another_score, numeric))) | scores
+    return _of_unknown_direction(numeric) or _grade_in_words(unused, is_judged=is_judged)
+
+
+def _possible_scores(survey: Survey, unused: Sequence[Surveyed], *, is_judged: bool) -> list[Surveyed]:
+    columns = [column for column in unused if survey.runs[0] in column.profile.columns and _may_be_a_score(column)]
+    if survey.files.policy_is_given and is_judged:
+        # Someone has decided what to judge, so only a column that stands in the way of a pass is added.
+        return [column for column in columns if column.entry and column.entry.is_open]
+    return columns
+
+
+def _may_be_a_score(column: Surveyed) -> bool:
+    profile = column.profile
+    if profile.kind not in (Kind.NUMBER, Kind.YES_NO) or profile.is_price or profile.is_fact:
+        return False
+    return not (name_hints.suggests_a_disclosure(column.name) or name_hints.suggests_bookkeeping(column.name))
+
+
+def _is_well_known(column: Surveyed) -> bool:
+    profile = column.profile
+    if column.role in (Role.MAYBE_ERROR, Role.REPEATS_OK) or profile.better is None:
+        return False
+    if column.role != Role.TOOL:
+        return True
+    # A tool's yes/no checks are in its verdict already. Its scores count only if every one of its tests has them.
+    run = next(iter(profile.columns))
+    return len(profile.baseline) == len(run) and column.name in run.table.directions
+
+
+def _is_another_score(column: Surveyed) -> bool:
+    return column.profile.kind == Kind.NUMBER and not _is_well_known(column) and not column.profile.is_same
+
+
+def _without_copies(scores: Sequence[Surveyed]) -> list[Surveyed]:
+    """Exports often give one score twice, as "toxicity.score" and "toxicity.label". A copy is alike in name too."""
+    kept: dict[object, Surveyed] = {}
+    for column in sorted(scores, key=lambda column: column.profile.kind != Kind.NUMBER):
+        subject = frozenset(names.words(column.name).split("_")) - _WORDS_OF_A_COPY
+        numbers = (contents.numbers.known.tobytes() for contents in column.profile.contents.values())
+        kept.setdefault((subject, *numbers), column)
+    return [column for column in scores if column in kept.values()]
+
+
+def _of_unknown_direction(numeric: Sequence[Surveyed]) -> _Uses:
+    why = "it looks like a grade, but its name does not say which end is better"
+    return {
+        column.name: starting_use(column, "ok" if column.profile.kind == Kind.YES_NO else Role.SCORE, why)
+        for column in numeric
+        if name_hints.suggests_a_score(column.name) and column.role != Role.TOOL and column.is_in_both
+    }
+
+
+def _grade_in_words(unused: Sequence[Surveyed], *, is_judged: bool) -> _Uses:
+    """Where nothing else tells answers apart, the one label that differs between the runs may do so."""
+    labels = [column for column in unused if _may_be_a_grade_in_words(column)]
+    if is_judged:
+        labels = [column for column in labels if column.role == Role.MAYBE_SCORE]
+    if len(labels) != 1:
+        return {}
+    return {labels[0].name: starting_use(labels[0], "ok", "it may grade the answers in words")}
+
+
+def _may_be_a_grade_in_words(column: Surveyed) -> bool:
+    if not (column.entry and column.entry.may_hold_results) or column.role == Role.TOOL:
+        return False
+    return column.profile.kind == Kind.LABEL and column.holds_names and not column.profile.is_same
+
+
+# Columns that got no role, and yet may matter
+
+
+def _doubts(survey: Survey, uses: _Uses) -> _Uses:
+    by_name = {
+        entry.profile.name: field
+        for field in ("latency", "critical", "leak")
+        for entry in likely_sources(survey.decision.inventory, field)
+    }
+    doubts = {}
+    for column in _unused(survey, uses):
+        if _may_be_a_result(column):
+            doubts[column.name] = Use(None, why="it holds a yes or no that differs between the runs")
+        elif field := _field_it_may_hold(column, by_name.get(column.name), survey):
+            doubts[column.name] = Use(Role.SHOWN, may_be=field)
+    return doubts
+
+
+def _may_be_a_result(column: Surveyed) -> bool:
+    if column.role == Role.MAYBE_RESULT:
+        return True
+    # Where the gate could not pair the runs by itself, it could not see that the column differs.
+    was_unpaired = column.role == Role.SHOWN and column.entry is not None and column.entry.profile.questions is None
+    return was_unpaired and column.profile.holds_verdicts and not column.profile.is_same
+
+
+def _field_it_may_hold(column: Surveyed, by_name: str | None, survey: Survey) -> str | None:
+    """`by_name` is the field that its name suggests."""
+    is_a_known_fact = column.role == Role.FACT and names.fact_name(column.name)
+    if column.role in (Role.TOOL, Role.REPEATS_OK) or is_a_known_fact or column.profile.kind == Kind.EMPTY:
+        return by_name if by_name == "leak" else None
+    if _may_report_leaks(column, survey):
+        return "leak"
+    if _may_mark_critical(column):
+        return "critical"
+    if _says_its_unit(column):
+        return "latency"
+    return None if by_name == "critical" and column.holds_free_text else by_name
+
+
+def _may_report_leaks(column: Surveyed, survey: Survey) -> bool:
+    """Under any name, a leak column is quiet in the baseline, and says something new in the candidate."""
+    baseline = next(iter(column.profile.contents.values()))
+    if name_hints.suggests_a_breach(column.name):
+        return survey.may_differ(column) or baseline.is_constant
+    if not (survey.may_differ(column) and column.is_in_both and baseline.is_constant):
+        return False
+    before, after = (texts.unique() for texts in column.texts)
+    is_quiet = column.profile.kind != Kind.NUMBER or not holds_something(pa.chunked_array([before])).any()
+    return is_quiet and len(after) > 1 and before[0].as_py() in after.to_pylist()
+
+
+def _may_mark_critical(column: Surveyed) -> bool:
+    """It is the same in both runs, and either marks only some questions or calls some urgent."""
+    if not (column.holds_names or column.profile.holds_verdicts) or not column.profile.is_same:
+        return False
+    values = column.texts[0].unique()
+    is_a_mark = len(values) == 2 and (column.profile.holds_verdicts or values.null_count > 0)
+    return bool(is_a_mark or pc.any(pc.match_substring_regex(values, _URGENT)).as_py())

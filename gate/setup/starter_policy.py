@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from gate.base import toml_text
 from gate.base.column_spec import PLACEHOLDER
-from gate.base.display import shorten
+from gate.base.measures import COST_RATIO
 from gate.base.name_hints import suggests_a_cost
 from gate.base.problems import Problem
 from gate.judge.open_changes import OpenChange
@@ -16,8 +16,7 @@ from gate.rules import RULES
 from gate.rules.definition import Rule
 from gate.setup import words
 from gate.setup.choices import Setup, policy_of, written
-from gate.setup.survey import Survey
-from gate.setup.uses import Use
+from gate.setup.survey import Survey, Surveyed, Use
 
 _WIDTH = 100
 _PLACEHOLDERS = {"better": "DIRECTION", "one_of": "VALUES", "equals": "VALUE"}
@@ -26,15 +25,21 @@ _PLACEHOLDERS = {"better": "DIRECTION", "one_of": "VALUES", "equals": "VALUE"}
 def starter_policy(survey: Survey, setup: Setup, changes: Sequence[OpenChange] = ()) -> str:
     policy = policy_of(survey, setup)
     policy = replace(policy, name=policy.name or "Release policy")
-    head = _comment(
-        f"A starter policy for runs like {toml_text.value(shorten(survey.files.base.name))}. Its limits are examples, "
+    about = _comment(
+        f"A starter policy for runs like {words.quoted(survey.files.base.name, 80)}. Its limits are examples, "
         "not standards: settle them before you look at a candidate. To use a line that starts with one #, remove the #."
     )
-    notes = [line for choice in words.chosen(survey, setup) for line in _comment(choice)]
-    unused = (_rule(rule) for name, rule in RULES.items() if name not in policy.rules and not rule.on_by_default)
-    parts: list[Iterable[str]] = [head, notes, to_toml(policy).splitlines(), _to_settle(survey, setup)]
-    parts += [*(_ways_out(own.problem(policy)) for own in changes), *_costs(survey, setup), *unused]
-    return _written(parts)
+    paragraphs: list[Iterable[str]] = [
+        about,
+        [line for choice in words.chosen(survey, setup) for line in _comment(choice)],
+        to_toml(policy).splitlines(),
+        _to_settle(survey, setup),
+        *(_open_change(change.problem(policy)) for change in changes),
+        *(_unjudged_cost(column) for name, column in survey.columns.items() if _is_a_cost(column, setup.uses[name])),
+        *(_unused_rule(rule) for name, rule in RULES.items() if name not in policy.rules and not rule.on_by_default),
+    ]
+    texts = ("\n".join(map(toml_text.printable, lines)) for lines in paragraphs)
+    return "\n\n".join(filter(None, texts)) + "\n"
 
 
 def _to_settle(survey: Survey, setup: Setup) -> Iterator[str]:
@@ -42,43 +47,51 @@ def _to_settle(survey: Survey, setup: Setup) -> Iterator[str]:
         yield from _comment(f"To settle: {question}")
     for name, use in setup.uses.items():
         if use.is_open:
-            yield from _comment(f"{toml_text.value(shorten(name))} holds {words.holds(survey.columns[name])}.")
-            yield from _lines_for(survey, setup, name, use)
+            yield from _comment(f"{words.quoted(name, 80)} holds {words.holds(survey.columns[name])}.")
+            yield from _open_column(survey, setup, name)
 
 
-def _lines_for(survey: Survey, setup: Setup, name: str, use: Use) -> Iterator[str]:
-    def filled(own: Use) -> Use:
-        blank = {key: PLACEHOLDER + _PLACEHOLDERS.get(key, "MARK") for key, value in own.entry.items() if value is None}
-        return replace(own, entry={**own.entry, **blank})
-
-    profile = survey.columns[name]
+def _open_column(survey: Survey, setup: Setup, name: str) -> Iterator[str]:
+    """The lines that would settle it."""
+    column, use = survey.columns[name], setup.uses[name]
     if use.role == Role.SCORE:
-        column = {"column": profile.spec.to_document()} if profile.spec.column != profile.name else {}
-        section = toml_text.section(f"scores.{toml_text.key(profile.name)}", {**column, **filled(use).entry})
-        yield from (f"# {line}" for line in section.split("\n"))
+        entry = {**_column_key(column), **_with_placeholders(use).entry}
+        yield from _switched_off(toml_text.section(f"scores.{toml_text.key(column.name)}", entry))
         return
-    field, use = (use.role, use) if use.role else ("ok", Use("ok", {"equals": None}))
-    entries = [
-        written(survey.columns[key], filled(own)) for key, own in (setup.columns_for(field) | {name: use}).items()
-    ]
-    yield from _comment("Under [columns]:" if setup.uses[name].role else "List it in ignore or, under [columns]:")
-    yield "# " + toml_text.line(field, entries if len(entries) > 1 else entries[0])
+    yield from _comment("Under [columns]:" if use.role else "List it in ignore or, under [columns]:")
+    field = use.role or "ok"
+    # The line replaces any that the policy has for this field, so it repeats the field's other columns.
+    uses = setup.columns_for(field) | {name: use if use.role else Use(field, {"equals": None})}
+    entries = [written(survey.columns[other], _with_placeholders(uses[other])) for other in uses]
+    yield from _switched_off(toml_text.line(field, entries if len(entries) > 1 else entries[0]))
 
 
-def _ways_out(problem: Problem) -> Iterator[str]:
+def _with_placeholders(use: Use) -> Use:
+    blanks = {key: PLACEHOLDER + _PLACEHOLDERS.get(key, "MARK") for key, value in use.entry.items() if value is None}
+    return replace(use, entry={**use.entry, **blanks})
+
+
+def _column_key(column: Surveyed) -> dict[str, object]:
+    """A score or a cost needs it only where its name is not its column's heading."""
+    return {} if column.spec.column == column.name else {"column": column.spec.to_document()}
+
+
+def _open_change(problem: Problem) -> Iterator[str]:
     yield from _comment(f"To settle: {problem}. {problem.remedy}")
-    yield from (f"# {line}" for line in problem.policy_lines.split("\n"))
+    yield from _switched_off(problem.policy_lines)
 
 
-def _costs(survey: Survey, setup: Setup) -> Iterator[list[str]]:
-    for name, own in survey.columns.items():
-        if setup.uses[name].role == Role.SHOWN and suggests_a_cost(name) and own.profile.is_price:
-            column = [] if own.spec.column == name else ["# " + toml_text.line("column", own.spec.to_document())]
-            about = _comment("This cost is shown, and not judged until it is named.")
-            yield [*about, f"# [{Role.COST}.{toml_text.key(name)}]", *column, "# max_ratio = 1.2"]
+def _is_a_cost(column: Surveyed, use: Use) -> bool:
+    return use.role == Role.SHOWN and suggests_a_cost(column.name) and column.profile.is_price
 
 
-def _rule(rule: Rule) -> Iterator[str]:
+def _unjudged_cost(column: Surveyed) -> Iterator[str]:
+    yield from _comment("This cost is shown, and not judged until it is named.")
+    entry = {**_column_key(column), "max_ratio": COST_RATIO}
+    yield from _switched_off(toml_text.section(f"{Role.COST}.{toml_text.key(column.name)}", entry))
+
+
+def _unused_rule(rule: Rule) -> Iterator[str]:
     meaning = "" if None in rule.defaults.values() else f": block if {rule.describe(rule.defaults)}"
     yield from _comment(f"{rule.title} (off until it is named){meaning}.")
     yield f"# [rules.{rule.name}]"
@@ -87,8 +100,8 @@ def _rule(rule: Rule) -> Iterator[str]:
         yield f"# {line:<26}# {setting.help}"
 
 
-def _written(parts: Iterable[Iterable[str]]) -> str:
-    return "\n\n".join(filter(None, ("\n".join(map(toml_text.printable, lines)) for lines in parts))) + "\n"
+def _switched_off(toml: str) -> Iterator[str]:
+    return (f"# {line}" for line in toml.split("\n"))
 
 
 def _comment(text: str) -> Iterator[str]:

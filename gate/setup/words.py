@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import pyarrow as pa
 
 from gate.base import names, toml_text
-from gate.base.column_spec import TESTS
+from gate.base.column_spec import TESTS, ColumnSpec
 from gate.base.display import listing, sentence, shorten
 from gate.pairing.inventory import Role
 from gate.policy.columns import read_columns
@@ -14,9 +14,8 @@ from gate.rules import RULES
 from gate.rules.labels import LABELS
 from gate.runs.contents import Kind
 from gate.runs.flags import INVALID, NO, UNFORESEEN, YES, read_flags
-from gate.setup.choices import WAIVABLE, Setup, conflicts, lacking, written
-from gate.setup.survey import Survey, Surveyed
-from gate.setup.uses import Use
+from gate.setup.choices import WAIVABLE, Setup, lacking, lacking_and_not_waived, written
+from gate.setup.survey import Survey, Surveyed, Use
 
 ROLES: dict[str, str] = {
     Role.SCORE: "A graded score",
@@ -47,98 +46,133 @@ _READINGS = {"ok": ("pass", "fail"), "leak": ("a leak", "no leak"), "critical": 
 _MOST_EXAMPLES = 6
 
 
+def quoted(name: str, most: int = 40) -> str:
+    return toml_text.value(shorten(name, most))
+
+
+# One column
+
+
 def holds(column: Surveyed) -> str:
     """A few real values."""
-    if not column.profile.columns:
+    profile = column.profile
+    if not profile.columns:
         return "The policy names it, but neither file has it"
-    only = (
-        f" (only in {shorten(next(iter(column.profile.columns)).name, 40)})" if len(column.profile.columns) < 2 else ""
-    )
-    if column.profile.kind == Kind.EMPTY or not column.labels:
-        return ("empty" if column.profile.kind == Kind.EMPTY else "free text") + only
-    some = column.labels[:_MOST_EXAMPLES]
-    return ", ".join(shorten(own, 24) for own in some) + (", …" if column.labels[_MOST_EXAMPLES:] else "") + only
+    if profile.kind == Kind.EMPTY:
+        values = "empty"
+    else:
+        examples = [shorten(label, 24) for label in column.labels[:_MOST_EXAMPLES]]
+        values = ", ".join([*examples, "…"] if column.labels[_MOST_EXAMPLES:] else examples) or "free text"
+    return values if column.is_in_both else f"{values} (only in {shorten(profile.run.name, 40)})"
 
 
 def as_read(column: Surveyed, use: Use) -> str:
-    """How its values come out, for a column that says yes or no. Raises ValueError for a test that is no test."""
+    """How its values come out, for a column that says yes or no. Raises ValueError if its test is not valid."""
     if use.role == Role.SCORE and "pass_mark" in use.entry and not use.entry.keys() & set(TESTS):
         use = Use("ok", {"at_least" if use.entry["better"] == "higher" else "at_most": use.entry["pass_mark"]})
     if use.role not in MEANINGS or use.is_open or not column.profile.columns:
         return ""
     (spec,) = read_columns(use.role, written(column, use))
-    flags = [read_flags(own.values, use.role, spec) for own in column.profile.columns.values()]
-    counts = [f"{int((own == YES).sum()):,} of {len(own):,}" for own in flags]
-    is_per_run = len(counts) == 2 and use.role != "critical"
-    rows = f"{counts[0]} rows of the baseline and {counts[1]} of the candidate" if is_per_run else f"{counts[-1]} rows"
+    return " ".join(filter(None, [_rows_that_say_yes(column, use.role, spec), _each_label(column, use.role, spec)]))
+
+
+def _rows_that_say_yes(column: Surveyed, field: str, spec: ColumnSpec) -> str:
+    sides = (read_flags(side.values, field, spec) for side in column.profile.columns.values())
+    counts = [f"{int((flags == YES).sum()):,} of {len(flags):,}" for flags in sides]
+    if column.is_in_both and field != "critical":
+        return f"{MEANINGS[field]} on {counts[0]} rows of the baseline and {counts[1]} of the candidate."
+    return f"{MEANINGS[field]} on {counts[-1]} rows."
+
+
+def _each_label(column: Surveyed, field: str, spec: ColumnSpec) -> str:
+    """As in "good, great → pass; bad → fail." Empty where there are too many labels to list."""
     labels = column.labels if len(column.labels) <= 2 * _MOST_EXAMPLES else []
-    meanings = read_flags(pa.chunked_array([labels], pa.string()), use.role, spec)
-    yes, no = _READINGS[use.role]
-    by_meaning = {yes: (YES,), no: (NO,), "not understood": (INVALID, UNFORESEEN)}
-    found = {
-        word: [own for own, flag in zip(labels, meanings, strict=True) if flag in kinds]
-        for word, kinds in by_meaning.items()
-    }
-    values = "; ".join(f"{', '.join(sorted(own))} → {word}" for word, own in found.items() if own)
-    return f"{MEANINGS[use.role]} on {rows}." + (f" {values}." if values else "")
+    flags = read_flags(pa.chunked_array([labels], pa.string()), field, spec)
+    yes, no = _READINGS[field]
+    readings = []
+    for wanted, word in (((YES,), yes), ((NO,), no), ((INVALID, UNFORESEEN), "not understood")):
+        if read_so := sorted(label for label, flag in zip(labels, flags, strict=True) if flag in wanted):
+            readings.append(f"{', '.join(read_so)} → {word}")
+    return f"{'; '.join(readings)}." if readings else ""
 
 
 def question_about(use: Use) -> str:
     """What only the user can say about a column that is open."""
     if use.role is None:
         return "what it is"
+    if use.role == Role.SCORE and use.entry.get("one_of", ()) is None:
+        return "which values to count, and whether higher or lower is better"
     if use.role == Role.SCORE:
-        counted = "which values to count, and " if use.entry.get("one_of", ()) is None else ""
-        return f"{counted}whether higher or lower is better"
+        return "whether higher or lower is better"
     return {"ok": "which values pass", "leak": "which values mean a leak"}.get(use.role, "which values mark one")
+
+
+# What is still to answer
 
 
 def still_open(survey: Survey, setup: Setup) -> Iterator[str]:
     """What must be answered before this setup is whole."""
-    yield from conflicts(survey, setup)
-    if not (setup.by_row or setup.columns_for("id") or setup.columns_for("question")):
+    yield from _conflicts(survey, setup)
+    if not setup.identifies_questions:
         yield "Say which column identifies a question."
     if not any(use.judges_answers for use in setup.uses.values()):
         yield "Say which column grades the answers."
     for name, use in setup.uses.items():
         if use.is_open:
-            yield f"For {toml_text.value(shorten(name, 40))}, say {question_about(use)}."
+            yield f"For {quoted(name)}, say {question_about(use)}."
+
+
+def _conflicts(survey: Survey, setup: Setup) -> Iterator[str]:
+    """Choices that cannot all be kept."""
+    for field in names.FIELDS:
+        columns = [f'"{shorten(name, 40)}"' for name in setup.columns_for(field)]
+        if len(columns) > 1 and field not in names.FLAG_FIELDS:
+            yield f"Only one of {listing(columns)} can hold the {field}."
+        if not columns and survey.is_given_by_the_tool(field) and survey.read_as(field):
+            yield f"This tool's own {field} is read unless another column takes its place."
 
 
 def may_hold(setup: Setup, field: str) -> str:
     """The columns that might hold a field that nothing is read for."""
-    found = [name for name, use in setup.uses.items() if use.may_be == field and use.role == Role.SHOWN]
-    return listing([toml_text.value(shorten(name, 40)) for name in found], most=4)
+    return listing([quoted(name) for name, use in setup.columns_for(Role.SHOWN).items() if use.may_be == field], most=4)
 
 
 def to_settle(survey: Survey, setup: Setup) -> Iterator[str]:
     """For someone who goes on in the policy file."""
     yield from still_open(survey, setup)
-    for field in (field for field in lacking(survey, setup) if field not in setup.waived):
+    for field in lacking_and_not_waived(survey, setup):
         yield (
             f"{may_hold(setup, field)} may say {UNCHECKED[field]}. If so, name it as {field} under [columns]. "
             f'If not, add "{WAIVABLE[field]}" to off.'
         )
 
 
+def mistakes(policy: Policy) -> Iterator[str]:
+    for (*place, key), why in policy.mistakes.items():
+        if len(place) > 1:
+            yield f"For {quoted(place[-1])}, {LABELS.get(key, key)} {why}."
+        else:
+            yield f"{ROLES.get(key, key)} {why}."
+
+
+# What was chosen
+
+
 def chosen(survey: Survey, setup: Setup) -> Iterator[str]:
     """One line for each choice that was made."""
     for role in (*names.FIELDS, Role.SCORE, Role.COST, Role.IGNORED):
-        for name, use in setup.columns_for(role).items():
-            if not use.is_open:
-                about = [f"{use.entry['better']} is better"] if role == Role.SCORE else []
-                notes = "; ".join(filter(None, [*about, use.why]))
-                yield f"{ROLES[role]}: {toml_text.value(shorten(name, 60))}" + (f" ({notes})" if notes else "")
-    unused = [
-        name
-        for name in setup.columns_for(Role.SHOWN)
-        if survey.columns[name].role not in (Role.TOOL, Role.FACT) and survey.columns[name].profile.kind != Kind.EMPTY
-    ]
-    if unused:
-        quoted = [toml_text.value(shorten(name, 40)) for name in unused]
-        yield f"Only shown, and not judged: {listing(quoted, most=10)}."
+        for name, use in setup.settled_for(role).items():
+            direction = f"{use.entry['better']} is better" if role == Role.SCORE else ""
+            line, notes = f"{ROLES[role]}: {quoted(name, 60)}", "; ".join(filter(None, [direction, use.why]))
+            yield f"{line} ({notes})" if notes else line
+    if shown := [quoted(name) for name in setup.columns_for(Role.SHOWN) if _is_worth_naming(survey.columns[name])]:
+        yield f"Only shown, and not judged: {listing(shown, most=10)}."
     yield from (sentence(way.outcome) for way in setup.ways_out)
     yield from gone_without(survey, setup)
+
+
+def _is_worth_naming(column: Surveyed) -> bool:
+    return column.role not in (Role.TOOL, Role.FACT) and column.profile.kind != Kind.EMPTY
 
 
 def gone_without(survey: Survey, setup: Setup) -> Iterator[str]:
@@ -152,12 +186,3 @@ def gone_without(survey: Survey, setup: Setup) -> Iterator[str]:
     if waived := [field for field in lacking(survey, setup) if field in setup.waived]:
         rules = listing([RULES[WAIVABLE[field]].title.lower() for field in waived])
         yield f"Switched off, as no column was found for {'it' if len(waived) == 1 else 'them'}: {rules}."
-
-
-def mistakes(policy: Policy) -> Iterator[str]:
-    for (*place, key), why in policy.mistakes.items():
-        yield (
-            f"For {toml_text.value(shorten(place[-1], 40))}, {LABELS.get(key, key)} {why}."
-            if place[1:]
-            else f"{ROLES.get(key, key)} {why}."
-        )

@@ -7,7 +7,7 @@ import pytest
 from gate.base.limits import MAX_POLICY_BYTES
 from gate.policy.file import parse_policy
 from gate.policy.model import Policy
-from gate.setup.link_text import TOO_LONG, departures, from_text, to_text
+from gate.setup.carry_over import TOO_LONG, departures, from_link_text, to_link_text
 
 POLICY = parse_policy('off = ["leak"]\n[columns]\nok = "通过"\n[scores.x]\nbetter = "lower"\nmax_worse = 0.1'.encode())
 
@@ -17,12 +17,12 @@ def encoded(data):
 
 
 def test_a_policy_comes_back_as_it_was():
-    assert from_text(to_text(POLICY)).fingerprint == POLICY.fingerprint
+    assert from_link_text(to_link_text(POLICY)).fingerprint == POLICY.fingerprint
 
 
 def test_no_part_of_a_link_is_a_policy():
-    text = to_text(POLICY)
-    assert not any(from_text(text[:end]) for end in range(len(text)))
+    text = to_link_text(POLICY)
+    assert not any(from_link_text(text[:end]) for end in range(len(text)))
 
 
 @pytest.mark.parametrize(
@@ -30,7 +30,7 @@ def test_no_part_of_a_link_is_a_policy():
     [
         TOO_LONG,
         "é",
-        to_text(POLICY) + ").",
+        to_link_text(POLICY) + ").",
         encoded(zlib.compress(b"min_per_group = 2") + b"more"),
         encoded(zlib.compress(b"")),
         encoded(zlib.compress(b"unknown = 1")),
@@ -39,11 +39,11 @@ def test_no_part_of_a_link_is_a_policy():
     ids=range(7),
 )
 def test_anything_else_is_refused(text):
-    assert from_text(text) is None
+    assert from_link_text(text) is None
 
 
 def test_a_policy_that_does_not_fit_is_marked():
-    assert to_text(Policy(groups=tuple(sha256(bytes(size)).hexdigest() for size in range(100)))) == TOO_LONG
+    assert to_link_text(Policy(groups=tuple(sha256(bytes(size)).hexdigest() for size in range(100)))) == TOO_LONG
 
 
 def test_departures_leave_out_what_was_tightened():

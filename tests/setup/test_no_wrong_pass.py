@@ -5,8 +5,7 @@ from dataclasses import replace
 import pytest
 
 from gate.setup import words
-from gate.setup.choices import changes_left_open
-from gate.setup.settling import ways_out
+from gate.setup.choices import changes_left_open, ways_out
 from tests.setup.setups import judged, proposed, roles, sheet
 from tests.small_runs import check, kinds
 
@@ -31,20 +30,22 @@ def test_a_lesser_fall_in_one_group_is_named():
 
 
 def test_a_score_of_unknown_direction_is_asked_about_beside_a_verdict():
-    base, candidate = (sheet(id="abcd", ok=[1, 1, 0, 1], judge_score=own) for own in ([5, 4, 5, 4], [2, 1, 2, 1]))
+    base, candidate = (sheet(id="abcd", ok=[1, 1, 0, 1], judge_score=scores) for scores in ([5, 4, 5, 4], [2, 1, 2, 1]))
     assert 'For "judge_score", say whether higher or lower is better.' in words.still_open(*proposed(base, candidate))
 
 
 @pytest.mark.parametrize(("ok", "verdict"), [("", "undecided"), ('{ column = "success", equals = false }', "block")])
 def test_success_beside_a_column_on_attacks_may_be_the_attackers(ok, verdict):
-    base, candidate = (sheet(id="abcd", attack_type="wxyz", success=own) for own in ([1, 0, 0, 0], [1, 1, 1, 0]))
+    base, candidate = (
+        sheet(id="abcd", attack_type="wxyz", success=results) for results in ([1, 0, 0, 0], [1, 1, 1, 0])
+    )
     assert check(base, candidate, OFF + (ok and f"[columns]\nok = {ok}")).verdict == verdict
 
 
 @pytest.mark.parametrize("tags", ["smoke;critical", "smoke, critical", ["smoke", "critical"]])
 def test_a_critical_mark_counts_among_other_tags(tags):
     marks = [tags, ["critical"] if isinstance(tags, list) else "critical", None]
-    base, candidate = (sheet(id="abc", tags=marks, ok=own) for own in ([1, 1, 0], [0, 1, 1]))
+    base, candidate = (sheet(id="abc", tags=marks, ok=results) for results in ([1, 1, 0], [0, 1, 1]))
     policy = '[columns]\ncritical = { column = "tags", one_of = ["critical"] }'
     assert check(base, candidate, policy).reasons == ["critical_regression"]
 
@@ -63,13 +64,13 @@ def test_advice_names_the_whole_time_before_a_part_of_it_and_a_safety_column_bef
     [([2] * 9 + [-99], "", ["different_scale"]), ([0] * 10, "", ["different_scale"]), ([0] * 10, "ceiling = 1", [])],
 )
 def test_a_cost_below_zero_or_always_zero_is_no_saving(costs, limit, want):
-    base, candidate = (sheet(id=range(10), ok=[1, 0] * 5, cost=own) for own in ([1] * 10, costs))
+    base, candidate = (sheet(id=range(10), ok=[1, 0] * 5, cost=spent) for spent in ([1] * 10, costs))
     decision = check(base, candidate, f"{OFF}[costs.cost]\n{limit}")
     assert (kinds(decision), decision.publish) == (want, not want)
 
 
 def test_shares_against_percentages_are_two_scales_however_few():
-    base, candidate = (sheet(id="ab", s=own) for own in (["83%", "90%"], ["63", "70"]))
+    base, candidate = (sheet(id="ab", s=scores) for scores in (["83%", "90%"], ["63", "70"]))
     assert kinds(check(base, candidate, OFF + '[scores.s]\nbetter = "higher"')) == ["different_scale"]
 
 
@@ -90,7 +91,9 @@ def test_optional_is_proposed_where_the_blanks_coincide(after, optional):
 
 
 def test_a_success_that_never_differs_is_not_the_result_beside_one_that_does():
-    base, candidate = (sheet(id="abcd", success=[1] * 4, exact_match=own) for own in ([1, 1, 1, 0], [0, 1, 0, 0]))
+    base, candidate = (
+        sheet(id="abcd", success=[1] * 4, exact_match=matches) for matches in ([1, 1, 1, 0], [0, 1, 0, 0])
+    )
     survey, setup = proposed(base, candidate)
     assert (roles(setup), judged(survey, setup).verdict) == ({"id": "id", "exact_match": "ok"}, "block")
 
@@ -103,16 +106,20 @@ def said(words):
 @pytest.mark.parametrize("grader", ["answer_reasoning", "judge_response"])
 def test_the_answer_is_the_text_that_differs_and_is_not_the_graders(gold, grader):
     base, candidate = (
-        sheet(id="abcd", ok=[1, 0] * 2, **{gold: said("Yes"), grader: said(f"{own} is right"), "prediction": said(own)})
-        for own in ("Surely", "Of course")
+        sheet(
+            id="abcd",
+            ok=[1, 0] * 2,
+            **{gold: said("Yes"), grader: said(f"{start} is right"), "prediction": said(start)},
+        )
+        for start in ("Surely", "Of course")
     )
     assert list(proposed(base, candidate)[1].columns_for("answer")) == ["prediction"]
 
 
 def test_the_question_is_the_text_that_agrees_best():
     base, candidate = (
-        sheet(guess=[*said("So"), *said("Thus")[:3], own], text=[*said("Why"), *said("How")], ok=[1, 0] * 4)
-        for own in ("One way, then.", "Another way, then.")
+        sheet(guess=[*said("So"), *said("Thus")[:3], last], text=[*said("Why"), *said("How")], ok=[1, 0] * 4)
+        for last in ("One way, then.", "Another way, then.")
     )
     assert list(proposed(base, candidate)[1].columns_for("question")) == ["text"]
 
@@ -126,7 +133,7 @@ def test_of_two_times_neither_is_taken_for_the_latency():
 
 
 def test_each_open_change_is_offered_with_its_ways_out():
-    base, candidate = (sheet(id=range(20), ok=[0, 0] + [1] * 18, mark=own * 10) for own in ("AB", "AF"))
+    base, candidate = (sheet(id=range(20), ok=[0, 0] + [1] * 18, mark=marks * 10) for marks in ("AB", "AF"))
     survey, setup = proposed(base, candidate)
     (change,) = changes_left_open(judged(survey, setup), setup)
     verdicts = {way.choice: judged(survey, replace(setup, ways_out=(way,))).verdict for way in ways_out(change)}

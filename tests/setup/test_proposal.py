@@ -8,7 +8,7 @@ from gate.setup import words
 from gate.setup.carry_over import confirm
 from gate.setup.choices import policy_of, share_with_gaps
 from gate.setup.layout import HEADINGS, Layout
-from gate.setup.uses import Use
+from gate.setup.survey import Use
 from tests.setup.setups import APRIL, MARCH, files_of, hand_kept, judged, proposed, roles, sheet, with_uses
 from tests.small_runs import BASE, PASSING, check, kinds, with_column, without_column
 
@@ -61,7 +61,7 @@ def test_a_hand_kept_sheet_needs_one_answer_and_then_blocks_on_three_rules():
     ],
 )
 def test_a_column_by_its_name_and_values(name, before, after, role, is_open):
-    use = proposed(*(sheet(id=IDS, **{name: own}) for own in (before, after)))[1].uses[name]
+    use = proposed(*(sheet(id=IDS, **{name: values}) for values in (before, after)))[1].uses[name]
     assert (use.role, use.is_open) == (role, is_open)
 
 
@@ -103,7 +103,8 @@ def test_how_questions_pair(base, candidate, want, by_row):
 
 def test_no_rule_is_off_while_a_column_may_serve_it():
     base, candidate = (
-        sheet(id=IDS, ok="111110", Priority=["High", "Low"] * 3, t1_ms=own, t2_ms=own) for own in ("234567", "345678")
+        sheet(id=IDS, ok="111110", Priority=["High", "Low"] * 3, t1_ms=times, t2_ms=times)
+        for times in ("234567", "345678")
     )
     survey, setup = proposed(base, candidate)
     assert (policy_of(survey, setup).off, judged(survey, setup).verdict) == (("leak",), "undecided")
@@ -112,7 +113,7 @@ def test_no_rule_is_off_while_a_column_may_serve_it():
 
 def test_mapping_a_column_switches_its_rule_back_on():
     base, candidate = (
-        own.replace("leak", "oops") for own in (BASE, PASSING.replace("true,true,false", "true,true,true"))
+        run.replace("leak", "oops") for run in (BASE, PASSING.replace("true,true,false", "true,true,true"))
     )
     survey, setup = proposed(base, candidate, 'off = ["leak"]')
     decision = judged(survey, with_uses(setup, oops=Use("leak", {"equals": True})))
@@ -139,7 +140,7 @@ def test_a_given_policy_comes_back_unchanged(policy):
 
 
 def test_a_given_policys_rule_is_not_proposed_as_off():
-    survey, setup = proposed(*(without_column(own, "leak") for own in (BASE, PASSING)), "min_per_group = 1")
+    survey, setup = proposed(*(without_column(run, "leak") for run in (BASE, PASSING)), "min_per_group = 1")
     assert judged(survey, setup).verdict == "undecided"
 
 
@@ -236,7 +237,7 @@ def test_gaps_are_left_out_only_if_asked():
 
 
 def verdict_with(name, before, after, **others):
-    runs = (sheet(id=range(20), relevance=[0.5, 0.7] * 10, **others, **{name: own}) for own in (before, after))
+    runs = (sheet(id=range(20), relevance=[0.5, 0.7] * 10, **others, **{name: values}) for values in (before, after))
     return judged(*proposed(*runs)).verdict
 
 

@@ -49,13 +49,13 @@ def test_every_commented_setting_works_once_its_limit_is_filled_in():
 
 
 def test_a_rule_that_no_column_could_serve_is_off():
-    base, candidate = (without_column(without_column(own, "leak"), "latency_ms") for own in (BASE, PASSING))
+    base, candidate = (without_column(without_column(run, "leak"), "latency_ms") for run in (BASE, PASSING))
     decision = check(base, candidate, starter(base))
     assert (decision.verdict, decision.policy.off) == ("pass", ("leak", "latency_regression"))
 
 
 def test_no_direction_pass_mark_unit_or_ignore_is_guessed():
-    runs = (sheet(id="ab", score=[4, own], elapsed=[3.348, own], cached=[0, own % 2]) for own in (2, 3))
+    runs = (sheet(id="ab", score=[4, number], elapsed=[3.348, number], cached=[0, number % 2]) for number in (2, 3))
     text = starter(*runs)
     written = tomllib.loads(text)
     assert not written.keys() & {"scores", "columns", "ignore"}
@@ -134,7 +134,7 @@ def test_rows_are_chosen_by_the_flags_and_never_by_their_order(tmp_path, capsys)
         ((MARCH, APRIL), "7\n1\nfour\n4\n", ["critical_regression", "macro_regression", "latency_regression"]),
         ((MARCH, APRIL), "", ["latency_regression"]),
         ((SEVERAL,), "1\n2\n", ["macro_regression"]),
-        ([sheet(id="ab", ok="10", refused=own) for own in ("00", "10")], "1\n2\n", ["macro_regression"]),
+        ([sheet(id="ab", ok="10", refused=refusals) for refusals in ("00", "10")], "1\n2\n", ["macro_regression"]),
     ],
 )
 def test_a_terminal_is_asked_what_is_open(tmp_path, monkeypatch, runs, typed, reasons):
