@@ -9,6 +9,7 @@ from importlib import import_module
 from gate.base.release import __version__
 
 COMMANDS = ("check", "rank", "init", "calibrate", "ui", "verify")
+EXIT_CODES = {"pass": 0, "block": 1, "undecided": 2}
 
 
 class _StoreOnce(argparse.Action):

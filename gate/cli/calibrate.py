@@ -21,7 +21,7 @@ from gate.calibration import fitness, words
 from gate.calibration.draws import Calibration, calibrate
 from gate.calibration.for_releases import for_releases, what_is_left_to_say
 from gate.calibration.noise_aware import noise_aware
-from gate.cli import output_files, reading_flags
+from gate.cli import flags
 from gate.judge.decision import Decision
 from gate.judge.engine import decide
 from gate.measure.figures import Figures
@@ -31,7 +31,7 @@ from gate.policy.model import Policy
 from gate.readers.inputs import load_path
 from gate.reports.text_report import for_terminal
 
-Compared = Sequence[tuple[Decision, Figures]]
+_Compared = Sequence[tuple[Decision, Figures]]
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -41,31 +41,37 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--output", metavar="FILE", type=Path, required=True, help="write the policy here; it must not exist yet"
     )
-    reading_flags.add_questions(parser)
-    reading_flags.add(parser)
+    flags.add_questions(parser)
+    flags.add_policy(parser)
 
 
 def run(options: argparse.Namespace) -> int:
     if os.path.lexists(options.output):
-        return _refuse([output_files.already_exists(options.output)])
-    written = reading_flags.written_policy(options)
-    policy = reading_flags.with_chosen_rows(written, options)
+        return _refuse([flags.already_exists(options.output)])
+    written = flags.written_policy(options)
+    policy = flags.with_chosen_rows(written, options)
     decisions = _decisions(options, policy)
-    if problems := merged(dict.fromkeys(own for decision in decisions for own in fitness.obstacles(decision))):
+    if problems := merged(dict.fromkeys(chain.from_iterable(map(fitness.obstacles, decisions)))):
         return _refuse(chain.from_iterable(map(_to_fix, problems)))
     compared = [(decision, decision.figures) for decision in decisions if decision.figures]
-    found = calibrate([figures.paired for _, figures in compared], policy)
-    if doubts := list(_doubts(compared, found)):
+    measured = calibrate([figures.paired for _, figures in compared], policy)
+    if doubts := list(_doubts(compared, measured)):
         return _refuse([*doubts, fitness.RERUN])
-    proposed = noise_aware(found)
-    subject = f"{len(decisions) + 1} runs of one system, over {count(len(found.pairs[0]), 'question')}"
-    new = for_releases((proposed or found).policy, written, decisions[0])
-    new = replace(new, reason=f"Calibrated on {subject}.", replaces=written.fingerprint) if proposed else new
-    if failure := output_files.create(options.output, to_toml(new)):
+    proposed = noise_aware(measured)
+    subject = f"{len(decisions) + 1} runs of one system, over {count(len(measured.pairs[0]), 'question')}"
+    new = for_releases((proposed or measured).policy, written, decisions[0])
+    if proposed:
+        new = replace(new, reason=f"Calibrated on {subject}.", replaces=written.fingerprint)
+    if failure := flags.create_output(options.output, to_toml(new)):
         return _refuse([failure])
     ending = "Commit it, and judge the next candidate by it." if proposed else "Its limits are as they were."
     ending = " ".join(filter(None, [ending, what_is_left_to_say(new, decisions[0])]))
-    for line in (f"Measured {subject}.", *_summary(compared, found, proposed), "", f"Wrote {options.output}. {ending}"):
+    for line in (
+        f"Measured {subject}.",
+        *_summary(compared, measured, proposed),
+        "",
+        f"Wrote {options.output}. {ending}",
+    ):
         print(for_terminal(line))
     return 0
 
@@ -81,25 +87,25 @@ def _to_fix(problem: Problem) -> Iterator[str]:
     yield from (f"  {line}" for line in (problem.remedy, *problem.policy_lines.splitlines()))
 
 
-def _doubts(compared: Compared, found: Calibration) -> Iterator[str]:
+def _doubts(compared: _Compared, measured: Calibration) -> Iterator[str]:
     for decision, figures in compared:
-        if signs := list(fitness.doubts(decision, figures, found)):
+        if signs := list(fitness.doubts(decision, figures, measured)):
             names = listing([decision.inputs[role].name for role in ("base", "candidate")])
             yield f"{names} look like two different systems: {'; '.join(signs)}."
 
 
-def _summary(compared: Compared, found: Calibration, proposed: Calibration | None) -> Iterator[str]:
-    yield words.headline(found, doubted=False)
+def _summary(compared: _Compared, measured: Calibration, proposed: Calibration | None) -> Iterator[str]:
+    yield words.headline(measured, doubted=False)
     if proposed:
         yield f"The new policy would block it {words.when(proposed)}."
-    yield from ("", f"Blocks by chance, in {found.any_rule.draws:,} draws that swap two runs' answers at random:")
-    both = [found, proposed] if proposed else [found]
+    yield from ("", f"Blocks by chance, in {measured.any_rule.draws:,} draws that swap two runs' answers at random:")
+    both = [measured, proposed] if proposed else [measured]
     for name, title in words.rule_titles(both).items():
-        rates = (words.rate(own, name) for own in both)
+        rates = (words.rate(calibration, name) for calibration in both)
         yield f"  {title}: {' → '.join(rate if isinstance(rate, str) else words.share(rate) for rate in rates)}"
     if proposed:
         yield from ("", "Changed:")
-        yield from (f"  {sentence(change.text)}" for change in differences(found.policy, proposed.policy))
+        yield from (f"  {sentence(change.text)}" for change in differences(measured.policy, proposed.policy))
     yield from ("", words.SMALL_PRINT if proposed else words.NOTHING_TO_WIDEN)
     yield from dict.fromkeys(
         line

@@ -8,44 +8,23 @@ examples:
 """
 
 import argparse
+import os
 import sys
-from functools import partial
+from contextlib import suppress
 from pathlib import Path
 
-from gate.cli import output_files, reading_flags
+from gate.base.own_reports import is_report
+from gate.cli import EXIT_CODES, flags
+from gate.judge.decision import Decision
 from gate.judge.engine import compare
 from gate.readers.reviews_file import load_reviews
 from gate.reports.formats import SUFFIXES, Extras, render
-from gate.review.log import Log
-from gate.review.reviewed import under_review
-
-EXIT_CODES = {"pass": 0, "block": 1, "undecided": 2}
-
-
-def add_run_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument(
-        "base", metavar="BASE", help="the baseline run, as a file or a folder; or one that holds both runs"
-    )
-    parser.add_argument("candidate", metavar="CANDIDATE", nargs="?", help="the candidate run")
-    reading_flags.add_questions(parser)
-
-
-def add_reviews(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--reviews", metavar="FILE", help="the project's reviews, as the dashboard exports them")
-    parser.add_argument("--log", metavar="FILE", type=Path, help="apply this decision log's reviews, after those")
-
-
-def named_log(options: argparse.Namespace) -> Log | None:
-    """A name that is mistyped must not read as a log with no leak in it."""
-    if options.log is not None and not options.log.is_file():
-        options.usage_error(f"{options.log} is not a file")
-    return options.log and Log(options.log)
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    add_run_arguments(parser)
-    add_reviews(parser)
-    reading_flags.add(parser)
+    flags.add_runs(parser)
+    flags.add_reviews(parser)
+    flags.add_policy(parser)
     parser.add_argument(
         "--format",
         choices=SUFFIXES,
@@ -67,44 +46,80 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace) -> int:
-    written, printed = _destinations(options)
-    policy = reading_flags.with_chosen_rows(reading_flags.written_policy(options), options)
-    log = named_log(options)
-    files = partial(compare, options.base, options.candidate, policy, questions=options.questions)
-    if log is None:
-        decision, extras = files(reviews=options.reviews), Extras(options.include_text)
-    else:
-        reviewed = under_review(files(), options.reviews and load_reviews(options.reviews), log)
-        if reviewed.error:
-            options.usage_error(reviewed.error)
-        decision, extras = reviewed.official, Extras(options.include_text, reviewed.entries)
-    for path, format_name in written.items():
+    file_formats, printed_format = _formats(options)
+    _protect_other_files(options)
+    decision, extras = _judge(options)
+    for path, format_name in file_formats.items():
         try:
-            output_files.write(path, render(format_name, decision, extras))
+            _write(path, render(format_name, decision, extras))
         except OSError as error:
             options.usage_error(f"{path} cannot be written ({error.strerror})")
-    sys.stdout.write(render(printed, decision, extras))
+    sys.stdout.write(render(printed_format, decision, extras))
     return EXIT_CODES[decision.verdict]
 
 
-def _destinations(options: argparse.Namespace) -> tuple[dict[Path, str], str]:
+def _judge(options: argparse.Namespace) -> tuple[Decision, Extras]:
+    runs, policy, log = (options.base, options.candidate), flags.policy_in_force(options), flags.named_log(options)
+    if log is None:
+        decision = compare(*runs, policy, questions=options.questions, reviews=options.reviews)
+        return decision, Extras(options.include_text)
+    # Imported only now, so that a check with no log starts sooner.
+    from gate.review.reviewed import under_review
+
+    as_judged = compare(*runs, policy, questions=options.questions)
+    reviewed = under_review(as_judged, None if options.reviews is None else load_reviews(options.reviews), log)
+    if reviewed.error:
+        options.usage_error(reviewed.error)
+    return reviewed.official, Extras(options.include_text, reviewed.entries)
+
+
+def _formats(options: argparse.Namespace) -> tuple[dict[Path, str], str]:
     """The format of each file, and the format to print."""
     by_suffix = {suffix: name for name, suffix in SUFFIXES.items()}
     outputs = options.output
     formats = options.format or [by_suffix.get(path.suffix.lower(), "text") for path in outputs]
     if len(formats) - len(outputs) not in (0, 1):
         options.usage_error("give one --format for each --output, and at most one more to print")
+    return dict(zip(outputs, formats, strict=False)), [*formats, "text"][len(outputs)]
+
+
+def _protect_other_files(options: argparse.Namespace) -> None:
+    """An --output may replace an earlier report, and nothing else."""
     inputs = (options.base, options.candidate, options.policy, options.questions, options.reviews, options.log)
     taken = {Path(path).resolve() for path in inputs if path}
-    for path in outputs:
+    for path in options.output:
         if path.resolve() in taken:
             options.usage_error(f"--output {path} would overwrite an input or another report")
         if not taken.isdisjoint(path.resolve().parents):
             options.usage_error(f"--output {path} is inside a run's folder, and would become part of that run")
-        if not output_files.may_write(path):
+        if not _may_write(path):
             options.usage_error(
                 f"--output {path} exists and is not a report of the gate, so it was left as it is. "
                 "Choose another name; a candidate run goes after the baseline, with no flag."
             )
         taken.add(path.resolve())
-    return dict(zip(outputs, formats, strict=False)), [*formats, "text"][len(outputs)]
+
+
+def _may_write(path: Path) -> bool:
+    """Devices and pipes hold nothing to lose."""
+    try:
+        return not path.is_file() or bool(_standard_stream(path)) or not path.stat().st_size or is_report(path)
+    except OSError:
+        return False
+
+
+def _write(path: Path, report: str) -> None:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    # Opened by name, a /dev/stdout that the shell has sent to a file would be emptied.
+    stream = _standard_stream(path)
+    with open(stream or path, "w", encoding="utf-8", errors="replace", closefd=not stream) as file:
+        file.write(report)
+
+
+def _standard_stream(path: Path) -> int | None:
+    """The descriptor of this process's output or errors, if that is where the path leads."""
+    for descriptor in (1, 2):
+        with suppress(OSError):
+            if os.path.samestat(path.stat(), os.fstat(descriptor)):
+                return descriptor
+    return None

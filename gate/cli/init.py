@@ -9,61 +9,205 @@ examples:
 
 import argparse
 import sys
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
+from typing import TypeVar
 
 from gate.base import toml_text
 from gate.base.display import listing, sentence
-from gate.cli import asking, check, output_files, reading_flags
+from gate.base.numbers import parse_number
+from gate.cli import flags
+from gate.judge.open_changes import OpenChange
+from gate.pairing.inventory import Role
 from gate.readers.inputs import load_path
+from gate.runs.contents import Kind
 from gate.setup import words
-from gate.setup.choices import changes_left_open, policy_of
-from gate.setup.layout import Files
+from gate.setup.choices import Setup, changes_left_open, lacking_and_not_waived, policy_of, starting_use, ways_out
+from gate.setup.layout import Files, Layout
 from gate.setup.proposal import propose
 from gate.setup.starter_policy import starter_policy
-from gate.setup.surveying import take_survey
+from gate.setup.survey import Survey, Surveyed, Use, take_survey
+
+T = TypeVar("T")
+
+
+class _RefusalError(Exception):
+    """Why no policy is written."""
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    check.add_run_arguments(parser)
-    reading_flags.add(parser)
+    flags.add_runs(parser)
+    flags.add_policy(parser)
     parser.add_argument("--output", metavar="FILE", type=Path, help="write the policy here; it must not exist yet")
 
 
 def run(options: argparse.Namespace) -> int:
-    if options.output and options.output.exists():
-        return _refuse(output_files.already_exists(options.output))
-    candidate, questions = (path and load_path(path) for path in (options.candidate, options.questions))
-    start = reading_flags.with_chosen_rows(reading_flags.written_policy(options), options)
+    try:
+        if options.output and options.output.exists():
+            raise _RefusalError(flags.already_exists(options.output))
+        policy = _policy_for(_files(options), can_ask=sys.stdin.isatty() and sys.stderr.isatty())
+        if options.output is None:
+            sys.stdout.write(policy)
+        elif failure := flags.create_output(options.output, policy):
+            raise _RefusalError(failure)
+    except _RefusalError as refusal:
+        _say(f"gate init: {refusal}")
+        return 2
+    return 0
+
+
+def _files(options: argparse.Namespace) -> Files:
+    start = flags.policy_in_force(options)
     if start.problem:
-        return _refuse(f"{start.problem}. {start.problem.remedy}")
-    files = Files(load_path(options.base), candidate, start, questions, policy_is_given=bool(options.policy))
-    can_ask, layout = sys.stdin.isatty() and sys.stderr.isatty(), files.likely_layout
-    if layout and not layout.is_settled and can_ask:
-        layout = asking.which_runs(layout, files.ways_to_split[layout.by])
-    if layout and not layout.is_settled:
-        held = listing([toml_text.value(own) for own in files.ways_to_split[layout.by]], most=20)
-        flags = (
-            "--where COLUMN=VALUE" if candidate else "--baseline-where COLUMN=VALUE and --candidate-where COLUMN=VALUE"
-        )
-        return _refuse(f"{toml_text.value(layout.by)} holds {held}. Choose with {flags}.")
-    survey = take_survey(files, layout)
+        raise _RefusalError(f"{start.problem}. {start.problem.remedy}")
+    candidate, questions = (load_path(path) if path else None for path in (options.candidate, options.questions))
+    return Files(load_path(options.base), candidate, start, questions, policy_is_given=bool(options.policy))
+
+
+def _policy_for(files: Files, *, can_ask: bool) -> str:
+    """The policy file's text. What was chosen, and what is left to settle, is printed on the way."""
+    survey = take_survey(files, _layout(files, can_ask=can_ask))
     if not survey.columns:
-        return _refuse(" ".join(f"{own}. {own.remedy}" for own in survey.decision.problems if own.fatal))
-    setup = asking.what_is_open(survey, propose(survey)) if can_ask else propose(survey)
+        fatal = (problem for problem in survey.decision.problems if problem.fatal)
+        raise _RefusalError(" ".join(f"{problem}. {problem.remedy}" for problem in fatal))
+    setup = propose(survey)
+    if can_ask:
+        setup = _ask_about_columns(survey, setup)
     changes = changes_left_open(files.decide(policy_of(survey, setup)), setup)
     if can_ask:
-        setup, changes = asking.ways_out_of(changes, setup)
-    policy = starter_policy(survey, setup, changes)
-    to_settle = (*words.to_settle(survey, setup), *(sentence(own.message) for own in changes))
-    for line in (*words.chosen(survey, setup), *(f"To settle: {own}" for own in to_settle)):
+        setup, changes = _ask_about_changes(changes, setup)
+    to_settle = (*words.to_settle(survey, setup), *(sentence(change.message) for change in changes))
+    _say(*words.chosen(survey, setup), *(f"To settle: {question}" for question in to_settle))
+    return starter_policy(survey, setup, changes)
+
+
+def _layout(files: Files, *, can_ask: bool) -> Layout | None:
+    layout = files.likely_layout
+    if layout is None or layout.is_settled:
+        return layout
+    values = files.ways_to_split[layout.by]
+    if can_ask and (answered := _ask_which_runs(layout.by, values)).is_settled:
+        return answered
+    held = listing([toml_text.value(value) for value in values], most=20)
+    how = (
+        "--where COLUMN=VALUE"
+        if files.candidate
+        else "--baseline-where COLUMN=VALUE and --candidate-where COLUMN=VALUE"
+    )
+    raise _RefusalError(f"{toml_text.value(layout.by)} holds {held}. Choose with {how}.")
+
+
+# Asking what the proposal leaves open. An empty answer leaves it so.
+
+
+def _ask_which_runs(by: str, values: list[str]) -> Layout:
+    _say(f"{words.quoted(by, 60)} tells the runs apart.")
+    options = {value: words.quoted(value, 60) for value in values}
+    base = _choose("Which is the baseline?", options)
+    return Layout(by, base, base and _choose("Which is the candidate?", options))
+
+
+def _ask_about_columns(survey: Survey, setup: Setup) -> Setup:
+    if not setup.identifies_questions:
+        setup = _ask_for_a_column("Which column identifies a question?", "id", _unused(survey, setup), setup)
+    if not any(use.judges_answers or use.role is None for use in setup.uses.values()):
+        graded = {name: column for name, column in _unused(survey, setup).items() if column.labels}
+        setup = _ask_for_a_column("Which column grades the answers?", Role.SCORE, graded, setup)
+    for field in lacking_and_not_waived(survey, setup):
+        setup = _ask_about_a_rule(field, survey, setup)
+    for name, use in setup.uses.items():
+        if use.is_open:
+            setup = setup.with_use(name, _ask_about_a_use(survey.columns[name], use))
+    return setup
+
+
+def _unused(survey: Survey, setup: Setup) -> dict[str, Surveyed]:
+    shown = {name: survey.columns[name] for name in setup.columns_for(Role.SHOWN)}
+    return {name: column for name, column in shown.items() if column.profile.columns}
+
+
+def _ask_for_a_column(question: str, role: str, columns: Mapping[str, Surveyed], setup: Setup) -> Setup:
+    options = {name: f"{words.quoted(name, 60)}: {words.holds(column)}" for name, column in columns.items()}
+    if not options or not (name := _choose(question, options)):
+        return setup
+    is_in_words = role == Role.SCORE and columns[name].profile.kind != Kind.NUMBER
+    return setup.with_use(name, starting_use(columns[name], "ok" if is_in_words else role))
+
+
+def _ask_about_a_rule(field: str, survey: Survey, setup: Setup) -> Setup:
+    """The field that it needs gets a column, or the rule is switched off."""
+    likely = {name: column for name, column in _unused(survey, setup).items() if setup.uses[name].may_be == field}
+    setup = _ask_for_a_column(f"Which column says {words.UNCHECKED[field]}?", field, likely, setup)
+    if not setup.columns_for(field) and _choose("Go on without that check?", {True: "yes, switch its rule off"}):
+        return replace(setup, waived=setup.waived | {field})
+    return setup
+
+
+def _ask_about_a_use(column: Surveyed, use: Use) -> Use:
+    _say("", f"{words.quoted(column.name, 60)} holds {words.holds(column)}.")
+    roles = {role: words.ROLES[role] for role in ("ok", "leak", Role.IGNORED)}
+    if use.role is None and (role := _choose("What is it?", roles)):
+        use = starting_use(column, role)
+    entry = dict(use.entry)
+    for key in (key for key, value in use.entry.items() if value is None):
+        entry[key] = _ask_for_a_setting(key, f"Say {words.question_about(use)}.")
+        if key == "better" and entry[key] and (mark := _ask_for_a_number("A pass mark, if it has one:")) is not None:
+            entry["pass_mark"] = mark
+    return Use(use.role, entry)
+
+
+def _ask_for_a_setting(key: str, question: str) -> object:
+    if key == "better":
+        return _choose(question, {"higher": "higher", "lower": "lower"})
+    if key == "equals":
+        return _choose(question, {True: "a yes", False: "a no"})
+    if key == "one_of":
+        typed = _ask(f"{question} Separate them by commas:").split(",")
+        return [value.strip() for value in typed if value.strip()] or None
+    return _ask_for_a_number(f"{question} {'At most' if key == 'at_most' else 'At least'}:")
+
+
+def _ask_about_changes(changes: Sequence[OpenChange], setup: Setup) -> tuple[Setup, list[OpenChange]]:
+    """Returns the setup with the ways out that were taken, and the changes that are still open."""
+    still_open = []
+    for change in changes:
+        ways = ways_out(change)
+        _say("")
+        taken = _choose(sentence(change.message), {place: way.choice for place, way in enumerate(ways)})
+        if taken is None:
+            still_open.append(change)
+        else:
+            setup = replace(setup, ways_out=(*setup.ways_out, ways[taken]))
+    return setup, still_open
+
+
+# The terminal
+
+
+def _choose(question: str, options: Mapping[T, str]) -> T | None:
+    numbered = {str(number): key for number, key in enumerate(options, 1)}
+    _say(question, *(f"  {number}  {options[key]}" for number, key in numbered.items()))
+    while (answer := _ask("A number, or Enter for none:")) and answer not in numbered:
+        _say(f"Type 1 to {len(options)}.")
+    return numbered.get(answer)
+
+
+def _ask_for_a_number(question: str) -> object:
+    while answer := _ask(question):
+        try:
+            return parse_number(answer)
+        except ValueError as error:
+            _say(f"That {error}.")
+    return None
+
+
+def _ask(prompt: str) -> str:
+    """Not `input`, which prompts on standard output, where the policy may be going."""
+    print(prompt, end=" ", file=sys.stderr, flush=True)
+    return sys.stdin.readline().strip()
+
+
+def _say(*lines: str) -> None:
+    for line in lines:
         print(toml_text.printable(line), file=sys.stderr)
-    if options.output is None:
-        sys.stdout.write(policy)
-        return 0
-    refusal = output_files.create(options.output, policy)
-    return _refuse(refusal) if refusal else 0
-
-
-def _refuse(message: str) -> int:
-    print(f"gate init: {toml_text.printable(message)}", file=sys.stderr)
-    return 2

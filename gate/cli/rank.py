@@ -10,8 +10,7 @@ examples:
 import argparse
 import sys
 
-from gate.cli import reading_flags
-from gate.cli.check import EXIT_CODES
+from gate.cli import EXIT_CODES, flags
 from gate.ranking.candidates import RankingError
 from gate.ranking.formats import RENDERERS
 from gate.ranking.given import rank
@@ -20,8 +19,8 @@ from gate.ranking.given import rank
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("base", metavar="BASE", help="the baseline run, or one file that holds all the runs")
     parser.add_argument("candidates", metavar="CANDIDATE", nargs="*", help="the candidate runs")
-    reading_flags.add_questions(parser)
-    reading_flags.add(parser)
+    flags.add_questions(parser)
+    flags.add_policy(parser)
     parser.add_argument(
         "--by", metavar="NAME", help="ok, latency, a score or a cost; default: the pass rate, or the first judged score"
     )
@@ -29,7 +28,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace) -> int:
-    policy = reading_flags.with_chosen_rows(reading_flags.written_policy(options), options)
+    policy = flags.policy_in_force(options)
     try:
         ranking = rank(options.base, options.candidates, policy, questions=options.questions, by=options.by)
     except RankingError as error:

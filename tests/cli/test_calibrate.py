@@ -7,6 +7,7 @@ from gate.calibration.noise_aware import noise_aware
 from gate.cli import main
 from gate.policy.file import load_policy
 from tests.calibration.test_scores import POLICY, calibrated, rerun
+from tests.phrases import phrase
 from tests.small_runs import with_column
 
 
@@ -80,7 +81,7 @@ def test_it_refuses_with_a_remedy(files, remedy, calibrate):
 @pytest.mark.parametrize("runs", [["a.csv"], ["a.csv", "a.csv"]])
 def test_one_run_is_never_told_to_add_the_candidate(runs, calibrate):
     code, said = calibrate(*runs)
-    assert code == 2 and "Evaluate the same system again" in said and "Give the candidate" not in said
+    assert code == 2 and "Evaluate the same system again" in said and phrase("Give the candidate") not in said
 
 
 @pytest.mark.parametrize(("output", "why"), [("policy.toml", "already exists"), ("no/new.toml", "cannot be written")])

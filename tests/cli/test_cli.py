@@ -187,6 +187,14 @@ def test_ctrl_c_ends_quietly_and_is_no_pass():
     assert (process.returncode, errors) == (-signal.SIGINT, b"")
 
 
+def test_an_empty_name_for_the_reviews_is_no_pass_with_a_log_or_without():
+    """As `--reviews "$REVIEWS"` gives where the variable is not set. The file that was meant may hold a leak."""
+    sign_off(Log(Path("log")), gate.compare("base.csv", "blocked.csv"), Author("on-call"), "hold", "broken")
+    assert run("check base.csv passing.csv --log log") == 0
+    assert run("check base.csv passing.csv --reviews=") == 2
+    assert run("check base.csv passing.csv --reviews= --log log") == 2
+
+
 def test_a_damaged_log_entry_is_named(capsys):
     sign_off(Log(Path("log")), gate.compare("base.csv", "blocked.csv"), Author("on-call"), "hold", "broken")
     with closing(sqlite3.connect("log")) as database:
