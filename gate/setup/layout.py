@@ -95,7 +95,7 @@ class Files:
         return replace(self, policy=replace(self.policy, where={**self.policy.where, **where}))
 
     def side_by_side(self, layout: Layout) -> tuple["Files", dict[str, tuple[str, str]]]:
-        """As two files whose headings are the stems, with each stem's real heading in the baseline and the candidate."""
+        """As two files whose headings are the stems, with each stem's heading in the baseline and the candidate."""
         files = (self.base, self.candidate or self.base)
         tables = [file.table for file in files if file.table]
         marks = (layout.base or "", layout.candidate or "")
