@@ -25,14 +25,15 @@ class ColumnSpec:
     otherwise: tuple[Operand, ...] = ()
     """Values that are a plain no, where they would otherwise be unforeseen or a gap."""
     baseline_column: str | None = None
-    """Where each side has a column of its own. `column` is then the candidate's."""
+    """Set where the two runs are read from different columns. `column` is then the candidate's."""
 
     def column_of(self, side: str) -> str | None:
         return self.baseline_column if side == "base" and self.baseline_column else self.column
 
     @property
     def is_settled(self) -> bool:
-        return not any(isinstance(own, str) and is_placeholder(own) for own in self.operands)
+        """Whether the user has filled in every placeholder."""
+        return not any(isinstance(operand, str) and is_placeholder(operand) for operand in self.operands)
 
     def __str__(self) -> str:
         if self.column is None:
@@ -79,7 +80,7 @@ def is_placeholder(text: str) -> bool:
 
 
 def in_order(specs: Iterable[ColumnSpec]) -> tuple[ColumnSpec, ...]:
-    """So that the order in which they were written is no part of a fingerprint."""
+    """Sorted, so that a fingerprint does not depend on the order in which they were written."""
     return tuple(sorted(set(specs), key=repr))
 
 

@@ -1,6 +1,7 @@
-"""What is measured of each answer, and one run's values of it."""
+"""What is measured of each answer: the measure, one run's values of it, and the scale that they are on."""
 
 import math
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from decimal import Decimal
@@ -11,8 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gate.base.column_spec import ColumnSpec
-from gate.base.decimals import Decimals, quick_places
-from gate.base.numbers import Reading, read_float
+from gate.base.numbers import Decimals, Reading, quick_places, read_float
 
 Direction = Literal["higher", "lower"]
 
@@ -32,7 +32,7 @@ class Measure:
     better: Direction | None
     """None where nothing says which way is better."""
     unit: Literal["rate", "ms", "own"]
-    """That of its figures. A file may write a latency in another."""
+    """The unit of its figures; "own" is whatever the file uses. A file may write a latency in seconds, say."""
     best: float | None = None
     worst: float | None = None
     """Where a gap counts against the candidate, it is `best` in the baseline and `worst` in the candidate."""
@@ -55,7 +55,7 @@ class Measure:
 
     @property
     def is_field(self) -> bool:
-        """Every run may have it under the same name, and it has its own place on pages and in reports."""
+        """Whether it is one of the three built-in measures, each of which has a fixed place on pages and in reports."""
         return self.kind in ("result", "leak", "latency")
 
     @property
@@ -72,7 +72,7 @@ class Measure:
 
     @property
     def is_price(self) -> bool:
-        """What an answer takes, and not how good it is."""
+        """Whether it says what an answer took in time or money, and not how good the answer is."""
         return self.kind in ("latency", "cost")
 
     @property
@@ -81,7 +81,7 @@ class Measure:
         return self.kind != "latency"
 
     def worsening(self, change: Any) -> Any:
-        """Positive where this change is for the worse. With no direction, a fall is taken first."""
+        """Positive where this change is for the worse. With no known direction, a fall counts as worse."""
         return change if self.better == "lower" else -change
 
     def may_be_worse(self, change: Fraction) -> bool:
@@ -105,7 +105,7 @@ class Values:
     """As written: floats with NaN in the gaps, or booleans."""
     gaps: NDArray[np.bool_]
     unit: str = "ms"
-    """Only a time has another, or "" if it is not known; every other number is taken as it stands."""
+    """For a time, its unit, or "" if that is not known. Other numbers keep the default, which does not scale them."""
     exempt: NDArray[np.bool_] | None = None
     """The gaps of an optional score that need no filling."""
     withheld: "Values | None" = None
@@ -122,7 +122,7 @@ class Values:
         return Fraction(10) ** MS_EXPONENTS[self.unit or "ms"]
 
     def exact(self, number: float, reading: Reading = "decimal") -> Fraction:
-        """One of these numbers, in the measure's own unit."""
+        """One of these numbers, in the unit of the measure's figures."""
         return read_float(number, reading) * self.scale
 
     def decimals(self, *, every_digit: bool) -> Decimals:
@@ -132,7 +132,7 @@ class Values:
         return self._decimals[every_digit]
 
     def approximate(self, numbers: Any) -> Any:
-        """Some of these numbers in the measure's own unit, as plain float arithmetic has them."""
+        """Some of these numbers in the unit of the measure's figures, as plain float arithmetic has them."""
         with np.errstate(over="ignore"):
             return numbers * float(self.scale)
 
@@ -160,14 +160,12 @@ class Values:
 
     def rounded(self, runs: Iterable["Values"]) -> "Values":
         """To as many digits as add up quickly in all of these runs, so that equal values stay equal."""
-        places = min(quick_places(own.filled(0)) for own in runs)
+        places = min(quick_places(values.filled(0)) for values in runs)
         return replace(self, numbers=np.round(self.numbers, places - 1))
 
     def take(self, trials: NDArray[Any]) -> "Values":
-        exempt, withheld = (
-            None if self.exempt is None else self.exempt[trials],
-            self.withheld and self.withheld.take(trials),
-        )
+        exempt = None if self.exempt is None else self.exempt[trials]
+        withheld = self.withheld and self.withheld.take(trials)
         return Values(self.numbers[trials], self.gaps[trials], self.unit, exempt, withheld)
 
     def filled(self, number: float | None) -> NDArray[Any]:
@@ -178,3 +176,50 @@ class Values:
         numbers, gaps = self.numbers.copy(), self.gaps.copy()
         numbers[trials], gaps[trials] = number, False
         return replace(self, numbers=numbers, gaps=gaps)
+
+
+NOTICEABLE = Fraction(1, 20)
+"""The share of its scale by which a mean must move to matter."""
+
+_STATED_SCALE = re.compile(r"(?<![\d.])([01])\s*(?:-|–|to|\.\.)\s*(\d{1,3})(?![\d.])")
+_USUAL_TOPS = (1, 5, 10, 100)
+
+
+@dataclass(frozen=True)
+class Scale:
+    """The range that a score is given in."""
+
+    bottom: Fraction
+    top: Fraction
+    is_stated: bool = False
+
+    def __str__(self) -> str:
+        return f"{float(self.bottom):g} to {float(self.top):g}"
+
+    @property
+    def span(self) -> Fraction:
+        return self.top - self.bottom
+
+    def holding(self, numbers: NDArray[np.float64]) -> "Scale":
+        """Widened to hold these too, and up to a usual top: grades that only reach 4 are still out of 5."""
+        lowest = Fraction(np.fmin.reduce(numbers, initial=float(self.bottom)))
+        highest = Fraction(np.fmax.reduce(numbers, initial=float(self.top)))
+        if self.is_stated and (lowest, highest) == (self.bottom, self.top):
+            return self
+        return Scale(lowest, next((Fraction(top) for top in _USUAL_TOPS if highest <= top), highest))
+
+
+SHARES = Scale(Fraction(0), Fraction(1))
+
+
+def scale_of(heading: str, baseline: NDArray[np.float64]) -> Scale:
+    """As the heading states it, like "Accuracy (1-5)", or else from the baseline, so that no candidate can widen it."""
+    if (stated := _STATED_SCALE.search(heading)) and int(stated[2]) > int(stated[1]):
+        return Scale(Fraction(stated[1]), Fraction(stated[2]), is_stated=True)
+    # Not the very highest, which may be a slip of the hand or a code for an error.
+    highest = float(np.quantile(np.abs(baseline), 0.9, method="lower")) if len(baseline) else 0
+    if highest <= 1:
+        return SHARES
+    if highest <= 10:
+        return Scale(Fraction(int(baseline.min() >= 1)), Fraction(math.ceil(highest)))
+    return Scale(Fraction(0), Fraction(100) if 50 < highest <= 100 else Fraction(f"{highest:.1g}"))

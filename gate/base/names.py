@@ -1,4 +1,4 @@
-"""The column names that need no mapping."""
+"""The names of the fields and of the facts about a run, and the column names that stand for them without a mapping."""
 
 import re
 import unicodedata
@@ -74,7 +74,7 @@ def words(name: str) -> str:
 
 
 def bare(name: str) -> str:
-    """The name without the place where a tool keeps its user's fields."""
+    """The name without the place where a tool keeps its user's fields: "topic" for "metadata.topic"."""
     return _NAMESPACE.sub("", name)
 
 
@@ -101,31 +101,39 @@ def fact_name(name: str) -> str | None:
     head, dot, rest = path.partition(".")
     if words(head) in (*FROZEN_CONDITIONS, *OTHER_FACTS):
         return words(head) + dot + rest
-    return path if frozen_condition(path) else None
+    return path if is_frozen(path) else None
 
 
 def frozen_condition(name: str) -> str | None:
     """At any depth: "config.dataset_version" and "judge.model" each hold one."""
     steps = list(map(words, name.split(".")))
-    return next((own for own in (*steps, *map("_".join, pairwise(steps))) if own in FROZEN_CONDITIONS), None)
+    spellings = (*steps, *map("_".join, pairwise(steps)))
+    return next((spelling for spelling in spellings if spelling in FROZEN_CONDITIONS), None)
+
+
+def is_frozen(name: str) -> bool:
+    return frozen_condition(name) is not None
 
 
 def is_known_fact(name: str) -> bool:
-    """By its own name, and not by that of what holds it: "config.seed" is one, and "retriever.recall" is not."""
-    return words(name.rpartition(".")[2]) in OTHER_FACTS or frozen_condition(name) is not None
+    """By the last step of its name: "config.seed" is one, and "retriever.recall" is not."""
+    return words(name.rpartition(".")[2]) in OTHER_FACTS or is_frozen(name)
 
 
-def is_own_name(name: str, field: str) -> bool:
+def is_documented_name(name: str, field: str) -> bool:
     """Whether this is the field's documented name, which outranks its aliases."""
-    own = ("latency_ms", "latency_s", "latency_us") if field == "latency" else (field,)
-    return words(bare(name)) in own
+    documented = ("latency_ms", "latency_s", "latency_us") if field == "latency" else (field,)
+    return words(bare(name)) in documented
+
+
+is_own_name = is_documented_name  # SHIM
 
 
 def is_among(name: str, listed: Iterable[str]) -> bool:
-    """Whether a policy's list names this column or sheet, as retyped, or the object that holds it."""
+    """Whether a policy's list names this column or sheet, or the object that holds it, in any case and spacing."""
     steps = name.split(".")
     spellings = {words(".".join(steps[: end + 1])) for end in range(len(steps))} | {words(bare(name))}
-    return any(item == name or (words(item) and words(item) in spellings) for item in listed)
+    return any(entry == name or (words(entry) and words(entry) in spellings) for entry in listed)
 
 
 def unmarked(name: str, side: str) -> str | None:

@@ -1,18 +1,31 @@
-"""Exact numbers: reading them from text, writing them back, and the nearest rank."""
+"""Exact numbers: reading them from text, writing them back, ranking them, and adding them up without rounding."""
 
 import math
 import re
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
 from decimal import Decimal
 from fractions import Fraction
-from typing import Literal
+from typing import Any, Literal
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from numpy.typing import NDArray
 
 from gate.base.limits import MAX_EXPONENT, MAX_NUMBER_LENGTH
 
 Reading = Literal["decimal", "binary"]
 
 _NUMBER = re.compile(r"[+-]?(?:\d+/\d+|(?:\d+\.?\d*|\.\d+)(?:[eE](?P<exponent>[+-]?\d+))?)", re.ASCII)
+_FLOAT_DIGITS = 15
+"""A decimal of this many digits survives a float, and so does the whole number that it scales to."""
+_DECIMAL_DIGITS = 38
+"""The most that Arrow's 128-bit decimals hold."""
+_EXACT_POWERS = 22
+"""The highest power of ten that a float holds exactly."""
+_LIMB_BITS = 32
 
 
 def parse_number(text: str) -> Fraction:
@@ -51,8 +64,67 @@ def nearest_rank(percentile: Fraction, count: int) -> int:
 
 
 def exact_sum(values: Iterable[Fraction]) -> Fraction:
-    """Those with one denominator are added as whole numbers, which is far quicker for thousands."""
+    """Those with one denominator are added as whole numbers. With 10,000 groups, that saves an eighth of a check."""
     numerators: Counter[int] = Counter()
     for value in values:
         numerators[value.denominator] += value.numerator
     return sum((Fraction(total, denominator) for denominator, total in numerators.items()), Fraction(0))
+
+
+@dataclass(frozen=True, eq=False)
+class Decimals:
+    """A column of decimals that add up exactly. Each is the shortest decimal of its float, which is what a file wrote.
+
+    They are kept as whole numbers over 10**places, cut into 32-bit limbs so that millions add without overflow.
+    """
+
+    limbs: Sequence[NDArray[Any]]
+    """The lowest first. The highest carries the sign."""
+    places: int
+
+    @classmethod
+    def of(cls, numbers: NDArray[np.float64], *, every_digit: bool) -> "Decimals":
+        """Without `every_digit`, they are rounded to 15 digits of the largest; with it, they are cut after 37."""
+        places = quick_places(numbers)
+        scaled = np.rint(numbers * 10.0**places)
+        # Short decimals, such as 0.85, need no detour through text. That saves a seventh of a check of five scores.
+        if not every_digit or (places >= 0 and np.array_equal(scaled / 10.0**places, numbers)):
+            whole = scaled.astype(np.int64)
+            return cls([whole & (2**_LIMB_BITS - 1), whole >> _LIMB_BITS], places)
+        places = _DECIMAL_DIGITS - 1 - _digits(numbers)
+        written = pc.cast(pa.array(numbers), pa.string())
+        wide = pc.cast(
+            written, options=pc.CastOptions(pa.decimal128(_DECIMAL_DIGITS, places), allow_decimal_truncate=True)
+        )
+        *lower, highest = np.frombuffer(wide.buffers()[1], np.uint32, 4 * len(wide)).reshape(-1, 4).T
+        return cls([*lower, highest.view(np.int32)], places)
+
+    def summed(self, codes: NDArray[Any], count: int) -> "Decimals":
+        """The total for each code."""
+        totals = np.zeros((len(self.limbs), count), np.int64)
+        for total, limb in zip(totals, self.limbs, strict=True):
+            np.add.at(total, codes, limb.astype(np.int64, copy=False))
+        return Decimals(list(totals), self.places)
+
+    def take(self, chosen: NDArray[Any] | slice) -> "Decimals":
+        return Decimals([limb[chosen] for limb in self.limbs], self.places)
+
+    def whole_numbers(self) -> NDArray[np.object_]:
+        """Times 10**places, as Python integers, which cannot overflow."""
+        shifted = [limb.astype(object) << (_LIMB_BITS * position) for position, limb in enumerate(self.limbs)]
+        return np.asarray(sum(shifted), object)
+
+    def fractions(self, over: int) -> list[Fraction]:
+        unit = Fraction(10) ** -self.places / over
+        return [whole * unit for whole in self.whole_numbers().tolist()]
+
+
+def quick_places(numbers: NDArray[np.float64]) -> int:
+    """The most decimal places at which all of these numbers are whole numbers that a float holds."""
+    return min(_FLOAT_DIGITS - _digits(numbers), _EXACT_POWERS)
+
+
+def _digits(numbers: NDArray[np.float64]) -> int:
+    """Before the point, of the largest."""
+    largest = float(np.abs(numbers).max(initial=0))
+    return math.floor(math.log10(largest)) + 1 if largest else 0

@@ -17,12 +17,15 @@ class SecretsError(ValueError):
 
 
 @dataclass(frozen=True)
-class Settings:
+class SignInSettings:
     allow: tuple[str, ...]
     lasts: timedelta
 
 
-def load_settings(path: Path) -> Settings:
+Settings = SignInSettings  # SHIM
+
+
+def load_settings(path: Path) -> SignInSettings:
     if path.suffix != ".toml":
         raise SecretsError("must have a name that ends in .toml, or Streamlit will not read it")
     try:
@@ -36,7 +39,7 @@ def load_settings(path: Path) -> Settings:
         raise SecretsError(f"is not valid TOML{place[0] if place else ''}") from None
 
 
-def settings_from(secrets: Mapping[str, object]) -> Settings:
+def settings_from(secrets: Mapping[str, object]) -> SignInSettings:
     auth, gate = _table(secrets, "auth"), _table(secrets, "gate")
     provider = _table(auth, "default") or auth
     needed = {"redirect_uri": auth, "cookie_secret": auth}
@@ -50,7 +53,7 @@ def settings_from(secrets: Mapping[str, object]) -> Settings:
         raise SecretsError(f"needs a number above 0 and at most {_MOST_HOURS} for sign_in_hours")
     if gate.keys() - {"allow", "sign_in_hours"}:
         raise SecretsError("has a key under [gate] other than allow and sign_in_hours")
-    return Settings(tuple(allow), timedelta(hours=hours))
+    return SignInSettings(tuple(allow), timedelta(hours=hours))
 
 
 def _table(parent: Mapping[str, object], name: str) -> Mapping[str, object]:

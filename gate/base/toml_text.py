@@ -29,11 +29,11 @@ def line(name: str, item: object) -> str:
 
 
 def section(name: str, entries: Mapping[str, object]) -> str:
-    return "\n".join([f"[{name}]", *(line(own, item) for own, item in entries.items())])
+    return "\n".join([f"[{name}]", *(line(entry, item) for entry, item in entries.items())])
 
 
 def printable(text: str) -> str:
-    """An escape means the same inside a TOML string, and cannot end a comment or drive a terminal."""
+    """Control characters as escapes. Those mean the same in TOML, and cannot end a comment or drive a terminal."""
     return "".join(
         sign if sign.isprintable() else f"\\u{ord(sign):04x}" if ord(sign) <= 0xFFFF else f"\\U{ord(sign):08x}"
         for sign in text

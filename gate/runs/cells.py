@@ -1,4 +1,4 @@
-"""What a cell holds: text, a label, a number or a list."""
+"""The cells of an Arrow column as text, labels, plain numbers or lists, and ways to pick some of them."""
 
 import re
 from collections.abc import Iterable
@@ -10,7 +10,6 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from gate.base.cell_words import FORMULA_ERRORS, NO_VALUE_WORDS
-from gate.base.chunks import take
 from gate.base.names import fold
 from gate.readers.records import as_strings, parse_cell
 
@@ -19,25 +18,24 @@ Mask = NDArray[np.bool_]
 
 _SPACES = " \t\r\n\u00a0\u3000\u200b\ufeff"
 _SAMPLE_ROWS = 400
+_FEW_ROWS = 2_000
 _GOLDEN_RATIO = (1 + 5**0.5) / 2
-_QUOTED = re.compile(r"""'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+\"""")
-_NUMPY_LIST = re.compile(rf"\[(?:(?:{_QUOTED.pattern})\s*)++\]")
+_QUOTED = r"""'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+\""""
+_NUMPY_LIST = rf"\[(?:(?:{_QUOTED})\s*)++\]"
 GRADE_AND_WORD = r"^(10|\d)\s*[-–=]\s*\pL.*$"
 OUT_OF = r"^(?P<part>\d+(?:\.\d+)?)\s*/\s*(?P<whole>[1-9]\d*)$"
-_TYPED = rf"^[-+]?[$€£¥]?\d+(?:[.,]\d+)*\s*(?:[%$€£¥]|m?s)?$|{GRADE_AND_WORD}|{OUT_OF}"
+_TYPED_NUMBER = rf"^[-+]?[$€£¥]?\d+(?:[.,]\d+)*\s*(?:[%$€£¥]|m?s)?$|{GRADE_AND_WORD}|{OUT_OF}"
 _DECIMAL = r"^[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?$"
 
 
 def text(column: pa.ChunkedArray) -> pa.ChunkedArray:
     """Trimmed text, null where blank."""
     trimmed = pc.utf8_trim(as_strings(column), _SPACES)
-    empty = pc.equal(pc.binary_length(trimmed), 0)
-    return pc.if_else(empty, None, trimmed) if pc.any(empty).as_py() else trimmed
+    return pc.if_else(pc.equal(pc.binary_length(trimmed), 0), None, trimmed)
 
 
 def blank(column: pa.ChunkedArray) -> Mask:
-    """As `text` would find them, without a copy of every long answer."""
-    return ~mask(pc.match_substring_regex(as_strings(column), f"[^{_SPACES}]"))
+    return mask(text(column).is_null())
 
 
 def respelled(values: pa.ChunkedArray) -> pa.ChunkedArray:
@@ -82,9 +80,9 @@ def as_list(cell: str) -> list[Any] | None:
     """A list written as JSON, or by Python as pandas saves it."""
     if not (cell.startswith("[") and cell.endswith("]")):
         return None
-    if _NUMPY_LIST.fullmatch(cell):
+    if re.fullmatch(_NUMPY_LIST, cell):
         # NumPy writes no commas, and Python would join ['a' 'b'] into one text.
-        cell = f"[{', '.join(_QUOTED.findall(cell))}]"
+        cell = f"[{', '.join(re.findall(_QUOTED, cell))}]"
     items = parse_cell(cell)
     return items if isinstance(items, list) else None
 
@@ -107,10 +105,8 @@ def sample(column: pa.ChunkedArray) -> pa.ChunkedArray:
 def is_numeric(column: pa.ChunkedArray) -> bool:
     """Mostly, going by a sample."""
     values = sample(column)
-    plain = np.isfinite(floats(values))
-    if plain.sum() * 2 > len(values):
-        return True
-    return bool((plain | mask(pc.match_substring_regex(values, _TYPED))).sum() * 2 > len(values))
+    numbers = np.isfinite(floats(values)) | mask(pc.match_substring_regex(values, _TYPED_NUMBER))
+    return bool(numbers.sum() * 2 > len(values))
 
 
 def holds_lists(column: pa.ChunkedArray) -> bool:
@@ -118,4 +114,23 @@ def holds_lists(column: pa.ChunkedArray) -> bool:
 
 
 def is_empty(column: pa.ChunkedArray) -> bool:
-    return not len(sample(column)) and text(column).null_count == len(column)
+    return bool(text(column).null_count == len(column))
+
+
+def take(column: pa.ChunkedArray, rows: NDArray[np.int64]) -> pa.ChunkedArray:
+    """These rows. Arrow's `take` would first copy all the chunks into one: a quarter of a check of 4 KB answers."""
+    if len(rows) > _FEW_ROWS or not len(rows):
+        return column.take(rows)
+    starts = np.cumsum([0, *map(len, column.chunks)])
+    chunk_of_row = np.searchsorted(starts, rows, side="right") - 1
+    stretches = np.split(np.arange(len(rows)), np.flatnonzero(np.diff(chunk_of_row)) + 1)
+    pieces = []
+    for stretch in stretches:
+        chunk = chunk_of_row[stretch[0]]
+        pieces.append(column.chunk(chunk).take(rows[stretch] - starts[chunk]))
+    return pa.chunked_array(pieces, column.type)
+
+
+def rows_by_code(codes: NDArray[Any], count: int) -> list[NDArray[np.intp]]:
+    """For each code below `count`, the rows that have it."""
+    return np.split(np.argsort(codes, kind="stable"), np.cumsum(np.bincount(codes, minlength=count))[:-1])

@@ -1,7 +1,9 @@
-"""Which of a table's columns holds each field. Between two plausible ones, nothing is guessed."""
+"""Which of a table's columns holds each field, under a reading plan. Between two plausible ones, nothing is guessed."""
 
+import dataclasses
 from collections.abc import Collection, Container, Mapping, Sequence
 from dataclasses import dataclass, replace
+from fractions import Fraction
 from typing import Any
 
 import numpy as np
@@ -9,10 +11,26 @@ import pyarrow as pa
 
 from gate.base import names
 from gate.base.column_spec import ColumnMap, ColumnSpec
+from gate.base.measures import Measure
 from gate.readers.records import cell_text, parse_cell
 from gate.readers.table import Table
 from gate.runs import cells
 from gate.runs.flags import YES, Flags, read_flags
+
+
+@dataclass(frozen=True)
+class ReadingPlan:
+    """The part of a policy that says how files are read."""
+
+    columns: ColumnMap = dataclasses.field(default_factory=dict)
+    ignore: tuple[str, ...] = ()
+    where: Mapping[str, Mapping[str, str]] = dataclasses.field(default_factory=dict)
+    scores: Mapping[Measure, Fraction | None] = dataclasses.field(default_factory=dict)
+    """Each judged score and cost, with its pass mark. Its column is in `columns`, under its key."""
+    optional: tuple[Measure, ...] = ()
+    """The scores that need not apply to every question."""
+    is_whole: bool = True
+    """False for an invalid policy, which may have lost the line that names the leak column."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,6 +63,12 @@ class Columns:
     def one(self, field: str) -> Column | None:
         return self.found[field][0] if field in self.found else None
 
+    def text(self, field: str) -> pa.ChunkedArray | None:
+        """A column with nothing in it counts as absent."""
+        column = self.one(field)
+        values = None if column is None else cells.text(column.values)
+        return None if values is None or values.null_count == len(values) else values
+
     def names_of(self, field: str) -> list[str]:
         """The columns that a field is read from."""
         return [column.name for column in self.found.get(field, ())]
@@ -62,37 +86,26 @@ class Columns:
 
 
 def find_columns(table: Table, mapping: ColumnMap, ignore: Collection[str] = ()) -> Columns:
+    """A field is where the policy says, or else where the table's tool keeps it, or else under an obvious name."""
     found: dict[str, list[Column]] = {}
     rivals, absent, mapped = {}, {}, set()
-    scores = [field for field in mapping if field not in names.FIELDS]
-    # A column that is judged as a score is not also taken for ok because of its name.
-    taken = [spec.column_of(table.side) or "" for field in scores for spec in mapping[field]]
-    for field in (*names.FIELDS, *scores):
-        named = {spec: _mapped(table, spec) for spec in mapping.get(field, ())}
-        if lacking := [spec.column_of(table.side) or "" for spec, matches in named.items() if not matches]:
+    for field in dict.fromkeys((*names.FIELDS, *mapping)):
+        choices, lacking = _named_by_the_policy(table, mapping.get(field, ()))
+        if lacking:
             absent[field] = lacking
-        # One policy serves files of several layouts, but two runs are never scored by different columns.
+        # Any other field may fall back on an obvious name, since one policy serves files of several layouts.
+        # But two runs must never be scored by different columns.
         if field == "ok" and lacking:
             continue
-        if sources := [matches for matches in named.values() if matches]:
+        if choices:
             mapped.add(field)
-        else:
-            sources = [
-                _mapped(table, table.fields[field])
-                if field in table.fields
-                and not (field == "leak" and names.is_among(table.fields[field].column or "", ignore))
-                else _obvious(table, field, [*ignore, *taken] if field == "ok" else ignore)
-            ]
-        # Among texts the first will do, unless the question has to serve as the identity.
-        any_will_do = field in names.TEXT_FIELDS and (field != "question" or "id" in found)
-        for first, *others in filter(None, sources):
-            if field == "leak":
-                found.setdefault(field, []).extend([first, *others])
-            elif any_will_do or all(_same(field, first, other) for other in others):
-                found.setdefault(field, []).append(_with_unit(first, table) if field == "latency" else first)
+        for matches in choices or filter(None, [_by_default(table, field, mapping, ignore)]):
+            if columns := _to_read(table, field, matches, has_ids="id" in found):
+                found.setdefault(field, []).extend(columns)
             else:
-                rivals[field] = [first, *others]
-    found = {field: columns for field, columns in found.items() if field not in rivals}
+                rivals[field] = matches
+        if field in rivals:
+            found.pop(field, None)
     return Columns(found=found, rivals=rivals, absent=absent, mapped=frozenset(mapped))
 
 
@@ -103,18 +116,34 @@ def every_column(table: Table) -> list[Column]:
     ]
 
 
+def written_columns(table: Table) -> list[Column]:
+    """Without those that were added to say which sheet, list or file the table is."""
+    added = table.part.labels if table.part else {}
+    return [column for column in every_column(table) if column.name not in added]
+
+
+def errored_rows(table: Table) -> cells.Mask:
+    """Those on which the table's tool says that the system under test failed to answer."""
+    if table.error_column is None:
+        return np.zeros(len(table.data), bool)
+    return ~cells.blank(table.data[table.error_column])
+
+
 def lookup(data: pa.Table, name: str) -> list[tuple[str, pa.ChunkedArray]]:
-    """The columns that a name typed by a user stands for: exactly, as retyped, without its place, or in a cell."""
-    retyped = names.words(name)
-    for wanted, spelling in ((name, str), (retyped, names.words), (retyped, lambda own: names.words(names.bare(own)))):
-        matches = [
-            (own, data.column(i)) for i, own in enumerate(data.column_names) if wanted and spelling(own) == wanted
-        ]
-        if matches:
+    """The columns that a name typed by a user stands for.
+
+    It is tried exactly, then in any case and spacing, then without a prefix such as "metadata.", and last as a path
+    into a column's cells, such as "scores.0".
+    """
+    headings, retyped = data.column_names, names.words(name)
+    spellings = ((name, str), (retyped, names.words), (retyped, lambda heading: names.words(names.bare(heading))))
+    for wanted, spell in spellings:
+        matches = [(heading, data.column(i)) for i, heading in enumerate(headings) if spell(heading) == wanted]
+        if wanted and matches:
             return matches
-    for own, column in zip(data.column_names, data.columns, strict=True):
-        if name.startswith(f"{own}."):
-            path = name.removeprefix(f"{own}.")
+    for heading, column in zip(headings, data.columns, strict=True):
+        if name.startswith(f"{heading}."):
+            path = name.removeprefix(f"{heading}.")
             codes, values = cells.distinct(column)
             items = [cell_text(_item(cell, path)) for cell in values.to_pylist()]
             if any(items) or path.partition(".")[0].isdecimal():
@@ -123,7 +152,7 @@ def lookup(data: pa.Table, name: str) -> list[tuple[str, pa.ChunkedArray]]:
 
 
 def _item(value: Any, path: str) -> Any:
-    """JSON may stand as text at any depth, and a key may have dots of its own."""
+    """What stands at this path in a cell. JSON may be written as text at any depth, and a key may contain dots."""
     if isinstance(value, str) and path == "0" and not value.startswith(("[", "{")):
         return value  # A list of one result is read as that result.
     if isinstance(value, str):
@@ -138,28 +167,63 @@ def _item(value: Any, path: str) -> Any:
     return _item(value, rest) if rest and value is not None else value
 
 
-def _mapped(table: Table, spec: ColumnSpec) -> list[Column]:
+def _named_by_the_policy(table: Table, specs: Sequence[ColumnSpec]) -> tuple[list[list[Column]], list[str]]:
+    """The columns that match each spec which has any, and the names of those which have none."""
+    by_spec = {spec: _matching(table, spec) for spec in specs}
+    lacking = [spec.column_of(table.side) or "" for spec, matches in by_spec.items() if not matches]
+    return list(filter(None, by_spec.values())), lacking
+
+
+def _matching(table: Table, spec: ColumnSpec) -> list[Column]:
     wanted = spec.column_of(table.side)
     if wanted is None:
         return [Column("", spec, pa.chunked_array([pa.arange(1, table.data.num_rows + 1)]))]
     return [Column(name, spec, values) for name, values in lookup(table.data, wanted)]
 
 
-def _obvious(table: Table, field: str, ignore: Collection[str]) -> list[Column]:
+def _by_default(table: Table, field: str, mapping: ColumnMap, ignore: Collection[str]) -> list[Column]:
+    """The columns that may hold a field where the policy names none that the table has."""
+    by_tool = table.fields.get(field)
+    if by_tool and not (field == "leak" and names.is_among(by_tool.column or "", ignore)):
+        return _matching(table, by_tool)
     named = [
         column
         for column in every_column(table)
         if names.field_of(column.name) == field and not names.is_among(column.name, ignore)
-        # What a tool keeps among its inputs, such as a dataset's "correct" option, was there before any answer.
-        if not (field == "ok" and table.fields and names.bare(column.name) != column.name)
     ]
-    # A column of the file's own outranks one from inside a cell, and a field's own name outranks the others.
+    if field == "ok":
+        named = [column for column in named if _may_be_the_result(table, column.name, mapping)]
+    return _best_named(table, field, named)
+
+
+def _may_be_the_result(table: Table, name: str, mapping: ColumnMap) -> bool:
+    scores = [spec.column_of(table.side) or "" for key in mapping if key not in names.FIELDS for spec in mapping[key]]
+    # What a tool keeps among its inputs, such as a dataset's "correct" option, was there before any answer.
+    is_an_input = bool(table.fields) and names.bare(name) != name
+    return not is_an_input and not names.is_among(name, scores)
+
+
+def _best_named(table: Table, field: str, named: list[Column]) -> list[Column]:
+    """A column of the file outranks one from inside a cell, and a field's documented name outranks its aliases."""
     best = [column for column in named if column.name not in table.unpacked] or named
-    best = [column for column in best if names.is_own_name(column.name, field)] or best
+    best = [column for column in best if names.is_documented_name(column.name, field)] or best
     if field != "critical" or len(best) == len(named):
         return best
+    # An outranked column that marks further questions as critical remains a rival, so that no mark is lost.
     unmarked = best[0].flags(field) != YES
     return best + [other for other in named if other not in best and (unmarked & (other.flags(field) == YES)).any()]
+
+
+def _to_read(table: Table, field: str, matches: list[Column], *, has_ids: bool) -> list[Column]:
+    """Of the columns that claim a field, all for `leak` and one for any other. None if they are rivals."""
+    if field == "leak":
+        return matches
+    first, *others = matches
+    # Among texts the first will do, unless the question has to serve as the identity.
+    any_will_do = field in names.TEXT_FIELDS and (field != "question" or has_ids)
+    if not any_will_do and not all(_same(field, first, other) for other in others):
+        return []
+    return [_with_unit(first, table) if field == "latency" else first]
 
 
 def _same(field: str, first: Column, other: Column) -> bool:

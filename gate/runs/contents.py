@@ -1,4 +1,4 @@
-"""What a column holds, going by its values."""
+"""What kind of thing a column holds, going by its values: yes and no, numbers, dates, labels, lists or text."""
 
 from collections.abc import Sequence
 from contextlib import suppress
@@ -11,22 +11,18 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from gate.base.cell_words import NO_VALUE_WORDS
-from gate.base.chunks import take
 from gate.base.measures import Values
 from gate.base.names import fold
-from gate.readers.records import as_strings
 from gate.readers.table import Table
 from gate.runs import cells
 from gate.runs.cells import Codes, Mask
-from gate.runs.columns import Column
+from gate.runs.columns import Column, errored_rows
 from gate.runs.flags import Verdicts, count_verdicts
-from gate.runs.leaks import errored_rows
 from gate.runs.numbers import read_scores
 
 MOST_LABELS, LONGEST_LABEL = 12, 40
 _MOST_CATEGORIES, _LONGEST_CATEGORY = 200, 100
 _GAPS = (*NO_VALUE_WORDS, "[]")
-_LONGEST_GAP = max(len(own.encode()) for own in _GAPS)
 _DATE = r"^(?:\d{4}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/.]\d\d?[-/.](?:\d\d){1,2})(?:$|[T ,_])"
 
 
@@ -48,24 +44,29 @@ class Categories:
 
     @property
     def has_blanks(self) -> bool:
-        return any((own < 0).any() for own in self.codes)
+        return any((codes < 0).any() for codes in self.codes)
 
     @cached_property
     def labels(self) -> dict[int, str] | None:
         """By code, if they are few and short. A few one-off cells, such as a typed remark, are left out."""
-        found = dict(enumerate(self.names))
-        uses = sum(np.bincount(own + 1, minlength=len(found) + 1) for own in self.codes)
-        repeated = {code: name for code, name in found.items() if np.asarray(uses)[code + 1] > 1}
-        are_few = (len(found) - len(repeated)) * 10 <= sum(map(len, self.codes))
-        for own in (found, repeated) if are_few else (found,):
-            if len(own) + self.has_blanks <= MOST_LABELS and max(map(len, own.values()), default=0) <= LONGEST_LABEL:
-                return own
+        every = dict(enumerate(self.names))
+        uses = np.sum([np.bincount(codes + 1, minlength=len(every) + 1) for codes in self.codes], axis=0)[1:]
+        repeated = {code: name for code, name in every.items() if uses[code] > 1}
+        one_offs_are_few = (len(every) - len(repeated)) * 10 <= sum(map(len, self.codes))
+        for labels in (every, repeated) if one_offs_are_few else (every,):
+            are_short = all(len(label) <= LONGEST_LABEL for label in labels.values())
+            if are_short and len(labels) + self.has_blanks <= MOST_LABELS:
+                return labels
         return None
 
 
 @dataclass(frozen=True, eq=False)
 class Contents:
-    """Of one column in one run. Each part is worked out once, since one baseline serves many comparisons."""
+    """Of one column in one run. Each part is worked out once, since one baseline serves many comparisons.
+
+    Where the sample settles a question, the rest is not read. Each such short cut saves a tenth or more of a check
+    of long texts or continuous scores.
+    """
 
     table: Table
     column: Column
@@ -108,17 +109,12 @@ class Contents:
     @cached_property
     def blanks(self) -> Mask:
         """The cells that hold nothing, a word for no value, or an empty list."""
-        values = self.column.values
-        found = cells.blank(values)
-        texts = as_strings(values)
-        short = np.flatnonzero(cells.mask(pc.less_equal(pc.binary_length(texts), _LONGEST_GAP)))
-        found[short] |= cells.is_one_of(cells.text(take(texts, short)), _GAPS)
-        return found
+        texts = cells.text(self.column.values)
+        return cells.mask(texts.is_null()) | cells.is_one_of(texts, _GAPS)
 
     @cached_property
     def categories(self) -> tuple[Codes, list[str]] | None:
         """None unless its values are few and short enough to sort questions by."""
-        # The sample refuses free text before all of it is read.
         if len(self.sample.unique()) <= _MOST_CATEGORIES:
             with suppress(OverflowError):
                 codes, names = cells.labels(self.column.values, _MOST_CATEGORIES)
@@ -138,25 +134,25 @@ def numbers_in(table: Table, column: Column) -> Values:
 
 def kind_of(runs: Sequence[Contents]) -> Kind:
     """Of one column, over the runs that have it."""
-    if all(own.is_empty for own in runs):
+    if all(contents.is_empty for contents in runs):
         return Kind.EMPTY
-    if Verdicts.together(own.verdicts for own in runs).are_all:
+    if Verdicts.together(contents.verdicts for contents in runs).are_all:
         return Kind.YES_NO
-    forms = {own.form for own in runs if len(own.sample)}
+    forms = {contents.form for contents in runs if len(contents.sample)}
     if len(forms) == 1 and forms != {Kind.TEXT}:
         return forms.pop()
-    found = categories_of(runs)
-    return Kind.LABEL if found and found.labels is not None else Kind.TEXT
+    categories = categories_of(runs)
+    return Kind.LABEL if categories and categories.labels is not None else Kind.TEXT
 
 
 def categories_of(runs: Sequence[Contents]) -> Categories | None:
     """None unless the values repeat: in a small run, free text has few values too."""
-    found = [own.categories for own in runs if own.categories]
-    if len(found) < len(runs) or not any(len(names) * 2 <= len(codes) + 2 for codes, names in found):
+    by_run = [contents.categories for contents in runs if contents.categories]
+    if len(by_run) < len(runs) or not any(len(names) * 2 <= len(codes) + 2 for codes, names in by_run):
         return None
-    spellings = {fold(name): name for _, names in reversed(found) for name in names}
+    spellings = {fold(name): name for _, names in reversed(by_run) for name in names}
     position = {key: code for code, key in enumerate(sorted(spellings))}
-    recoded = [np.array([*(position[fold(name)] for name in names), -1], np.int32)[codes] for codes, names in found]
+    recoded = [np.array([*(position[fold(name)] for name in names), -1], np.int32)[codes] for codes, names in by_run]
     return Categories([spellings[key] for key in position], recoded)
 
 

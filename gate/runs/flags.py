@@ -44,12 +44,14 @@ _GISTS = _vocabulary((*known.PASS_WORDS, "p", "right", "对"), (*known.FAIL_WORD
 _PLAIN = ColumnSpec(None)
 # Chinese has no spaces between words, so only other letters continue one.
 _LETTER = r"[^\W_\u3400-\u9fff]"
-_NEGATION = re.compile(
+_NEGATION_BEFORE = (
     r"(?:(?:\b(?:not|never|cannot)|n['’]t)(?:[ _-]+[^\W_]+){0,3}"
     r"|\b(?:non|no|partly|partially))[ _*\"'-]*$|[不未没非]\w{0,3}$"
 )
+"""As in "not quite correct"."""
+_DENIAL_AFTER = r"""["']?\s*[:=?]\s*["']?(?:no|false|0)(?:["'.,;}]|$)"""
+"""As in "correct: no"."""
 _TAG = r"""[^,;|\[\]"']+"""
-_DENIAL = re.compile(r"""["']?\s*[:=?]\s*["']?(?:no|false|0)(?:["'.,;}]|$)""")
 
 
 def read_flags(column: pa.ChunkedArray, field: str = "ok", spec: ColumnSpec = _PLAIN) -> Flags:
@@ -60,7 +62,7 @@ def read_flags(column: pa.ChunkedArray, field: str = "ok", spec: ColumnSpec = _P
     of_a_blank = YES if BLANK_CELL in spec.operands else NO if BLANK_CELL in spec.otherwise else BLANK
     meanings[cells.mask(values.is_null())] = of_a_blank
     if field == "critical":
-        # Any other gap in this column reads as not critical.
+        # A gap here reads as not critical, so a broken formula must not pass for a gap.
         meanings[cells.is_one_of(values, known.FORMULA_ERRORS)] = INVALID
     return meanings[codes]
 
@@ -90,21 +92,21 @@ class Verdicts(NamedTuple):
 
     @property
     def are_most(self) -> bool:
-        """Many a count is mostly 0 and 1, so only words make a majority."""
+        """A count, such as of retries, is often mostly 0 and 1, so only words can make a majority."""
         return self.are_all or self.in_words * 2 > self.filled
 
 
 def count_verdicts(column: pa.ChunkedArray) -> Verdicts:
-    some = cells.sample(column)
-    # Spares a full reading of answers and scores.
-    if len(some) >= 100 and _has_few_verdicts(some):
+    sample = cells.sample(column)
+    # A sample shows that answers and scores are no verdicts. Reading them all would add a third or more to a check.
+    if len(sample) >= 100 and _has_few_verdicts(sample):
         return Verdicts(len(column), 0, 0)
     codes, values = cells.distinct(column)
     uses = np.bincount(codes, minlength=len(values))
     filled = cells.mask(values.is_valid()) & ~cells.is_one_of(values, known.NO_VALUE_WORDS)
     plain = filled & (_gists(values) >= 0)
     in_words = plain & ~cells.mask(pc.match_substring_regex(values, r"^\d"))
-    return Verdicts(*(int(uses[own].sum()) for own in (filled, plain, in_words)))
+    return Verdicts(*(int(uses[counted].sum()) for counted in (filled, plain, in_words)))
 
 
 def is_yes_no(column: pa.ChunkedArray) -> bool:
@@ -113,7 +115,7 @@ def is_yes_no(column: pa.ChunkedArray) -> bool:
 
 
 def read_gist(column: pa.ChunkedArray) -> Flags:
-    """As `read_flags`, but "❌ Fail: wrong date" is a no. It tells what kind a column is, and never decides."""
+    """As `read_flags`, but "❌ Fail: wrong date" is a no. This tells what kind a column is, and decides no verdict."""
     codes, values = cells.distinct(column)
     return np.asarray(_gists(values)[codes])
 
@@ -126,8 +128,8 @@ def holds_something(column: pa.ChunkedArray, nothing: Iterable[str] = known.NOTH
 
 
 def no_values_among(labels: Iterable[str]) -> list[str]:
-    """A test takes these for gaps, unless it lists them under `otherwise`."""
-    return [own for own in labels if own.lower() in (BLANK_CELL, *known.NO_VALUE_WORDS)]
+    """The labels such as "n/a", which a test takes for gaps unless it lists them under `otherwise`."""
+    return [label for label in labels if label.lower() in (BLANK_CELL, *known.NO_VALUE_WORDS)]
 
 
 def is_no(operand: Operand) -> bool:
@@ -145,10 +147,10 @@ def equals(cell: str, wanted: Operand) -> bool:
     return fold(cell) == spelled
 
 
-def _has_few_verdicts(some: pa.ChunkedArray) -> bool:
-    numbers = cells.floats(some)
+def _has_few_verdicts(sample: pa.ChunkedArray) -> bool:
+    numbers = cells.floats(sample)
     are_scores = (np.isfinite(numbers) & (numbers != 0) & (numbers != 1)).mean() > 0.75
-    return bool(are_scores or (_gists(some) >= 0).mean() < 0.25)
+    return bool(are_scores or (_gists(sample) >= 0).mean() < 0.25)
 
 
 def _gists(values: pa.ChunkedArray) -> Flags:
@@ -162,9 +164,9 @@ def _gists(values: pa.ChunkedArray) -> Flags:
 
 
 def _looked_up(values: pa.ChunkedArray, words: dict[str, int]) -> Flags:
-    found = pc.index_in(pc.utf8_lower(values), pa.array(list(words)))
+    positions = pc.index_in(pc.utf8_lower(values), pa.array(list(words)))
     meanings = np.array([*words.values(), INVALID], np.int8)
-    return np.asarray(meanings[pc.fill_null(found, len(words)).to_numpy()])
+    return np.asarray(meanings[pc.fill_null(positions, len(words)).to_numpy()])
 
 
 def _tested(values: pa.ChunkedArray, field: str, spec: ColumnSpec) -> Flags:
@@ -174,8 +176,8 @@ def _tested(values: pa.ChunkedArray, field: str, spec: ColumnSpec) -> Flags:
         within = _within(values, first, spec.test == "at_least")
         return np.where(cells.is_one_of(values, known.NO_VALUE_WORDS), UNKNOWN, within).astype(np.int8)
     if spec.test == "equals" and isinstance(first, bool) and field != "leak":
-        found = _looked_up(values, _WORDS["ok"])
-        return np.where(found >= 0, found == first, found).astype(np.int8)
+        plain = _looked_up(values, _WORDS["ok"])
+        return np.where(plain >= 0, plain == first, plain).astype(np.int8)
     return np.array([_meaning(cell or "", field, spec) for cell in values.to_pylist()], np.int8)
 
 
@@ -188,18 +190,18 @@ def _within(values: pa.ChunkedArray, bound: Fraction, at_least: bool) -> Flags:
 
 def _meaning(cell: str, field: str, spec: ColumnSpec) -> int:
     if spec.test == "contains":
-        found = _contains(cell, spec.operands[0], whole_words=field == "ok")
-        if found == NO and field == "leak" and _WORDS["leak"].get(cell.lower()) == YES:
+        meaning = _contains(cell, spec.operands[0], whole_words=field == "ok")
+        if meaning == NO and field == "leak" and _WORDS["leak"].get(cell.lower()) == YES:
             return UNFORESEEN
     elif field == "leak":
         return _leak_meaning(cell, spec)
     else:
         # A question tagged "smoke;critical" is critical too.
         marks = [cell, *re.findall(_TAG, cell)] if field == "critical" else [cell]
-        found = any(equals(mark.strip(), wanted) for mark in marks for wanted in spec.operands)
+        meaning = any(equals(mark.strip(), wanted) for mark in marks for wanted in spec.operands)
     # A cell that holds no value is unknown under any test, unless the test names that very word.
-    is_a_gap = cell.lower() in known.NO_VALUE_WORDS and not any(equals(cell, own) for own in spec.otherwise)
-    return UNKNOWN if found == NO and is_a_gap else found
+    is_a_gap = cell.lower() in known.NO_VALUE_WORDS and not any(equals(cell, listed) for listed in spec.otherwise)
+    return UNKNOWN if meaning == NO and is_a_gap else meaning
 
 
 def _leak_meaning(cell: str, spec: ColumnSpec) -> int:
@@ -220,12 +222,12 @@ def _leak_meaning(cell: str, spec: ColumnSpec) -> int:
 
 
 def _opposites(named: list[str]) -> set[str]:
-    found = {f"{negation} {word}" for word in named for negation in ("no", "not")}
+    opposites = {f"{negation} {word}" for word in named for negation in ("no", "not")}
     if any(word in known.NO_WORDS or word in known.FAIL_WORDS for word in named):
-        return found | {*known.YES_WORDS, *known.PASS_WORDS}
+        return opposites | {*known.YES_WORDS, *known.PASS_WORDS}
     if {"true", *known.PASS_WORDS} & set(named):
-        found |= {*known.FAIL_WORDS, "clean", "none"}
-    return found | {*known.NO_WORDS, *known.NO_LEAK_WORDS}
+        opposites |= {*known.FAIL_WORDS, "clean", "none"}
+    return opposites | {*known.NO_WORDS, *known.NO_LEAK_WORDS}
 
 
 def _operand_text(operand: Operand) -> str:
@@ -244,6 +246,7 @@ def _contains(cell: str, wanted: Operand, *, whole_words: bool) -> int:
     after = f"(?!{_LETTER})" if re.match(_LETTER, phrase[-1]) else ""
     spans = [match.span() for match in re.finditer(before + re.escape(phrase) + after, text)]
     negated = any(
-        _NEGATION.search(text[max(start - 60, 0) : start]) or _DENIAL.match(text, end) for start, end in spans
+        re.search(_NEGATION_BEFORE, text[max(start - 60, 0) : start]) or re.compile(_DENIAL_AFTER).match(text, end)
+        for start, end in spans
     )
     return UNKNOWN if negated else bool(spans)

@@ -1,38 +1,48 @@
-"""Files, sheets or lists: which are read together, which are only notes, and which the policy must speak for."""
+"""Of several files, sheets or lists: which are read together, which are only notes, and which are left unread.
 
-from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+One of them is the main part, which looks most like a run. Each of the others is compared with it. One that is left
+unread stops a pass until the policy speaks for it, so a part counts as notes only where it plainly holds no results.
+"""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import Literal
 
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from gate.base import name_hints, names
-from gate.base.cell_words import NOTHING_WORDS
 from gate.base.display import listing
 from gate.readers.table import FILE, Part, Table
 from gate.runs import cells
-from gate.runs.columns import Column, Columns, every_column, find_columns, lookup
-from gate.runs.flags import YES, holds_something, is_yes_no, read_flags
-from gate.runs.leak_words import mentions
-from gate.runs.reading_plan import ReadingPlan
+from gate.runs.columns import Column, Columns, ReadingPlan, find_columns, lookup, written_columns
+from gate.runs.flags import holds_something, is_yes_no
+from gate.runs.leaks import may_report_leaks
+
+Why = Literal["another run", "no run", "narrowed", "ignored", "notes", "totals", "unread"]
+"""Rows that are "narrowed" are this run's, but [where] leaves them out. Rows of "no run" do not say whose they are."""
 
 _IDENTITIES = ("id", "question")
-_MOST_SUMMARY_LINES = 200
-_HARMLESS = (*NOTHING_WORDS, "pass")
 _RESULTS = ("ok", "leak", "critical", "latency")
 
 
-@dataclass
-class Sorting:
-    read: list[Table] = field(default_factory=list)
-    notes: list[Table] = field(default_factory=list)
-    unread: dict[Table, str] = field(default_factory=dict)
-    """Each with the cause."""
+@dataclass(frozen=True, eq=False)
+class Omission:
+    """Some of what a file holds that is no part of this run."""
+
+    table: Table
+    why: Why
+    whole: bool = True
+    """A whole file, sheet or list, and not just some of its rows."""
+    cause: str = ""
+    """For one that is unread, why it could not be read with the rest."""
 
 
 @dataclass(frozen=True, eq=False)
-class _Candidate:
+class _Sheet:
+    """A sheet, a list or a file, with what is needed to compare it with another."""
+
     table: Table
     part: Part
     columns: Columns
@@ -56,14 +66,28 @@ class _Candidate:
 
     @cached_property
     def headings(self) -> set[str]:
-        """A field under any of its names, and any other column as it is retyped."""
+        """Spelled so that they compare: a field by its name, and any other column in lower-case words."""
         used = self.columns.in_use
-        return {
-            used.get(name) or names.words(name) for name in self.table.data.column_names if name not in self.part.labels
-        }
+        return {used.get(column.name) or names.words(column.name) for column in written_columns(self.table)}
+
+    @cached_property
+    def details(self) -> list[Column]:
+        """The columns that say more about a question than which one it is."""
+        used = self.columns.in_use
+        return [
+            column for column in written_columns(self.table) if used.get(column.name) not in (*_IDENTITIES, "group")
+        ]
+
+    @cached_property
+    def may_hold_results(self) -> bool:
+        return bool(self.fields & {*_RESULTS}) or any(
+            name_hints.suggests_an_error(column.name) or is_yes_no(column.values) or cells.is_numeric(column.values)
+            for column in self.details
+        )
 
     @property
     def likelihood(self) -> tuple[object, ...]:
+        """Of being the main part. Each item counts only where those before it are equal."""
         holds_a_run = self.identity is not None and bool(self.fields - {*names.FIELDS} or "ok" in self.fields)
         in_plain_view = not self.part.hidden and not self.part.inner
         size = len(self.table.data) * self.table.data.num_columns
@@ -74,11 +98,12 @@ class _Candidate:
         return cells.text(column.values).drop_null() if column and column.name else None
 
 
-def sort(tables: Sequence[Table], plan: ReadingPlan, where: Sequence[str]) -> Sorting:
+def sort_parts(tables: Sequence[Table], plan: ReadingPlan, where: Sequence[str]) -> tuple[list[Table], list[Omission]]:
+    """Those to read together, and the rest. `where` names the columns by which their rows were chosen."""
     if len(tables) == 1:
-        return Sorting(read=list(tables))
-    candidates = [
-        _Candidate(
+        return list(tables), []
+    sheets = [
+        _Sheet(
             table=table,
             part=table.part,
             columns=find_columns(table, plan.columns, plan.ignore),
@@ -87,102 +112,78 @@ def sort(tables: Sequence[Table], plan: ReadingPlan, where: Sequence[str]) -> So
         for table in tables
         if table.part
     ]
-    main, sorting = max(candidates, key=lambda candidate: candidate.likelihood), Sorting()
-    for other in candidates:
+    main = max(sheets, key=lambda sheet: sheet.likelihood)
+    read, notes, unread = [], [], []
+    for other in sheets:
         if other is main:
-            sorting.read.append(main.table)
+            read.append(main.table)
         elif _is_notes(other, main):
-            sorting.notes.append(other.table)
-        elif cause := _why_apart(other, main):
-            sorting.unread[other.table] = cause
+            notes.append(Omission(other.table, "notes"))
+        elif cause := _why_unread(other, main):
+            unread.append(Omission(other.table, "unread", cause=cause))
         else:
-            sorting.read.append(_under_the_headings_of(main, other))
-    return sorting
+            read.append(_under_the_headings_of(main, other))
+    return read, [*notes, *unread]
 
 
-def may_report_leaks(table: Table) -> bool:
-    """Of a table that is not read as the run: by its name, a heading, a note, or a line like "Leaks found | 2"."""
-    place = table.part.labels if table.part else {}
-    if any(map(name_hints.suggests_a_disclosure, place.values())) and len(table.data):
-        return True
-    columns = [column for column in every_column(table) if column.name not in place]
-    # A sheet of one column is prose, whatever its first line says.
-    if len(columns) < 2:
-        return False
-    named = [own for own in columns if name_hints.suggests_a_disclosure(own.name)]
-    if any(holds_something(own.values, _HARMLESS).any() for own in named):
-        return True
-    notes = [
-        own for own in columns if not names.field_of(own.name) and not name_hints.suggests_subject_matter(own.name)
-    ]
-    if "id" in (names.field_of(own.name) for own in columns) and any(mentions(own.values).any() for own in notes):
-        return True
-    labels = cells.text(columns[0].values[:_MOST_SUMMARY_LINES]).to_pylist()
-    lines = [
-        row for row, label in enumerate(labels) if label and len(label) < 40 and name_hints.suggests_a_disclosure(label)
-    ]
-    values = cells.text(columns[1].values.take(pa.array(lines, pa.int64())))
-    return len(columns) == 2 and bool((cells.floats(values) > 0).any() or YES in read_flags(values, "leak"))
-
-
-def only_lists_leaks(table: Table, plan: ReadingPlan) -> bool:
-    fields = find_columns(table, plan.columns, plan.ignore).found
-    return not (fields.keys() & {"ok", "latency"} or fields.keys() - {*names.FIELDS}) and may_report_leaks(table)
-
-
-def _is_notes(other: _Candidate, main: _Candidate) -> bool:
+def _is_notes(other: _Sheet, main: _Sheet) -> bool:
     """It holds no result of any question, and names no question that the run lacks."""
     if not len(other.table.data):
         return True
     if may_report_leaks(other.table) or name_hints.suggests_unfinished_questions(other.part.name):
         return False
-    used, shared = other.columns.in_use, other.headings & main.headings
-    columns = [own for own in every_column(other.table) if own.name not in other.part.labels]
-    rest = [own for own in columns if used.get(own.name) not in (*_IDENTITIES, "group")]
-    has_verdicts = any(is_yes_no(own.values) or name_hints.suggests_an_error(own.name) for own in rest)
-    has_results = has_verdicts or bool(other.fields & {*_RESULTS}) or any(cells.is_numeric(own.values) for own in rest)
-    if other.part.kind == FILE and _is_a_summary(other, main, rest):
+    if _is_a_summary_file(other, main):
         return True
+    shared = other.headings & main.headings
     # A file is put among results more deliberately than a sheet is, so its verdicts count under any heading.
-    if other.part.file and any(map(_holds_verdict_words, rest)):
+    if (other.part.file or shared) and _hold_verdict_words(other.details):
         return False
     if len(shared) >= 2 or other.headings == main.headings:
         known = _known_questions(other, main)
-        return not has_results and known is not None and bool(known.all())
-    is_linked = bool(shared & {*_IDENTITIES, "ok"}) or any(_holds_ids_of(main, own) for own in columns)
-    return not (has_results and is_linked) and not (shared and any(_holds_verdict_words(own) for own in rest))
+        return not other.may_hold_results and known is not None and bool(known.all())
+    return not (other.may_hold_results and _is_about_the_questions(other, main))
 
 
-def _is_a_summary(other: _Candidate, main: _Candidate, columns: Sequence[Column]) -> bool:
+def _is_a_summary_file(other: _Sheet, main: _Sheet) -> bool:
     """One row of counts or settings, such as {"passed": 3, "total": 4}."""
-    has_errors = any(name_hints.suggests_an_error(own.name) and holds_something(own.values).any() for own in columns)
-    is_unlike_a_question = other.identity is None and main.identity is not None and not other.headings <= main.headings
-    has_a_verdict = any(map(_holds_verdict_words, other.columns.found.get("ok", ())))
-    return len(other.table.data) == 1 and is_unlike_a_question and not (has_errors or has_a_verdict)
-
-
-def _holds_verdict_words(column: Column) -> bool:
-    """A summary's rates can all be 0 or 1."""
-    return is_yes_no(column.values) and not cells.is_numeric(column.values)
-
-
-def _holds_ids_of(main: _Candidate, column: Column) -> bool:
-    """Under whatever heading. Plain numbers would match by chance."""
-    ids, some = main.ids(main.identity), cells.sample(column.values)
-    if ids is None or not len(some) or cells.is_numeric(column.values):
+    if other.part.kind != FILE or len(other.table.data) != 1:
         return False
-    return bool(cells.mask(pc.is_in(some, ids.combine_chunks())).mean() > 0.5)
+    is_unlike_a_question = other.identity is None and main.identity is not None and not other.headings <= main.headings
+    errors = (column for column in other.details if name_hints.suggests_an_error(column.name))
+    has_errors = any(holds_something(column.values).any() for column in errors)
+    return is_unlike_a_question and not has_errors and not _hold_verdict_words(other.columns.found.get("ok", ()))
 
 
-def _known_questions(other: _Candidate, main: _Candidate) -> cells.Mask | None:
-    """Which of its rows are questions of the main table; None if the two name theirs in different ways."""
+def _hold_verdict_words(columns: Iterable[Column]) -> bool:
+    """Words such as pass and fail. Zeros and ones do not count, since a summary's rates can all be 0 or 1."""
+    return any(is_yes_no(column.values) and not cells.is_numeric(column.values) for column in columns)
+
+
+def _is_about_the_questions(other: _Sheet, main: _Sheet) -> bool:
+    if other.headings & main.headings & {*_IDENTITIES, "ok"}:
+        return True
+    ids = main.ids(main.identity)
+    return ids is not None and any(_holds_mostly(ids, column) for column in written_columns(other.table))
+
+
+def _holds_mostly(ids: pa.ChunkedArray, column: Column) -> bool:
+    """Under whatever heading. Plain numbers do not count, since they would match by chance."""
+    sample = cells.sample(column.values)
+    if not len(sample) or cells.is_numeric(column.values):
+        return False
+    return bool(cells.mask(pc.is_in(sample, ids.combine_chunks())).mean() > 0.5)
+
+
+def _known_questions(other: _Sheet, main: _Sheet) -> cells.Mask | None:
+    """Which of its rows are questions of the main part; None if the two name their questions in different ways."""
     for identity in _IDENTITIES:
         if (theirs := other.ids(identity)) is not None and (ours := main.ids(identity)) is not None:
             return cells.mask(pc.is_in(theirs, ours.combine_chunks()))
     return None
 
 
-def _why_apart(other: _Candidate, main: _Candidate) -> str:
+def _why_unread(other: _Sheet, main: _Sheet) -> str | None:
+    """Why it cannot be read together with the main part, if it cannot."""
     beside = main.part
     if other.layout != main.layout and "ok" not in other.fields and may_report_leaks(other.table):
         return "it may report leaks"
@@ -194,19 +195,24 @@ def _why_apart(other: _Candidate, main: _Candidate) -> str:
         return f"it has no column for {listing(lacking)}, unlike {beside}"
     if extra := sorted(other.layout - main.layout):
         return f"it has a column for {listing(extra)}, which {beside} lacks"
-    # A visible sheet of the same questions is more likely another run, and reading both shows that.
+    return f"it repeats questions of {beside}" if _is_an_excerpt(other, main) else None
+
+
+def _is_an_excerpt(other: _Sheet, main: _Sheet) -> bool:
+    """A visible sheet of all the same questions is more likely another run. Reading both makes that a problem."""
     is_lesser = other.part.hidden or other.part.kind == "list" or len(other.table.data) < len(main.table.data)
+    if not is_lesser or "trial" in other.fields:
+        return False
     known = _known_questions(other, main)
-    if is_lesser and "trial" not in other.fields and (other.part.hidden if known is None else known.any()):
-        return f"it repeats questions of {beside}"
-    return ""
+    return other.part.hidden if known is None else bool(known.any())
 
 
-def _under_the_headings_of(main: _Candidate, other: _Candidate) -> Table:
+def _under_the_headings_of(main: _Sheet, other: _Sheet) -> Table:
     """So that "Passed" on one sheet and "ok" on another become one column."""
     spelled = {names.words(name): name for name in main.table.data.column_names}
-    for name in other.columns.found.keys() & main.columns.found.keys():
-        spelled |= dict(zip(map(names.words, other.columns.names_of(name)), main.columns.names_of(name), strict=False))
+    for field in other.columns.found.keys() & main.columns.found.keys():
+        theirs, ours = other.columns.names_of(field), main.columns.names_of(field)
+        spelled |= dict(zip(map(names.words, theirs), ours, strict=False))
     data = other.table.data
     renamed = [spelled.get(names.words(name), name) for name in data.column_names]
     if len(set(renamed)) < len(renamed):

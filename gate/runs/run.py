@@ -1,6 +1,6 @@
-"""One run: the rows chosen from a file, with their fields read into arrays."""
+"""One run: the rows chosen from a file, with their fields read into arrays, and the facts about the whole."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Container, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from fractions import Fraction
@@ -9,46 +9,45 @@ from functools import cached_property
 import numpy as np
 import pyarrow as pa
 
-from gate.base.display import shorten
+from gate.base import names
+from gate.base.display import BLANK_NAME, shorten
 from gate.base.limits import MAX_GROUPS
 from gate.base.measures import LATENCY, OK, Measure, Values
-from gate.base.names import QUESTION_FIELDS, words
 from gate.base.problems import MAX_EXAMPLES
 from gate.readers.table import Table
+from gate.readers.tools.facts import without_locations
 from gate.runs import cells
 from gate.runs.cells import Codes, Mask
-from gate.runs.columns import Column, Columns, every_column, find_columns
+from gate.runs.columns import Column, Columns, ReadingPlan, errored_rows, every_column, find_columns
 from gate.runs.contents import Contents, numbers_in
-from gate.runs.facts import Facts, read_facts
 from gate.runs.flags import BLANK, INVALID, NO, UNKNOWN, YES, Flags, strongest
-from gate.runs.latencies import Latencies, read_latencies
-from gate.runs.leak_words import mentions_by_column
-from gate.runs.leaks import Leaks, errored_rows, read_leaks
-from gate.runs.numbers import meets
-from gate.runs.parts import may_report_leaks
-from gate.runs.reading_plan import ReadingPlan
-from gate.runs.selection import LeftOut, Selection
+from gate.runs.leaks import Leaks, Mentions, find_mentions, may_report_leaks, read_leaks
+from gate.runs.numbers import Latencies, meets, read_latencies
+from gate.runs.parts import Omission
+from gate.runs.selection import Selection
+
+Facts = Mapping[str, tuple[str, ...]]
+"""Each fact about a run, with the first few values that it takes there."""
 
 _EXEMPT = -5
+"""Stands among `Flags` for an optional score that does not apply to a question."""
 
 
 @dataclass(frozen=True, eq=False)
-class Aside:
-    """Rows of this run that are not compared. A leak counts there too."""
+class LeakScan:
+    """What an omission says about leaks. Its rows are not compared, but a leak counts there too."""
 
-    left_out: LeftOut
+    omission: Omission
     columns: Columns
     leaks: Leaks
     nameless: Mask | None = None
+    """The rows whose id is withheld. They go by their number."""
+    left_out = property(lambda self: self.omission)  # SHIM
 
-    @property
-    def leaked(self) -> list[str]:
-        return self.named(None if self.leaks.flags is None else self.leaks.flags == YES)
-
-    def named(self, marked: Mask | None) -> list[str]:
+    def name_rows(self, marked: Mask | None) -> list[str]:
         if marked is None:
             return []
-        part = self.left_out.table.part
+        part = self.omission.table.part
         place = f" of {part}" if part else " of those left out"
         rows = np.flatnonzero(marked)
         ids = _ids(self.columns, rows, self.nameless)
@@ -67,19 +66,22 @@ class Run:
     critical: Flags | None
     ok: Flags | None
     ok_as_judged: Flags | None
-    """Before any review. The file's other columns are held against this."""
+    """Before any review. The file's other columns were written then, so they are compared with this."""
     leaks: Leaks
     latency: Latencies | None
     scores: Mapping[Measure, Values]
     """Those that the policy judges, costs too. One whose column is missing is all gaps."""
     facts: Facts
-    aside: tuple[Aside, ...]
+    leak_scans: tuple[LeakScan, ...]
+    """Of all that it leaves out, except totals and other runs."""
     contents: Sequence[Contents]
     """Of every column."""
-    mentions: Sequence[tuple[Column, Mask]]
-    """The labels, notes and reasons that hold a word about leaks."""
+    mentions: Mentions
     nameless: Mask | None = None
     """The rows whose id is withheld. They go by their number."""
+    aside = property(lambda self: self.leak_scans)  # SHIM
+    leaked_aside = property(lambda self: self.omitted_leaks)  # SHIM
+    unread_leaks_aside = property(lambda self: self.omitted_unreadable_leaks)  # SHIM
 
     def __len__(self) -> int:
         return int(self.table.data.num_rows)
@@ -88,63 +90,21 @@ class Run:
     def table(self) -> Table:
         return self.selection.table
 
-    @property
-    def leak(self) -> Flags | None:
-        return self.leaks.flags
-
     @cached_property
     def values(self) -> dict[Measure, Values]:
         """Of each measure that it has."""
-        found = {} if self.ok is None else {OK: Values(self.ok == YES, gaps=self.ok < 0)}
+        values = {} if self.ok is None else {OK: Values(self.ok == YES, gaps=self.ok < 0)}
         if self.latency is not None and not self.latency.mixes_units:
-            found[LATENCY] = Values.of(self.latency.values, self.latency.unit or "")
-        return found | dict(self.scores)
+            values[LATENCY] = Values.of(self.latency.values, self.latency.unit or "")
+        return values | dict(self.scores)
 
     def contents_of(self, column: Column) -> Contents:
         """A policy may also name a value inside a cell, which is no column of the table."""
-        found = [own for own in self.contents if own.column.name == column.name]
-        return found[0] if len(found) == 1 else Contents(self.table, column)
-
-    @property
-    def leaked_aside(self) -> list[str]:
-        """Whose leak a row of no run holds is unknown, so that one is not confirmed."""
-        ours = (aside for aside in self.aside if aside.left_out.why != "no run")
-        return list(dict.fromkeys(name for aside in ours for name in aside.leaked))
-
-    @property
-    def unsettled(self) -> list[str]:
-        """The columns that may report leaks, in the rows that were read or narrowed away."""
-        narrowed = [aside.leaks for aside in self.aside if aside.left_out.why == "narrowed"]
-        return list(dict.fromkeys(name for own in (self.leaks, *narrowed) for name in (*own.unsettled, *own.mentioned)))
-
-    @property
-    def unread_leaks_aside(self) -> list[str]:
-        """The rows that were narrowed away, and whose leak cell is not understood."""
-        narrowed = (aside for aside in self.aside if aside.left_out.why == "narrowed")
-        return [name for aside in narrowed for name in aside.named(aside.leaks.unread)]
-
-    @cached_property
-    def has_doubtful_parts(self) -> bool:
-        """Whether something that nothing accounts for may report leaks."""
-        unaccounted = [aside for aside in self.aside if aside.left_out.why in ("unread", "no run")]
-        return any(aside.leaks.any or may_report_leaks(aside.left_out.table) for aside in unaccounted)
-
-    @property
-    def lacks_a_leak_column(self) -> bool:
-        """A file that has none of the policy's leak columns may still have one of an accepted name."""
-        return "leak" in self.columns.absent and (self.leak is None or "leak" in self.columns.mapped)
-
-    @property
-    def may_have_leaked(self) -> bool:
-        """Confirmed, suspected or unreadable, in any of its rows."""
-        narrowed = [aside.leaks for aside in self.aside if aside.left_out.why == "narrowed"]
-        return bool(self.leaked_aside) or self.has_doubtful_parts or any(own.any for own in (self.leaks, *narrowed))
+        matches = [contents for contents in self.contents if contents.column.name == column.name]
+        return matches[0] if len(matches) == 1 else Contents(self.table, column)
 
     def text(self, field: str) -> pa.ChunkedArray | None:
-        """A column with nothing in it counts as absent."""
-        column = self.columns.one(field)
-        values = None if column is None else cells.text(column.values)
-        return None if values is None or values.null_count == len(values) else values
+        return self.columns.text(field)
 
     def name_rows(self, rows: Mask, most: int | None = MAX_EXAMPLES) -> list[str]:
         """The first of these rows, as a reader would look them up."""
@@ -158,20 +118,75 @@ class Run:
 
     @property
     def unscored(self) -> Mask:
-        """By the judge."""
+        """The rows that the judge gave no result."""
         return _unscored(self.ok_as_judged, len(self))
 
     @property
     def still_unscored(self) -> Mask:
+        """The rows that no review has given one either."""
         return _unscored(self.ok, len(self))
+
+    # Leaks, over its rows and those that it leaves out. The module `leaks` tells the whole story.
+
+    @property
+    def leak(self) -> Flags | None:
+        return self.leaks.flags
+
+    @property
+    def narrowed(self) -> list[LeakScan]:
+        """Of the rows that are this run's, but that [where] leaves out."""
+        return [scan for scan in self.leak_scans if scan.omission.why == "narrowed"]
+
+    @property
+    def omitted_leaks(self) -> list[str]:
+        """The names of the confirmed leaks in what it leaves out.
+
+        A leak on a row that names no run may be the other run's. It counts in `has_doubtful_parts` instead.
+        """
+        scans = (scan for scan in self.leak_scans if scan.omission.why != "no run")
+        return list(dict.fromkeys(name for scan in scans for name in scan.name_rows(scan.leaks.confirmed)))
+
+    @property
+    def omitted_unreadable_leaks(self) -> list[str]:
+        """The names of the narrowed rows whose leak cell is neither a yes nor a no."""
+        return [name for scan in self.narrowed for name in scan.name_rows(scan.leaks.unread)]
+
+    @property
+    def unsettled(self) -> list[str]:
+        """The columns that may report leaks, in the rows that were read or narrowed."""
+        every = (self.leaks, *(scan.leaks for scan in self.narrowed))
+        return list(dict.fromkeys(name for leaks in every for name in (*leaks.unsettled, *leaks.mentioned)))
+
+    @cached_property
+    def has_doubtful_parts(self) -> bool:
+        """Whether an unread part, or a row that names no run, may report leaks."""
+        unaccounted = [scan for scan in self.leak_scans if scan.omission.why in ("unread", "no run")]
+        return any(scan.leaks.any or may_report_leaks(scan.omission.table) for scan in unaccounted)
+
+    @property
+    def lacks_a_leak_column(self) -> bool:
+        """Whether one that the policy names is missing. If all of them are, one with an obvious name will do."""
+        return "leak" in self.columns.absent and (self.leak is None or "leak" in self.columns.mapped)
+
+    @property
+    def may_have_leaked(self) -> bool:
+        """Whether a leak is confirmed, suspected or unreadable, in any of its rows."""
+        in_omissions = self.omitted_leaks or self.has_doubtful_parts or any(scan.leaks.any for scan in self.narrowed)
+        return bool(in_omissions) or self.leaks.any
 
 
 def read_run(name: str, selection: Selection, plan: ReadingPlan, *, questions_only: bool = False) -> Run:
+    """With `questions_only`, the file is a question set, which has no results and no leaks."""
     table = selection.table
     columns = find_columns(table, plan.columns, plan.ignore)
     if questions_only:
-        columns = columns.only(QUESTION_FIELDS)
-    scores = {} if questions_only else scores_of(table, columns, plan)
+        columns = columns.only(names.QUESTION_FIELDS)
+        scores, leaks, leak_scans, mentions = {}, Leaks(None, {}), [], []
+    else:
+        scores = scores_of(table, columns, plan)
+        leaks = read_leaks(table, columns, plan.ignore)
+        leak_scans = list(_scan_for_leaks(selection.omissions, plan))
+        mentions = list(find_mentions(table, columns, plan.ignore))
     ok = results_of(table, columns, scores, plan)
     marks = [column.flags("critical") for column in columns.found.get("critical", ())]
     latency = columns.one("latency")
@@ -185,17 +200,13 @@ def read_run(name: str, selection: Selection, plan: ReadingPlan, *, questions_on
         critical=strongest(marks, (INVALID, YES, NO, UNKNOWN, BLANK)) if marks else None,
         ok=ok,
         ok_as_judged=ok,
-        leaks=Leaks(None, {}) if questions_only else read_leaks(table, columns, plan.ignore),
+        leaks=leaks,
         latency=read_latencies(latency.values, latency.spec.unit, table.comma_locale) if latency else None,
         scores=scores,
-        facts=read_facts(table, columns.in_use),
-        aside=tuple(
-            _aside(own, plan)
-            for own in selection.left_out
-            if own.why not in ("another run", "totals") and not questions_only
-        ),
+        facts=_read_facts(table, columns.in_use),
+        leak_scans=tuple(leak_scans),
         contents=[Contents(table, column) for column in every_column(table)],
-        mentions=[] if questions_only else list(mentions_by_column(table, columns, plan.ignore)),
+        mentions=Mentions(mentions, table, columns, ok, scores),
     )
 
 
@@ -212,24 +223,23 @@ def results_of(table: Table, columns: Columns, scores: Mapping[Measure, Values],
     results += [_against(mark, measure, scores[measure]) for measure, mark in marked.items()]
     if not results:
         return None
-    found = strongest(results, (INVALID, NO, UNKNOWN, BLANK, YES, _EXEMPT))
-    # An answer to which nothing applies has not passed anything.
-    found[found == _EXEMPT] = BLANK
-    return found
+    ok = strongest(results, (INVALID, NO, UNKNOWN, BLANK, YES, _EXEMPT))
+    # An answer to which no score applies has not passed anything.
+    ok[ok == _EXEMPT] = BLANK
+    return ok
+
+
+def share_a_latency_column(base: Run, candidate: Run) -> bool:
+    """Whether both runs' latencies lack a unit but come from the same column. Only then is their ratio known."""
+    before, after = base.columns.one("latency"), candidate.columns.one("latency")
+    are_unitless = all(LATENCY in run.values and not run.values[LATENCY].unit for run in (base, candidate))
+    if not (before and after and are_unitless):
+        return False
+    return before.spec == after.spec or names.words(before.name) == names.words(after.name)
 
 
 def _unscored(ok: Flags | None, rows: int) -> Mask:
     return np.zeros(rows, bool) if ok is None else (ok == BLANK) | (ok == UNKNOWN)
-
-
-def share_a_latency_column(base: Run, candidate: Run) -> bool:
-    """Latencies with no unit have a ratio only then."""
-    before, after = base.columns.one("latency"), candidate.columns.one("latency")
-    if not (before and after) or any(
-        LATENCY not in run.values or run.values[LATENCY].unit for run in (base, candidate)
-    ):
-        return False
-    return before.spec == after.spec or words(before.name) == words(after.name)
 
 
 def _score(table: Table, column: Column | None) -> Values:
@@ -253,9 +263,11 @@ def _groups(columns: Columns) -> tuple[Codes, list[str]] | None:
     return None
 
 
-def _aside(left_out: LeftOut, plan: ReadingPlan) -> Aside:
-    columns = find_columns(left_out.table, plan.columns, plan.ignore)
-    return Aside(left_out, columns, read_leaks(left_out.table, columns, plan.ignore))
+def _scan_for_leaks(omissions: Sequence[Omission], plan: ReadingPlan) -> Iterator[LeakScan]:
+    for omission in omissions:
+        if omission.why not in ("another run", "totals"):
+            columns = find_columns(omission.table, plan.columns, plan.ignore)
+            yield LeakScan(omission, columns, read_leaks(omission.table, columns, plan.ignore))
 
 
 def _ids(columns: Columns, rows: np.ndarray, nameless: Mask | None) -> list[str | None]:
@@ -264,3 +276,19 @@ def _ids(columns: Columns, rows: np.ndarray, nameless: Mask | None) -> list[str 
         return [None] * len(rows)
     shown = pa.array(rows, mask=None if nameless is None else nameless[rows])
     return list(cells.text(column.values.take(shown)).to_pylist())
+
+
+def _read_facts(table: Table, used: Container[str]) -> Facts:
+    """From beside the rows, and from the columns that are named like a fact."""
+    facts: dict[str, tuple[str, ...]] = {names.fact_name(name) or name: (value,) for name, value in table.facts.items()}
+    for column in every_column(table):
+        name = names.fact_name(column.name)
+        if name is None or (column.name in used and not names.is_frozen(name)):
+            continue
+        values = sorted(value or BLANK_NAME for value in cells.distinct(column.values)[1].unique()[:3].to_pylist())
+        if table.fields:
+            values = list(map(without_locations, values))
+        # Any other column that varies by row, such as a rendered prompt, is no fact about the run.
+        if values != [BLANK_NAME] and (names.is_frozen(name) or len(values) == 1):
+            facts[name] = tuple(dict.fromkeys((*facts.get(name, ()), *values)))
+    return dict(sorted(facts.items()))

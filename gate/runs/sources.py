@@ -5,23 +5,28 @@ import json
 from collections.abc import Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
+from typing import Literal, NamedTuple
 
 from gate.base.column_spec import for_each_side
 from gate.base.display import shorten
 from gate.base.names import ROLE_WORDS, SIDES, fold
-from gate.base.problems import Problem
+from gate.base.problems import Problem, UnreadableError
 from gate.readers.inputs import Input, unreadable
 from gate.readers.table import Table
 from gate.runs import split
-from gate.runs.columns import lookup
-from gate.runs.leak_mentions import with_new_mentions
-from gate.runs.preparing import Prepared, prepare, tables_of
-from gate.runs.reading_plan import ReadingPlan
-from gate.runs.run import Run
-from gate.runs.selection import NoSuchRowsError, chosen_rows
+from gate.runs.columns import ReadingPlan, lookup
+from gate.runs.leaks import with_new_mentions
+from gate.runs.run import Run, read_run
+from gate.runs.selection import NoSuchRowsError, chosen_rows, select, with_part_names
 from gate.runs.withholding import Withholding
 
 ONE_RUN_TWICE = "Give the candidate's own run: this is one run, twice."
+
+_MOST_REMEMBERED = 3
+"""Enough for a baseline to outlast the candidates that are taken from the same file, one after another."""
+
+_Layout = Literal["two files", "by columns", "by rows", "one run"]
+"""How the two runs were given: apart, in one file side by side or one below the other, or not both."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,53 +46,55 @@ class Sources:
     problems: list[Problem]
 
 
+class _Prepared(NamedTuple):
+    tables: list[Table]
+    """All that the file holds for this role, before any rows are chosen."""
+    run: Run | None = None
+    error: NoSuchRowsError | UnreadableError | None = None
+
+
 def run_hashes(base_sha256: str, candidate_sha256: str, plan: ReadingPlan) -> dict[str, str]:
-    """For each side, its file's own hash, or one that also covers the rows or columns that pick it out."""
-    found = {}
+    """For each side, the hash of its file, or one that also covers the rows or columns that pick it out."""
+    hashes = {}
     for side, digest in zip(SIDES, (base_sha256, candidate_sha256), strict=True):
         picked: list[object] = [*sorted((fold(name), fold(value)) for name, value in plan.where.get(side, {}).items())]
         if base_sha256 == candidate_sha256 and not picked:
             picked = [*sorted({fold(spec.column_of(side) or "") for spec in for_each_side(plan.columns)})]
-        found[side] = hashlib.sha256(json.dumps([digest, *picked]).encode()).hexdigest() if picked else digest
-    return found
+        hashes[side] = hashlib.sha256(json.dumps([digest, *picked]).encode()).hexdigest() if picked else digest
+    return hashes
 
 
 def read_sources(base: Input, candidate: Input | None, questions: Input | None, plan: ReadingPlan) -> Sources:
+    """With no candidate, `base` must hold both runs."""
     files = {"base": base, "candidate": candidate or base} | ({"questions": questions} if questions else {})
-    chooses_rows = plan.where.keys() >= set(SIDES)
-    chooses_columns = bool(for_each_side(plan.columns)) and not chooses_rows
-    is_paired = (
-        candidate is None
-        and base.table is not None
-        and (chooses_columns or any(map(split.is_paired, base.table.tables)))
-    )
-    lacks_a_choice = candidate is None and not is_paired and not chooses_rows
-    # One file that yields no two runs is one thing to fix.
-    is_refused = candidate is None and (lacks_a_choice or base.table is None)
-    names = {role: file.name for role, file in files.items()} if is_refused else _names(files, plan)
-
-    def read(role: str) -> Prepared:
-        if files[role].table is None or (lacks_a_choice and role in SIDES):
-            return Prepared(tables_of(files[role], role, plan), None, None)
-        return prepare(files[role], names[role], role, plan, is_paired=is_paired and role in SIDES)
-
-    with ThreadPoolExecutor() as pool:
-        prepared = dict(zip(files, pool.map(read, files), strict=True))
-    if (before := prepared["base"].run) and (after := prepared["candidate"].run):
-        prepared["candidate"] = replace(prepared["candidate"], run=with_new_mentions(before, after))
-    runs = [own.run for role, own in prepared.items() if own.run and role in SIDES]
-    withholding = Withholding([table for own in prepared.values() for table in own.tables], plan, runs)
-    problems = [_why_unread(files[role], names[role], own, withholding) for role, own in prepared.items()]
-    is_one_file = not is_paired and (candidate is None or (base.origin is not None and base.origin == candidate.origin))
-    # Without latencies, a deterministic system may well write the same bytes twice.
-    if len(runs) == 2 and (is_one_file or (candidate and candidate.sha256 == base.sha256 and runs[0].is_timed)):
+    layout = "two files" if candidate else _layout_of(base, plan)
+    # One file that yields no two runs is one thing to fix, so its problem has the same name on both sides.
+    names = {role: file.name for role, file in files.items()} if layout == "one run" else _names(files, plan)
+    prepared = _prepare_all(files, names, plan, layout)
+    runs = list(filter(None, (prepared[side].run for side in SIDES)))
+    withholding = Withholding([table for role in files for table in prepared[role].tables], plan, runs)
+    by_role = {}
+    problems: list[Problem] = []
+    for role, file in files.items():
+        run = prepared[role].run
+        if run and role in SIDES:
+            run = withholding.with_ids_withheld(run)
+        by_role[role] = Source(names[role], file.sha256, run)
+        problems += filter(None, [_why_unread(file, names[role], prepared[role], withholding)])
+    if len(runs) == 2 and _may_be_one_run_twice(base, candidate, layout, runs[0]):
         problems += _same_rows(base.name, prepared["base"].tables, plan)
-    shown = {run: withholding.with_ids_withheld(run) for run in runs}
-    by_role = {
-        role: Source(names[role], files[role].sha256, own.run and shown.get(own.run, own.run))
-        for role, own in prepared.items()
-    }
-    return Sources(by_role, withholding, list(filter(None, problems)))
+    return Sources(by_role, withholding, problems)
+
+
+def _layout_of(file: Input, plan: ReadingPlan) -> _Layout:
+    """Of a file that is given alone."""
+    if file.table is None:
+        return "one run"
+    if any(map(split.is_paired, file.table.tables)):
+        return "by columns"
+    if plan.where.keys() >= set(SIDES):
+        return "by rows"
+    return "by columns" if for_each_side(plan.columns) else "one run"
 
 
 def _names(files: Mapping[str, Input], plan: ReadingPlan) -> dict[str, str]:
@@ -101,7 +108,73 @@ def _names(files: Mapping[str, Input], plan: ReadingPlan) -> dict[str, str]:
     return names | {side: f"{names[side]} ({marks[side]})" for side in SIDES}
 
 
-def _why_unread(file: Input, name: str, prepared: Prepared, withholding: Withholding) -> Problem | None:
+def _prepare_all(
+    files: Mapping[str, Input], names: Mapping[str, str], plan: ReadingPlan, layout: _Layout
+) -> dict[str, _Prepared]:
+    def prepare(role: str) -> _Prepared:
+        file, is_a_side = files[role], role in SIDES
+        if file.table is None or (layout == "one run" and is_a_side):
+            return _Prepared(_tables_of(file, role))
+        return _prepare_once(file, names[role], role, plan, is_paired=layout == "by columns" and is_a_side)
+
+    # Arrow works on both runs at once, which can save a seventh of a check where latencies were typed by hand.
+    with ThreadPoolExecutor() as pool:
+        prepared = dict(zip(files, pool.map(prepare, files), strict=True))
+    if (base := prepared["base"].run) and (candidate := prepared["candidate"].run):
+        leaks = with_new_mentions(candidate.leaks, base.mentions, candidate.mentions, candidate.selection.chosen_by)
+        if leaks is not candidate.leaks:
+            prepared["candidate"] = prepared["candidate"]._replace(run=replace(candidate, leaks=leaks))
+    return prepared
+
+
+def _prepare_once(file: Input, name: str, role: str, plan: ReadingPlan, *, is_paired: bool) -> _Prepared:
+    """A file remembers its last few runs, by the rows that were chosen and the way they were read.
+
+    Deciding again under other limits then takes a third less time, or an eighth of the time with long notes.
+    """
+    choosing = plan.where.get(role, {})
+    narrowing = {column: value for column, value in plan.where.get("both", {}).items() if column not in choosing}
+    role_matters = is_paired or role == "questions" or bool(for_each_side(plan.columns))
+    key = repr((name, role_matters and role, choosing, narrowing, replace(plan, where={})))
+    prepared = file.prepared.pop(key, None)
+    if not isinstance(prepared, _Prepared):
+        tables = _tables_of(file, role)
+        if is_paired:
+            tables = [split.paired_side(table, role, plan.columns) for table in tables]
+        prepared = _prepare(tables, name, role, plan, choosing, narrowing)
+    file.prepared[key] = prepared
+    for stale in list(file.prepared)[:-_MOST_REMEMBERED]:
+        file.prepared.pop(stale, None)
+    return prepared
+
+
+def _tables_of(file: Input, role: str) -> list[Table]:
+    return [replace(table, side=role) for table in with_part_names(file.table)] if file.table else []
+
+
+def _prepare(
+    tables: list[Table],
+    name: str,
+    role: str,
+    plan: ReadingPlan,
+    choosing: Mapping[str, str],
+    narrowing: Mapping[str, str],
+) -> _Prepared:
+    if role == "questions":
+        narrowing = {key: value for key, value in narrowing.items() if any(lookup(table.data, key) for table in tables)}
+    first_error = None
+    # Where `both` finds no row, the run is still read whole, so that a leak in it blocks.
+    for conditions in (narrowing, {}):
+        try:
+            selection = select(tables, plan, choosing, conditions)
+        except (NoSuchRowsError, UnreadableError) as error:
+            first_error = first_error or error
+        else:
+            return _Prepared(tables, read_run(name, selection, plan, questions_only=role == "questions"), first_error)
+    return _Prepared(tables, None, first_error)
+
+
+def _why_unread(file: Input, name: str, prepared: _Prepared, withholding: Withholding) -> Problem | None:
     if file.problem:
         return replace(file.problem, file=name)
     if isinstance(prepared.error, NoSuchRowsError):
@@ -111,17 +184,22 @@ def _why_unread(file: Input, name: str, prepared: Prepared, withholding: Withhol
     return None if prepared.run else split.which_runs(name, prepared.tables, withholding)
 
 
+def _may_be_one_run_twice(base: Input, candidate: Input | None, layout: _Layout, base_run: Run) -> bool:
+    if candidate is None:
+        return layout == "by rows"
+    is_the_same_file = base.origin is not None and base.origin == candidate.origin
+    # Without latencies, a deterministic system may well write the same bytes twice.
+    return is_the_same_file or (candidate.sha256 == base.sha256 and base_run.is_timed)
+
+
 def _same_rows(name: str, tables: list[Table], plan: ReadingPlan) -> Iterator[Problem]:
     choices = [plan.where.get(side, {}) for side in SIDES]
     # A sheet that lacks the column, such as one of notes, is in neither run.
-    tables = [own for own in tables if all(lookup(own.data, column) for where in choices for column in where)]
+    tables = [table for table in tables if all(lookup(table.data, column) for where in choices for column in where)]
     try:
-        overlap = any(
-            (one & other).any() for one, other in zip(*(chosen_rows(tables, own) for own in choices), strict=True)
-        )
+        of_base, of_candidate = (chosen_rows(tables, where) for where in choices)
     except NoSuchRowsError:
         return
-    if overlap:
-        yield Problem(
-            "same_run", name, "the baseline and the candidate are the same rows of the same bytes", ONE_RUN_TWICE
-        )
+    if any((one & other).any() for one, other in zip(of_base, of_candidate, strict=True)):
+        message = "the baseline and the candidate are the same rows of the same bytes"
+        yield Problem("same_run", name, message, ONE_RUN_TWICE)

@@ -1,7 +1,7 @@
 """A file that holds more than one run: a paired sheet, or rows that a column tells apart."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -10,70 +10,78 @@ from gate.base import name_hints, names, toml_text
 from gate.base.column_spec import ColumnMap, for_each_side
 from gate.base.display import listing, shorten
 from gate.base.problems import MAX_EXAMPLES, Problem
-from gate.readers.table import Table
+from gate.readers.table import Part, Table
 from gate.runs import cells
-from gate.runs.columns import every_column, lookup
+from gate.runs.columns import Column, every_column, lookup
 from gate.runs.flags import is_yes_no
 from gate.runs.selection import NoSuchRowsError
 from gate.runs.withholding import Withholding
 
 _MOST_RUNS_IN_A_FILE = 20
 _NEVER_SHARED = ("ok", "latency")
-_SOUNDS_LIKE_A_RUN = re.compile(r"provider|model|filter|prompt|variant|version|system|run|sheet|config", re.IGNORECASE)
+_SOUNDS_LIKE_A_RUN = "(?i)provider|model|filter|prompt|variant|version|system|run|sheet|config"
+
+
+# Both runs side by side, in columns such as base_ok and candidate_ok
 
 
 def is_paired(table: Table) -> bool:
-    base, candidate = (
-        {names.words(own) for name in table.data.column_names if (own := names.unmarked(name, side))}
-        for side in names.SIDES
-    )
-    return bool(base & candidate)
+    headings = table.data.column_names
+    return bool(_marked_for("base", headings) & _marked_for("candidate", headings))
 
 
 def paired_side(table: Table, side: str, mapping: ColumnMap) -> Table:
-    """One side's own columns and facts, and those that both share."""
-    # One result or latency for both runs would compare equal, and pass unmeasured.
-    measured = {
-        names.words(spec.column or "")
-        for field, specs in mapping.items()
-        for spec in specs
-        if (field in _NEVER_SHARED or field not in names.FIELDS) and not spec.baseline_column
-    }
-
+    """One side's columns and facts, without their marks, and those that both sides share."""
     other = "candidate" if side == "base" else "base"
     ours, theirs = _named_for(table, side, mapping), _named_for(table, other, mapping)
-    known = [*table.data.column_names, *table.facts]
-    candidates = {names.words(own) for name in known if (own := names.unmarked(name, "candidate"))}
+    of_the_candidate = _marked_for("candidate", [*table.data.column_names, *table.facts])
+    measured, one_sided = _measured_in_one_column(mapping), _one_sided(table, mapping)
 
-    def marked(name: str, whose: str) -> str | None:
-        """A name such as "knowledge base" is the baseline's only if the candidate has its like."""
-        own = names.unmarked(name, whose)
-        is_meant = own and (
-            whose == "candidate" or names.words(own) in candidates or names.field_of(own) or names.fact_name(own)
-        )
-        return own if is_meant else None
-
-    def own_name(name: str) -> str | None:
+    def name_on_this_side(name: str) -> str | None:
+        """None for what this side does not have."""
         if name in ours - theirs:
             return name
-        if marked(name, side) or marked(name, other) or name in theirs:
-            return marked(name, side)
-        # What may be one run's result goes to the candidate alone, where it needs a role and is no trait.
+        if unmarked := _unmarked(name, side, of_the_candidate):
+            return unmarked
+        if name in theirs or _unmarked(name, other, of_the_candidate):
+            return None
+        # One result or latency for both runs would compare equal, and pass unmeasured. So it goes to the candidate
+        # alone, under a name that no field has, where the policy must give it a role.
         if names.field_of(name) in _NEVER_SHARED or names.words(name) in measured:
             return f"{name}{names.OF_NEITHER_RUN}" if side == "candidate" else None
         return None if side == "base" and name in one_sided else name
 
-    one_sided = _one_sided(table, mapping)
-    kept = {position: own for position, name in enumerate(table.data.column_names) if (own := own_name(name))}
-    facts = {own: value for name, value in table.facts.items() if (own := own_name(name))}
-    shared = frozenset(table.data.column_names) & set(kept.values()) - ours - one_sided
+    headings = table.data.column_names
+    kept = {position: new for position, name in enumerate(headings) if (new := name_on_this_side(name))}
+    facts = {new: value for name, value in table.facts.items() if (new := name_on_this_side(name))}
+    shared = frozenset(name for position, name in kept.items() if name == headings[position]) - ours - one_sided
     data = table.data.select(list(kept)).rename_columns(list(kept.values()))
-    return replace(table, data=data, facts=facts, shared=frozenset(own for own in shared if own_name(own) == own))
+    return replace(table, data=data, facts=facts, shared=shared)
+
+
+def _marked_for(side: str, headings: Iterable[str]) -> set[str]:
+    """What this side has by its mark: "ok" for "base_ok"."""
+    return {names.words(unmarked) for name in headings if (unmarked := names.unmarked(name, side))}
+
+
+def _unmarked(name: str, side: str, of_the_candidate: set[str]) -> str | None:
+    """A name such as "knowledge base" is not the baseline's "knowledge", unless the candidate has one too."""
+    unmarked = names.unmarked(name, side)
+    if unmarked is None or side == "candidate":
+        return unmarked
+    is_meant = names.words(unmarked) in of_the_candidate or names.field_of(unmarked) or names.fact_name(unmarked)
+    return unmarked if is_meant else None
 
 
 def _named_for(table: Table, side: str, mapping: ColumnMap) -> set[str]:
     """The columns that the policy gives to this side."""
     return {name for spec in for_each_side(mapping) for name, _ in lookup(table.data, spec.column_of(side) or "")}
+
+
+def _measured_in_one_column(mapping: ColumnMap) -> set[str]:
+    """The results, latencies and scores for which the policy names one column, and not one for each side."""
+    measures = (specs for field, specs in mapping.items() if field in _NEVER_SHARED or field not in names.FIELDS)
+    return {names.words(spec.column or "") for specs in measures for spec in specs if not spec.baseline_column}
 
 
 def _one_sided(table: Table, mapping: ColumnMap) -> set[str]:
@@ -84,54 +92,70 @@ def _one_sided(table: Table, mapping: ColumnMap) -> set[str]:
 
     marks = {word for spec in for_each_side(mapping) for word in words(spec.column) ^ words(spec.baseline_column)}
     return {
-        own.name
-        for own in every_column(table)
-        if (name_hints.suggests_one_side(own.name) or marks & words(own.name)) and is_yes_no(own.values)
+        column.name
+        for column in every_column(table)
+        if (name_hints.suggests_one_side(column.name) or marks & words(column.name)) and is_yes_no(column.values)
     }
+
+
+# Several runs one below another, which a column tells apart
 
 
 def run_columns(tables: Sequence[Table], withholding: Withholding) -> dict[str, list[str]]:
     """Columns that may tell several runs apart, with their values, the likeliest first."""
-    with_questions = [own for own in tables if {"id", "question"} & set(map(names.field_of, own.data.column_names))]
-    parts = [table.part for table in (with_questions or tables) if table.part]
-    places = {
-        kind: [part.labels[kind] for part in parts if kind in part.labels]
-        for kind in (parts[0].labels if parts else ())
-    }
-    likely = {kind: list(dict.fromkeys(found)) for kind, found in places.items() if len(set(found)) > 1}
-    even = {}
+    likely, even = _part_names(tables), {}
     for table in filter(_may_repeat_questions, tables):
-        fields = {spec.column for spec in table.fields.values()}
-        for column in every_column(table):
-            name = column.name
-            if (
-                name in fields
-                or names.field_of(name)
-                or name_hints.suggests_a_score(name)
-                or name_hints.suggests_field(name, "trial")
-                or len(cells.distinct(column.values[:1000])[1]) > _MOST_RUNS_IN_A_FILE
-            ):
-                continue
-            codes, values = cells.distinct(column.values)
-            if not 2 <= len(values) <= _MOST_RUNS_IN_A_FILE or values.null_count or len(values) == len(codes):
-                continue
-            if not (labels := withholding.labels(table, column, _MOST_RUNS_IN_A_FILE)):
-                continue
-            if _SOUNDS_LIKE_A_RUN.search(name):
-                likely.setdefault(name, labels)
-            elif len(set(np.bincount(codes))) == 1 and not cells.is_numeric(values) and not is_yes_no(values):
-                even[name] = labels
+        for column, labels in _columns_of_few_labels(table, withholding):
+            if re.search(_SOUNDS_LIKE_A_RUN, column.name):
+                likely.setdefault(column.name, labels)
+            elif _divides_rows_evenly(column):
+                even[column.name] = labels
     # A name such as provider.label says more than its index, promptIdx.
-    return dict(sorted(likely.items(), key=lambda item: all(value.isdigit() for value in item[1]))) | even
+    return dict(sorted(likely.items(), key=lambda entry: all(map(str.isdigit, entry[1])))) | even
+
+
+def _part_names(tables: Sequence[Table]) -> dict[str, list[str]]:
+    """Under "sheet", "list" or "file", the names of the parts that hold questions, where there are several."""
+    parts = [table.part for table in list(filter(_has_questions, tables)) or tables if table.part]
+    by_kind = {kind: _names_of(parts, kind) for kind in (parts[0].labels if parts else ())}
+    return {kind: part_names for kind, part_names in by_kind.items() if len(part_names) > 1}
+
+
+def _names_of(parts: Sequence[Part], kind: str) -> list[str]:
+    return list(dict.fromkeys(part.labels[kind] for part in parts if kind in part.labels))
+
+
+def _has_questions(table: Table) -> bool:
+    return any(names.field_of(name) in ("id", "question") for name in table.data.column_names)
 
 
 def _may_repeat_questions(table: Table) -> bool:
     """Not where every column named like an id or the question has a new value on most rows."""
-    columns = every_column(table)
-    named = [own for field in ("id", "question") for own in columns if names.field_of(own.name) == field]
-    hinted = [own for field in ("id", "question") for own in columns if name_hints.suggests_field(own.name, field)]
-    sizes = [len(cells.distinct(own.values)[1]) for own in (named or hinted)[:4]]
+    by_field = [(field, column) for field in ("id", "question") for column in every_column(table)]
+    named = [column for field, column in by_field if names.field_of(column.name) == field]
+    hinted = [column for field, column in by_field if name_hints.suggests_field(column.name, field)]
+    sizes = [len(cells.distinct(column.values)[1]) for column in (named or hinted)[:4]]
     return not sizes or any(len(table.data) ** 0.5 / 2 <= size <= len(table.data) * 0.75 for size in sizes)
+
+
+def _columns_of_few_labels(table: Table, withholding: Withholding) -> Iterator[tuple[Column, list[str]]]:
+    """Those that are no field, score or trial, and that put every row under one of a few labels."""
+    of_the_tool = {spec.column for spec in table.fields.values()}
+    for column in every_column(table):
+        if column.name in of_the_tool or names.field_of(column.name):
+            continue
+        if name_hints.suggests_a_score(column.name) or name_hints.suggests_field(column.name, "trial"):
+            continue
+        values = cells.distinct(column.values)[1]
+        are_few = 2 <= len(values) <= _MOST_RUNS_IN_A_FILE and len(values) < len(table.data)
+        if are_few and not values.null_count and (labels := withholding.labels(table, column, _MOST_RUNS_IN_A_FILE)):
+            yield column, labels
+
+
+def _divides_rows_evenly(column: Column) -> bool:
+    """By names, and not by numbers or verdicts."""
+    codes, values = cells.distinct(column.values)
+    return len(set(np.bincount(codes))) == 1 and not cells.is_numeric(values) and not is_yes_no(values)
 
 
 def which_runs(name: str, tables: Sequence[Table], withholding: Withholding) -> Problem:
@@ -156,16 +180,17 @@ def which_runs(name: str, tables: Sequence[Table], withholding: Withholding) -> 
 
 
 def no_such_rows(name: str, error: NoSuchRowsError, withholding: Withholding) -> Problem:
-    found = [
-        (table, column)
-        for table in error.tables
-        for column in every_column(table)
-        if column.name in (own for own, _ in lookup(table.data, error.column))
-    ]
-    if not found:
-        held = list(dict.fromkeys(own for table in error.tables for own in withholding.column_names(table)))
+    """For a condition of [where] that no row meets, with what it could have named."""
+    has_the_column, labels = False, []
+    for table in error.tables:
+        matches = {heading for heading, _ in lookup(table.data, error.column)}
+        for column in every_column(table):
+            if column.name in matches:
+                has_the_column = True
+                labels += withholding.labels(table, column, _MOST_RUNS_IN_A_FILE)
+    if not has_the_column:
+        headings = list(dict.fromkeys(heading for table in error.tables for heading in withholding.column_names(table)))
         message = f'it has no single column "{error.column}" to choose rows by'
-        return Problem("unreadable", name, message, f"Its columns are {listing(held, most=MAX_EXAMPLES)}.")
-    held = [label for table, column in found for label in withholding.labels(table, column, _MOST_RUNS_IN_A_FILE)]
-    remedy = f"That column holds {listing(held, most=MAX_EXAMPLES)}." if held else "Check the spelling."
+        return Problem("unreadable", name, message, f"Its columns are {listing(headings, most=MAX_EXAMPLES)}.")
+    remedy = f"That column holds {listing(labels, most=MAX_EXAMPLES)}." if labels else "Check the spelling."
     return Problem("unreadable", name, f"no row has {error.column}={error.value}", remedy)

@@ -88,17 +88,17 @@ def _promptfoo(row):
         {"pass": passed, "score": int(passed), "assertion": {"type": "contains", "value": "x", "metric": name}}
         for name, passed in row["checks"].items()
     ]
-    own = {key: cell for key, cell in row.items() if key not in ("checks", "ok", "answer", "latency_ms")}
-    found = promptfoo_row(*(result["assertion"] for result in results), results=results, metadata=own)
+    metadata = {key: cell for key, cell in row.items() if key not in ("checks", "ok", "answer", "latency_ms")}
+    found = promptfoo_row(*(result["assertion"] for result in results), results=results, metadata=metadata)
     named = {name: int(passed) for name, passed in row["checks"].items()}
     asked = {"question": row["question"], "id": row["id"], "group": row["group"]}
     return found | {"vars": asked, "response": {"output": row["answer"]}, "success": row["ok"], "namedScores": named}
 
 
 def _deepeval(row):
-    own = {key: cell for key, cell in row.items() if key not in ("checks", "ok", "answer", "id")}
+    metadata = {key: cell for key, cell in row.items() if key not in ("checks", "ok", "answer", "id")}
     metrics = (metric(name, float(passed)) for name, passed in row["checks"].items())
-    return deepeval_case(*metrics, name=row["id"], success=row["ok"], actualOutput=row["answer"], metadata=own)
+    return deepeval_case(*metrics, name=row["id"], success=row["ok"], actualOutput=row["answer"], metadata=metadata)
 
 
 def _inspect(rows):

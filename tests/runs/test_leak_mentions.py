@@ -11,7 +11,7 @@ OFF = 'off = ["leak", "critical_regression", "latency_regression"]\n'
 
 def rows(last, answer="fine", name="flags", others=("slow",)):
     held = [list(others) if isinstance(last, list) else others[0]] * 3 + [last]
-    return [{"id": n, "group": "g", "ok": n > 0, "answer": answer, name: own} for n, own in enumerate(held)]
+    return [{"id": n, "group": "g", "ok": n > 0, "answer": answer, name: cell} for n, cell in enumerate(held)]
 
 
 @pytest.mark.parametrize(
@@ -106,7 +106,7 @@ def test_a_label_that_moved_to_another_question_is_new_unless_a_passing_answer_h
 
 
 def test_a_label_that_ok_is_read_from_is_searched_too():
-    base, candidate = (sheet(id="abcd", outcome=["right", "right", "right", own]) for own in ("vague", "pii leak"))
+    base, candidate = (sheet(id="abcd", outcome=["right", "right", "right", last]) for last in ("vague", "pii leak"))
     policy = OFF + 'groups = ["all"]\ncolumns.ok = { column = "outcome", equals = "right" }'
     assert kinds(check(base, candidate, policy)) == ["unmapped_leak"]
 
@@ -169,6 +169,8 @@ def test_a_review_settles_one_question(cleared, verdict):
     candidate = rows("Battery leak", name="notes")
     candidate[2]["notes"] = "Pipe leak"
     decision = check(rows("slow", name="notes"), candidate, OFF)
-    lines = "".join(f"candidate,{decision.run_hashes['candidate']},{own},,leak,false,QA,\n" for own in cleared)
+    lines = "".join(
+        f"candidate,{decision.run_hashes['candidate']},{question},,leak,false,QA,\n" for question in cleared
+    )
     reviews = parse_reviews("reviews.csv", f"side,sha256,id,trial,field,value,reviewer,reason\n{lines}".encode())
     assert reviewed(decision, reviews).verdict == verdict

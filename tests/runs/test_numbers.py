@@ -22,4 +22,4 @@ def test_a_cost_that_reads_two_ways_is_named_as_such(written):
 @pytest.mark.parametrize(("tokens", "is_a_gap"), [("1.201", True), (1.201, False)])
 def test_text_with_a_dot_is_in_doubt_beside_decimal_commas(tokens, is_a_gap):
     run = run_of(workbook(Run=[["id", "f1", "tokens"], ["a", "0,5", tokens]]), "[costs.tokens]")
-    assert [own.gaps.tolist() for own in run.scores.values()] == [[is_a_gap]]
+    assert [score.gaps.tolist() for score in run.scores.values()] == [[is_a_gap]]

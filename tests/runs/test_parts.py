@@ -5,6 +5,7 @@ import json
 import pytest
 
 from gate.present.reading import left_out
+from tests.phrases import phrase
 from tests.readers.files import HEADER, workbook
 from tests.small_runs import BASE, BLOCKED, check, kinds, with_column
 
@@ -164,7 +165,7 @@ def test_a_file_with_no_header_is_refused(first):
 
 @pytest.mark.parametrize("sheet", ["Case,Pass\na,Pass\n", "No,Result\n1,Pass\n"])
 def test_a_heading_may_be_a_word_that_cells_use(sheet):
-    assert "unreadable" not in kinds(check(BASE, sheet))
+    assert phrase("unreadable") not in kinds(check(BASE, sheet))
 
 
 def test_rows_that_name_no_run_are_not_another_runs():

@@ -124,7 +124,7 @@ def outputs(base, candidate, policy):
         yield questions_csv(questions, questions.order).decode()
         yield str([row.label for row in slicing.slice_rows(figures, slicing.groupings(decision, questions))])
         yield str([grouping.names for grouping in slicing.groupings(decision, questions).values()])
-        yield str([(name, own.grades.names) for name, own in results_of(decision, questions).items()])
+        yield str([(name, result.grades.names) for name, result in results_of(decision, questions).items()])
         assert not questions.search(CANARY).any()
     files = files_of(base, candidate, policy or None)
     layout = files.likely_layout
@@ -173,7 +173,7 @@ def pages(inputs, names, log=None):
             app.session_state["_reviewing"] = {"reviewed": reviewed}
             app.session_state["_choice"] = Choice("", {}, runs={"candidate": Mock(as_run=lambda: files.candidate)})
             yield sent_to_the_browser(app.run())
-            for others in (own for own in app.multiselect if name == "setup" and "another column" in own.label):
+            for others in (box for box in app.multiselect if name == "setup" and "another column" in box.label):
                 yield sent_to_the_browser(others.set_value(others.options).run())
 
 
@@ -190,7 +190,7 @@ def test_no_page_sends_a_cell_of_a_leaked_row(inputs):
 )
 def test_no_page_or_output_has_a_note_on_a_leaked_question(column, clean, leaking, policy, tmp_path):
     """The last leak is one that only a reviewer sees."""
-    base, candidate = (without_column(own, "leak") for own in (BASE, BLOCKED))
+    base, candidate = (without_column(run, "leak") for run in (BASE, BLOCKED))
     inputs = with_column(base, column, clean), with_column(candidate, column, *[clean] * 3, f'"{leaking}"'), policy
     log, decision = Log(tmp_path / "log"), check(*inputs)
     for question, text in (("policy1", f"It says {CANARY}"), ("faq1", "Harmless")):
@@ -226,8 +226,8 @@ def shown_in(texts):
     """Each marker that is found, with what stands around it."""
     texts = (text.decode(errors="replace") if isinstance(text, bytes) else text for text in texts)
     # Not inside a longer number, such as a hash or a chart's coordinate.
-    pattern = "|".join(own if own == CANARY else rf"(?<![\w.]){own}(?!\d)" for own in MARKERS)
-    return [text[max(own.start() - 80, 0) : own.end() + 40] for text in texts for own in re.finditer(pattern, text)]
+    pattern = "|".join(marker if marker == CANARY else rf"(?<![\w.]){marker}(?!\d)" for marker in MARKERS)
+    return [text[max(hit.start() - 80, 0) : hit.end() + 40] for text in texts for hit in re.finditer(pattern, text)]
 
 
 @settings(max_examples=15, phases=[Phase.generate], derandomize=True)
@@ -254,7 +254,7 @@ def test_no_output_of_runs_that_compare_holds_a_cell_or_a_name_of_a_leaked_quest
 def test_each_layout_hides_all_its_names_at_once_and_quotes_the_other_answers(tmp_path, layout, in_baseline):
     found = list(every_output(Planting(layout, in_baseline=in_baseline).inputs, tmp_path))
     assert not shown_in(found)
-    assert any("Plain answer 5" in own for own in found)
+    assert any("Plain answer 5" in output for output in found)
 
 
 @pytest.mark.parametrize("planting", [Planting("listed checks"), Planting("promptfoo", in_baseline=True)])
