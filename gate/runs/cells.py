@@ -35,7 +35,8 @@ def text(column: pa.ChunkedArray) -> pa.ChunkedArray:
 
 
 def blank(column: pa.ChunkedArray) -> Mask:
-    return mask(text(column).is_null())
+    """As `text` would find them, but without a copy of every long answer."""
+    return ~mask(pc.match_substring_regex(as_strings(column), f"[^{_SPACES}]"))
 
 
 def respelled(values: pa.ChunkedArray) -> pa.ChunkedArray:

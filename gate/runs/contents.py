@@ -13,6 +13,7 @@ import pyarrow.compute as pc
 from gate.base.cell_words import NO_VALUE_WORDS
 from gate.base.measures import Values
 from gate.base.names import fold
+from gate.readers.records import as_strings
 from gate.readers.table import Table
 from gate.runs import cells
 from gate.runs.cells import Codes, Mask
@@ -23,6 +24,7 @@ from gate.runs.numbers import read_scores
 MOST_LABELS, LONGEST_LABEL = 12, 40
 _MOST_CATEGORIES, _LONGEST_CATEGORY = 200, 100
 _GAPS = (*NO_VALUE_WORDS, "[]")
+_LONGEST_GAP = max(len(gap.encode()) for gap in _GAPS)
 _DATE = r"^(?:\d{4}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/.]\d\d?[-/.](?:\d\d){1,2})(?:$|[T ,_])"
 
 
@@ -109,8 +111,11 @@ class Contents:
     @cached_property
     def blanks(self) -> Mask:
         """The cells that hold nothing, a word for no value, or an empty list."""
-        texts = cells.text(self.column.values)
-        return cells.mask(texts.is_null()) | cells.is_one_of(texts, _GAPS)
+        blanks, texts = cells.blank(self.column.values), as_strings(self.column.values)
+        # Comparing only the short cells spares two copies of every long text: about a tenth of a check of 4 KB texts.
+        short = np.flatnonzero(cells.mask(pc.less_equal(pc.binary_length(texts), _LONGEST_GAP)))
+        blanks[short] |= cells.is_one_of(cells.text(cells.take(texts, short)), _GAPS)
+        return blanks
 
     @cached_property
     def categories(self) -> tuple[Codes, list[str]] | None:

@@ -52,7 +52,7 @@ class Doubt:
     rows: Mapping[Table, Mask]
     """Those that it may flag."""
     any_answer: bool
-    """Only one run has it, so any of its values may be the flag."""
+    """Only one run has it and most of its cells are filled, so any answer may be flagged."""
     may_be_the_result: bool
     """Nothing else says what passed. Its rows are then the very ones that changed, so they keep their numbers."""
     headings: frozenset[str]
