@@ -35,7 +35,7 @@ _FLAG_REMEDIES = {
 }
 
 
-def problems_of(
+def find_problems(
     run: Run, plan: ReadingPlan, withholding: Withholding, *, questions_only: bool = False
 ) -> Iterator[Problem]:
     for field, rivals in run.columns.rivals.items():

@@ -1,5 +1,5 @@
 # SHIM
 # ruff: noqa
-from gate.runs.problems import problems_of as find
+from gate.runs.problems import find_problems as find
 
 __all__ = ["find"]
