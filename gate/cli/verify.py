@@ -7,6 +7,7 @@ example:
   gate verify report.json baseline.csv candidate.csv
 """
 
+from gate.base.display import from_to
 import argparse
 from collections.abc import Iterator
 
@@ -65,7 +66,7 @@ def _since_an_older_version(verification: Verification, decision: Decision) -> I
     if verification.claimed_verdict != decision.verdict:
         then, now = shorten(verification.claimed_verdict).upper(), decision.verdict.upper()
         yield (
-            f"The verdict has changed, from {then} to {now}: either "
+            f"The verdict has changed, {from_to(then, now)}: either "
             f"{__version__} judges these files otherwise than {older} did, or the report was edited."
         )
     if verification.claimed_headline != decision.headline:

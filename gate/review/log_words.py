@@ -1,5 +1,6 @@
 """What is on record, in words: the reviews, the notes, the sign-offs, and the policies that came before this one."""
 
+from gate.base.display import from_to
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import groupby
 
@@ -90,7 +91,7 @@ def _change(measure: Measure, judged: float, value: float) -> str:
     if measure == LEAK:
         return "leak confirmed" if value else "did not leak"
     before, after = _value_word(measure, judged), _value_word(measure, value)
-    change = f"put back to {after}" if judged == value else f"corrected from {before} to {after}"
+    change = f"put back to {after}" if judged == value else f"corrected {from_to(before, after)}"
     return change if measure == OK else f"{measure.name} {change}"
 
 
