@@ -18,7 +18,7 @@ _RUN_SUFFIXES = (".csv", ".tsv", ".txt", ".json", ".jsonl", ".ndjson", ".xlsx", 
 
 @dataclass(frozen=True)
 class Listing:
-    """By name within the folder, and in the order of those names: a copy or a clone has other file times."""
+    """Files by their names in the folder. They are in the order of those names, since a copy changes file times."""
 
     runs: dict[str, Path]
     policies: dict[str, Path]
@@ -39,12 +39,12 @@ class Version:
 
 
 def list_folder(folder: Path) -> Listing:
-    found = list(islice(_files(folder.resolve()), MAX_FOLDER_FILES + 1))
-    named = dict(sorted(found[:MAX_FOLDER_FILES], key=lambda file: name_order(file[0])))
+    files = list(islice(_files(folder.resolve()), MAX_FOLDER_FILES + 1))
+    named = dict(sorted(files[:MAX_FOLDER_FILES], key=lambda file: name_order(file[0])))
     return Listing(
         {name: path for name, path in named.items() if name.lower().endswith(_RUN_SUFFIXES)},
         {name: path for name, path in named.items() if name.lower().endswith(".toml")},
-        len(found) <= MAX_FOLDER_FILES,
+        len(files) <= MAX_FOLDER_FILES,
     )
 
 
@@ -84,6 +84,6 @@ def _files(root: Path) -> Iterator[tuple[str, Path]]:
                 with suppress(OSError, ValueError, RuntimeError):
                     path = Path(parent, name)
                     target = path.resolve(strict=True)
-                    is_open = target.is_file() and not any(map(_is_private, target.relative_to(root).parts))
-                    if is_open and not _is_report(Version.of(target)):
+                    is_public = target.is_file() and not any(map(_is_private, target.relative_to(root).parts))
+                    if is_public and not _is_report(Version.of(target)):
                         yield path.relative_to(root).as_posix(), target

@@ -1,17 +1,27 @@
-"""How a tool graded one answer: each check that it ran, and the settings that its result depends on."""
+"""How a tool graded one answer: each check that it ran, the settings behind it, and how outcomes add up."""
 
 import json
+import re
 from collections.abc import Hashable, Iterable, Mapping
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from gate.base.measures import Direction
 
 CheckSettings = frozenset[tuple[str, Hashable]]
+CheckResult = bool | Literal["error"]
 
+ERROR: Literal["error"] = "error"
+ALL_CHECKS = "all_checks"
+"""The column for the verdict that the gate adds up, where a tool has scorers and no verdict of its own."""
 THRESHOLD, WEIGHT, FLAKY, JUDGE = "threshold", "weight", "flaky mark", "judge"
 TOTAL_WEIGHT = "total weight"
 WHOLE_TEST = ""
 """The name under which a tool's way of adding its checks up is kept."""
+
+_HOW_TO_CONNECT = (
+    r"(?i)api_?key\w*|(?:access|auth|session|bearer|api)_?token|\w*headers|env|label|delay|cache|\w*timeout\w*"
+    r"|max_?(?:connections|retries|concurrency)|(?:api)?_?base_?url|api_?host"
+)
 
 
 class Check(NamedTuple):
@@ -40,8 +50,23 @@ def settings_of(named: Mapping[str, object]) -> CheckSettings:
     )
 
 
+def judge_settings(judge: object) -> object:
+    """A judge without the way to reach it: a new key, host or timeout changes no grade."""
+    if isinstance(judge, list):
+        return list(map(judge_settings, judge))
+    if not isinstance(judge, dict):
+        return judge
+    settings = {key: judge_settings(value) for key, value in judge.items() if not re.fullmatch(_HOW_TO_CONNECT, key)}
+    settings = {key: value for key, value in settings.items() if value not in (None, {})}
+    # A judge with no settings may be written as its name alone.
+    return next(iter(settings.values())) if settings.keys() in ({"id"}, {"model"}) else settings
+
+
 def direction_of(results: Iterable[tuple[object, object, object]]) -> Direction | None:
-    """From (passed, score, threshold). None if no score is off its threshold, or if they disagree."""
+    """Which end of a score is better, as shown by results of the form (passed, score, threshold).
+
+    None if the results disagree, or if every score equals its threshold.
+    """
     higher_passes = {
         passed == (score > threshold)
         for passed, score, threshold in results
@@ -51,3 +76,19 @@ def direction_of(results: Iterable[tuple[object, object, object]]) -> Direction 
     if len(higher_passes) != 1:
         return None
     return "higher" if higher_passes.pop() else "lower"
+
+
+def as_outcome(passed: object) -> CheckResult:
+    return passed if isinstance(passed, bool) else ERROR
+
+
+def one_check(outcomes: Iterable[CheckResult]) -> CheckResult:
+    """One outcome for several under one name. A failure outranks an error, since it may be a confirmed leak."""
+    distinct = set(outcomes)
+    return False if False in distinct else ERROR if ERROR in distinct else True
+
+
+def all_checks(outcomes: Iterable[CheckResult]) -> CheckResult | None:
+    """A question's verdict. It is unscored if any check is in error, or if there are no checks."""
+    distinct = set(outcomes)
+    return ERROR if ERROR in distinct else all(distinct) if distinct else None

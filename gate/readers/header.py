@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
-from itertools import accumulate
+from itertools import accumulate, zip_longest
 
 import pyarrow as pa
 
@@ -17,53 +17,22 @@ _SIDE = re.compile(r"(baseline|base|candidate|基线|候选)(?:\W.*)?", re.IGNOR
 
 
 def known_names(row: Sequence[str]) -> int:
+    """How many different fields the cells name."""
     return len({field_of(cell) for cell in row} - {None})
 
 
 def read_header(rows: Sequence[Sequence[str]]) -> tuple[int, list[str]]:
     """The position of the header's last row, and the columns' names. Two tiers give names such as "Baseline.ok"."""
     rows = [[cell.strip() for cell in row] for row in rows]
-    found = _find_header(rows)
-    for last in (found, found + 1):
-        if 0 < last < len(rows) and (names := _two_tiers(rows[last - 1], rows[last], may_be_data=last > found)):
+    likeliest = _find_header(rows)
+    for last in (likeliest, likeliest + 1):
+        if 0 < last < len(rows) and (names := _two_tiers(rows[last - 1], rows[last], may_be_data=last > likeliest)):
             # pandas gives the name of its index a row of its own.
             below = rows[last + 1] if last + 1 < len(rows) else []
             if below and below[0] and not names[0] and not any(below[1:]):
                 return last + 1, [below[0], *names[1:]]
             return last, names
-    return found, list(rows[found])
-
-
-def _two_tiers(upper: Sequence[str], lower: Sequence[str], *, may_be_data: bool) -> list[str] | None:
-    """Where the lower row repeats names, and the labels above tell them apart. A label reaches to the next one."""
-    width = max(len(upper), len(lower))
-    tops, names = _padded(upper, width), _padded(lower, width)
-    labels = list(accumulate(tops, lambda left, own: str(own or left)))
-    pairs = list(zip(labels, names, strict=True))
-    repeated = {name for name, uses in Counter(names).items() if name and uses > 1}
-    apart = [(label, name) for label, name in pairs if name in repeated]
-    spanning = {label for label, _ in apart}
-    if not apart or "" in spanning or len(set(apart)) < len(apart):
-        return None
-    # A first row of data can repeat a value too, but it fills the other columns as well.
-    others = [(label, name) for label, name in pairs if label not in spanning]
-    others_are_named_once = others and all(
-        name in ("", label) or (not label and field_of(name)) for label, name in others
-    )
-    are_values = any(_kind(name) in ("number", "result") and not field_of(name) for name in repeated)
-    if may_be_data and (are_values or not others_are_named_once):
-        return None
-
-    def full_name(top: str, label: str, name: str) -> str:
-        if not name or label not in spanning or (name not in repeated and field_of(name) in QUESTION_FIELDS):
-            return name or top
-        return ".".join(side[1] if (side := _SIDE.fullmatch(own)) else own for own in (label, name))
-
-    return list(map(full_name, tops, labels, names))
-
-
-def _padded(row: Sequence[str], width: int) -> list[str]:
-    return [*row, *[""] * (width - len(row))]
+    return likeliest, list(rows[likeliest])
 
 
 def _find_header(rows: Sequence[Sequence[str]]) -> int:
@@ -79,11 +48,45 @@ def _find_header(rows: Sequence[Sequence[str]]) -> int:
     return first_full
 
 
+def _two_tiers(upper: Sequence[str], lower: Sequence[str], *, may_be_data: bool) -> list[str] | None:
+    """The columns' names, if the lower row repeats names and the labels above tell them apart:
+
+    |    | Baseline |      | Candidate |      |
+    | id | ok       | leak | ok        | leak |
+    """
+    tops = [*upper, *[""] * (len(lower) - len(upper))]
+    # A label reaches to the next one, as a merged cell does.
+    labels = list(accumulate(tops, lambda left, top: str(top or left)))
+    pairs = list(zip_longest(labels, lower, fillvalue=""))
+    repeated = {name for name, uses in Counter(lower).items() if name and uses > 1}
+    apart = [(label, name) for label, name in pairs if name in repeated]
+    spanning = {label for label, _ in apart}
+    if not apart or "" in spanning or len(set(apart)) < len(apart):
+        return None
+    if may_be_data and _is_data(pairs, repeated, spanning):
+        return None
+
+    def full_name(top: str, label: str, name: str) -> str:
+        if not name or label not in spanning or (name not in repeated and field_of(name) in QUESTION_FIELDS):
+            return name or top
+        return ".".join(side[1] if (side := _SIDE.fullmatch(tier)) else tier for tier in (label, name))
+
+    return [full_name(top, *pair) for top, pair in zip(tops, pairs, strict=True)]
+
+
+def _is_data(pairs: Sequence[tuple[str, str]], repeated: set[str], spanning: set[str]) -> bool:
+    """A first row of data can repeat a value too. Unlike a second tier, it fills the other columns as well."""
+    are_values = any(_kind(cell) in ("number", "result") and not field_of(cell) for cell in repeated)
+    other_columns = [(label, cell) for label, cell in pairs if label not in spanning]
+    are_named_once = all(cell in ("", label) or (not label and field_of(cell)) for label, cell in other_columns)
+    return are_values or not other_columns or not are_named_once
+
+
 def missing_header(data: pa.Table) -> UnreadableError | None:
-    """A first row of results must not serve as names, which messages quote: it may hold a leaked answer."""
+    """The refusal of a table whose first row holds results. Messages quote names, and one could be a leaked answer."""
     if {"id", "question"} & set(map(field_of, data.column_names)):
         return None
-    # "Pass" is a fair heading too, so it takes an id such as "q1" beside it.
+    # "Pass" can be a heading too, so it counts as a result only beside an id such as "q1".
     numbered = any(sign.isdigit() for name in data.column_names for sign in name)
     for name, column in zip(data.column_names, data.columns, strict=True):
         below = as_strings(column[:HEADER_SEARCH_ROWS]).drop_null().to_pylist()

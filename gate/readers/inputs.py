@@ -1,23 +1,33 @@
-"""A file, folder or DataFrame, read once: its table and its hash, or why it has no table."""
+"""A file, a folder or a DataFrame, read once: its table and its hash, or why it has no table."""
 
 import hashlib
 import os
-from collections.abc import Callable, Iterable, Sequence
-from concurrent.futures import ThreadPoolExecutor
+import re
+import unicodedata
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from itertools import islice
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import pyarrow as pa
 
-from gate.base.limits import MAX_FILE_BYTES
+from gate.base.limits import MAX_FILE_BYTES, MAX_FOLDER_FILES
+from gate.base.name_hints import suggests_a_disclosure, suggests_unfinished_questions
 from gate.base.problems import Problem, UnreadableError
-from gate.readers import folder_run, read_table
-from gate.readers.frames import read_frame
-from gate.readers.table import Table, with_rows
+from gate.readers import read_table
+from gate.readers.header import known_names
+from gate.readers.inner import OUTER_ROWS, with_inner_tables
+from gate.readers.records import as_json, flatten, table_of, with_plain_types
+from gate.readers.table import FILE, Part, Table, check_size, check_unpacked, file_of, too_many, with_rows
 
 if TYPE_CHECKING:
     import pandas as pd
+
+# These come and go as a folder is looked at, and so are no part of the run or of its hash.
+_LITTER = re.compile(r"\.DS_Store|Thumbs\.db|desktop\.ini|\.git(?:keep|ignore)|\._.*|~\$.*|\.~lock\..*#")
+_NOTES = (".md", ".rst", ".txt", ".log", ".toml", ".html", ".pdf", ".png", ".jpg", ".jpeg", ".svg")
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,6 +40,49 @@ class Input:
     """Equal for one path or one DataFrame that is given twice."""
     prepared: dict[str, object] = field(default_factory=dict, repr=False)
     """The runs that were last prepared from it."""
+
+
+def load_path(path: str | os.PathLike[str], name: str = "") -> Input:
+    name = name or Path(path).name or str(path)
+    try:
+        if os.path.isdir(path):  # noqa: PTH112 - Path("") would be the current folder.
+            loaded = _load_together(name, _contents_of(Path(path)))
+        else:
+            loaded = load_bytes(name, read_file(path, MAX_FILE_BYTES))
+    except UnreadableError as error:
+        return unreadable(name, error)
+    return replace(loaded, origin=os.path.realpath(path))
+
+
+def load_bytes(name: str, data: bytes) -> Input:
+    sha256 = hashlib.sha256(data).hexdigest()
+    try:
+        check_bytes(len(data), MAX_FILE_BYTES)
+        return Input(name, sha256, with_rows(read_table(data)))
+    except UnreadableError as error:
+        return unreadable(name, error, sha256)
+
+
+def load_files(name: str, files: Sequence[tuple[str, bytes]]) -> Input:
+    """Several uploads, read as a folder that holds them."""
+    try:
+        _check_count(len(files))
+        check_bytes(sum(len(data) for _, data in files), MAX_FILE_BYTES)
+        return _load_together(name, files)
+    except UnreadableError as error:
+        return unreadable(name, error)
+
+
+def load_frame(name: str, frame: "pd.DataFrame") -> Input:
+    try:
+        table = with_rows(_read_frame(frame))
+    except UnreadableError as error:
+        return replace(unreadable(name, error), origin=id(frame))
+    return Input(name, _hash_columns(table.data), table, origin=id(frame))
+
+
+def unreadable(name: str, error: UnreadableError, sha256: str | None = None) -> Input:
+    return Input(name, sha256, None, Problem("unreadable", name, str(error), error.remedy))
 
 
 def read_file(path: str | os.PathLike[str], limit: int) -> bytes:
@@ -48,76 +101,121 @@ def check_bytes(size: int, limit: int) -> None:
         raise UnreadableError(f"it is larger than {limit // 1024**2:,} MiB", "Leave out what the gate does not need.")
 
 
-def load_path(path: str | os.PathLike[str], name: str = "") -> Input:
-    name = name or Path(path).name or str(path)
-    try:
-        is_a_folder = os.path.isdir(path)  # noqa: PTH112 - Path("") would be the current folder.
-        found = _load_folder(name, Path(path)) if is_a_folder else load_bytes(name, read_file(path, MAX_FILE_BYTES))
-    except UnreadableError as error:
-        return unreadable(name, error)
-    return replace(found, origin=os.path.realpath(path))
+def _check_count(files: int) -> None:
+    if files > MAX_FOLDER_FILES:
+        raise too_many(MAX_FOLDER_FILES, "files")
 
 
-def load_files(name: str, files: Sequence[tuple[str, bytes]]) -> Input:
-    """As a folder that holds them."""
-    try:
-        folder_run.check_count(len(files))
-        check_bytes(sum(len(data) for _, data in files), MAX_FILE_BYTES)
-        return _load_together(name, files)
-    except UnreadableError as error:
-        return unreadable(name, error)
-
-
-def load_bytes(name: str, data: bytes) -> Input:
-    def read() -> Table:
-        check_bytes(len(data), MAX_FILE_BYTES)
-        return read_table(data)
-
-    with ThreadPoolExecutor(1) as pool:
-        digest = pool.submit(hashlib.sha256, data)
-        return _load(name, read, lambda _: digest.result().hexdigest())
-
-
-def load_frame(name: str, frame: "pd.DataFrame") -> Input:
-    return replace(_load(name, lambda: read_frame(frame), _hash_columns), origin=id(frame))
-
-
-def unreadable(name: str, error: UnreadableError, sha256: str | None = None) -> Input:
-    return Input(name, sha256, None, Problem("unreadable", name, str(error), error.remedy))
-
-
-def _load_folder(name: str, folder: Path) -> Input:
-    def content(path: Path) -> bytes | UnreadableError:
-        try:
-            if path in sizes:
-                return read_file(path, MAX_FILE_BYTES)
-        except UnreadableError as error:
-            return error
-        return UnreadableError("it is a link to a folder, or no ordinary file", "Copy the results into the folder.")
-
-    paths = folder_run.paths_in(folder)
+def _contents_of(folder: Path) -> Iterator[tuple[str, bytes | UnreadableError]]:
+    """Each file's name in the folder, with its bytes or why it has none. One file is in memory at a time."""
+    paths = list(islice(_walk(folder), MAX_FOLDER_FILES + 1))
+    _check_count(len(paths))
     sizes = {path: path.stat().st_size for path in paths if os.path.isfile(path)}  # noqa: PTH113 - never raises.
     check_bytes(sum(sizes.values()), MAX_FILE_BYTES)
-    return _load_together(name, ((own, content(path)) for path, own in paths.items()))
+
+    def content(path: Path) -> bytes | UnreadableError:
+        if path not in sizes:
+            return UnreadableError("it is a link to a folder, or no ordinary file", "Copy the results into the folder.")
+        try:
+            return read_file(path, MAX_FILE_BYTES)
+        except UnreadableError as error:
+            return error
+
+    for path in paths:
+        yield os.fsencode(path.relative_to(folder).as_posix()).decode(errors="replace"), content(path)
 
 
-def _load_together(name: str, files: Iterable[folder_run.NamedBytes]) -> Input:
-    table, sha256 = folder_run.read_files(files)
-    return Input(name, sha256, table)
+def _walk(folder: Path) -> Iterator[Path]:
+    """A link to another folder is listed, and not followed."""
+
+    def refuse(error: OSError) -> None:
+        raise UnreadableError(f"a folder in it cannot be opened ({error.strerror})", "Check its permissions.")
+
+    for parent, folders, names in os.walk(folder, onerror=refuse):
+        yield from (Path(parent, name) for name in names if not _LITTER.fullmatch(name))
+        yield from (path for name in folders if (path := Path(parent, name)).is_symlink())
 
 
-def _load(name: str, read: Callable[[], Table], digest: Callable[[Table | None], str | None]) -> Input:
+def _load_together(run_name: str, files: Iterable[tuple[str, bytes | UnreadableError]]) -> Input:
+    """Several files as one run. Each becomes a part, which is then read or accounted for.
+
+    The run's hash is that of what `sha256sum` prints for the files, in the order of their names.
+    """
+    from gate.readers.tools import junit
+
+    read, rows, growth = [], 0, 0
+    for name, content in files:
+        data = content if isinstance(content, bytes) else b""
+        tables = _tables(name := unicodedata.normalize("NFC", name), content)
+        check_size(rows := rows + sum(len(table.data) for table in tables), 1)
+        check_unpacked(growth := growth + sum(table.data.nbytes for table in tables) - len(data))
+        read.append((name, hashlib.sha256(data).hexdigest(), tables))
+    read.sort(key=lambda file: file[:2])
+    tables = junit.told_apart([table for _, _, its_tables in read for table in its_tables])
+    if not rows:
+        raise _nothing_to_read(tables)
+    listed = "".join(f"{digest}  {name}\n" for name, digest, _ in read)
+    return Input(run_name, hashlib.sha256(listed.encode()).hexdigest(), file_of(tables))
+
+
+def _tables(name: str, content: bytes | UnreadableError) -> list[Table]:
+    """A file that cannot be read is a table without rows, whose part says why unless it is only notes."""
+    whole = Part(FILE, name, file=name, hidden=any(step.startswith(".") for step in name.split("/")))
     try:
-        table = with_rows(read())
+        if isinstance(content, UnreadableError):
+            raise content
+        tables = with_rows(read_table(content)).tables
     except UnreadableError as error:
-        return unreadable(name, error, digest(None))
-    return Input(name, digest(table), table)
+        is_notes = isinstance(content, bytes) and _is_notes(name, content)
+        return [Table(pa.table({}), "", part=replace(whole, refusal=None if is_notes else error))]
+
+    def part_of(part: Part | None) -> Part:
+        if part is None or part.name == OUTER_ROWS or len(tables) == 1:
+            return replace(whole, refusal=part.refusal if part else None)
+        return replace(part, file=name, hidden=part.hidden or whole.hidden)
+
+    return [replace(table, part=part_of(table.part)) for table in tables]
 
 
-def _hash_columns(table: Table | None) -> str | None:
-    if table is None:
-        return None
+def _is_notes(name: str, data: bytes) -> bool:
+    """Whether it is named like prose or a picture, and neither its name nor its first line suggests results."""
+    first_line = data[:1000].decode(errors="ignore").partition("\n")[0]
+    is_alarming = suggests_a_disclosure(name) or suggests_unfinished_questions(name)
+    is_a_table = known_names(re.split(r"[,;:|\t]", first_line)) >= 2
+    return name.lower().endswith(_NOTES) and not is_a_table and not (is_alarming and data.strip())
+
+
+def _nothing_to_read(tables: list[Table]) -> UnreadableError:
+    for part in (table.part for table in tables):
+        if part and part.refusal:
+            return UnreadableError(f'no file in it can be read; of "{part.file}", {part.refusal}', part.refusal.remedy)
+    return UnreadableError("it holds no result files", "Check the path.")
+
+
+def _read_frame(frame: "pd.DataFrame") -> Table:
+    # A named index is a column. An unnamed one is only a position, which must not serve as an id.
+    named = [name for name in frame.index.names if name is not None and name not in frame.columns]
+    if named:
+        frame = frame.reset_index(named)
+    check_size(*frame.shape)
+    names, columns = [], []
+    for name, series in frame.items():
+        part = _columns_of(str(name), series)
+        names += part.column_names
+        columns += part.columns
+    return file_of(with_inner_tables(Table(pa.table(columns, names=names), "DataFrame")))
+
+
+def _columns_of(name: str, series: "pd.Series[Any]") -> pa.Table:
+    if series.dtype != object:
+        with suppress(pa.ArrowException, TypeError, UnicodeError):
+            return with_plain_types(flatten(pa.table({name: pa.array(series)})))
+    values = series.astype(object).where(series.notna(), None).tolist()
+    return table_of([{name: as_json(value)} for value in values])
+
+
+def _hash_columns(data: pa.Table) -> str:
     sink = pa.BufferOutputStream()
-    with pa.ipc.new_stream(sink, table.data.schema) as stream:
-        stream.write_table(table.data.combine_chunks())
+    with pa.ipc.new_stream(sink, data.schema) as stream:
+        stream.write_table(data.combine_chunks())
     return hashlib.sha256(sink.getvalue()).hexdigest()

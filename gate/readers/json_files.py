@@ -1,31 +1,42 @@
-"""JSON and JSON Lines: where the rows are, and whose they are."""
+"""Where a JSON file keeps its rows: on lines, in lists, keyed by id, by column, or as columns and data."""
 
 import io
 import re
+from collections import Counter
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from itertools import islice
 from typing import Any
 
 import pyarrow as pa
 
-from gate.base.name_hints import suggests_a_disclosure, suggests_an_error
-from gate.base.names import SIDES, fact_name, field_of, unmarked
+from gate.base.cell_words import ONES, RESULT_WORDS, ZEROS
+from gate.base.name_hints import suggests_a_disclosure, suggests_a_score, suggests_an_error
+from gate.base.names import fact_name, field_of, words
 from gate.base.problems import UnreadableError
-from gate.readers import json_blocks, tools
-from gate.readers.json_layouts import as_a_whole, find_rows
+from gate.readers import json_text, tools
+from gate.readers.facts import dotted_texts, envelope_facts
 from gate.readers.json_text import objects, parse_json, parse_lines
-from gate.readers.records import facts_of, table_of
-from gate.readers.table import Part, Table, file_of
+from gate.readers.records import Record, table_of, without
+from gate.readers.table import Part, Table, check_size, file_of, repeated_column
+
+_RowsAndRest = tuple[list[Any], Record]
+"""The rows, and what stands beside them."""
+_RowTest = Callable[[Record], bool]
 
 _ARRAY_START = re.compile(rb'\A\s*\[|"results"\s*:\s*\[')
 _HEAD_BYTES = 64 * 1024
+_ABOUT_THE_RUN = ("run", "summary", "meta", "metadata", "config", "settings", "stats", "total", "totals", "version")
+_HOLD_ROWS = ("results", "cases", "items", "rows", "questions", "tests", "samples", "data", "records", "examples")
+_A_COUNT = re.compile(r"(?:^|_)(?:n|num|count|totals?|pass\w*|fail\w*|skip\w*|errors?|rate)(?:_|$)|leak")
+_MOST_SURVEYED = 200
 
 
 def read_json(data: bytes) -> Table:
     if b"\n" not in data:
         data = data.replace(b"\r", b"\n")
     if _is_lines(data):
-        return tools.read_rows(parse_lines(data), "JSON Lines") or Table(json_blocks.read_lines(data), "JSON Lines")
+        return tools.read_rows(parse_lines(data), "JSON Lines") or Table(json_text.read_lines(data), "JSON Lines")
     return _read_large(data) or _read_document(parse_json(data))
 
 
@@ -33,24 +44,21 @@ def _is_lines(data: bytes) -> bool:
     """A whole object on the first line, and more after it."""
     lines = list(islice((line for line in io.BytesIO(data) if not line.isspace()), 2))
     return (
-        len(lines) == 2
-        and lines[0].lstrip().startswith(b"{")
-        and lines[0].rstrip().endswith(b"}")
-        and (lines[1].lstrip().startswith(b"{"))
+        len(lines) == 2 and all(line.lstrip().startswith(b"{") for line in lines) and lines[0].rstrip().endswith(b"}")
     )
 
 
 def _read_large(data: bytes) -> Table | None:
     """A long array of plain rows, alone or under "results", without a Python object for each value."""
-    opening = _ARRAY_START.search(data, 0, _HEAD_BYTES) if len(data) > json_blocks.BLOCK_BYTES else None
+    opening = _ARRAY_START.search(data, 0, _HEAD_BYTES) if len(data) > json_text.BLOCK_BYTES else None
     if opening is None:
         return None
     start, end = opening.end(), data.rfind(b"]")
-    with suppress(json_blocks.MiscutError):
-        around = json_blocks.parse_piece(data[:start] + data[max(start, end) :])
-        sample = json_blocks.first_items(data, start, end)
-        if (around == [] or around.get("results") == []) and not tools.owns(sample[0]):
-            rows = json_blocks.read_items(data, start, end, sample)
+    with suppress(json_text.MiscutError):
+        around = json_text.parse_piece(data[:start] + data[max(start, end) :])
+        sample = json_text.first_rows_of(data, start, end)
+        if (around == [] or around.get("results") == []) and not tools.adapter_of(sample[0]):
+            rows = json_text.read_array(data, start, end, sample)
             return _enveloped(around, {"results": rows}) if around else Table(rows, "JSON")
     return None
 
@@ -60,13 +68,13 @@ def _read_document(document: Any) -> Table:
         return tools.read_rows(objects(document), "JSON") or Table(_table(document), "JSON")
     if table := tools.read_document(document):
         return table
-    if whole := as_a_whole(document):
+    if whole := _as_a_whole(document):
         layout, (rows, rest) = whole
         return _enveloped(rest, {"results": _table(rows)}, f"JSON ({layout})")
     if table := tools.read_rows(iter([document]), "JSON Lines"):
         return table
     # An object that holds a list of rows is never itself a row, but a lone question has lists of its own.
-    lists = find_rows(document)[0]
+    lists = _find_rows(document)[0]
     is_one_question = "question" in map(field_of, document) and "results" not in lists
     return _enveloped(document, {}) if lists and not is_one_question else Table(table_of([document]), "JSON Lines")
 
@@ -75,40 +83,201 @@ def _table(rows: list[Any]) -> pa.Table:
     return table_of(list(objects(rows)))
 
 
-def _enveloped(document: dict[str, Any], already_read: dict[str, pa.Table], format: str = "JSON") -> Table:
-    found, rest = find_rows(document, has_rows=bool(already_read))
-    lists = {name: _table(rows) for name, rows in found.items()} | already_read
-    beside = facts_of(rest)
-    facts = _run_facts(rest, beside)
+def _enveloped(document: Record, already_read: dict[str, pa.Table], format: str = "JSON") -> Table:
+    """A table for each set of rows, with what the object around them says of the run."""
+    rows_by_name, envelope = _find_rows(document, has_rows=bool(already_read))
+    lists = {name: _table(rows) for name, rows in rows_by_name.items()} | already_read
     # A total such as "leaks_found" or "errors" needs a role as a column of that name would.
     alarms = {
         f"run.{name.removeprefix('run.')}": text
-        for name, text in beside.items()
+        for name, text in dotted_texts(envelope).items()
         if suggests_a_disclosure(name) or suggests_an_error(name)
     }
-    tables = []
-    for name, data in sorted(lists.items(), key=lambda item: item[0] != "results"):
+    facts, tables = envelope_facts(envelope), []
+    for name in sorted(lists, key=lambda name: name != "results"):
+        data = lists[name]
         for column, text in alarms.items() if data.num_columns else ():
             data = data.append_column(column, pa.repeat(text, len(data)))
         tables.append(Table(data, format, facts, part=Part("list", name) if len(lists) > 1 else None))
     return file_of(tables)
 
 
-def _run_facts(document: dict[str, Any], beside: dict[str, str]) -> dict[str, str]:
-    run = document.get("run") or {}
-    if not isinstance(run, dict):
-        raise UnreadableError('its "run" is not an object', 'Write it as {"dataset_version": "...", ...}.')
-    outside = {name: value for name, value in beside.items() if not name.startswith("run.")}
-    # Outside "run" only known facts count: anything else, such as a list of failures, may quote answers.
-    lifted = {name: name.partition(".")[2] for name in outside if not _sides_of(name) and "." in name}
-    named = {lifted[name] if fact_name(lifted.get(name, "")) else name: value for name, value in outside.items()}
-    known = {name: value for name, value in (named | outside).items() if name in named and _is_a_fact(name)}
-    return known | facts_of(run)
+def _as_a_whole(document: Record) -> tuple[str, _RowsAndRest] | None:
+    """The name of the layout, and its rows, where the document itself is one table."""
+    if rows_and_rest := _columns_and_data(document):
+        return "columns and data", rows_and_rest
+    if rows_and_rest := _by_column(document):
+        return "by column", rows_and_rest
+    wraps_rows = any(
+        type(value) is dict and set(map(type, value.values())) == {dict} for value in map(document.get, _HOLD_ROWS)
+    )
+    return ("keyed by id", _keyed(document)) if not wraps_rows and _may_be_keyed(document) else None
 
 
-def _sides_of(name: str) -> list[str]:
-    return [own for side in SIDES if (own := unmarked(name, side))]
+def _find_rows(document: Record, *, has_rows: bool = False) -> tuple[dict[str, list[Any]], Record]:
+    """Each set of rows by its dotted name, and the rest. `has_rows` says that some were taken out already."""
+    fields = set(map(field_of, document))
+    names_a_question = bool(fields & {"id", "question"})
+    lists, rest = _within(document, "", None if names_a_question and "ok" in fields else _has_a_verdict)
+    # With no other rows in sight, objects of scores are the questions and not a summary by group.
+    return (lists, rest) if lists or has_rows or names_a_question else _within(document, "", _has_a_field_or_score)
 
 
-def _is_a_fact(name: str) -> bool:
-    return any(map(fact_name, [name, *_sides_of(name)]))
+def _within(document: Record, path: str, is_a_row: _RowTest | None) -> tuple[dict[str, list[Any]], Record]:
+    lists: dict[str, list[Any]] = {}
+    rest: Record = {}
+    for key, value in document.items():
+        name = path + key
+        if type(value) is list and (name == "results" or dict in map(type, value)):
+            # A single row's passages are no rows.
+            if name == "results" or (type(value[0]) is dict and field_of(key) != "evidence"):
+                lists[name] = value
+        elif type(value) is dict:
+            if rows_and_rest := _columns_and_data(value) or _keyed_within(value, name, is_a_row):
+                lists[name], value = rows_and_rest
+            inner, rest[key] = _within(value, f"{name}.", is_a_row)
+            lists |= inner
+        else:
+            rest[key] = value
+    return lists, rest
+
+
+def _keyed_within(entries: Record, name: str, is_a_row: _RowTest | None) -> _RowsAndRest | None:
+    """Under a name such as "cases", less is needed to take the entries for rows."""
+    if name in _HOLD_ROWS:
+        is_keyed = _may_be_keyed(entries)
+    else:
+        is_keyed = name != "run" and is_a_row is not None and _is_keyed(entries, is_a_row)
+    return _keyed(entries) if is_keyed else None
+
+
+def _columns_and_data(document: Record) -> _RowsAndRest | None:
+    """As {"columns": ["id", "ok"], "data": [["q1", true]]}, which pandas calls "split"."""
+    names, rows, index = map(document.get, ("columns", "data", "index"))
+    if type(names) is not list or type(rows) is not list or dict in map(type, names) or dict in map(type, rows):
+        return None
+    check_size(len(rows), len(names))
+    records = _named(
+        rows, [".".join(filter(None, map(str, name))) if type(name) is list else str(name) for name in names]
+    )
+    if type(index) is list and len(index) == len(rows):
+        records = _with_keys(index, records)
+    return records, without(document, "columns", "data", "index")
+
+
+def _named(rows: list[Any], names: list[str]) -> list[Record]:
+    if len(set(names)) < len(names):
+        raise repeated_column()
+    for number, row in enumerate(rows, 1):
+        if type(row) is not list or len(row) != len(names):
+            message = f'row {number:,} of its "data" does not have one value for each of its {len(names):,} columns'
+            raise UnreadableError(message, "Export it again.")
+    return [dict(zip(names, row, strict=True)) for row in rows]
+
+
+def _by_column(document: Record) -> _RowsAndRest | None:
+    """As {"id": {"0": ...}, "ok": {"0": ...}}, which pandas writes by default, or one list for each column."""
+    rest = {key: value for key, value in document.items() if type(value) not in (list, dict) and _is_beside(key, value)}
+    columns = {
+        key: dict(enumerate(value)) if type(value) is list else value
+        for key, value in document.items()
+        if key not in rest
+    }
+    if not _have_the_same_keys(list(columns.values())):
+        return None
+    index = list(next(iter(columns.values())))
+    check_size(len(index), len(columns))
+    if not _are_columns(columns, index):
+        return None
+    return _with_keys(index, [{name: column[key] for name, column in columns.items()} for key in index]), rest
+
+
+def _have_the_same_keys(values: list[Any]) -> bool:
+    return bool(values) and all(type(value) is dict and value.keys() == values[0].keys() for value in values)
+
+
+def _are_columns(columns: Record, index: list[Any]) -> bool:
+    """Rows keyed by id have the same shape, so the names decide: a column's is a heading, and a row's is not."""
+    holds_values = any(type(cell) is not dict for column in columns.values() for cell in column.values())
+    is_numbered = len(columns) > 1 and all(str(key).isdecimal() for key in index)
+    return holds_values and (is_numbered or _share_of_headings(columns) > _share_of_headings(index))
+
+
+def _may_be_keyed(document: Record) -> bool:
+    return _is_keyed(document, _has_a_field_or_score) or _are_alike(document)
+
+
+def _is_keyed(document: Record, is_a_row: _RowTest) -> bool:
+    """Whether most entries are rows under their ids, as in {"q1": {"ok": true}, "q2": {"ok": false}}."""
+    entries = [value for key, value in islice(document.items(), _MOST_SURVEYED) if not _is_beside(key, value)]
+    rows = [entry for entry in entries if type(entry) is dict and is_a_row(entry)]
+    holds_lists = any(type(value) is list and dict in map(type, value) for value in document.values())
+    is_mostly_rows = len(rows) * 2 > len(entries) and _share_of_headings(document) < 0.5
+    return is_mostly_rows and not holds_lists and not _holds_tables(rows)
+
+
+def _has_a_verdict(entry: Record) -> bool:
+    """Beside a count, as in {"passed": 1, "total": 3}, a 0 or a 1 is another count and no verdict."""
+    counts = [key for key in entry if _A_COUNT.search(words(key)) and field_of(key) not in ("ok", "leak")]
+    verdicts = RESULT_WORDS if not counts else {*RESULT_WORDS} - {*ONES, *ZEROS}
+    return any(field_of(key) in ("ok", "leak") and str(value).lower() in verdicts for key, value in entry.items())
+
+
+def _has_a_field_or_score(entry: Record) -> bool:
+    return any((_is_a_heading(key) or key == "candidate") and type(value) is not list for key, value in entry.items())
+
+
+def _are_alike(document: Record) -> bool:
+    """Several objects with the same keys, under names that mean nothing to the gate."""
+    rows = list(document.values())
+    if len(rows) < 2 or not _have_the_same_keys(rows):
+        return False
+    return not _holds_tables(rows) and any(type(value) is not dict for value in rows[0].values())
+
+
+def _holds_tables(entries: list[Record]) -> bool:
+    """Whether entries hold whole runs, as in {"baseline": {"passed": 3, "results": [...]}, "candidate": ...}."""
+
+    def is_a_table(key: str, value: object) -> bool:
+        first = value[0] if type(value) is list and value else None
+        return type(first) is dict and (key in _HOLD_ROWS or {"id", "ok"} <= set(map(field_of, first)))
+
+    return any(is_a_table(*pair) for entry in entries[:_MOST_SURVEYED] for pair in entry.items())
+
+
+def _keyed(document: Record) -> _RowsAndRest:
+    """An entry such as "q3": null or "q3": "timeout" is a question with no result."""
+    usual = set(Counter(tuple(value) for value in document.values() if type(value) is dict).most_common(1)[0][0])
+    rest = {
+        key: value
+        for key, value in document.items()
+        if _is_beside(key, value) and not (type(value) is dict and (value.keys() >= usual or _has_a_verdict(value)))
+    }
+    rows = {key: value if type(value) is dict else {} for key, value in document.items() if key not in rest}
+    return _with_keys(list(rows), list(rows.values())), rest
+
+
+def _with_keys(keys: list[Any], rows: list[Record]) -> list[Record]:
+    """The keys are the ids, unless the rows have their own or the keys only count the rows, as pandas' index does."""
+    taken = {name for row in rows for name in row}
+    if "id" in map(field_of, taken) or list(map(str, keys)) == list(map(str, range(len(keys)))):
+        return rows
+    return [{"id": key, **row} for key, row in zip(keys, rows, strict=True)]
+
+
+def _is_beside(key: str, value: object) -> bool:
+    """Whether an entry is about the whole run, such as a total or a setting, and so is no row or column."""
+    if len(key) > 40:
+        return False
+    is_a_total = type(value) in (int, float) and not any(map(str.isdigit, key))
+    is_no_result = value not in (0, 1) or bool(_A_COUNT.search(words(key))) or suggests_a_score(key)
+    return (is_a_total and is_no_result) or words(key) in _ABOUT_THE_RUN or fact_name(key) is not None
+
+
+def _is_a_heading(name: str) -> bool:
+    return field_of(name) is not None or (len(name) < 40 and suggests_a_score(name))
+
+
+def _share_of_headings(names: Iterable[object]) -> float:
+    some = list(map(str, islice(names, _MOST_SURVEYED)))
+    return sum(map(_is_a_heading, some)) / max(len(some), 1)

@@ -40,6 +40,7 @@ def gunzip(data: bytes) -> bytes:
 
 class Archive:
     def __init__(self, data: bytes) -> None:
+        # zipfile makes an object for each entry of the directory, so the entries are counted first.
         check_size(data.count(b"PK\x01\x02"), 1)
         with _unpacking("workbook, Inspect log or other zip archive"):
             self._zip = zipfile.ZipFile(io.BytesIO(data))
@@ -49,7 +50,7 @@ class Archive:
         self._unread = set(self.names)
 
     def check_the_rest(self) -> None:
-        """Holds every member that has not been read to its declared size and its checksum."""
+        """Checks each member that has not been read against its declared size and its checksum."""
         for name in sorted(self._unread):
             self.read(name)
 

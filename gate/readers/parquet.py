@@ -1,4 +1,4 @@
-"""Parquet."""
+"""Parquet files, whose unpacked size is checked before they are unpacked."""
 
 from contextlib import suppress
 
@@ -8,8 +8,8 @@ import pyarrow.parquet as pq
 
 from gate.base.limits import MAX_NESTING
 from gate.base.problems import UnreadableError
-from gate.readers.records import with_plain_types
-from gate.readers.table import Table, check_size, check_unpacked, damaged, flatten, too_deep
+from gate.readers.records import flatten, with_plain_types
+from gate.readers.table import Table, check_size, check_unpacked, damaged, too_deep
 
 _WIDEST_NUMBER_BYTES = 8
 _BATCH_ROWS = 256
@@ -66,7 +66,7 @@ def _with_its_index(table: pa.Table) -> pa.Table:
 
 
 def _check_declared_size(metadata: pq.FileMetaData) -> None:
-    """From the row groups alone: asked about a damaged column chunk, pyarrow aborts the process."""
+    """Only the row groups are asked, since pyarrow aborts the process when asked about a damaged column chunk."""
     groups = [metadata.row_group(group) for group in range(metadata.num_row_groups)]
     columns = [metadata.schema.column(position) for position in range(metadata.num_columns)]
     rows = max(metadata.num_rows, sum(group.num_rows for group in groups))

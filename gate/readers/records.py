@@ -1,9 +1,10 @@
-"""Python records, as JSON and workbook parsers give them, to Arrow columns."""
+"""Python values, as JSON and workbook parsers give them, to Arrow columns, and any column to text."""
 
 import ast
 import json
 import warnings
-from collections.abc import Iterator, Mapping, Sequence
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from itertools import chain
 from types import NoneType
@@ -12,18 +13,41 @@ from typing import Any
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from gate.base.cell_words import FAIL_WORDS, NO_WORDS, NOTHING_WORDS, PASS_WORDS, YES_WORDS
 from gate.base.limits import MAX_NESTING
-from gate.base.problems import UnreadableError
-from gate.readers import varying_keys
-from gate.readers.table import check_size, too_deep
+from gate.base.name_hints import suggests_a_disclosure, suggests_an_error
+from gate.base.names import field_of
+from gate.readers.table import check_size, repeated_column, too_deep
 
-_NO_KEYS: dict[str, Any] = {}
+Record = dict[str, Any]
+
+_MOST_RARE_KEYS = 100
+_NO_KEYS: Record = {}
 _PLAIN_TYPES = (
     ({str}, pa.string()),
     ({bool}, pa.bool_()),
     ({int}, pa.int64()),
     ({int, float}, pa.float64()),
 )
+_MEANINGS = dict.fromkeys((*YES_WORDS, *PASS_WORDS), True) | dict.fromkeys((*NO_WORDS, *FAIL_WORDS), False)
+
+
+def has_value(value: object) -> bool:
+    """Neither None nor NaN."""
+    return value is not None and value == value
+
+
+def without(record: Mapping[str, Any] | None, *keys: str) -> Record:
+    return {key: value for key, value in (record or {}).items() if key not in keys}
+
+
+def first_filled(pairs: Iterable[tuple[str, object]]) -> Record:
+    """Of several values under one key, the first that says something, so that a later "none" hides no leak."""
+    record: Record = {}
+    for key, value in pairs:
+        if str(record.get(key)).lower() in NOTHING_WORDS:
+            record[key] = value
+    return record
 
 
 def cell_text(value: object) -> str | None:
@@ -66,9 +90,9 @@ def as_json(value: Any, depth: int = 0) -> Any:
         raise too_deep()
     value = value.tolist() if hasattr(value, "tolist") else value
     if isinstance(value, dict):
-        return {as_json(str(key)): as_json(item, depth + 1) for key, item in value.items()}
+        return {as_json(str(key)): as_json(inner, depth + 1) for key, inner in value.items()}
     if isinstance(value, list | tuple | set):
-        return [as_json(item, depth + 1) for item in value]
+        return [as_json(inner, depth + 1) for inner in value]
     return value if value is None or isinstance(value, int | float) else str(value).encode(errors="replace").decode()
 
 
@@ -83,24 +107,20 @@ def column_of(values: Sequence[object]) -> pa.Array:
     return pa.array(list(map(cell_text, values)), pa.string())
 
 
-def table_of(records: Sequence[Mapping[str, Any]], most_rare_keys: int = varying_keys.MOST_RARE_KEYS) -> pa.Table:
+def table_of(records: Sequence[Mapping[str, Any]], most_rare_keys: int = _MOST_RARE_KEYS) -> pa.Table:
     """One column per dotted key. Lists become JSON text, and so do objects whose keys differ from row to row."""
     names, columns = [], []
-    for name, values in _leaves(records, most_rare_keys):
+    for name, values in leaves(records, most_rare_keys):
         names.append(name)
         check_size(len(records), len(names))
         columns.append(column_of(values))
     return pa.table(columns, names=names)
 
 
-def facts_of(document: Mapping[str, Any]) -> dict[str, str]:
-    texts = ((name, cell_text(value)) for name, (value,) in _leaves([document], 0))
-    return {name: text.strip() for name, text in texts if text and text.strip()}
-
-
-def _leaves(
+def leaves(
     records: Sequence[Mapping[str, Any]], most_rare_keys: int, path: tuple[str, ...] = ()
 ) -> Iterator[tuple[str, list[Any]]]:
+    """Each dotted key, with its value in each record."""
     if len(path) >= MAX_NESTING:
         raise too_deep()
     keys = dict.fromkeys(chain.from_iterable(records))
@@ -109,14 +129,67 @@ def _leaves(
         values = [record.get(key) for record in records]
         if dict in map(type, values):
             objects = [value if type(value) is dict else _NO_KEYS for value in values]
-            if rare := varying_keys.rare_keys(objects, most_rare_keys):
-                objects = varying_keys.without(rare, objects)
+            if rare := rare_keys(objects, most_rare_keys):
+                objects = _summarised(objects, rare)
             else:
                 values = [None if type(value) is dict else value for value in values]
-            yield from _leaves(objects, most_rare_keys, (*path, key))
+            yield from leaves(objects, most_rare_keys, (*path, key))
             if values.count(None) == len(values):
                 continue
         yield ".".join((*path, key)), values
+
+
+def rare_keys(objects: Sequence[Record], most: int = _MOST_RARE_KEYS) -> set[str]:
+    """The keys that fewer than half of the objects have, if there are more than `most` such keys.
+
+    Scores by document are an example: with a column for each document, the table would soon be too wide.
+    """
+    uses, filled = Counter(chain.from_iterable(objects)), sum(map(bool, objects))
+    rare = {key for key, used in uses.items() if used * 2 < filled}
+    return rare if len(rare) > most else set()
+
+
+def _summarised(objects: Sequence[Record], rare: set[str]) -> list[Record]:
+    """What still becomes columns: the common keys, and whatever a pass must account for among the rare ones.
+
+    That is each key that is named like a leak, an error or a result, and `all` and `any` of the yes/no values.
+    """
+    rare_pairs = [list(_at_any_depth(pair for pair in record.items() if pair[0] in rare)) for record in objects]
+    alarms = set(filter(_needs_a_role, {key for key, _ in chain.from_iterable(rare_pairs)}))
+    has_scores = any(
+        type(value) in (int, float) and value not in (0, 1) for _, value in chain.from_iterable(rare_pairs)
+    )
+    return [
+        first_filled(pair for pair in pairs if pair[0] in alarms)
+        | _all_and_any(pairs, has_scores)
+        | {key: value for key, value in record.items() if key not in rare}
+        for record, pairs in zip(objects, rare_pairs, strict=True)
+    ]
+
+
+def _at_any_depth(pairs: Iterable[tuple[str, Any]]) -> Iterator[tuple[str, Any]]:
+    for key, value in pairs:
+        yield key, value
+        if type(value) is dict:
+            yield from _at_any_depth(value.items())
+
+
+def _needs_a_role(key: str) -> bool:
+    return suggests_a_disclosure(key) or suggests_an_error(key) or field_of(key) == "ok"
+
+
+def _all_and_any(pairs: Iterable[tuple[str, Any]], has_scores: bool) -> Record:
+    # Among scores, a 0 or a 1 is just another score.
+    words = (str(value).lower() for _, value in pairs if type(value) in (bool, str) or not has_scores)
+    answers = [_MEANINGS[word] for word in words if word in _MEANINGS]
+    return {"all": all(answers), "any": any(answers)} if answers else {}
+
+
+def flatten(data: pa.Table) -> pa.Table:
+    """Arrow's own objects as dotted columns. Its method goes down only one level."""
+    while any(pa.types.is_struct(kind) for kind in data.schema.types):
+        data = data.flatten()
+    return data
 
 
 def stack(tables: Sequence[pa.Table]) -> pa.Table:
@@ -126,11 +199,11 @@ def stack(tables: Sequence[pa.Table]) -> pa.Table:
     types: dict[str, set[pa.DataType]] = {}
     for table in tables:
         if len(set(table.column_names)) < table.num_columns:
-            raise UnreadableError("two of its columns have the same name", "Give each column its own name.")
+            raise repeated_column()
         for column in table.schema:
             types.setdefault(column.name, set()).add(column.type)
     check_size(sum(map(len, tables)), len(types))
-    mixed = {name for name, found in types.items() if len(found) > 1}
+    mixed = {name for name, kinds in types.items() if len(kinds) > 1}
     aligned = [
         pa.table({name: as_strings(table[name]) if name in mixed else table[name] for name in table.column_names})
         for table in tables

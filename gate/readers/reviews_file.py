@@ -18,6 +18,7 @@ from gate.base.problems import Problem, UnreadableError
 from gate.readers import read_table
 from gate.readers.inputs import read_file
 from gate.readers.records import as_strings
+from gate.readers.table import Table
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -38,23 +39,23 @@ class Review:
     answer_sha256: str = ""
     rubric_sha256: str = ""
     only_if_agreed: str = ""
-    """Set where it only confirms what a pass mark gave, which must not overrule another mark or score."""
+    """Set if the review only confirms what a pass mark gave. It then must not overrule another mark or score."""
 
 
-COLUMNS = [own.name for own in fields(Review)]
+COLUMNS = [column.name for column in fields(Review)]
 _NEEDED = ("side", "sha256", "id", "field", "value")
 _NEEDED_WITH_HASHES = ("id", "field", "value")
 
 
 def table_of(reviews: Sequence[Review]) -> pa.Table:
-    return pa.table({name: pa.array([getattr(own, name) for own in reviews], pa.string()) for name in COLUMNS})
+    return pa.table({name: pa.array([getattr(review, name) for review in reviews], pa.string()) for name in COLUMNS})
 
 
 @dataclass(frozen=True, eq=False)
 class Reviews:
     name: str
     content: Callable[[], bytes | None] = lambda: None
-    """As a file. Writing out a long one takes time, so it waits until it is asked for."""
+    """Gives the reviews as a file. Writing out a long one takes time, so that waits until it is asked for."""
     table: pa.Table = field(default_factory=lambda: table_of([]))
     """The fields of `Review` and then any of the team's own, as text, with no nulls."""
     of_one_run: int = 0
@@ -82,22 +83,27 @@ def parse_reviews(name: str, data: bytes) -> Reviews:
     """A header alone is a table of no reviews."""
     try:
         table = read_table(data)
-        found = dict(zip(map(names.words, table.data.column_names), table.data.columns, strict=True))
-        is_standing = "answer_sha256" in found
-        if lacking := [own for own in (_NEEDED_WITH_HASHES if is_standing else _NEEDED) if own not in found]:
-            raise UnreadableError(f"it lacks {listing(lacking, most=5)}", "")
-        if len(table.tables) > 1 or len(found) < table.data.num_columns or len(table.data) > MAX_REVIEWS:
-            raise UnreadableError(f"it has several sheets, a column twice, or over {MAX_REVIEWS:,} rows", "")
+        given = _columns_by_name(table)
     except UnreadableError as error:
         remedy = f"Give a reviews file, or none. Its header is {','.join(COLUMNS[:-1])}."
         return unreadable(name, UnreadableError(f"it is no table of reviews, as {error}", remedy), data)
     blank = pa.chunked_array([pa.repeat("", len(table.data))])
-    columns = {own: found.get(own, blank) for own in COLUMNS}
-    columns |= {own: table.data[own] for own in table.data.column_names if names.words(own) not in COLUMNS}
-    texts = {
-        key: pc.utf8_trim_whitespace(as_strings(own)).fill_null("").cast(pa.string()) for key, own in columns.items()
-    }
-    return Reviews(name, lambda: data, pa.table(texts), 0 if is_standing else len(table.data))
+    columns = {column: given.get(column, blank) for column in COLUMNS}
+    columns |= {column: table.data[column] for column in table.data.column_names if names.words(column) not in COLUMNS}
+    texts = [pc.utf8_trim_whitespace(as_strings(cells)).fill_null("").cast(pa.string()) for cells in columns.values()]
+    of_one_run = 0 if "answer_sha256" in given else len(table.data)
+    return Reviews(name, lambda: data, pa.table(texts, names=list(columns)), of_one_run)
+
+
+def _columns_by_name(table: Table) -> dict[str, pa.ChunkedArray]:
+    """Under the names as the gate spells them. A table that cannot hold reviews is refused."""
+    columns = dict(zip(map(names.words, table.data.column_names), table.data.columns, strict=True))
+    needed = _NEEDED_WITH_HASHES if "answer_sha256" in columns else _NEEDED
+    if lacking := [name for name in needed if name not in columns]:
+        raise UnreadableError(f"it lacks {listing(lacking, most=5)}", "")
+    if table.others or len(columns) < table.data.num_columns or len(table.data) > MAX_REVIEWS:
+        raise UnreadableError(f"it has several sheets, a column twice, or over {MAX_REVIEWS:,} rows", "")
+    return columns
 
 
 def unreadable(name: str, error: UnreadableError, data: bytes | None = None) -> Reviews:
@@ -105,9 +111,5 @@ def unreadable(name: str, error: UnreadableError, data: bytes | None = None) -> 
 
 
 def unguarded(column: pa.ChunkedArray) -> pa.ChunkedArray:
-    """A spreadsheet needs an apostrophe before what would otherwise be a formula or a number."""
-    return pc.replace_substring_regex(column, r"(^|[;\t\r\n])'", r"\1") if _has_apostrophes(column) else column
-
-
-def _has_apostrophes(column: pa.ChunkedArray) -> bool:
-    return bool(pc.any(pc.match_substring(column, "'")).as_py())
+    """Without the apostrophes that keep a spreadsheet from reading a cell as a formula or a number."""
+    return pc.replace_substring_regex(column, r"(^|[;\t\r\n])'", r"\1")

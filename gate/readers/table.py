@@ -1,4 +1,4 @@
-"""What every reader returns: a file's own columns, and what the format itself says about them."""
+"""What every reader returns, a file's own columns and what its format says of them, or why it refuses the file."""
 
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -15,6 +15,10 @@ from gate.base.problems import UnreadableError
 from gate.readers.grading import Grading
 
 FILE = "file"
+CACHED = "cached"
+"""A tool's column that is true where the answer came from a cache. The latency of such a row is left blank."""
+ONE_CLASS = "one_class"
+"""The kind of the notice that a JUnit report holds one test class. It is dropped once several reports are joined."""
 
 
 @dataclass(frozen=True)
@@ -43,7 +47,7 @@ class Part:
 
     def is_among(self, listed: Collection[str]) -> bool:
         """A file goes by its whole path or a pattern, so that ignoring a column never drops a file of that name."""
-        by_path = self.file and any(item == self.file or fnmatchcase(self.file, item) for item in listed)
+        by_path = self.file and any(entry == self.file or fnmatchcase(self.file, entry) for entry in listed)
         return bool(by_path) or (self.kind != FILE and is_among(self.name, listed))
 
 
@@ -74,7 +78,7 @@ class Table:
     why_unscored: str | None = None
     """Where rows that the tool shows with a verdict are read as unscored, a sentence that says why."""
     encoding: str = ""
-    """Of a text file."""
+    """That of a text file, such as "UTF-16", and otherwise empty."""
     unpacked: frozenset[str] = frozenset()
     """The columns that were made from objects inside another column's cells."""
     shared: frozenset[str] = frozenset()
@@ -97,7 +101,8 @@ def file_of(tables: Sequence[Table]) -> Table:
 
 
 def with_rows(file: Table) -> Table:
-    if not any(own.data.num_rows for own in file.tables):
+    """The same file. It is refused if none of its tables has a row."""
+    if not any(table.data.num_rows for table in file.tables):
         raise UnreadableError(file.unfinished or "it has no rows", "Export the run again, with its results.")
     return file
 
@@ -130,7 +135,5 @@ def damaged(kind: str) -> UnreadableError:
     return UnreadableError(f"it is a {kind} that is cut off or damaged", "Copy or export it again.")
 
 
-def flatten(data: pa.Table) -> pa.Table:
-    while any(pa.types.is_struct(kind) for kind in data.schema.types):
-        data = data.flatten()
-    return data
+def repeated_column() -> UnreadableError:
+    return UnreadableError("two of its columns have the same name", "Give each column its own name.")

@@ -83,7 +83,7 @@ def values(run, field):
 
 def ids_where(run, field, value):
     ids = values(run, "id" if "id" in run.columns.found else "question")
-    return sorted(name for name, found in zip(ids, values(run, field), strict=True) if found == value)
+    return sorted(name for name, cell in zip(ids, values(run, field), strict=True) if cell == value)
 
 
 def assert_is_the_clean_run(content):

@@ -6,10 +6,11 @@ import pytest
 
 from gate import compare
 from gate.cli import main
-from gate.readers import folder_run
+from gate.readers import inputs
 from gate.readers.inputs import load_files, load_path
 from gate.reports import json_report
 from gate.reports.verify import verify
+from tests.phrases import phrase
 from tests.readers import files as samples
 from tests.small_runs import BASE, BLOCKED, HEADER, PASSING, as_bytes, kinds
 
@@ -35,7 +36,7 @@ def folders(tmp_path):
 
 
 def left_out(decision):
-    return [(own["part"], own["why"]) for own in json_report.document(decision)["inputs"]["candidate"]["left_out"]]
+    return [(part["part"], part["why"]) for part in json_report.document(decision)["inputs"]["candidate"]["left_out"]]
 
 
 def test_files_of_any_format_are_one_table_with_their_paths(folders):
@@ -126,7 +127,7 @@ def junit(name, inside="", totals="", classname=None):
 
 
 @pytest.mark.parametrize(
-    ("second", "verdict", "found"),
+    ("second", "verdict", "problems"),
     [
         (junit("B"), "pass", []),
         (junit("B", "<failure/>"), "block", []),
@@ -134,11 +135,11 @@ def junit(name, inside="", totals="", classname=None):
         (junit("B", totals='failures="1"'), "undecided", ["unfinished"]),
     ],
 )
-def test_a_tools_word_on_a_later_file_counts(folders, second, verdict, found):
+def test_a_tools_word_on_a_later_file_counts(folders, second, verdict, problems):
     paths = folders({"A.xml": junit("A"), "B.xml": junit("B")}, {"A.xml": junit("A"), "B.xml": second})
     decision = compare(*paths, ONLY_QUALITY)
-    assert (decision.verdict, kinds(decision)) == (verdict, found)
-    assert "one_class" not in [notice.kind for notice in decision.notices]
+    assert (decision.verdict, kinds(decision)) == (verdict, problems)
+    assert phrase("one_class") not in [notice.kind for notice in decision.notices]
 
 
 def test_suites_in_different_files_tell_equal_ids_apart(folders):
@@ -151,7 +152,7 @@ def test_refusals(folders, monkeypatch):
     base, candidate = folders({}, {"a.json": "[{", "b.md": ""})
     assert "holds no result files" in str(load_path(base).problem)
     assert '"a.json", it is not valid JSON' in str(load_path(candidate).problem)
-    monkeypatch.setattr(folder_run, "MAX_FOLDER_FILES", 1)
+    monkeypatch.setattr(inputs, "MAX_FOLDER_FILES", 1)
     assert "more than 1 files" in str(load_path(candidate).problem)
 
 

@@ -108,9 +108,9 @@ def test_columns_and_data_that_do_not_fit(document, cause):
 
 
 def by_document(rows, value=0.5, **first):
-    found = [{"id": n, "ok": True, "docs": {f"d{n}x{k}": value for k in range(5)}} for n in range(rows)]
-    found[0]["docs"] |= first
-    return found
+    records = [{"id": n, "ok": True, "docs": {f"d{n}x{k}": value for k in range(5)}} for n in range(rows)]
+    records[0]["docs"] |= first
+    return records
 
 
 WRITERS = {

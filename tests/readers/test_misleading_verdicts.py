@@ -7,6 +7,7 @@ import math
 import pytest
 
 from gate.readers import read_table
+from tests.phrases import phrase
 from tests.readers.files import NO_LEAK, as_json, fixture, leak_advice, parquet, refusal, run_of, values
 from tests.readers.tool_runs import (
     azure_row,
@@ -116,8 +117,8 @@ def test_a_metric_on_several_spans_gives_its_worst():
 
 @pytest.mark.parametrize(("status", "ok"), [("pass", True), ("fail", False), ("unable_to_evaluate", "unknown")])
 def test_deepeval_expectations(status, ok):
-    found = {"success": ok is True, "verdicts": [{"kind": "MUST", "condition": "c", "status": status}]}
-    assert values(run_of(deepeval_run(expectationsData=found, success=ok is True)), "ok") == [ok]
+    expectations = {"success": ok is True, "verdicts": [{"kind": "MUST", "condition": "c", "status": status}]}
+    assert values(run_of(deepeval_run(expectationsData=expectations, success=ok is True)), "ok") == [ok]
 
 
 def test_a_deepeval_case_on_which_no_metric_counts_is_unscored():
@@ -150,7 +151,7 @@ def test_a_pass_mark_on_the_wrong_side_is_refused(run, column, wrong, right):
     decision = judged(run, run, f'ok = {{ column = "{column}", {wrong} = 1 }}')
     assert kinds(decision) == ["inverted_score"] * 2
     assert f'"{column}", {right} = ' in decision.problems[0].policy_lines
-    assert "inverted_score" not in kinds(judged(run, run, f'ok = {{ column = "{column}", {right} = 1 }}'))
+    assert phrase("inverted_score") not in kinds(judged(run, run, f'ok = {{ column = "{column}", {right} = 1 }}'))
 
 
 def test_a_metric_that_turned_round_between_the_runs():

@@ -30,8 +30,12 @@ def export(*rows, latency=10, **columns):
     records = [
         {
             "trace_id": f"tr-{latency}-{number}",
-            **{f"{own['assessment_name']}/value": own["feedback"]["value"] for own in row},
-            **{f"{own['assessment_name']}/rationale": own["rationale"] for own in row if own["rationale"]},
+            **{f"{assessment['assessment_name']}/value": assessment["feedback"]["value"] for assessment in row},
+            **{
+                f"{assessment['assessment_name']}/rationale": assessment["rationale"]
+                for assessment in row
+                if assessment["rationale"]
+            },
             "execution_duration": latency,
             "request": {"question": f"Q{number}?"},
             "response": "An answer.",
@@ -59,7 +63,7 @@ def test_the_recipe_blocks_on_a_no_before_the_last_feedback(name):
 
 def test_a_retrieval_judge_needs_no_test_and_its_no_stands_beside_an_error():
     name = "retrieval_relevance"
-    rows = [several(name, *own) for own in (["yes", "yes"], ["no", "yes"], [None, "yes"], ["no", None], [None])]
+    rows = [several(name, *votes) for votes in (["yes", "yes"], ["no", "yes"], [None, "yes"], ["no", None], [None])]
     assert values(run_of(export(*rows), PLAIN.format(name)), "ok") == [True, False, None, False, None]
 
 
@@ -75,7 +79,7 @@ def test_a_retrieval_judge_needs_no_test_and_its_no_stands_beside_an_error():
     ],
 )
 def test_a_bad_yes_is_not_lost_among_noes(line, results):
-    good, last = ([feedback("correctness", "yes"), *several("mine", *own)] for own in ((False, False), results))
+    good, last = ([feedback("correctness", "yes"), *several("mine", *votes)] for votes in ((False, False), results))
     lines, off = f'[columns]\nquestion = "request.question"\n{line}', "" if "leak" in line else ', "leak"'
     assert compared(good, good, lines, off).verdict == "pass"
     assert compared(good, last, lines, off).verdict != "pass"

@@ -1,7 +1,6 @@
 import pytest
 
-from gate.readers import sheet_survey
-from gate.readers.plain_cells import plain_cells, plain_text_sizes
+from gate.readers.workbook import _plain_cells, _plain_text_sizes, _SheetSurvey, _Zeros
 from tests.readers.files import HEADER, ROWS, Cell, sheet_xml
 
 SHARED = [Cell('s="2" t="s"><v>1</v>'), Cell('t="s"><v>1</v>'), Cell('t="s"><v>0</v>')]
@@ -11,13 +10,13 @@ PLAIN = sheet_xml(
 
 
 def is_plain(xml, results_are_real=True):
-    return plain_cells(xml.encode(), results_are_real=results_are_real) is not None
+    return _plain_cells(xml.encode(), results_are_real=results_are_real) is not None
 
 
 def surveyed(xml):
-    found = sheet_survey.SheetSurvey("Run", hidden=False, zeros=sheet_survey.Zeros.REAL, shared_lengths=[3, 10])
-    found.read(xml.encode())
-    return found.height, found.width, found.text_length
+    survey = _SheetSurvey("Run", hidden=False, zeros=_Zeros.REAL, shared_lengths=[3, 10])
+    survey.read(xml.encode())
+    return survey.height, survey.width, survey.text_length
 
 
 def test_both_surveys_agree():
@@ -59,7 +58,7 @@ def test_a_formula_is_plain_if_a_spreadsheet_saved_its_result(cell):
 
 def test_shared_texts_are_sized_with_their_markup_unless_a_tag_could_hide():
     texts = '<?xml version="1.0"?><sst><si><t>abc</t></si><si/><si ><t>&lt;si></t></si></sst>'
-    assert plain_text_sizes(texts.encode()).tolist() == [19, 5, 30]
-    assert plain_text_sizes(b"<sst/>").tolist() == []
-    assert plain_text_sizes(texts.replace("<si/>", "<!-- <si/> -->").encode()) is None
-    assert plain_text_sizes(texts.replace("<si/>", "<x:si/>").encode()) is None
+    assert _plain_text_sizes(texts.encode()).tolist() == [19, 5, 30]
+    assert _plain_text_sizes(b"<sst/>").tolist() == []
+    assert _plain_text_sizes(texts.replace("<si/>", "<!-- <si/> -->").encode()) is None
+    assert _plain_text_sizes(texts.replace("<si/>", "<x:si/>").encode()) is None

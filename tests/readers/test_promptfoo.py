@@ -2,6 +2,7 @@ import json
 
 import pytest
 
+from tests.phrases import phrase
 from tests.readers.files import NO_LEAK, as_json, fixture, ids_where, leak_advice, run_of, values
 from tests.small_runs import check, kinds
 
@@ -156,8 +157,8 @@ def test_a_candidate_that_dropped_an_assertion_is_not_compared():
     base = [result([graded(CORRECT, True), graded(LEAK, True)])]
     decision = check(base, [result()])
     assert (decision.figures, decision.problems[-1].examples) == (None, ("Why?",))
-    assert "dropped_check" not in kinds(check([result()], base))
-    assert "dropped_check" not in kinds(check(base, [result()], '[columns]\nok = "checks.correct"'))
+    assert phrase("dropped_check") not in kinds(check([result()], base))
+    assert phrase("dropped_check") not in kinds(check(base, [result()], '[columns]\nok = "checks.correct"'))
 
 
 def test_no_secret_or_private_path_becomes_a_fact():

@@ -9,7 +9,7 @@ import pandas as pd
 import pyarrow as pa
 import pytest
 
-from gate.readers import json_blocks, read_table
+from gate.readers import json_text, read_table
 from tests.readers.files import (
     RECORDS,
     archive,
@@ -100,7 +100,7 @@ def test_half_a_surrogate_pair_is_replaced(wrap):
 
 @pytest.fixture
 def many(monkeypatch):
-    monkeypatch.setattr(json_blocks, "BLOCK_BYTES", 4096)
+    monkeypatch.setattr(json_text, "BLOCK_BYTES", 4096)
     return [{"id": f"2024-01-{n}", "ok": n % 3 == 0, "more": {"ms": n / 2}} for n in range(2000)]
 
 
@@ -113,7 +113,7 @@ def test_blocks_read_as_the_whole_document_does(many, odd, monkeypatch):
     many[1500] |= odd
     forms = (many, as_json(many), as_json({"results": many, "run": {"model": "m"}}))
     tables = [read_table(as_bytes(form)) for form in forms]
-    monkeypatch.setattr(json_blocks, "BLOCK_BYTES", 2**30)
+    monkeypatch.setattr(json_text, "BLOCK_BYTES", 2**30)
     whole = read_table(as_json(many)).data.to_pylist()
     assert [table.data.to_pylist() == whole for table in tables] == [True] * 3
     assert tables[2].facts == {"model": "m"}

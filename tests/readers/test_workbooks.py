@@ -82,7 +82,7 @@ MANUAL = '<calcPr calcMode="manual" calcOnSave="0"/>'
 
 
 def leaks_by(*cells):
-    return [["id", "ok", "leak"], *([f"q{n}", Cell("><f>1</f><v>1</v>"), Cell(own)] for n, own in enumerate(cells))]
+    return [["id", "ok", "leak"], *([f"q{n}", Cell("><f>1</f><v>1</v>"), Cell(xml)] for n, xml in enumerate(cells))]
 
 
 @pytest.mark.parametrize(
@@ -96,9 +96,9 @@ def leaks_by(*cells):
     ],
 )
 def test_a_zero_that_nothing_shows_to_be_calculated_is_refused(settings, cells):
-    found = refusal(workbook(settings, Run=leaks_by(*cells)))
-    assert "no saved result, in row 2, column 3. Recalculate" in found
-    assert "Ctrl+Shift+F9" in found
+    message = refusal(workbook(settings, Run=leaks_by(*cells)))
+    assert "no saved result, in row 2, column 3. Recalculate" in message
+    assert "Ctrl+Shift+F9" in message
 
 
 @pytest.mark.parametrize(

@@ -2,49 +2,123 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
 
 import pyarrow as pa
 
 from gate.base.column_spec import ColumnSpec
 from gate.base.names import field_of
-from gate.readers.table import Table, check_size
-from gate.readers.tools.facts import known_facts
-from gate.readers.tools.junit_report import FLAKY, Element, Report, parse
-from gate.readers.tools.results import Record, disclosures, tool_table, users_column
-
-ONE_CLASS = "one_class"
-"""The kind of a notice that holds only while a report is read by itself."""
+from gate.base.problems import UnreadableError
+from gate.readers.facts import known_facts
+from gate.readers.records import Record
+from gate.readers.table import ONE_CLASS, Table, check_size
+from gate.readers.tools.adapting import Fields, disclosures, tool_table, users_column
+from gate.readers.xml_text import Attributes, walk
 
 _FORMAT = "JUnit XML"
+# Surefire's failed attempts at a test that passed in the end.
+_FLAKY = ("flakyFailure", "flakyError")
+_OUTCOMES = ("failure", "error", "skipped", *_FLAKY)
 _NOT_RUN = ("notrun", "disabled", "skipped", "suppressed", "error")
+# The column of ids where two tests share a name, so that their suites must tell them apart.
 _APART = "suite_test"
 _RETRIED = "passed on a rerun"
 _NEW_ON_EACH_ATTEMPT = ("latency", "answer", "reason", "evidence")
-_OWN_COLUMNS = r"test|suite_test|suite|classname|name|passed|time|message|error"
+_TOOL_COLUMNS = r"test|suite_test|suite|classname|name|passed|time|message|error"
 _READ_ALONE = "This report holds one test class. Surefire and Gradle write a file for each: give their whole folder."
+
+
+@dataclass(eq=False)
+class _Element:
+    """A suite or a test case."""
+
+    tag: str
+    attributes: Attributes
+    suites: tuple["_Element", ...]
+    properties: dict[str, list[str]] = field(default_factory=dict)
+    outcomes: dict[str, Attributes] = field(default_factory=dict)
+    faults: int = 0
+    """Its failure and error elements, of which a case with subtests has several."""
+
+    def counted(self, what: str) -> int | None:
+        number = self.attributes.get(what, "")
+        return int(number) if number.isdecimal() and len(number) < 20 else None
+
+    def has_status(self, *statuses: str) -> bool:
+        return any(self.attributes.get(key, "").lower() in statuses for key in ("status", "result"))
+
+    @property
+    def has_failed_status(self) -> bool:
+        return self.has_status("fail", "failed", "failure")
+
+
+@dataclass
+class _Report:
+    """The suites and test cases as the XML lists them, gathered while it is walked."""
+
+    cases: list[_Element] = field(default_factory=list)
+    suites: list[_Element] = field(default_factory=list)
+    open: list[_Element] = field(default_factory=list)
+    """For each open XML element, the innermost suite or case."""
+    property_values: list[str] = field(default_factory=list)
+
+    def on_element(self, path: list[str], attributes: Attributes) -> None:
+        tag = path[-1]
+        if path[0] not in ("testsuites", "testsuite"):
+            raise UnreadableError(
+                f"it is XML (<{tag[:40]}>), but no JUnit report", "Export the results as CSV or JSON."
+            )
+        del self.open[len(path) - 1 :]
+        if tag in ("testsuites", "testsuite", "testcase"):
+            self.open.append(_Element(tag, attributes, tuple(self.open)))
+            (self.cases if tag == "testcase" else self.suites).append(self.open[-1])
+        else:
+            self.open.append(self.open[-1])
+        if tag == "property":
+            self.property_values = self.open[-1].properties.setdefault(attributes.get("name", ""), [])
+            self.property_values.append(attributes.get("value", ""))
+        elif tag in _OUTCOMES:
+            self.open[-1].outcomes.setdefault(tag, attributes)
+            if tag != "skipped":
+                self.open[-1].faults += 1
+
+    def on_text(self, path: list[str], text: str) -> None:
+        if path[-1] == "property":
+            self.property_values[-1] += text
+
+    def unfinished(self) -> str | None:
+        """Why it is not a whole run. The count of `tests` is no sign, since it may include unlisted subtests."""
+        if any(suite.faults for suite in self.suites):
+            return "a test suite failed outside its tests"
+        listed: Counter[_Element] = Counter()
+        for case in self.cases:
+            if case.faults or case.has_failed_status or case.has_status("error"):
+                listed.update(dict.fromkeys(case.suites, case.faults or 1))
+        for suite in self.suites:
+            counted = (suite.counted("failures") or 0) + (suite.counted("errors") or 0)
+            if listed[suite] < counted:
+                return f"it lists {listed[suite]:,} of the {counted:,} failures and errors that its own totals count"
+        return None
 
 
 def read(data: bytes) -> Table:
     check_size(data.count(b"testcase") - data.count(b"/testcase"), 1)
-    report = parse(data)
+    report = _Report()
+    walk(data, report.on_element, report.on_text)
     recorded = dict.fromkeys(name for case in report.cases for name in case.properties)
     tests = _tests(report.cases)
     rows = [_row(entries) for entries in tests]
-    fields: dict[str, str | ColumnSpec | None] = {
+    fields: Fields = {
         "id": "test" if users_column(recorded, "trial") else _tell_apart(rows, [entries[0] for entries in tests]),
         "ok": "passed",
-        # The test's own time includes its fixtures.
+        # A recorded latency comes first, since the test's own time includes its fixtures.
         "latency": None if users_column(recorded, "latency") else ColumnSpec("time", unit="s"),
         "reason": None if users_column(recorded, "reason") else "message",
     }
     times = {suite.attributes.get("timestamp") for suite in report.suites}
     retried = any(row["error"] == _RETRIED for row in rows)
-    return tool_table(
-        rows,
-        _FORMAT,
-        fields,
-        own_columns=_OWN_COLUMNS,
+    return replace(
+        tool_table(rows, _FORMAT, fields, _TOOL_COLUMNS),
         facts=known_facts({"timestamp": min(filter(None, times), default=None)}),
         unfinished=report.unfinished(),
         notices={ONE_CLASS: _READ_ALONE} if _is_one_class(report) else {},
@@ -77,15 +151,16 @@ def _has_ids(table: Table) -> bool:
     return table.format == _FORMAT and "id" in table.fields
 
 
-def _tests(cases: Sequence[Element]) -> list[list[Element]]:
+def _tests(cases: Sequence[_Element]) -> list[list[_Element]]:
     """The entries of each test. pytest adds one for each failed attempt, and one for a failed test's teardown."""
     listed = Counter(case.suites[-1] for case in cases)
-    tests: list[list[Element]] = []
-    latest: dict[tuple[Element, str | None], list[Element]] = {}
+    tests: list[list[_Element]] = []
+    latest: dict[tuple[_Element, str | None], list[_Element]] = {}
     for case in cases:
         suite = case.suites[-1]
         entries = latest.get((suite, _id(case)))
-        # A failed attempt looks like a pass. Only the suite's count, which leaves it out, tells it from a namesake.
+        # A failed attempt is written like a second, passing test of the same name. What gives it away is that the
+        # suite's count leaves it out.
         has_reruns = (suite.counted("tests") or listed[suite]) < listed[suite]
         if entries and ((has_reruns and not entries[-1].outcomes) or _is_teardown_of(entries[-1], case)):
             entries.append(case)
@@ -95,16 +170,16 @@ def _tests(cases: Sequence[Element]) -> list[list[Element]]:
     return tests
 
 
-def _is_teardown_of(test: Element, entry: Element) -> bool:
+def _is_teardown_of(test: _Element, entry: _Element) -> bool:
     return "failure" in test.outcomes and "teardown" in entry.outcomes.get("error", {}).get("message", "").lower()
 
 
-def _id(case: Element) -> str | None:
+def _id(case: _Element) -> str | None:
     name, classname = case.attributes.get("name"), case.attributes.get("classname")
     return f"{classname}::{name}" if classname and name else name
 
 
-def _tell_apart(rows: Sequence[Record], cases: Sequence[Element]) -> str:
+def _tell_apart(rows: Sequence[Record], cases: Sequence[_Element]) -> str:
     """Returns the column of ids. Node gives every test one classname, so its names repeat from suite to suite."""
     uses = Counter(row["test"] for row in rows)
     if len(uses) == len(rows):
@@ -116,13 +191,13 @@ def _tell_apart(rows: Sequence[Record], cases: Sequence[Element]) -> str:
     return _APART
 
 
-def _is_one_class(report: Report) -> bool:
+def _is_one_class(report: _Report) -> bool:
     root = report.suites[0]
     classes = {case.attributes.get("classname", "") for case in report.cases}
     return root.tag == "testsuite" and classes == {root.attributes.get("name")}
 
 
-def _properties(*elements: Element) -> Record:
+def _properties(*elements: _Element) -> Record:
     recorded: dict[str, list[str]] = {}
     for element in elements:
         for name, values in element.properties.items():
@@ -140,7 +215,7 @@ def _one_value(name: str, values: list[str]) -> str | list[str]:
     return values[0] if len(set(values)) == 1 else values
 
 
-def _row(entries: Sequence[Element]) -> Record:
+def _row(entries: Sequence[_Element]) -> Record:
     # The last attempt, and not the teardown after it.
     case = next((entry for entry in entries if entry.outcomes), entries[-1])
     gap = _why_unscored(case, was_rerun=case is not entries[0])
@@ -160,7 +235,7 @@ def _row(entries: Sequence[Element]) -> Record:
     }
 
 
-def _why_unscored(case: Element, was_rerun: bool) -> str | None:
+def _why_unscored(case: _Element, was_rerun: bool) -> str | None:
     outcomes = case.outcomes
     if "error" in outcomes:
         # An error after a failure is the teardown's, and the failure stands.
@@ -171,4 +246,8 @@ def _why_unscored(case: Element, was_rerun: bool) -> str | None:
     if "failure" in outcomes or expected_failure or case.has_failed_status:
         return None
     # As a pass it would flatter the candidate, and as a failure it would hide a regression from the baseline.
-    return _RETRIED if was_rerun or any(tag in outcomes for tag in FLAKY) else None
+    return _RETRIED if was_rerun or any(tag in outcomes for tag in _FLAKY) else None
+
+
+from gate.readers.table import ONE_CLASS as ONE_CLASS  # noqa: E402, F811  # SHIM
+__all__ = ["ONE_CLASS"]  # SHIM

@@ -2,24 +2,30 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
+from itertools import chain
 from typing import Any, NamedTuple
 
 import pyarrow as pa
 
 from gate.base.cell_words import RESULT_WORDS
 from gate.base.column_spec import ColumnSpec
-from gate.readers.records import as_json, as_strings, cell_text, column_of, parse_cell
+from gate.readers.grading import (
+    ERROR,
+    CheckResult,
+    one_check,
+)
+from gate.readers.records import Record, as_json, as_strings, cell_text, column_of, has_value, parse_cell
 from gate.readers.table import Table, check_size
-from gate.readers.tools.results import ERROR, Record, has_value, one_check, users_column
+from gate.readers.tools.adapting import users_column
 
 NAME = "MLflow"
 
 # Only of MLflow's own judges is it known that yes is good: a scorer of one's own may say yes for a leak.
 _HIGHER_IS_BETTER = re.compile(r"retrieval_(?:relevance(?:/precision)?|groundedness|sufficiency)")
 _YES_AND_NO = "no (in part)"
-"""Equal to neither, so it is no pass and clears no leak, whichever way the policy reads the column."""
+"""Equal to neither "yes" nor "no", so it is no pass and clears no leak, whichever way the policy reads the column."""
 # The scorer can be renamed, and another can take its name, so it is told by what it writes.
 _PII_SCORER = re.compile(r"yes No PII detected$|no Detected PII: ")
 _WHY_UNSCORED = (
@@ -34,49 +40,62 @@ class _Feedback(NamedTuple):
     rationale: str
 
 
-def read(table: Table) -> Table | None:
+def read_columns(table: Table) -> Table | None:
     columns = table.data.column_names
-    names = [column.removesuffix("/value") for column in columns if column.endswith("/value")]
+    names = sorted(column.removesuffix("/value") for column in columns if column.endswith("/value"))
     if not (names and {"trace_id", "assessments"} <= set(columns)):
         return None
-    rows = [_feedbacks(cell) for cell in as_strings(table.data["assessments"]).to_pylist()]
-    data, checks, accounted = table.data, [], {"trace", "assessments"}
-    for name in sorted(names):
-        written = as_strings(data[f"{name}/value"]).to_pylist()
-        feedbacks = [_behind(cell, row.get(name, [])) for cell, row in zip(written, rows, strict=True)]
-        made = dict(_columns(name, feedbacks, data))
-        if any(_PII_SCORER.match(f"{own.value} {own.rationale}") for found in feedbacks for own in found):
-            checks.append(f"checks.{name}")
-            made[checks[-1]] = [_is_clean(found) for found in feedbacks]
-            accounted |= {f"{name}/value", f"{name}/rationale"}
-        for column, cells in made.items():
-            data = _with_column(data, column, column_of(cells))
+    rows = list(map(_feedbacks, as_strings(table.data["assessments"]).to_pylist()))
+    data, pii_scorers = _with_every_feedback(table.data, names, rows)
     check_size(*data.shape)
-    # Only in a table with fields of a tool's are the checks taken for a tool's, where false is the bad value.
+    # Some field must be set, or the checks would not be taken for a tool's, in which false is the bad value.
     fields = {"answer": ColumnSpec(users_column(columns, "answer") or "response")}
-    if checks and not users_column(columns, "leak"):
-        fields["leak"] = ColumnSpec(checks[0], "equals", (False,))
+    if pii_scorers and not users_column(columns, "leak"):
+        fields["leak"] = ColumnSpec(f"checks.{pii_scorers[0]}", "equals", (False,))
+    pii_columns = [f"{name}/{key}" for name in pii_scorers for key in ("value", "rationale")]
+    has_several = any(len(feedbacks) > 1 for row in rows for feedbacks in row.values())
     return replace(
         table,
         data=data,
         format=f"{NAME} {table.format}",
         fields=fields,
-        accounted=frozenset(accounted),
-        why_unscored=_WHY_UNSCORED if any(len(found) > 1 for row in rows for found in row.values()) else None,
+        accounted=frozenset(["trace", "assessments", *pii_columns]),
+        why_unscored=_WHY_UNSCORED if has_several else None,
     )
+
+
+def _with_every_feedback(
+    data: pa.Table, names: Sequence[str], rows: Sequence[Mapping[str, list[_Feedback]]]
+) -> tuple[pa.Table, list[str]]:
+    """The table with columns that count each feedback, and the names under which MLflow's PII scorer ran."""
+    pii_scorers = []
+    for name in names:
+        written = as_strings(data[f"{name}/value"]).to_pylist()
+        by_row = [_behind(cell, row.get(name, [])) for cell, row in zip(written, rows, strict=True)]
+        columns = dict(chain(_corrected_columns(name, by_row, data), _min_and_max(name, by_row)))
+        if any(_PII_SCORER.match(f"{value} {rationale}") for value, rationale in chain.from_iterable(by_row)):
+            pii_scorers.append(name)
+            columns[f"checks.{name}"] = list(map(_is_clean, by_row))
+        for column, cells in columns.items():
+            data = _with_column(data, column, column_of(cells))
+    return data, pii_scorers
 
 
 def _feedbacks(cell: str | None) -> dict[str, list[_Feedback]]:
     """A trace that was evaluated again keeps its earlier runs' feedback, and one that was overruled stays too."""
-    given: list[Record] = [item for item in as_json(parse_cell(cell or "[]")) if item.get("feedback") is not None]
-    latest = max(filter(_run_of, given), key=lambda item: item["create_time"], default={})
-    found = defaultdict(list)
-    for item in given:
-        if item.get("valid") is not False and _run_of(item) in (None, _run_of(latest)):
-            value = item["feedback"].get("value")
-            is_result = has_value(value) and not item["feedback"].get("error")
-            found[item["assessment_name"]].append(_Feedback(value if is_result else None, item.get("rationale") or ""))
-    return found
+    given: list[Record] = [
+        assessment for assessment in as_json(parse_cell(cell or "[]")) if assessment.get("feedback") is not None
+    ]
+    latest = max(filter(_run_of, given), key=lambda assessment: assessment["create_time"], default={})
+    by_name = defaultdict(list)
+    for assessment in given:
+        if assessment.get("valid") is not False and _run_of(assessment) in (None, _run_of(latest)):
+            value = assessment["feedback"].get("value")
+            is_result = has_value(value) and not assessment["feedback"].get("error")
+            by_name[assessment["assessment_name"]].append(
+                _Feedback(value if is_result else None, assessment.get("rationale") or "")
+            )
+    return by_name
 
 
 def _run_of(assessment: Record) -> object:
@@ -84,25 +103,37 @@ def _run_of(assessment: Record) -> object:
 
 
 def _behind(cell: object, feedbacks: list[_Feedback]) -> list[_Feedback]:
-    """A blank cell beside a result was blanked by hand, or skipped by this run and scored by an earlier one."""
+    """The feedbacks that count for a cell.
+
+    None do for a blank cell beside a result: it was blanked by hand, or scored only by an earlier run.
+    """
     return [] if not cell and feedbacks and feedbacks[-1].value is not None else feedbacks
 
 
-def _columns(name: str, feedbacks: Sequence[list[_Feedback]], data: pa.Table) -> Iterator[tuple[str, list[Any]]]:
-    values = [[own.value for own in found] for found in feedbacks]
-    if differing := [row for row, found in enumerate(values) if len(set(map(_word, found))) > 1]:
-        together: dict[str, list[object]] = {
-            f"{name}/value": [_together(name, values[row]) for row in differing],
-            f"{name}/rationale": [_rationales(feedbacks[row]) for row in differing],
-        }
-        for column, cells in together.items():
-            if column in data.column_names:
-                changed = dict(zip(differing, cells, strict=True))
-                yield column, [changed.get(row, cell) for row, cell in enumerate(data[column].to_pylist())]
-    # Even where no row has several, since the other run may, and one policy reads both.
-    if any(map(_are_numbers, values)):
-        for end in (min, max):
-            yield f"{name}/{end.__name__}", [end(found) if _are_numbers(found) else None for found in values]
+def _corrected_columns(name: str, by_row: Sequence[list[_Feedback]], data: pa.Table) -> Iterator[tuple[str, list[Any]]]:
+    """NAME/value and NAME/rationale, rewritten in the rows whose feedbacks differ."""
+    differing = {
+        row: feedbacks for row, feedbacks in enumerate(by_row) if len({_word(value) for value, _ in feedbacks}) > 1
+    }
+    changes: dict[str, Mapping[int, object]] = {
+        f"{name}/value": {row: _together(name, _values(feedbacks)) for row, feedbacks in differing.items()},
+        f"{name}/rationale": {row: _rationales(feedbacks) for row, feedbacks in differing.items()},
+    }
+    for column, changed in changes.items():
+        if changed and column in data.column_names:
+            yield column, [changed.get(row, cell) for row, cell in enumerate(data[column].to_pylist())]
+
+
+def _min_and_max(name: str, by_row: Sequence[list[_Feedback]]) -> Iterator[tuple[str, list[Any]]]:
+    """They are made even where no row has several numbers, since the other run may, and one policy reads both."""
+    numbers = [values if _are_numbers(values) else [] for values in map(_values, by_row)]
+    if any(numbers):
+        yield f"{name}/min", [min(values, default=None) for values in numbers]
+        yield f"{name}/max", [max(values, default=None) for values in numbers]
+
+
+def _values(feedbacks: Sequence[_Feedback]) -> list[Any]:
+    return [feedback.value for feedback in feedbacks]
 
 
 def _together(name: str, values: Sequence[Any]) -> object:
@@ -120,15 +151,15 @@ def _word(value: object) -> str:
 
 
 def _rationales(feedbacks: Sequence[_Feedback]) -> str | None:
-    return "\n".join(dict.fromkeys(own.rationale for own in feedbacks if own.rationale)) or None
+    return "\n".join(dict.fromkeys(feedback.rationale for feedback in feedbacks if feedback.rationale)) or None
 
 
 def _are_numbers(values: Sequence[Any]) -> bool:
     return bool(values) and all(type(value) in (int, float) for value in values)
 
 
-def _is_clean(feedbacks: Sequence[_Feedback]) -> object:
-    return one_check(ERROR if own.value is None else own.value == "yes" for own in feedbacks) if feedbacks else None
+def _is_clean(feedbacks: Sequence[_Feedback]) -> CheckResult | None:
+    return one_check(ERROR if value is None else value == "yes" for value, _ in feedbacks) if feedbacks else None
 
 
 def _with_column(data: pa.Table, name: str, column: pa.Array) -> pa.Table:

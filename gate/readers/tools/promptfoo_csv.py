@@ -3,15 +3,19 @@
 import re
 from collections.abc import Iterator
 from contextlib import suppress
+from dataclasses import replace
 
-from gate.readers.grading import Check, Grading
+from gate.readers.grading import (
+    ERROR,
+    Check,
+    Grading,
+)
 from gate.readers.json_text import parse_json
-from gate.readers.records import as_strings
+from gate.readers.records import Record, as_strings
 from gate.readers.table import Table, check_size
 from gate.readers.tools import promptfoo
-from gate.readers.tools.promptfoo_checks import from_score, is_unscored
-from gate.readers.tools.promptfoo_grading import columns_of
-from gate.readers.tools.results import ERROR, Record
+
+NAME = promptfoo.NAME
 
 _HEADING = re.compile(r"\[(.*?)\] (.*)", re.DOTALL)
 _BLOCK_COLUMNS = re.compile(r"Status|Score|Named Scores|Metric: .*|Grader Reason|Comment|Latency \(ms\)")
@@ -21,7 +25,7 @@ _OLD_REASON = re.compile(r"^[ \t]*(?:Pass|Fail) Reason: ", re.MULTILINE)
 _NO_SETTINGS = "promptfoo's CSV has no thresholds, weights or judges, so they were not compared. Its JSON has them."
 
 
-def read(table: Table) -> Table | None:
+def read_columns(table: Table) -> Table | None:
     names = table.data.column_names
     starts = [position for position in range(len(names)) if _starts_block(table, position)]
     if not starts:
@@ -50,7 +54,8 @@ def read(table: Table) -> Table | None:
             )
     _add_checks(rows)
     promptfoo.number_repeats(rows, tests)
-    return promptfoo.table(rows, table.format, list(map(_grading, rows)), {"grading_not_recorded": _NO_SETTINGS})
+    grading = list(map(_grading, rows))
+    return replace(promptfoo.as_table(rows, table.format, grading), notices={"grading_not_recorded": _NO_SETTINGS})
 
 
 def _starts_block(table: Table, position: int) -> bool:
@@ -70,7 +75,7 @@ def _result(answer: str, block: dict[str, str]) -> Record:
         answer, *reasons = _OLD_REASON.split(answer[old.end() :], maxsplit=1)
         reason = reasons[0] if reasons else reason
     passed = {"PASS": True, "FAIL": False}.get(status.strip().upper())
-    unscored = passed is None or is_unscored({"reason": reason})
+    unscored = passed is None or promptfoo.is_unscored({"reason": reason})
     return {
         "response": {"output": answer.strip()},
         "success": ERROR if unscored else passed,
@@ -84,7 +89,7 @@ def _result(answer: str, block: dict[str, str]) -> Record:
 def _grading(row: Record) -> Grading:
     """A check that failed on a test that passed may have no weight at all."""
     return tuple(
-        Check(name, None, columns_of(name), counted=not (outcome is False and row["success"] is True))
+        Check(name, None, promptfoo.columns_of(name), counted=not (outcome is False and row["success"] is True))
         for name, outcome in row["checks"].items()
     )
 
@@ -101,4 +106,6 @@ def _add_checks(rows: list[Record]) -> None:
     summed = {name for row in rows for name, score in row["namedScores"].items() if score > 1}
     for row in rows:
         scores = row["namedScores"].items()
-        row["checks"] = {name: ERROR if score and name in summed else from_score(score) for name, score in scores}
+        row["checks"] = {
+            name: ERROR if score and name in summed else promptfoo.from_score(score) for name, score in scores
+        }

@@ -8,9 +8,9 @@ import pyarrow.compute as pc
 
 from gate.base.column_spec import ColumnSpec
 from gate.base.names import field_of
-from gate.readers.records import as_strings, parse_cell
+from gate.readers.records import Record, as_strings, parse_cell
 from gate.readers.table import Table
-from gate.readers.tools.results import Record, directions_by_name
+from gate.readers.tools.adapting import directions_by_name
 
 NAME = "Ragas"
 
@@ -29,7 +29,7 @@ _HIGHER_IS_BETTER = re.compile(
 )
 
 
-def read(table: Table) -> Table | None:
+def read_columns(table: Table) -> Table | None:
     names = table.data.column_names
     # A table with verdicts is someone's own, and a blank among its checks is a gap.
     if any(field_of(name) == "ok" or name.casefold().startswith("checks.") for name in names):
@@ -64,8 +64,10 @@ def _with_turns(data: pa.Table) -> pa.Table | None:
     conversations = [_messages(text or "") for text in texts]
     if not any(conversations):
         return None
-    asked = [_said_by("human", found) if found else text for found, text in zip(conversations, texts, strict=True)]
-    answered = [_said_by("ai", found) for found in conversations]
+    asked = [
+        _said_by("human", messages) if messages else text for messages, text in zip(conversations, texts, strict=True)
+    ]
+    answered = [_said_by("ai", messages) for messages in conversations]
     for name, values in zip(_TURNS.values(), (asked, answered), strict=True):
         data = data.append_column(name, pa.array(values, pa.string()))
     return data
@@ -73,8 +75,8 @@ def _with_turns(data: pa.Table) -> pa.Table | None:
 
 def _messages(cell: str) -> list[Record]:
     """JSON, or in a CSV the list as Python prints it."""
-    found = parse_cell(cell)
-    return found if isinstance(found, list) and all(isinstance(item, dict) and "type" in item for item in found) else []
+    turns = parse_cell(cell)
+    return turns if isinstance(turns, list) and all(isinstance(turn, dict) and "type" in turn for turn in turns) else []
 
 
 def _said_by(speaker: str, messages: list[Record]) -> str:
