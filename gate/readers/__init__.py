@@ -14,6 +14,7 @@ from gate.base.problems import UnreadableError
 from gate.readers import tools
 from gate.readers.delimited import read_delimited
 from gate.readers.inner import with_inner_tables
+from gate.readers.records import as_one_cell
 from gate.readers.table import Table, check_size, file_of
 
 _JSON_START = re.compile(rb'\s*(?:\{\s*["}]|\[\s*[{\]])')
@@ -153,7 +154,7 @@ def _recoded(data: bytes) -> tuple[bytes, str]:
 def _is_utf8(data: bytes) -> bool:
     """Against `bytes.decode`, Arrow saves an eighth of the time on a CSV file with long answers."""
     try:
-        pa.array([data], pa.large_binary()).cast(pa.large_string())
+        as_one_cell(data).cast(pa.large_string())
     except pa.ArrowInvalid:
         return False
     return True

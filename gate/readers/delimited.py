@@ -16,6 +16,7 @@ from gate.base.cell_words import TOTALS_LABEL
 from gate.base.limits import MAX_CELLS, MAX_ROWS
 from gate.base.problems import UnreadableError
 from gate.readers.header import HEADER_SEARCH_ROWS, known_names, missing_header, read_header
+from gate.readers.records import as_one_cell
 from gate.readers.table import Table, check_size
 
 _SEPARATORS = {",": "commas", ";": "semicolons", "\t": "tabs", "|": "bars"}
@@ -106,8 +107,7 @@ def _check_quotes(body: pa.Buffer, layout: _Layout) -> None:
     end = rf"{re.escape(layout.separator)}\r\n"
     cell = rf'(?:"(?:[^"]|"")*" *|[^"{end}][^{end}]*|)'
     # Arrow's engine is asked first, which saves a tenth of the time where every cell is quoted.
-    whole = pa.array([memoryview(body)], pa.large_binary())
-    if not pc.match_substring_regex(whole, rf"\A{cell}(?:[{end}]{cell})*\z")[0].as_py():
+    if not pc.match_substring_regex(as_one_cell(body), rf"\A{cell}(?:[{end}]{cell})*\z")[0].as_py():
         # Python's engine can say where the sound cells end. Told not to backtrack, it does so in linear time.
         possessive = cell.replace('|"")*', '|"")*+')
         sound = re.match(f"(?:{possessive}[{end}])*+".encode(), body.to_pybytes())
@@ -158,6 +158,8 @@ def _parse(body: pa.Buffer, layout: _Layout, quoted: bool, count_first: bool) ->
 
 
 def _without_empty_rows(table: pa.Table) -> pa.Table:
+    """Most tables have none, and not copying those saves a sixth of the memory on long answers."""
+
     def blank(column: pa.ChunkedArray) -> pa.ChunkedArray:
         return pc.or_(pc.equal(column, ""), pc.ascii_is_space(column))
 

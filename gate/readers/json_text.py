@@ -143,6 +143,7 @@ def _spans(data: bytes, start: int, end: int, separator: re.Pattern[bytes], size
 def _read_blocks(
     spans: list[_Span], by_arrow: Callable[[_Span], pa.Table | None], by_python: Callable[[_Span], pa.Table]
 ) -> pa.Table:
+    """With long answers, parsing is a third of the work of a check. The threads spread it over the cores."""
     tables, rows = [], 0
     pool = ThreadPoolExecutor(pa.cpu_count())
     try:

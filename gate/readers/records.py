@@ -107,6 +107,12 @@ def column_of(values: Sequence[object]) -> pa.Array:
     return pa.array(list(map(cell_text, values)), pa.string())
 
 
+def as_one_cell(data: bytes | memoryview | pa.Buffer) -> pa.Array:
+    """Lets Arrow check a whole file where it lies. `pa.array` would copy it, for a fifth more memory."""
+    offsets = pa.array([0, len(data)], pa.int64()).buffers()[1]
+    return pa.Array.from_buffers(pa.large_binary(), 1, [None, offsets, pa.py_buffer(data)])
+
+
 def table_of(records: Sequence[Mapping[str, Any]], most_rare_keys: int = _MOST_RARE_KEYS) -> pa.Table:
     """One column per dotted key. Lists become JSON text, and so do objects whose keys differ from row to row."""
     names, columns = [], []

@@ -23,7 +23,7 @@ from gate.base.limits import MAX_COLUMNS, MAX_SHEET_CELLS
 from gate.base.problems import UnreadableError
 from gate.readers.header import HEADER_SEARCH_ROWS, missing_header, read_header
 from gate.readers.packed import Archive
-from gate.readers.records import cell_text, column_of
+from gate.readers.records import as_one_cell, cell_text, column_of
 from gate.readers.table import Part, Table, check_unpacked, damaged, file_of
 from gate.readers.xml_text import Attributes, walk
 
@@ -321,7 +321,7 @@ def _plain_cells(xml: bytes, *, results_are_real: bool) -> slice | None:
         return None
     cell = f"{_CELL_START}(?:{_HOLDS_A_VALUE}{'|' + _HOLDS_A_RESULT if results_are_real else ''})"
     rows = rf'\A(?:<row r="\d{{1,9}}"{_ATTRIBUTES}(?: ?/>|>(?:{cell})*</row>))*\z'
-    are_plain = pc.match_substring_regex(pa.array([xml[start:end]], pa.large_binary()), rows)[0].as_py()
+    are_plain = pc.match_substring_regex(as_one_cell(memoryview(xml)[start:end]), rows)[0].as_py()
     return slice(start, end) if are_plain else None
 
 

@@ -149,7 +149,9 @@ def test_other_files_are_named(content, cause):
     assert cause in refusal(content)
 
 
-def test_a_csv_loads_no_library_of_another_format():
-    code = "import sys, gate.readers as r; r.read_table(b'id,ok\\na,1'); print(*sys.modules)"
+def test_a_csv_loads_no_reader_of_another_format_and_no_tool():
+    code = "import sys, gate.readers.inputs as r; r.load_bytes('run', b'id,ok\\na,1'); print(*sys.modules)"
     loaded = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout.split()
-    assert not {"python_calamine", "pyarrow.parquet"} & set(loaded)
+    libraries = {"python_calamine", "pyarrow.parquet", "pyarrow.json", "jiter", "pyexpat", "charset_normalizer"}
+    assert not libraries & set(loaded)
+    assert [module for module in loaded if module.startswith("gate.readers.tools.")] == []

@@ -250,4 +250,5 @@ def _why_unscored(case: _Element, was_rerun: bool) -> str | None:
 
 
 from gate.readers.table import ONE_CLASS as ONE_CLASS  # noqa: E402, F811  # SHIM
+
 __all__ = ["ONE_CLASS"]  # SHIM
