@@ -72,7 +72,8 @@ def damaged(data, seed, failure_at):
 
 
 def last_difference(passing, failing):
-    return len(failing) - len(os.path.commonprefix([passing[::-1], failing[::-1]]))
+    from_the_end = enumerate(zip(reversed(passing), reversed(failing), strict=False))
+    return len(failing) - next((back for back, (one, other) in from_the_end if one != other), len(failing))
 
 
 def assert_damage_never_passes(name, write, rounds, pack=lambda data, ok, latency: data):

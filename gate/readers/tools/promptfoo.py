@@ -47,7 +47,7 @@ _BROKEN_GRADER = "A test has no score if its grader broke or it has no assertion
 
 _LAST_UNMARKED_VERSION = (0, 118)
 _DOES_NOT_MARK = re.compile(r"https?(?:$|:)|exec:")
-# The latency of such a row is the time that it took to read the cache.
+# The latency of a cached answer that is not marked is the time that it took to read the cache.
 _SLOWEST_CACHE_READ_MS = 50
 _UNMARKED_CACHE = (
     "promptfoo up to 0.118 does not mark cached answers of HTTP and exec providers, so those that took under 50 ms "
