@@ -135,8 +135,8 @@ def test_odd_values_anywhere_in_a_document(name):
     write, chance = DOCUMENTS[name], random.Random(name)
     base, passing, failing = as_json(write(True, 100)), write(True, 110), write(False, 110)
     paths = list(places(failing))
-    # The failure itself, and each object or list that holds it.
-    deciding = [path for path in paths if value_at(failing, path) != value_at(passing, path)]
+    plain = [path for path in paths if not isinstance(value_at(failing, path), dict | list)]
+    deciding = [path for path in plain if value_at(failing, path) != value_at(passing, path)]
     no_passes = [value for value in ODD_VALUES if value is not True]
     for _ in range(ROUNDS):
         document = failing

@@ -8,20 +8,10 @@ from dataclasses import replace
 from functools import cache
 
 from gate.base.problems import UnreadableError
-from gate.readers.grading import (
-    ALL_CHECKS,
-    Check,
-    Grading,
-    settings_of,
-)
+from gate.readers.grading import ALL_CHECKS, Check, Grading, settings_of
 from gate.readers.records import Record, without
 from gate.readers.table import Table
-from gate.readers.tools.adapting import (
-    add_checks,
-    directions_by_name,
-    tool_table,
-    users_column,
-)
+from gate.readers.tools.adapting import add_checks, directions_by_name, tool_table, users_column
 
 NAME = "lm-eval"
 

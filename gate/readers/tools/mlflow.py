@@ -11,11 +11,7 @@ import pyarrow as pa
 
 from gate.base.cell_words import RESULT_WORDS
 from gate.base.column_spec import ColumnSpec
-from gate.readers.grading import (
-    ERROR,
-    CheckResult,
-    one_check,
-)
+from gate.readers.grading import ERROR, CheckResult, one_check
 from gate.readers.records import Record, as_json, as_strings, cell_text, column_of, has_value, parse_cell
 from gate.readers.table import Table, check_size
 from gate.readers.tools.adapting import users_column

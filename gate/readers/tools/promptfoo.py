@@ -26,13 +26,7 @@ from gate.readers.grading import (
 )
 from gate.readers.records import Record, without
 from gate.readers.table import CACHED, Table
-from gate.readers.tools.adapting import (
-    Fields,
-    disclosures,
-    shortfall,
-    tool_table,
-    users_column,
-)
+from gate.readers.tools.adapting import Fields, disclosures, shortfall, tool_table, users_column
 
 NAME = "promptfoo"
 

@@ -5,11 +5,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
 
-from gate.readers.grading import (
-    ERROR,
-    Check,
-    Grading,
-)
+from gate.readers.grading import ERROR, Check, Grading
 from gate.readers.json_text import parse_json
 from gate.readers.records import Record, as_strings
 from gate.readers.table import Table, check_size
