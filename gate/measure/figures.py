@@ -1,6 +1,10 @@
-"""Everything that the rules and pages measure of a paired table, each computed once and only if asked for."""
+"""Everything that the rules and pages measure of a paired table.
 
-from collections.abc import Callable, Mapping
+`Figures` works out each mean, percentile and test once, and only if it is asked for. `clear_changes` picks out the
+changes that are beyond chance and large enough to matter, and `summarise` lists each score and cost before and after.
+"""
+
+from collections.abc import Callable, Container, Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from fractions import Fraction
@@ -11,15 +15,15 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gate.base.chunks import rows_by_code
-from gate.base.measures import LATENCY, OK, UNITLESS_LATENCY, Measure, Values
+from gate.base.measures import COST_RATIO, LATENCY, OK, UNITLESS_LATENCY, Measure, Values
 from gate.base.names import fold
 from gate.base.numbers import Reading, nearest_rank
+from gate.base.scales import NOTICEABLE
 from gate.measure import uncertainty
 from gate.measure.means import Means, Slice, slices
 from gate.measure.p_values import holm
 from gate.measure.uncertainty import Change, Estimates, corrected_together
-from gate.pairing.measure_pair import MeasurePair
-from gate.pairing.table import Paired, Side
+from gate.pairing.table import MeasurePair, Paired, Side
 
 P95 = Fraction(95)
 _WORTH_A_THREAD = 20_000
@@ -39,11 +43,13 @@ class Counting:
     """The scores that block on a change beyond chance."""
 
     def weight(self, group: str) -> Fraction:
-        return self.weights.get(fold(group), Fraction(1)) if self.weights else Fraction(1)
+        return self.weights.get(fold(group), Fraction(1))
 
 
 @dataclass(frozen=True)
 class Rates:
+    """One run's pass rates: over all questions (micro), as the group average (macro), and by group."""
+
     micro: Fraction
     macro: Fraction
     groups: Mapping[str, Fraction]
@@ -60,6 +66,8 @@ class Rates:
 
 @dataclass(frozen=True)
 class Percentile:
+    """The latency at this rank, of so many, as the file writes it."""
+
     written: float
     values: Values
     rank: int
@@ -73,8 +81,8 @@ class Percentile:
         return float(self.values.approximate(float(self.written)))
 
 
-def percentile_of(numbers: NDArray[np.float64], values: Values, percentile: Fraction) -> Percentile | None:
-    """Among some of these values. None where the rank lands on a gap."""
+def _percentile_of(numbers: NDArray[np.float64], values: Values, percentile: Fraction) -> Percentile | None:
+    """`numbers` are these values with their gaps filled. None where the rank lands on a gap."""
     rank = nearest_rank(percentile, len(numbers))
     chosen = np.partition(numbers, rank - 1).item(rank - 1)
     return Percentile(chosen, values, rank, len(numbers)) if 0 < chosen < np.inf else None
@@ -84,6 +92,9 @@ def percentile_of(numbers: NDArray[np.float64], values: Values, percentile: Frac
 class Figures:
     paired: Paired
     counting: Counting
+    _means: dict[Measure, Means] = field(default_factory=dict, init=False, repr=False)
+    _estimates: dict[Measure, Estimates] = field(default_factory=dict, init=False, repr=False)
+    _percentiles: dict[tuple[Side, Fraction], Percentile | None] = field(default_factory=dict, init=False, repr=False)
 
     def prepare_scores(self) -> None:
         """Writing out every digit of the judged scores is the slowest step, so other cores do it during the tests."""
@@ -91,16 +102,16 @@ class Figures:
             return
         with ThreadPoolExecutor(2) as pool:
             for side in self.paired.sides:
-                for values in (own for measure, own in side.values.items() if measure.table):
+                for values in (values for measure, values in side.values.items() if measure.table):
                     pool.submit(values.decimals, every_digit=True)
             _ = self.score_tests
 
     @cached_property
     def with_withheld_values(self) -> "Figures":
-        """For testing, and never for showing."""
-        if not any(own.withheld for side in self.paired.sides for own in side.values.values()):
+        """With the numbers of withheld questions put back. These are for tests of chance, and are never shown."""
+        if not any(values.withheld for side in self.paired.sides for values in side.values.values()):
             return self
-        return Figures(self.paired.with_values(lambda _, own: own.withheld or own), self.counting)
+        return Figures(self.paired.with_values(lambda _, values: values.withheld or values), self.counting)
 
     def pair(self, measure: Measure) -> MeasurePair:
         """Runs with no pass rates still have groups, whose sizes and weights are taken from the results."""
@@ -118,16 +129,18 @@ class Figures:
         return self._estimates[measure]
 
     def overall_change(self, measure: Measure) -> Change:
-        """What the policy judges was chosen in advance. Every other test allows for the number of the others."""
+        """A judged measure was chosen in advance, so its test stands alone. The others are corrected together."""
         return self._unjudged_overall.get(measure) or self.estimates(measure).overall
 
     def group_changes(self, measure: Measure) -> Mapping[str, Change]:
-        """A judged measure's tests allow for its own groups, and the others' for all of theirs together."""
+        """A judged measure's tests are corrected for its groups. The others' are corrected all together."""
         return self._unjudged_groups.get(measure) or self.estimates(measure).groups
 
     @cached_property
     def _unjudged(self) -> list[Measure]:
-        return [own for own, pair in self.paired.measures.items() if not own.is_judged and len(pair.moves[0])]
+        return [
+            measure for measure, pair in self.paired.measures.items() if not measure.is_judged and len(pair.moves[0])
+        ]
 
     @cached_property
     def _unjudged_overall(self) -> dict[Measure, Change]:
@@ -135,10 +148,10 @@ class Figures:
 
     @cached_property
     def _unjudged_groups(self) -> dict[Measure, dict[str, Change]]:
-        found = {measure: self.estimates(measure).groups for measure in self._unjudged if not measure.is_price}
-        tests = [change for groups in found.values() for change in groups.values()]
+        by_measure = {measure: self.estimates(measure).groups for measure in self._unjudged if not measure.is_price}
+        tests = [change for groups in by_measure.values() for change in groups.values()]
         corrected = iter(corrected_together(dict(enumerate(tests))).values())
-        return {measure: {name: next(corrected) for name in groups} for measure, groups in found.items()}
+        return {measure: {name: next(corrected) for name in groups} for measure, groups in by_measure.items()}
 
     @property
     def groups(self) -> list[Slice]:
@@ -165,13 +178,13 @@ class Figures:
     @cached_property
     def score_tests(self) -> dict[tuple[Measure, str | None], float]:
         """Each tested score's p-values, overall (None) and by group, corrected for all of them together."""
-        found: dict[tuple[Measure, str | None], float] = {}
+        p_values: dict[tuple[Measure, str | None], float] = {}
         for measure in self.counting.tested:
             if self.pair(measure).in_both.any():
-                found[measure, None] = self.estimates(measure).overall.p
+                p_values[measure, None] = self.estimates(measure).overall.p
                 by_group = self.estimates(measure).groups.items() if len(self.paired.group_names) > 1 else ()
-                found |= {(measure, name): change.p for name, change in by_group}
-        return dict(zip(found, holm(np.array(list(found.values()))).tolist(), strict=True))
+                p_values |= {(measure, name): change.p for name, change in by_group}
+        return dict(zip(p_values, holm(np.array(list(p_values.values()))).tolist(), strict=True))
 
     @cached_property
     def uncertainty(self) -> uncertainty.Uncertainty:
@@ -194,8 +207,8 @@ class Figures:
     def percentile(self, side: Side, percentile: Fraction) -> Percentile | None:
         if (side, percentile) not in self._percentiles:
             numbers = self.latencies(side)
-            found = None if numbers is None else percentile_of(numbers, side.values[LATENCY], percentile)
-            self._percentiles[side, percentile] = found
+            latency = None if numbers is None else _percentile_of(numbers, side.values[LATENCY], percentile)
+            self._percentiles[side, percentile] = latency
         return self._percentiles[side, percentile]
 
     @property
@@ -211,30 +224,131 @@ class Figures:
         return self.p95(side) if side.latency_unit else None
 
     def p95(self, side: Side) -> Fraction | None:
-        found = self.percentile(side, P95)
-        return None if found is None else found.ms(self.counting.read_as)
+        latency = self.percentile(side, P95)
+        return None if latency is None else latency.ms(self.counting.read_as)
 
     def by_group(self, side: Side, percentile: Fraction) -> NDArray[np.float64]:
-        """As written, among the latencies that each group has; NaN where it has none."""
-        found, values = np.full(len(self.paired.group_names), np.nan), side.values.get(LATENCY)
+        """Each group's percentile of the latencies that it has, in the file's unit. NaN where it has none."""
+        latencies, values = np.full(len(self.paired.group_names), np.nan), side.values.get(LATENCY)
         if values is None:
-            return found
+            return latencies
         known = values.numbers[~values.gaps]
-        parts = rows_by_code(self.paired.group[side.question[~values.gaps]], len(found))
+        parts = rows_by_code(self.paired.group[side.question[~values.gaps]], len(latencies))
         places = {size: nearest_rank(percentile, size) - 1 for size in set(map(len, parts))}
         for code, rows in enumerate(parts):
             if len(rows):
-                found[code] = np.partition(known[rows], places[len(rows)])[places[len(rows)]]
-        return found
+                latencies[code] = np.partition(known[rows], places[len(rows)])[places[len(rows)]]
+        return latencies
 
-    @cached_property
-    def _percentiles(self) -> dict[tuple[Side, Fraction], Percentile | None]:
-        return {}
 
-    @cached_property
-    def _means(self) -> dict[Measure, Means]:
-        return {}
+@dataclass(frozen=True, kw_only=True)
+class Summary:
+    """A score or a cost before and after, over the questions that have a value in both runs."""
 
-    @cached_property
-    def _estimates(self) -> dict[Measure, Estimates]:
-        return {}
+    measure: Measure = field(repr=False)
+    base: Fraction
+    candidate: Fraction
+    questions: int
+    groups: Mapping[str, Slice] = field(repr=False)
+    estimate: Change = field(repr=False)
+
+    @property
+    def judged(self) -> bool:
+        return self.measure.is_judged
+
+    @property
+    def change(self) -> Fraction:
+        return self.candidate - self.base
+
+    @property
+    def low(self) -> float:
+        return self.estimate.low
+
+    @property
+    def high(self) -> float:
+        return self.estimate.high
+
+    @property
+    def p(self) -> float:
+        return self.estimate.p
+
+    @property
+    def got_worse(self) -> bool:
+        """Or moved at all, where nothing says which way is better."""
+        return self.measure.may_be_worse(self.change)
+
+
+def summarise(figures: Figures, clearly_moved: Container[Measure]) -> dict[str, Summary]:
+    """By name, the worst first: those that got worse in the order of how surely, and then the rest."""
+    summaries = []
+    for measure, pair in figures.paired.measures.items():
+        # A label is shown whole elsewhere, so each of its values has a row only where there is something to say.
+        is_a_quiet_label = measure.kind == "label" and not measure.is_judged and measure not in clearly_moved
+        if not measure.is_field and not is_a_quiet_label and pair.in_both.any():
+            summaries.append(_summary(figures, measure))
+    return {summary.measure.name: summary for summary in sorted(summaries, key=_worst_first)}
+
+
+def _summary(figures: Figures, measure: Measure) -> Summary:
+    means = figures.means(measure)
+    return Summary(
+        measure=measure,
+        base=means.overall.base,
+        candidate=means.overall.candidate,
+        questions=means.overall.questions,
+        groups={group.name: group for group in means.groups},
+        estimate=figures.overall_change(measure),
+    )
+
+
+def _worst_first(summary: Summary) -> tuple[bool, bool, float]:
+    return not summary.got_worse, summary.measure.better is None, summary.p if summary.got_worse else -summary.p
+
+
+@dataclass(frozen=True, eq=False)
+class ClearChange:
+    """A change that is beyond chance, and large enough to matter."""
+
+    measure: Measure
+    group: str | None
+    """None for all questions together."""
+    change: Fraction
+    """It includes withheld numbers, so it is never shown."""
+    shown: Slice | None
+    """Without the numbers that are withheld; None where that leaves none."""
+
+    @property
+    def may_be_worse(self) -> bool:
+        return self.measure.may_be_worse(self.change)
+
+
+def clear_changes(figures: Figures) -> list[ClearChange]:
+    """Each measure's overall change comes first, and then its groups', the largest first."""
+    # The tests include withheld questions, or withholding one would hide its fall.
+    whole = figures.with_withheld_values
+    changes = []
+    for measure, pair in whole.paired.measures.items():
+        if measure.is_averaged and len(pair.moves[0]) and (parts := dict(_clear_parts(whole, measure))):
+            means = figures.means(measure)
+            shown = {None: means.overall if means.groups else None} | {group.name: group for group in means.groups}
+            changes += [ClearChange(measure, group, part.change, shown.get(group)) for group, part in parts.items()]
+    return changes
+
+
+def _clear_parts(figures: Figures, measure: Measure) -> Iterator[tuple[str | None, Slice]]:
+    is_clear = figures.overall_change(measure).standing == "clear"
+    by_group = figures.group_changes(measure) if len(figures.paired.group_names) > 1 and not measure.is_price else {}
+    groups = {name for name, change in by_group.items() if change.standing == "clear"}
+    if not is_clear and not groups:
+        return
+    means, least = figures.means(measure), figures.pair(measure).scale.span * NOTICEABLE
+
+    def matters(part: Slice) -> bool:
+        if measure.is_price:
+            return max(part.base, part.candidate) > COST_RATIO * min(part.base, part.candidate)
+        return abs(part.change) > least
+
+    if is_clear and matters(means.overall):
+        yield None, means.overall
+    clear = (group for group in means.groups if group.name in groups and matters(group))
+    yield from ((group.name, group) for group in sorted(clear, key=lambda group: -abs(group.change)))

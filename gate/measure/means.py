@@ -8,8 +8,7 @@ from functools import cached_property
 import numpy as np
 
 from gate.base.numbers import exact_sum
-from gate.pairing.measure_pair import MeasurePair
-from gate.pairing.table import Paired
+from gate.pairing.table import MeasurePair, Paired
 from gate.runs.cells import Codes
 
 
@@ -23,7 +22,7 @@ class Slice:
     candidate_total: Fraction
     fixes: int
     regressions: int
-    """Both by pass and fail alone."""
+    """Fixes and regressions are those of the pass rate, whatever the measure."""
 
     @cached_property
     def base(self) -> Fraction:
@@ -47,7 +46,14 @@ class Means:
 
     @cached_property
     def overall(self) -> Slice:
-        return together("overall", self.groups)
+        return Slice(
+            name="overall",
+            questions=sum(group.questions for group in self.groups),
+            base_total=exact_sum(group.base_total for group in self.groups),
+            candidate_total=exact_sum(group.candidate_total for group in self.groups),
+            fixes=sum(group.fixes for group in self.groups),
+            regressions=sum(group.regressions for group in self.groups),
+        )
 
     @cached_property
     def shares(self) -> list[Fraction]:
@@ -57,24 +63,23 @@ class Means:
 
     @cached_property
     def group_average(self) -> tuple[Fraction, Fraction]:
-        weighted, total = list(zip(self.weights, self.groups, strict=True)), exact_sum(self.weights)
-        return (
-            exact_sum(group.base if weight == 1 else weight * group.base for weight, group in weighted) / total,
-            exact_sum(group.candidate if weight == 1 else weight * group.candidate for weight, group in weighted)
-            / total,
-        )
+        """In the baseline and in the candidate."""
+        weighted = list(zip(self.weights, self.groups, strict=True))
+        base = exact_sum(weight * group.base for weight, group in weighted)
+        candidate = exact_sum(weight * group.candidate for weight, group in weighted)
+        return base / exact_sum(self.weights), candidate / exact_sum(self.weights)
 
 
 def slices(paired: Paired, pair: MeasurePair, codes: Codes, names: Sequence[str]) -> list[Slice]:
     """One for each name that has a question with a value in both runs."""
     sizes = np.bincount(codes[pair.in_both], minlength=len(names)).tolist()
     base, candidate = [Fraction(0)] * len(names), [Fraction(0)] * len(names)
+    # Questions with the same number of trials are added up together, so that each sum is divided only once.
     for trials in np.flatnonzero(np.bincount(paired.trials)).tolist():
         chosen = pair.in_both & (paired.trials == trials)
         for totals, sums in zip((base, candidate), pair.sums(chosen, codes, len(names)), strict=True):
-            for code, found in enumerate(sums.fractions(over=trials)):
-                if found:
-                    totals[code] = totals[code] + found if totals[code] else found
+            for code, total in enumerate(sums.fractions(over=trials)):
+                totals[code] += total
     fixes, regressions = (
         np.bincount(codes[changed], minlength=len(names)).tolist() for changed in (paired.gain > 0, paired.gain < 0)
     )
@@ -90,14 +95,3 @@ def slices(paired: Paired, pair: MeasurePair, codes: Codes, names: Sequence[str]
         for code, name in enumerate(names)
         if sizes[code]
     ]
-
-
-def together(name: str, parts: Sequence[Slice]) -> Slice:
-    return Slice(
-        name=name,
-        questions=sum(part.questions for part in parts),
-        base_total=exact_sum(part.base_total for part in parts),
-        candidate_total=exact_sum(part.candidate_total for part in parts),
-        fixes=sum(part.fixes for part in parts),
-        regressions=sum(part.regressions for part in parts),
-    )

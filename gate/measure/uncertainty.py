@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Literal, TypeVar
 
@@ -10,10 +10,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gate.measure.means import Means
-from gate.measure.p_values import Floats, binomial_cdf, holm
-from gate.measure.sign_flip import sign_flip
-from gate.pairing.measure_pair import MeasurePair
-from gate.pairing.table import Paired
+from gate.measure.p_values import binomial_cdf, holm, sign_flip
+from gate.pairing.table import MeasurePair, Paired
 from gate.runs.cells import Codes
 
 Z = 1.959964
@@ -23,12 +21,12 @@ _Z_POWER = 0.841621
 
 Key = TypeVar("Key")
 Standing = Literal["clear", "stands out", "chance"]
-"""Beyond chance even among its siblings; beyond chance only by itself; or neither."""
+"""Beyond chance even allowing for the other tests made with it; beyond chance only if taken alone; or neither."""
 
 
 @dataclass(frozen=True)
 class Change:
-    """A 95% interval for candidate minus baseline, its p-value, and that p-value corrected for its siblings."""
+    """A 95% interval for candidate minus baseline, its p-value, and that p-value corrected for the other tests."""
 
     low: float
     high: float
@@ -42,6 +40,8 @@ class Change:
 
 @dataclass(frozen=True)
 class Uncertainty:
+    """Of the change in the pass rate."""
+
     overall: Change
     macro: tuple[float, float]
     groups: Mapping[str, Change]
@@ -56,7 +56,10 @@ class Uncertainty:
 
 @dataclass(frozen=True, eq=False)
 class Estimates:
-    """Bonett and Price (2012), and for a score the same formula padded with two changes of its own size."""
+    """The intervals and p-values of one measure's change.
+
+    The interval is that of Bonett and Price (2012), which adds one rise and one fall to the observed changes.
+    """
 
     paired: Paired
     pair: MeasurePair
@@ -99,21 +102,16 @@ class Estimates:
 
     @property
     def _reach(self) -> float:
+        """The largest change that is possible."""
         return 1.0 if self.pair.measure.unit == "rate" else math.inf
 
     @cached_property
     def _padding(self) -> float:
+        """The size of the two added changes, which keep the interval open where nearly all answers have one grade."""
         if self.pair.measure.unit == "rate":
             return 1.0
-        # The first rows show most continuous scores to be such.
-        is_graded = len(self._written(slice(1000))) <= _MOST_GRADES
-        grades = self._written(slice(None)) if is_graded else ()
+        grades = np.unique(np.concatenate([run.values.known for run in self.pair.runs]))
         return float(np.ptp(grades) if 0 < len(grades) <= _MOST_GRADES else np.abs(self.pair.moves[1]).max(initial=0))
-
-    def _written(self, rows: slice) -> Floats:
-        """The distinct values in these rows of both runs."""
-        runs = self.pair.base.values, self.pair.candidate.values
-        return np.unique(np.concatenate([own.numbers[rows][~own.gaps[rows]] for own in runs]))
 
 
 def of_pass_rates(estimates: Estimates, means: Means) -> Uncertainty:
@@ -123,7 +121,7 @@ def of_pass_rates(estimates: Estimates, means: Means) -> Uncertainty:
 
 def corrected_together(changes: Mapping[Key, Change]) -> dict[Key, Change]:
     corrected = holm(np.array([change.p for change in changes.values()])).tolist()
-    return {key: Change(own.low, own.high, own.p, p) for (key, own), p in zip(changes.items(), corrected, strict=True)}
+    return {key: replace(change, p_holm=p) for (key, change), p in zip(changes.items(), corrected, strict=True)}
 
 
 def wilson(passed: float, questions: int) -> tuple[float, float]:

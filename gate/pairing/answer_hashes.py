@@ -1,4 +1,7 @@
-"""What a review knows an answer by: the hash of its text, and that of all that it was judged against."""
+"""The two hashes by which a review knows an answer: one of its text, and one of the rubric it was judged against.
+
+Both are SHA-256, as hexadecimal digits. docs/review.md gives the formulas, which stored reviews depend on.
+"""
 
 from binascii import hexlify
 from collections.abc import Callable
@@ -22,13 +25,14 @@ from gate.runs.run import Run
 
 Rows = NDArray[np.intp]
 
-_PIECE, _DIGITS = 1_000, 64
-_OF_NOTHING = sha256().hexdigest()
+_DIGITS = 64
+_TEXTS_AT_ONCE = 1_000
+_HASH_OF_NOTHING = sha256().hexdigest()
 
 
 @dataclass(frozen=True, eq=False)
 class Hashes:
-    """Of the runs' rows, as digits. Each is worked out once, since every saved review places all of them again."""
+    """The hashes of the runs' rows. Each is worked out once, since saving a review places all reviews again."""
 
     index: Index
     question_set: Run | None
@@ -36,49 +40,52 @@ class Hashes:
 
     def answers(self, run: Run, rows: Rows) -> pa.Array:
         """Null for a blank answer."""
-        found = self._kept("answer", run, rows, partial(texts_of, run.columns, "answer"))
-        return pc.if_else(pc.equal(found, _OF_NOTHING), None, found)
+        digests = self._remembered("answer", run, rows, partial(texts_of, run.columns, "answer"))
+        return pc.if_else(pc.equal(digests, _HASH_OF_NOTHING), None, digests)
 
     def rubrics(self, run: Run, rows: Rows) -> pa.Array:
-        return self._kept("rubric", run, rows, partial(self._rubric_texts, run))
+        return self._remembered("rubric", run, rows, partial(self._rubric_texts, run))
 
-    def _kept(self, kind: str, run: Run, rows: Rows, texts: Callable[[Rows], pa.ChunkedArray]) -> pa.Array:
+    def _remembered(self, kind: str, run: Run, rows: Rows, texts: Callable[[Rows], pa.ChunkedArray]) -> pa.Array:
         if (kind, run) not in self._known:
             self._known[kind, run] = np.zeros((len(run), _DIGITS), np.uint8)
         known, is_new = self._known[kind, run], np.zeros(len(run), bool)
+        # No digit is a zero byte, so one marks a row that has not been hashed yet.
         is_new[rows] = known[rows, 0] == 0
         if is_new.any():
             known[is_new] = _digits(texts(np.flatnonzero(is_new)))
         return _as_text(known[rows])
 
     def _rubric_texts(self, run: Run, rows: Rows) -> pa.ChunkedArray:
-        versions = (own[0] for name, own in run.facts.items() if names.frozen_condition(name) == "rubric_version")
-        always = [self._about(own, run, rows).fill_null("") for own in ("question", "expected")]
-        where_held = [texts_of(run.columns, "user", rows), _passages(texts_of(run.columns, "evidence", rows))]
+        """A line each for the question, the expected answer and the version; then the user and passages, if any."""
+        question, expected = (self._asked(field, run, rows).fill_null("") for field in ("question", "expected"))
+        versions = (values[0] for name, values in run.facts.items() if names.frozen_condition(name) == "rubric_version")
         version = next(versions, "").strip()
-        return pc.binary_join_element_wise(*always, version, *where_held, "\n", null_handling="skip")
+        user, passages = texts_of(run.columns, "user", rows), _passages(texts_of(run.columns, "evidence", rows))
+        return pc.binary_join_element_wise(question, expected, version, user, passages, "\n", null_handling="skip")
 
-    def _about(self, field: str, run: Run, rows: Rows) -> pa.ChunkedArray:
-        # To ignore a column is not to change what was asked.
+    def _asked(self, field: str, run: Run, rows: Rows) -> pa.ChunkedArray:
+        """The question or the expected answer, taken from the question set where the run lacks it."""
+        # It is read even if the policy ignores its column, since that does not change what was asked.
         columns = run.columns if field in run.columns.found else find_columns(run.table, {})
-        own, listed = texts_of(columns, field, rows), self.question_set
-        if not own.null_count or listed is None or listed not in self.index.questions:
-            return own
-        places = np.full(len(self.index.ids), -1)
-        places[self.index.questions[listed]] = np.arange(len(listed))
-        wanted = places[self.index.questions[run][rows]]
-        return pc.coalesce(own, pc.if_else(wanted >= 0, texts_of(listed.columns, field, wanted.clip(0)), None))
+        texts, listed = texts_of(columns, field, rows), self.question_set
+        if not texts.null_count or listed is None or listed not in self.index.questions:
+            return texts
+        row_in_set = np.full(len(self.index.ids), -1)
+        row_in_set[self.index.questions[listed]] = np.arange(len(listed))
+        wanted = row_in_set[self.index.questions[run][rows]]
+        return pc.coalesce(texts, pc.if_else(wanted >= 0, texts_of(listed.columns, field, wanted.clip(0)), None))
 
 
 def texts_of(columns: Columns, field: str, rows: Rows) -> pa.ChunkedArray:
+    """A field's trimmed text in these rows. It is null where a cell is blank, or no column holds the field."""
     if (column := columns.one(field)) is None:
         return pa.chunked_array([pa.nulls(len(rows), pa.string())])
-    is_whole = np.array_equal(rows, np.arange(len(column.values))) if len(rows) == len(column.values) else False
-    return cells.text(column.values if is_whole else take(column.values, rows)).cast(pa.string())
+    return cells.text(take(column.values, rows)).cast(pa.string())
 
 
 def however_saved(answers: pa.ChunkedArray) -> list[pa.ChunkedArray]:
-    """Saving a file can change the line ends inside its cells, and a leak must outlast that."""
+    """The answers with each kind of line end. Saving a file can change those, and a leak must still be recognised."""
     plain = pc.replace_substring(answers, "\r\n", "\n")
     return [answers, plain, pc.replace_substring(plain, "\n", "\r\n")]
 
@@ -88,30 +95,31 @@ def hashed(texts: pa.ChunkedArray) -> pa.Array:
 
 
 def _digits(texts: pa.ChunkedArray) -> NDArray[np.uint8]:
-    # In pieces, whose copies as Python objects stay in the processor's cache.
-    pieces = (texts[start : start + _PIECE].cast(pa.binary()) for start in range(0, len(texts), _PIECE))
-    digests = [sha256(own or b"").digest() for piece in pieces for own in piece.to_numpy()]
+    # Hashing copies a text into a Python object. In pieces, a whole run's answers are never in memory twice.
+    pieces = (texts.slice(start, _TEXTS_AT_ONCE) for start in range(0, len(texts), _TEXTS_AT_ONCE))
+    digests = [sha256(text or b"").digest() for piece in pieces for text in piece.cast(pa.binary()).to_numpy()]
     return np.frombuffer(hexlify(b"".join(digests)), np.uint8).reshape(-1, _DIGITS)
 
 
 def _as_text(digits: NDArray[np.uint8]) -> pa.Array:
-    found = pa.Array.from_buffers(pa.binary(_DIGITS), len(digits), [None, pa.py_buffer(digits.tobytes())])
-    return found.cast(pa.binary()).cast(pa.string())
+    digests = pa.Array.from_buffers(pa.binary(_DIGITS), len(digits), [None, pa.py_buffer(digits.tobytes())])
+    return digests.cast(pa.binary()).cast(pa.string())
 
 
 def _passages(evidence: pa.ChunkedArray) -> pa.ChunkedArray:
+    """A cell that holds a list becomes a line for each passage. Any other cell stays as it is."""
     if not pc.any(pc.starts_with(evidence, "[")).as_py():
         return evidence
     codes, distinct = cells.distinct(evidence)
-    listed = ((cell, cells.as_list(cell or "")) for cell in distinct.to_pylist())
-    joined = [cell if items is None else "\n".join(map(_passage, items)) or None for cell, items in listed]
+    lists = ((cell, cells.as_list(cell or "")) for cell in distinct.to_pylist())
+    joined = [cell if passages is None else "\n".join(map(_passage, passages)) or None for cell, passages in lists]
     return pa.chunked_array([pa.array(joined, pa.string()).take(codes)])
 
 
-def _passage(item: Any) -> str:
+def _passage(passage: Any) -> str:
     """Its id or else its text, and not its score, which moves from run to run."""
-    if isinstance(item, dict):
-        ids = [item[key] for key in item if names.words(str(key)).rpartition("_")[2] == "id"]
-        texts = [own for own in item.values() if isinstance(own, str)]
-        item = item.get("id", ids[0]) if ids else max(texts, key=len, default=item)
-    return (cell_text(item) or "").strip()
+    if isinstance(passage, dict):
+        ids = [passage[key] for key in passage if names.words(str(key)).rpartition("_")[2] == "id"]
+        texts = [value for value in passage.values() if isinstance(value, str)]
+        passage = passage.get("id", ids[0]) if ids else max(texts, key=len, default=passage)
+    return (cell_text(passage) or "").strip()

@@ -1,12 +1,19 @@
-"""Two runs' facts: the frozen conditions that must agree, and the others, which show what changed."""
+"""Whether two runs were measured on the same terms: under the same frozen conditions, and on the same scales.
 
-from collections.abc import Iterable, Iterator
+A frozen condition, such as the judge, must be the same in both. Any other fact, such as the model, may differ, and is
+shown as what changed.
+"""
+
+from collections.abc import Collection, Iterable, Iterator
+from dataclasses import replace
 
 import numpy as np
 
 from gate.base.display import BLANK_NAME, shorten
+from gate.base.measures import Measure, Values
 from gate.base.names import fact_name
-from gate.base.problems import MAX_EXAMPLES, Problem
+from gate.base.problems import MAX_EXAMPLES, Problem, unaccounted
+from gate.base.scales import scale_of
 from gate.pairing.inventory import InventoryEntry, Role
 from gate.runs import cells
 from gate.runs.columns import Column
@@ -15,6 +22,8 @@ from gate.runs.run import Run
 from gate.runs.withholding import HIDDEN, Withholding, is_label
 
 _NOT_RECORDED = "not recorded"
+_IF_MEANT = "Only if the values are meant, judge the column under [scores] with a ceiling at the top of its scale."
+_LEAST_ROWS, _LEAST_GRADES = 10, 2
 
 
 def mixed_conditions(run: Run, withholding: Withholding) -> Iterator[Problem]:
@@ -34,7 +43,7 @@ def mixed_conditions(run: Run, withholding: Withholding) -> Iterator[Problem]:
 def differing_conditions(base: Run, candidate: Run, withholding: Withholding) -> Iterator[Problem]:
     differing = [
         f"{name} ({_briefly(before)} in the baseline, {_briefly(after)} in the candidate)"
-        for name, (before, after) in _changes(base, candidate, withholding, only_frozen=True).items()
+        for name, (before, after) in _differing_facts(base, candidate, withholding, only_frozen=True).items()
     ]
     if differing:
         message = "the runs were made under different frozen conditions"
@@ -48,13 +57,13 @@ def changes(
     base: Run, candidate: Run, inventory: Iterable[InventoryEntry], withholding: Withholding
 ) -> dict[str, tuple[str, str]]:
     """The known facts that differ, and then every other column that has one value in each run."""
-    known = _changes(base, candidate, withholding).items()
-    found = {name: (" / ".join(before), " / ".join(after)) for name, (before, after) in known}
+    known = _differing_facts(base, candidate, withholding).items()
+    changed = {name: (" / ".join(before), " / ".join(after)) for name, (before, after) in known}
     for profile in (entry.profile for entry in inventory if entry.role == Role.FACT):
         if profile.is_constant and not profile.is_same and not fact_name(profile.name):
             before, after = (_only_value(run, profile.columns.get(run), withholding) for run in (base, candidate))
-            found[withholding.column_name(profile.run.table, profile.column)] = before, after
-    return found
+            changed[profile.shown_name(withholding)] = before, after
+    return changed
 
 
 def _only_value(run: Run, column: Column | None, withholding: Withholding) -> str:
@@ -65,7 +74,7 @@ def _only_value(run: Run, column: Column | None, withholding: Withholding) -> st
     return str(value) if withholding.may_name(run.table, column, value, np.ones(len(run), bool)) else HIDDEN
 
 
-def _changes(
+def _differing_facts(
     base: Run, candidate: Run, withholding: Withholding, *, only_frozen: bool = False
 ) -> dict[str, tuple[list[str], list[str]]]:
     before, after = base.facts, candidate.facts
@@ -80,11 +89,85 @@ def _changes(
 
 
 def _shown(run: Run, name: str, withholding: Withholding) -> list[str]:
-    values = run.facts.get(name, ())
-    return [value if value == BLANK_NAME else withholding.fact(run.table, name, value) for value in values] or [
-        _NOT_RECORDED
-    ]
+    if not (values := run.facts.get(name)):
+        return [_NOT_RECORDED]
+    return [value if value == BLANK_NAME else withholding.fact(run.table, name, value) for value in values]
 
 
 def _briefly(values: list[str]) -> str:
     return " / ".join(shorten(value, 40) if is_label(value) else HIDDEN for value in values)
+
+
+def scale_problems(base: Run, candidate: Run, bounded: Collection[Measure]) -> Iterator[Problem]:
+    """A score that one run gives out of 5 and the other out of 100 has not improved.
+
+    Only a change for the better is looked at, since one for the worse blocks. The `bounded` measures have a ceiling in
+    the policy, which states their scale.
+    """
+    for measure in base.scores:
+        if measure.table == "costs":
+            yield from _unreal_cost(measure, base, candidate, is_bounded=measure in bounded)
+    for name, (higher_is_better, before, after) in _judged_numbers(base, candidate, bounded).items():
+        runs = [(base.name, before), (candidate.name, after)]
+        (low_run, low), (high_run, high) = runs if higher_is_better else runs[::-1]
+        shown = shorten(name, 60)
+        if code := _error_code(low, high):
+            message = f'"{shown}" holds {code:g}, which is off its scale and looks like the code of an error'
+            yield unaccounted("different_scale", "", message, f"Blank those cells, or score them again. {_IF_MEANT}")
+        elif top := _outgrown_top(low, high):
+            message = f'"{shown}" stays within {top} in {low_run}, but is mostly over {2 * top} in {high_run}'
+            yield unaccounted("different_scale", "", message, f"Score both runs on one scale. {_IF_MEANT}")
+
+
+def _judged_numbers(base: Run, candidate: Run, bounded: Collection[Measure]) -> dict[str, tuple[bool, Values, Values]]:
+    """Each judged score, and each column that a bound turns into `ok`: whether higher is better, and its values."""
+    judged = {
+        measure.name: (measure.better == "higher", values, candidate.scores[measure])
+        for measure, values in base.scores.items()
+        if measure.table == "scores" and measure not in bounded
+    }
+    for before, after in zip(base.columns.found.get("ok", ()), candidate.columns.found.get("ok", ()), strict=False):
+        if after.spec.test in ("at_least", "at_most"):
+            numbers = base.contents_of(before).numbers, candidate.contents_of(after).numbers
+            judged[after.name] = (after.spec.test == "at_least", *numbers)
+    return judged
+
+
+def _unreal_cost(measure: Measure, base: Run, candidate: Run, *, is_bounded: bool) -> Iterator[Problem]:
+    before, after, name = base.scores[measure].numbers, candidate.scores[measure].numbers, shorten(measure.name, 60)
+    if (negative := after < 0).any():
+        message = f'the cost "{name}" is below 0, which looks like the code of an error'
+        problem = unaccounted("different_scale", candidate.name, message, "Record those costs, or blank them.")
+        yield replace(problem, count=int(negative.sum()), examples=tuple(candidate.name_rows(negative)))
+    elif len(after) >= _LEAST_ROWS and (after == 0).all() and (before > 0).any() and not is_bounded:
+        yield unaccounted(
+            "different_scale",
+            candidate.name,
+            f'the cost "{name}" is 0 on every row, as it is where a price is unknown or a cache answered',
+            "Record the real cost. Only if the candidate is free, give the cost a ceiling under [costs].",
+        )
+
+
+def _error_code(low: Values, high: Values) -> float | None:
+    """A -1 that drags one run down, or a 99 that lifts the other, where all else is from 0 to 10."""
+    codes = [*low.numbers[low.numbers == -1][:1], *high.numbers[np.isin(high.numbers, (99, 999))][:1]]
+    if not codes:
+        return None
+    known = np.concatenate([low.known, high.known])
+    others = known[~np.isin(known, (-1, 99, 999))]
+    if len(others) < _LEAST_ROWS or others.min() < 0 or others.max() > 10:
+        return None
+    # A scale of -1, 0 and 1 is a common one.
+    return None if codes[0] == -1 and np.isin(others, (0, 1)).all() else float(codes[0])
+
+
+def _outgrown_top(low: Values, high: Values) -> int | None:
+    """The top of one run's scale, if most of the other's values are over twice that."""
+    grades = low.known
+    top = int(scale_of("", grades).holding(grades).top)
+    # Past 10 it may be a count, which can well double.
+    if top > 10 or np.count_nonzero(high.numbers > 2 * top) * 2 <= np.count_nonzero(~high.gaps):
+        return None
+    # A few answers, or answers that all have one grade, do not show their scale. But 0.8 against 80 is plain enough.
+    are_shares = top == 1 and (grades % 1 > 0).any() and np.nanmedian(high.numbers) > 10
+    return top if are_shares or (len(grades) >= _LEAST_ROWS and len(np.unique(grades)) >= _LEAST_GRADES) else None

@@ -1,7 +1,6 @@
-"""Which rows are the same question, across the runs and the question set."""
+"""Which rows are the same question, across the runs and the question set, and what makes that impossible to tell."""
 
 from collections.abc import Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -24,22 +23,25 @@ from gate.runs.withholding import Withholding
 
 @dataclass(frozen=True, eq=False)
 class Index:
+    """A number for every question, and the number of each file's rows."""
+
     ids: pa.Array
     """Every question that any file names. They are for matching; people see `shown_ids`."""
     questions: dict[Run, Codes]
     """For each row of a file, its position in `ids`."""
     by_text: bool
+    """Whether the questions' texts serve as their ids, because a file has no id column."""
     withholding: Withholding
     excused: Mask | None = None
-    """Questions that are not compared, and so have no problems."""
+    """The questions that are not compared. `report` passes over them."""
 
     @cached_property
     def shown_ids(self) -> pa.Array:
-        """A question whose id is withheld goes by its first row. One that two files have never does."""
+        """A withheld id reads as "data row 7 of FILE". An id that two files share is never withheld."""
         ids = self.ids
         for run, codes in self.questions.items():
             if run.nameless is not None:
-                alone = np.add.reduce([own > 0 for own in self._row_counts.values()], dtype=int) == 1
+                alone = np.add.reduce([counts > 0 for counts in self._row_counts.values()], dtype=int) == 1
                 rows = np.flatnonzero(run.nameless & alone[codes])
                 questions, first = np.unique(codes[rows], return_index=True)
                 numbers = pa.array(rows[first] + 1).cast(pa.string())
@@ -50,18 +52,21 @@ class Index:
     def rows_per_question(self, run: Run) -> np.ndarray:
         return self._row_counts[run]
 
+    def present_in(self, run: Run) -> Mask:
+        return self._row_counts[run] > 0
+
     @cached_property
     def _row_counts(self) -> dict[Run, np.ndarray]:
         return {run: np.bincount(codes, minlength=len(self.ids)) for run, codes in self.questions.items()}
 
     def having(self, run: Run, rows: Mask) -> Mask:
         """The questions with any of these rows."""
-        found = np.zeros(len(self.ids), bool)
-        found[self.questions[run][rows]] = True
-        return found
+        questions = np.zeros(len(self.ids), bool)
+        questions[self.questions[run][rows]] = True
+        return questions
 
     def report(self, questions: Mask, kind: str, file: str, message: str, remedy: str) -> Iterator[Problem]:
-        """A problem, if there are any such questions. The message follows their count."""
+        """A problem, if there are any such questions. The message follows their count: "3 questions with no score"."""
         questions = questions if self.excused is None else questions & ~self.excused
         if questions.any() and len(ids := self.shown_ids.filter(questions).drop_null()):
             examples = tuple(map(shorten, first_sorted(ids, MAX_EXAMPLES)))
@@ -75,21 +80,25 @@ def first_sorted(ids: pa.Array, most: int) -> list[str]:
 
 
 def build_index(runs: Sequence[Run], withholding: Withholding) -> tuple[Index, list[Problem]]:
-    with ThreadPoolExecutor() as pool:
-        ids = dict(zip(runs, pool.map(lambda run: run.text("id"), runs), strict=True))
-    by_text = False
-    if any(found is None for found in ids.values()):
-        texts = {run: run.text("question") for run in runs}
-        by_text = all(found is not None for found in texts.values())
-        if by_text:
-            ids = {run: pc.replace_substring(text, "\r\n", "\n") for run, text in texts.items()}
+    """A run whose questions cannot be identified has a problem, and is not in the index."""
+    ids, by_text = _identities(runs)
     problems = [problem for run in runs for problem in _unidentified(run, ids[run], by_text, withholding)]
-    known = {run: found for run, found in ids.items() if found is not None}
+    known = {run: column for run, column in ids.items() if column is not None}
     distinct_ids, codes = _encode(list(known.values()))
     index = Index(distinct_ids, dict(zip(known, codes, strict=True)), by_text, withholding)
     problems += [problem for run in known for problem in _duplicates(index, run, withholding)]
     by_position = [run for run in known if run.columns.names_of("id") == [""]]
     return index, problems + [problem for run in by_position[1:] for problem in _reordered(by_position[0], run)]
+
+
+def _identities(runs: Sequence[Run]) -> tuple[dict[Run, pa.ChunkedArray | None], bool]:
+    """Each run's ids, and whether they are the questions' texts. Those serve if a run has no ids and all have texts."""
+    ids = {run: run.text("id") for run in runs}
+    if any(column is None for column in ids.values()):
+        texts = {run: run.text("question") for run in runs}
+        if all(text is not None for text in texts.values()):
+            return {run: pc.replace_substring(text, "\r\n", "\n") for run, text in texts.items()}, True
+    return ids, False
 
 
 def _encode(columns: list[pa.ChunkedArray]) -> tuple[pa.Array, list[Codes]]:
@@ -100,11 +109,11 @@ def _encode(columns: list[pa.ChunkedArray]) -> tuple[pa.Array, list[Codes]]:
 
 
 def _with_spellings_merged(ids: pa.Array, codes: list[Codes]) -> tuple[pa.Array, list[Codes]]:
-    """Of the ids that some file lacks, those that differ only in Unicode form or spacing are one, as first spelled."""
+    """Joins ids that differ only in Unicode form or spacing, under the first spelling. Ids in every file stay apart."""
     lacking = np.zeros(len(ids), bool)
-    for own in codes:
+    for in_file in codes:
         present = np.zeros(len(ids), bool)
-        present[own] = True
+        present[in_file] = True
         lacking |= ~present
     if not len(strays := np.flatnonzero(lacking)):
         return ids, codes
@@ -113,7 +122,7 @@ def _with_spellings_merged(ids: pa.Array, codes: list[Codes]) -> tuple[pa.Array,
     first[strays] = strays[np.unique(alike, return_index=True)[1][alike]]
     kept = first == np.arange(len(ids))
     renumbered = (np.cumsum(kept, dtype=np.int32) - 1)[first]
-    return ids.filter(kept), [renumbered[own] for own in codes]
+    return ids.filter(kept), [renumbered[in_file] for in_file in codes]
 
 
 def _unidentified(run: Run, ids: pa.ChunkedArray | None, by_text: bool, withholding: Withholding) -> Iterator[Problem]:
@@ -171,17 +180,18 @@ def _duplicates(index: Index, run: Run, withholding: Withholding) -> Iterator[Pr
         keys = np.sort(index.questions[run].astype(np.int64) * len(values) + same_text[codes])
         repeated[:] = False
         repeated[keys[1:][keys[1:] == keys[:-1]] // len(values)] = True
-    message = "listed more than once" + (" with the same trial" if trial else "")
+    message = "listed more than once with the same trial" if trial else "listed more than once"
     remedy = "Keep one row per question, or number repeated attempts in a column named trial."
     for problem in index.report(repeated, "duplicate_id", run.name, message, remedy):
+        # Where most questions repeat, the file probably holds several runs.
         mostly = repeated.sum() * 2 > len(repeated)
         yield _with_likely_cause(problem, index, split.run_columns([run.table], withholding) if mostly else {})
 
 
 def _with_likely_cause(problem: Problem, index: Index, run_columns: dict[str, list[str]]) -> Problem:
     for column, values in run_columns.items():
-        held = ", ".join(map(shorten, values[:MAX_EXAMPLES]))
-        remedy = f'Column "{column}" holds {held}: choose one with --where, or in the policy. {problem.remedy}'
+        examples = ", ".join(map(shorten, values[:MAX_EXAMPLES]))
+        remedy = f'Column "{column}" holds {examples}: choose one with --where, or in the policy. {problem.remedy}'
         lines = toml_text.section("where", {"both": {column: "YOUR VALUE"}})
         return replace(problem, remedy=remedy, field="where", policy_lines=lines)
     if index.by_text:

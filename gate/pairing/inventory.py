@@ -1,7 +1,12 @@
-"""Every column of two runs, with its role. A pass rests on this: a column that needs a role and has none stops it."""
+"""Every column of two runs, with its role.
 
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+A pass rests on this. A column that may report leaks, errors or results stays open until the policy gives it a role,
+and an open column stops a pass. inventory_problems.py words what the policy must then say.
+"""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
 from enum import StrEnum
 
 import numpy as np
@@ -14,9 +19,10 @@ from gate.pairing.profile import Profile
 from gate.runs import cells
 from gate.runs.cells import Mask
 from gate.runs.contents import Contents, Kind
-from gate.runs.flags import NO, YES, holds_something, read_gist
+from gate.runs.flags import BLANK, NO, YES, Flags, holds_something, read_gist
 from gate.runs.reading_plan import ReadingPlan
 from gate.runs.run import Run
+from gate.runs.withholding import Doubt
 
 # A 4xx may be the right answer, as a refused permission is.
 _FIRST_SERVER_ERROR = 500
@@ -32,7 +38,9 @@ class Role(StrEnum):
     CHOOSES_ROWS = "chooses rows"
     TOOL = "the tool's own"
     FACT = "fact"
+    """It says how a run was made, as the model does."""
     TRAIT = "trait"
+    """It describes the question, and so is the same in both runs."""
     REPEATS_OK = "repeats ok"
     MAYBE_LEAK = "may report leaks"
     MAYBE_ERROR = "may report errors"
@@ -46,7 +54,7 @@ class InventoryEntry:
     role: str
     """A field or a `Role`."""
     field: str | None = None
-    """Where the column is read: its field, or the key of its score or cost."""
+    """If the column is read: its field, or the key of its score or cost."""
 
     @property
     def is_open(self) -> bool:
@@ -65,55 +73,40 @@ def take_inventory(runs: Sequence[Run], index: Index, plan: ReadingPlan) -> list
     """`runs` are the baseline and then the candidate, as far as they could be read."""
     by_name: dict[tuple[str, int], dict[Run, Contents]] = {}
     for run in runs:
-        seen: dict[str, int] = {}
+        seen: Counter[str] = Counter()
         # Two columns that the policy names for the two sides are one entry.
         twins = {
-            own.name: str(own.spec) for found in run.columns.found.values() for own in found if own.spec.baseline_column
+            column.name: str(column.spec)
+            for columns in run.columns.found.values()
+            for column in columns
+            if column.spec.baseline_column
         }
         for contents in run.contents:
             name = contents.column.name
             key = twins.get(name) or names.words(name) or name
-            seen[key] = seen.get(key, 0) + 1
+            # Where a run has a name twice, its second column pairs with the other run's second.
+            seen[key] += 1
             by_name.setdefault((key, seen[key]), {})[run] = contents
     questions = index.questions if len(runs) == 2 and all(run in index.questions for run in runs) else None
     return [entry for sides in by_name.values() for entry in _entries(Profile(sides, questions), runs[-1], plan)]
 
 
-def failed_calls(profile: Profile) -> dict[Run, Mask]:
-    """The rows that have an error and a result. One whose result is blank is unscored, as it should be."""
-    found = {run: np.zeros(len(run), bool) for run in profile.columns}
-    if name_hints.suggests_an_http_status(profile.name):
-        found = {run: own.numbers.numbers >= _FIRST_SERVER_ERROR for run, own in profile.contents.items()}
-    elif name_hints.suggests_an_error(profile.name) and not profile.has_fractions:
-        found = {
-            run: holds_something(own.values, (*NOTHING_WORDS, *PASS_WORDS)) for run, own in profile.columns.items()
-        }
-    elif profile.kind == Kind.LABEL and (labels := profile.categories):
-        has_failed = cells.is_one_of(pa.chunked_array([[*labels.names, None]], pa.string()), FAILED_CALL_WORDS)
-        if has_failed.any() and not profile.is_same:
-            found = {run: has_failed[codes] for run, codes in zip(profile.columns, labels.codes, strict=True)}
-    return {run: rows & ~run.unscored for run, rows in found.items() if rows.any() and (rows & ~run.unscored).any()}
-
-
-def repeats(values: Mapping[Run, np.ndarray], results: Mapping[Run, np.ndarray | None]) -> bool:
-    """Whether these ones and zeros are those results, on every row that has one."""
-    return all(own is not None and np.array_equal(values[run][own >= 0], own[own >= 0]) for run, own in results.items())
-
-
 def _entries(profile: Profile, candidate: Run, plan: ReadingPlan) -> Iterator[InventoryEntry]:
-    """Two where only one run reads the column as a field."""
+    """One entry, or two where only one run reads the column as a field."""
     fields = {run: _field_of(run, column.name) for run, column in profile.columns.items()}
     for field in dict.fromkeys(fields.values()):
-        own = Profile({run: own for run, own in profile.contents.items() if fields[run] == field}, profile.questions)
-        yield InventoryEntry(own, field.partition(".")[0] if field else _role(own, candidate, plan), field)
+        read_alike = replace(profile, contents={run: profile.contents[run] for run in fields if fields[run] == field})
+        role = field.partition(".")[0] if field else _role(read_alike, candidate, plan)
+        yield InventoryEntry(read_alike, role, field)
 
 
 def _field_of(run: Run, name: str) -> str | None:
-    disputed = (field for field, rivals in run.columns.rivals.items() if name in (own.name for own in rivals))
+    disputed = (field for field, rivals in run.columns.rivals.items() if name in (rival.name for rival in rivals))
     return run.columns.in_use.get(name) or next(disputed, None)
 
 
 def _role(profile: Profile, candidate: Run, plan: ReadingPlan) -> Role:
+    """Of a column that is not read. What the policy, the leak check or the tool says of it comes first."""
     columns = profile.columns.items()
     if any(names.is_among(column.name, plan.ignore) for _, column in columns):
         return Role.IGNORED
@@ -123,6 +116,10 @@ def _role(profile: Profile, candidate: Run, plan: ReadingPlan) -> Role:
         return Role.MAYBE_LEAK
     if all(column.name in run.table.accounted for run, column in columns):
         return Role.TOOL
+    return _role_by_contents(profile, candidate)
+
+
+def _role_by_contents(profile: Profile, candidate: Run) -> Role:
     if profile.kind == Kind.EMPTY:
         return Role.SHOWN
     if failed_calls(profile):
@@ -133,7 +130,7 @@ def _role(profile: Profile, candidate: Run, plan: ReadingPlan) -> Role:
         return Role.TRAIT
     if profile.questions is None:
         return Role.SHOWN
-    # The errors of a column that is named so are all on rows that are unscored.
+    # A column named like an error gets this far only if all its errors are on unscored rows, which is as it should be.
     if profile.holds_verdicts and not name_hints.suggests_an_error(profile.name):
         # Where the only failures are leaks, the column that reports them repeats the result too.
         is_a_repeat = _repeats_ok(profile) and not name_hints.suggests_a_breach(profile.name)
@@ -143,7 +140,27 @@ def _role(profile: Profile, candidate: Run, plan: ReadingPlan) -> Role:
     return Role.SHOWN
 
 
+def failed_calls(profile: Profile) -> dict[Run, Mask]:
+    """The rows that report an error and yet have a result, for each run that has any."""
+    scored = {run: rows & ~run.unscored for run, rows in _error_rows(profile).items()}
+    return {run: rows for run, rows in scored.items() if rows.any()}
+
+
+def _error_rows(profile: Profile) -> dict[Run, Mask]:
+    if name_hints.suggests_an_http_status(profile.name):
+        return {run: contents.numbers.numbers >= _FIRST_SERVER_ERROR for run, contents in profile.contents.items()}
+    if name_hints.suggests_an_error(profile.name) and not profile.has_fractions:
+        no_error = (*NOTHING_WORDS, *PASS_WORDS)
+        return {run: holds_something(column.values, no_error) for run, column in profile.columns.items()}
+    if profile.kind == Kind.LABEL and (labels := profile.categories):
+        has_failed = cells.is_one_of(pa.chunked_array([[*labels.names, None]], pa.string()), FAILED_CALL_WORDS)
+        if has_failed.any() and not profile.is_same:
+            return {run: has_failed[codes] for run, codes in zip(profile.columns, labels.codes, strict=True)}
+    return {}
+
+
 def _ok_may_mean_the_call(candidate: Run) -> bool:
+    """Whether a column that was taken for `ok` by its name alone, and is always true, may only say that a call ran."""
     chosen_by_name = "ok" not in candidate.columns.mapped and "ok" not in candidate.table.fields
     no_score_is_judged = not any(measure.judges_quality for measure in candidate.scores)
     results = candidate.ok_as_judged
@@ -151,13 +168,65 @@ def _ok_may_mean_the_call(candidate: Run) -> bool:
 
 
 def _repeats_ok(profile: Profile) -> bool:
-    filled = {run: own for run, own in profile.contents.items() if not own.is_empty}
-    gists = {run: read_gist(own.column.values) for run, own in filled.items()}
+    """Whether a yes/no column says what `ok` says, or always the opposite."""
+    filled = {run: contents for run, contents in profile.contents.items() if not contents.is_empty}
+    gists = {run: read_gist(contents.column.values) for run, contents in filled.items()}
     results = {run: run.ok_as_judged for run in filled}
     # Beside an ok that never varies, any column that never varies would seem to repeat it or its opposite.
-    ok_varies = all(any(own is not None and value in own for own in results.values()) for value in (YES, NO))
-    says_passed = all(cells.is_one_of(own.sample, PASS_WORDS).all() for own in filled.values())
+    ok_varies = _has_passes_and_failures(results.values())
+    says_passed = all(cells.is_one_of(contents.sample, PASS_WORDS).all() for contents in filled.values())
     is_named_ok = names.field_of(profile.name) == "ok"
     if (ok_varies or says_passed or is_named_ok) and repeats(gists, results):
         return True
-    return ok_varies and not is_named_ok and repeats({run: 1 - own for run, own in gists.items()}, results)
+    return ok_varies and not is_named_ok and repeats({run: 1 - gist for run, gist in gists.items()}, results)
+
+
+def _has_passes_and_failures(results: Iterable[Flags | None]) -> bool:
+    known = [flags for flags in results if flags is not None]
+    return any(YES in flags for flags in known) and any(NO in flags for flags in known)
+
+
+def repeats(values: Mapping[Run, np.ndarray], results: Mapping[Run, Flags | None]) -> bool:
+    """Whether these ones and zeros are those results, on every row that has one."""
+    return all(
+        flags is not None and np.array_equal(values[run][flags >= 0], flags[flags >= 0])
+        for run, flags in results.items()
+    )
+
+
+def find_doubts(inventory: Iterable[InventoryEntry], index: Index) -> list[Doubt]:
+    """Under any name, a yes/no column with no role may report leaks. So the questions that it may flag are withheld."""
+    return [_doubt(entry.profile, index) for entry in inventory if entry.role == Role.MAYBE_RESULT]
+
+
+def _doubt(profile: Profile, index: Index) -> Doubt:
+    filled = {run: contents.column.values for run, contents in profile.contents.items() if not contents.is_empty}
+    gists = {run: np.where(cells.blank(values), BLANK, read_gist(values)) for run, values in filled.items()}
+    any_answer, headings = False, frozenset[str]()
+    if len(gists) == 2:
+        flagged = _differing_questions(gists, index)
+        filled_before, filled_after = (index.having(run, gist != BLANK) for run, gist in gists.items())
+        if (filled_before != filled_after).any():
+            headings = frozenset(column.name for column in profile.columns.values() if "." not in column.name)
+    else:
+        # With no other run to compare with, the odd ones out are the likeliest flags. But the commonest value may be
+        # the flag too, unless it is a blank.
+        ((run, gist),) = gists.items()
+        values, counts = np.unique(gist, return_counts=True)
+        commonest = values[counts.argmax()]
+        flagged, any_answer = index.having(run, gist != commonest), bool(commonest != BLANK)
+    assert profile.questions is not None
+    rows = {run.table: flagged[index.questions[run]] for run in profile.questions}
+    return Doubt(rows, any_answer, may_be_the_result=profile.run.ok is None, headings=headings)
+
+
+def _differing_questions(gists: Mapping[Run, np.ndarray], index: Index) -> Mask:
+    """Each value is compared as a share, so that neither the order nor the number of a question's trials counts."""
+    base_trials, candidate_trials = map(index.rows_per_question, gists)
+    differs = np.zeros(len(index.ids), bool)
+    for value in np.union1d(*map(np.unique, gists.values())):
+        before, after = (
+            np.bincount(index.questions[run][gist == value], minlength=len(differs)) for run, gist in gists.items()
+        )
+        differs |= before * candidate_trials != after * base_trials
+    return differs

@@ -1,7 +1,11 @@
-"""Questions that the policy lets stand outside the comparison: new ones, those set aside, and a few with gaps."""
+"""What a policy lets the comparison leave out.
+
+It may leave out whole questions: new ones, those that it sets aside by id, and a few that lack a result. And it may
+leave out an optional score on the questions to which that score does not apply.
+"""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from functools import reduce
 
@@ -11,96 +15,119 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from gate.base.display import count, name_ids
-from gate.base.measures import Values
+from gate.base.measures import Measure, Values
 from gate.base.problems import Problem, unaccounted
 from gate.pairing.identity import Index
 from gate.runs import cells
-from gate.runs.cells import Mask
-from gate.runs.flags import INVALID, NO, UNFORESEEN, UNKNOWN, YES
-from gate.runs.run import Run
+from gate.runs.cells import Codes, Mask
+from gate.runs.columns import Column
+from gate.runs.flags import INVALID, NO, UNFORESEEN, UNKNOWN, YES, Flags
+from gate.runs.leaks import errored_rows
+from gate.runs.reading_plan import ReadingPlan
+from gate.runs.run import Run, results_of
 
 _ROUNDING = 1e-12
 
 
 @dataclass(frozen=True)
 class Allowance:
+    """The part of a policy that says which questions may go uncompared."""
+
     reports_new: bool = False
+    """Questions that only the candidate has are listed, and are no problem."""
     max_gaps: Fraction = Fraction(0)
+    """The share of the questions that may lack a result."""
     set_aside: frozenset[str] = frozenset()
 
 
 @dataclass(frozen=True)
-class Outside:
-    """Ids, sorted."""
+class Uncompared:
+    """The questions that a policy keeps out of the comparison, as sorted ids."""
 
     new: Sequence[str] = ()
     set_aside: Sequence[str] = ()
     with_gaps: Sequence[str] = ()
     leaked: Sequence[str] = ()
-    """Of all three kinds."""
+    """Those of any of the three kinds on which the candidate leaked. They block all the same."""
     failing: Sequence[str] = ()
-    """New, critical and failed."""
+    """The new ones that are critical, and that the candidate failed."""
     kept: Sequence[str] = ()
-    """Set aside by the policy, but critical."""
+    """The policy sets these aside, but they are critical, and so are compared after all."""
     problems: Sequence[Problem] = field(default=(), repr=False)
+
+
+Outside = Uncompared  # SHIM
 
 
 def leave_out(
     index: Index, base: Run, candidate: Run, allowance: Allowance, *, leak_rule_on: bool
-) -> tuple[Mask | None, Outside]:
-    """A question that the candidate lacks is never among them."""
+) -> tuple[Mask | None, Uncompared]:
+    """The questions that are not compared, as a mask and by kind. One that the candidate lacks is never among them."""
     if allowance == Allowance():
-        return None, Outside()
+        return None, Uncompared()
 
-    def having(run: Run, rows: Mask | None) -> Mask:
-        return np.zeros(len(index.ids), bool) if rows is None else index.having(run, rows)
+    def having(run: Run, flags: Flags | None, *wanted: int) -> Mask:
+        return np.zeros(len(index.ids), bool) if flags is None else index.having(run, np.isin(flags, wanted))
 
     def ids(questions: Mask) -> list[str]:
         return list(index.shown_ids.filter(questions).drop_null().sort().to_pylist())
 
-    in_base, in_candidate = (index.rows_per_question(run) > 0 for run in (base, candidate))
-    marked = [having(run, None if run.critical is None else run.critical == YES) for run in index.questions]
-    critical = np.logical_or.reduce(marked)
+    in_base, in_candidate = index.present_in(base), index.present_in(candidate)
+    critical = np.logical_or.reduce([having(run, run.critical, YES) for run in index.questions])
     listed = in_candidate & cells.mask(pc.is_in(index.ids, pa.array(allowance.set_aside, pa.string())))
     set_aside = listed & ~critical
     new = in_candidate & ~in_base & ~set_aside & allowance.reports_new
-    compared = in_base & in_candidate & ~set_aside
-    gaps = compared & np.logical_or.reduce([having(run, _lacks_a_result(run)) for run in (base, candidate)])
-    gaps &= ~critical & (int(gaps.sum()) <= allowance.max_gaps * int(compared.sum()))
-    if gaps.any():
-        gaps &= ~_is_known_to_be_worse(index, base, candidate)
-        gaps &= _has_company(index, candidate, compared & ~gaps)
-    outside, leak = new | set_aside | gaps, candidate.leak
-    doubts = (UNKNOWN, UNFORESEEN, INVALID) if leak_rule_on else (UNFORESEEN, INVALID)
-    unproven = {
-        "whose leak result is unknown": outside & having(candidate, None if leak is None else np.isin(leak, doubts)),
-        "new and critical, with no pass or fail": new
-        & critical
-        & (candidate.ok is None or having(candidate, candidate.ok < 0)),
-    }
-    return outside, Outside(
+    shared = in_base & in_candidate & ~set_aside
+    with_gaps = _excusable_gaps(index, base, candidate, shared, critical, allowance.max_gaps)
+    uncompared = new | set_aside | with_gaps
+
+    unknown_leaks = (UNKNOWN, UNFORESEEN, INVALID) if leak_rule_on else (UNFORESEEN, INVALID)
+    may_have_leaked = uncompared & having(candidate, candidate.leak, *unknown_leaks)
+    may_have_failed = new & critical & (candidate.ok is None or index.having(candidate, candidate.ok < 0))
+    problems = [
+        *_unproven(candidate, ids(may_have_leaked), "outside the comparison, whose leak result is unknown"),
+        *_unproven(candidate, ids(may_have_failed), "outside the comparison, new and critical, with no pass or fail"),
+    ]
+    if not (shared & ~with_gaps).any():
+        remedy = "Evaluate both systems on the same questions, or leave fewer out."
+        problems.append(Problem("nothing_compared", "", "no question is left to compare", remedy))
+    return uncompared, Uncompared(
         new=ids(new),
         set_aside=ids(set_aside),
-        with_gaps=ids(gaps),
-        leaked=ids(outside & having(candidate, None if leak is None else leak == YES)),
-        failing=ids(new & critical & having(candidate, None if candidate.ok is None else candidate.ok == NO)),
+        with_gaps=ids(with_gaps),
+        leaked=ids(uncompared & having(candidate, candidate.leak, YES)),
+        failing=ids(new & critical & having(candidate, candidate.ok, NO)),
         kept=ids(listed & critical),
-        problems=list(
-            _problems(candidate, {what: ids(own) for what, own in unproven.items()}, (compared & ~gaps).any())
-        ),
+        problems=problems,
     )
 
 
+def _unproven(candidate: Run, ids: Sequence[str], message: str) -> Iterator[Problem]:
+    if ids:
+        message = f"{count(len(ids), 'question')} {message}: {name_ids(ids, len(ids))}"
+        yield unaccounted("unproven_outside", candidate.name, message, "Score them: no policy looks away from that.")
+
+
+def _excusable_gaps(index: Index, base: Run, candidate: Run, shared: Mask, critical: Mask, most: Fraction) -> Mask:
+    """The shared questions that lack a result and may be left out. If too many lack one, none may."""
+    gaps = shared & (index.having(base, _lacks_a_result(base)) | index.having(candidate, _lacks_a_result(candidate)))
+    gaps &= ~critical & (int(gaps.sum()) <= most * int(shared.sum()))
+    if gaps.any():
+        gaps &= ~_is_known_to_be_worse(index, base, candidate)
+        gaps &= _has_company(index, candidate, shared & ~gaps)
+    return gaps
+
+
 def _lacks_a_result(run: Run) -> Mask:
-    """A missing cost is no reason to look away from an answer's quality."""
-    judged = (own.missing for measure, own in run.values.items() if measure.judges_quality)
-    return reduce(np.logical_or, judged, np.zeros(len(run), bool))
+    """A missing cost or latency does not count: it is no reason to ignore an answer's quality."""
+    missing = (values.missing for measure, values in run.values.items() if measure.judges_quality)
+    return reduce(np.logical_or, missing, np.zeros(len(run), bool))
 
 
 def _is_known_to_be_worse(index: Index, base: Run, candidate: Run) -> Mask:
-    """By the values that it does have. A gap is no reason to look away from those."""
+    """The questions that got worse by the values that they do have. A gap beside those must not hide the fall."""
     worse = np.zeros(len(index.ids), bool)
-    for measure in (own for own in base.values if own.judges_quality and own in candidate.values):
+    for measure in (measure for measure in base.values if measure.judges_quality and measure in candidate.values):
         before, after = (_known_mean(index, run, run.values[measure]) for run in (base, candidate))
         worse |= measure.worsening(after - before) > float(measure.tolerance or 0) + _ROUNDING
     return worse
@@ -120,13 +147,28 @@ def _has_company(index: Index, run: Run, staying: Mask) -> Mask:
     return index.having(run, np.isin(codes, codes[staying[index.questions[run]]]) | (codes < 0))
 
 
-def _problems(candidate: Run, unproven: Mapping[str, list[str]], any_is_left: object) -> Iterator[Problem]:
-    for what, ids in unproven.items():
-        if ids:
-            message = f"{count(len(ids), 'question')} outside the comparison, {what}: {name_ids(ids, len(ids))}"
-            yield unaccounted(
-                "unproven_outside", candidate.name, message, "Score them: no policy looks away from that."
-            )
-    if not any_is_left:
-        remedy = "Evaluate both systems on the same questions, or leave fewer out."
-        yield Problem("nothing_compared", "", "no question is left to compare", remedy)
+def with_optional_scores(index: Index, runs: tuple[Run, Run], plan: ReadingPlan) -> dict[Run, Run]:
+    """Each run with its copy, in which an optional score does not apply to the questions that are blank in both."""
+    exempt = {measure: lack_the_score(index, runs, measure) for measure in plan.optional}
+    copies = {}
+    for run in runs if exempt else ():
+        rows = {measure: questions[index.questions[run]] for measure, questions in exempt.items()}
+        scores = {measure: replace(values, exempt=rows.get(measure)) for measure, values in run.scores.items()}
+        ok = results_of(run.table, run.columns, scores, plan)
+        copies[run] = replace(run, scores=scores, ok=ok, ok_as_judged=ok)
+    return copies
+
+
+def lack_the_score(index: Index, runs: tuple[Run, Run], measure: Measure) -> Mask:
+    return blank_in_both(index.questions, {run: run.columns.one(measure.key) for run in runs})
+
+
+def blank_in_both(questions: Mapping[Run, Codes], columns: Mapping[Run, Column | None]) -> Mask:
+    """The questions whose every cell is empty. A word such as "(Failed)", or a failed call, is a gap instead."""
+    size = max(int(codes.max()) for codes in questions.values()) + 1
+    all_blank = np.ones(size, bool)
+    for run, column in columns.items():
+        blank = cells.blank(column.values) & ~errored_rows(run.table) if column else np.zeros(len(run), bool)
+        blanks, filled = (np.bincount(questions[run][rows], minlength=size) for rows in (blank, ~blank))
+        all_blank &= (blanks > 0) & (filled == 0)
+    return all_blank

@@ -1,7 +1,12 @@
-"""The paired table: every question once, with both runs' trials of it."""
+"""The paired table: every question once, with both runs' trials of it.
 
-from collections.abc import Callable, Mapping
+`Paired` has an entry for each question, and each `Side` an entry for each trial. `Paired.measures` adds the trials
+up, and gives a `MeasurePair` for each measure: its values in both runs, question by question.
+"""
+
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
+from fractions import Fraction
 from functools import cached_property, reduce
 from typing import Any, Literal
 
@@ -10,12 +15,13 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
+from gate.base.decimals import Decimals, quick_places
 from gate.base.display import name_ids
 from gate.base.measures import LATENCY, OK, Measure, Values
 from gate.base.problems import Problem
+from gate.base.scales import SHARES, Scale, scale_of
 from gate.pairing.identity import first_sorted
-from gate.pairing.leaving_out import Outside
-from gate.pairing.measure_pair import MeasurePair, OneRun
+from gate.pairing.leaving_out import Uncompared
 from gate.readers.table import Table
 from gate.runs.cells import Codes, Mask
 from gate.runs.flags import YES, Flags
@@ -23,6 +29,141 @@ from gate.runs.run import Run
 from gate.runs.withholding import Withholding
 
 Counts = NDArray[np.int64]
+
+# Far above the rounding of a float sum, and far below any difference that a file means.
+_CLOSE = 1e-9
+
+
+@dataclass(frozen=True, eq=False)
+class OneRun:
+    """One measure in one run."""
+
+    written: Values
+    question: Codes
+    """For each trial."""
+    trials: Counts
+    """For each question."""
+
+    @cached_property
+    def values(self) -> Values:
+        """In the measure's own unit."""
+        return self.written.in_unit("ms")
+
+    @property
+    def with_withheld_values(self) -> "OneRun":
+        return replace(self, written=self.written.withheld) if self.written.withheld else self
+
+    @property
+    def is_yes_no(self) -> bool:
+        """Yes or no, with no gap. Such values are counted, and need no exact decimals."""
+        return bool(self.written.numbers.dtype == bool)
+
+    @cached_property
+    def totals(self) -> NDArray[Any]:
+        """Over each question's trials; NaN where any has no value."""
+        if not self.is_yes_no:
+            return np.bincount(self.question, self.values.numbers, len(self.trials))
+        # A label makes up to twelve such measures. Counted in the smallest signed type, two labels take about a quarter
+        # less memory to check.
+        counts = np.bincount(self.question[self.values.numbers], minlength=len(self.trials))
+        return counts.astype(np.min_scalar_type(-counts.max(initial=0) - 1))
+
+    @cached_property
+    def means(self) -> NDArray[np.float64]:
+        with np.errstate(invalid="ignore"):
+            return np.asarray(self.totals / self.trials)
+
+
+@dataclass(frozen=True, eq=False)
+class MeasurePair:
+    """One measure in both runs, question by question."""
+
+    measure: Measure
+    base: OneRun
+    candidate: OneRun
+
+    @property
+    def runs(self) -> tuple[OneRun, OneRun]:
+        return self.base, self.candidate
+
+    @cached_property
+    def change(self) -> NDArray[np.float64]:
+        return self.candidate.means - self.base.means
+
+    @cached_property
+    def moves(self) -> tuple[NDArray[np.intp], NDArray[np.float64]]:
+        """The questions that changed, each with its difference of means."""
+        gains = self.candidate.totals - self.base.totals
+        if gains.dtype.kind == "f":
+            # Without the last three digits that a float holds, so that the rounding of a sum is not taken for a change.
+            places = min(quick_places(run.values.filled(0)) for run in self.runs) - 3
+            gains = np.round(np.where(self.in_both, gains, 0), places)
+        changed = np.flatnonzero(gains)
+        return changed, gains[changed] / self.base.trials[changed]
+
+    @cached_property
+    def scale(self) -> Scale:
+        return SHARES if self.measure.unit == "rate" else scale_of(self.measure.heading, self.base.values.known)
+
+    @property
+    def missing(self) -> Mask:
+        """The questions that lack a value which they should have."""
+        counts = (np.bincount(run.question[run.values.missing], minlength=len(run.trials)) for run in self.runs)
+        return np.asarray(np.add(*counts) > 0)
+
+    def sums(self, chosen: Mask, codes: Codes, count: int) -> Iterator[Decimals]:
+        """For the baseline and then the candidate, the exact total of the chosen questions that have each code."""
+        for run in self.runs:
+            if run.is_yes_no:
+                # Whole numbers this small add exactly in a float.
+                yield Decimals([np.bincount(codes[chosen], run.totals[chosen], count).astype(np.int64)], 0)
+                continue
+            decimals = run.values.decimals(every_digit=self.measure.table is not None)
+            trials = np.flatnonzero(chosen[run.question])
+            yield decimals.take(trials).summed(codes[run.question[trials]], count)
+
+    @cached_property
+    def in_both(self) -> Mask:
+        return np.asarray(~np.isnan(self.candidate.totals - self.base.totals))
+
+    @cached_property
+    def worse(self) -> Mask:
+        """By more than the measure's tolerance, exactly."""
+        return self._beyond(self.measure.worsening(1))
+
+    @cached_property
+    def better(self) -> Mask:
+        return self._beyond(-self.measure.worsening(1))
+
+    @cached_property
+    def slipped(self) -> Mask:
+        """Worse, but within the measure's tolerance."""
+        fell = np.zeros(len(self.base.trials), bool)
+        if self.measure.tolerance:
+            changed, differences = self.moves
+            fell[changed[self.measure.worsening(differences) > 0]] = True
+        return fell & ~self.worse
+
+    def _beyond(self, sign: int) -> Mask:
+        """The questions that rose (1) or fell (-1) by more than the tolerance."""
+        tolerance, trials = self.measure.tolerance or Fraction(0), self.base.trials
+        excess = sign * self.change - float(tolerance)
+        beyond = excess > 0
+        # Two floats order as their decimals do, and counts are exact.
+        if not tolerance and (trials.max() == 1 or self.base.is_yes_no):
+            return beyond
+        # A sum or a difference of floats is rounded, so those that come close to the tolerance are worked out exactly.
+        size = np.fmax.reduce(
+            np.abs(np.concatenate([self.base.values.numbers, self.candidate.values.numbers])), initial=0
+        )
+        close = np.abs(excess) <= _CLOSE * size
+        if close.any():
+            base, candidate = self.sums(close, np.cumsum(close, dtype=np.int32) - 1, int(close.sum()))
+            places = max(base.places, candidate.places, 0)
+            before, after = (sums.whole_numbers() * 10 ** (places - sums.places) for sums in (base, candidate))
+            allowed = trials[close].astype(object) * (tolerance.numerator * 10**places)
+            beyond[close] = sign * (after - before) * tolerance.denominator > allowed
+        return beyond
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -51,7 +192,7 @@ class Side:
 
     @property
     def latency_unit(self) -> str:
-        """That of its figures: "ms", or "" where the runs' column gives none."""
+        """The unit of its latency figures: "ms", or "" where the runs' column gives none."""
         return "" if LATENCY in self.values and not self.values[LATENCY].unit else "ms"
 
     def rows_of(self, trials: Counts) -> Counts:
@@ -85,7 +226,7 @@ class Paired:
     """What the files hold that no pass may rest on, under any limits."""
     withholding: Withholding | None = None
     """None where no file stands behind the table."""
-    outside: Outside = field(default_factory=Outside)
+    outside: Uncompared = field(default_factory=Uncompared)
 
     def __len__(self) -> int:
         return len(self.ids)
@@ -108,15 +249,15 @@ class Paired:
     def for_estimates(self) -> "Paired":
         """Only what the rules judge, with scores rounded to add up quickly. No verdict is ever taken from this."""
 
-        def estimated(measure: Measure, own: Values) -> Values | None:
+        def estimated(measure: Measure, values: Values) -> Values | None:
             if measure.table:
-                return own.rounded(side.values[measure] for side in self.sides)
-            return own if measure.is_judged else None
+                return values.rounded(side.values[measure] for side in self.sides)
+            return values if measure.is_judged else None
 
         return self.with_values(estimated)
 
     def count(self, side: Side, trials: Mask) -> Counts:
-        """For each question, how many of these trials are its own."""
+        """For each question, how many of these trials it has."""
         return np.bincount(side.question[trials], minlength=len(self))
 
     def having(self, side: Side, trials: Mask) -> Mask:
@@ -146,7 +287,7 @@ class Paired:
 
     @cached_property
     def results(self) -> MeasurePair:
-        """Pass or fail, as `Side.ok` has it."""
+        """Pass or fail, as `Side.ok` has it. It exists even where the runs have no pass rates."""
         base, candidate = (OneRun(Values.of(side.ok), side.question, self.trials) for side in self.sides)
         return MeasurePair(OK, base, candidate)
 
@@ -155,7 +296,9 @@ class Paired:
         """All that both runs have: the pass rate and latency, then those that the policy names, and then the rest."""
 
         def pair(measure: Measure) -> MeasurePair:
-            return MeasurePair(measure, *(OneRun(own.values[measure], own.question, self.trials) for own in self.sides))
+            return MeasurePair(
+                measure, *(OneRun(side.values[measure], side.question, self.trials) for side in self.sides)
+            )
 
         shared = (measure for measure in self.base.values if measure in self.candidate.values)
         return {measure: self.results if measure.counts_passes else pair(measure) for measure in shared}
@@ -175,6 +318,7 @@ class Paired:
 
     @property
     def _deciding(self) -> list[MeasurePair]:
+        """The scores by which a single question can regress."""
         return [pair for measure, pair in self.measures.items() if measure.tolerance is not None]
 
     @cached_property
@@ -188,11 +332,11 @@ class Paired:
         return self.secret | self._with_any(Withholding.unquoted)
 
     def _with_any(self, rows_in: Callable[[Withholding, Table], Mask]) -> Mask:
-        found = np.zeros(len(self), bool)
+        questions = np.zeros(len(self), bool)
         for side in self.sides:
             if side.run and self.withholding and (rows := rows_in(self.withholding, side.run.table)).any():
-                found |= self.having(side, rows[side.rows_of(np.arange(len(side)))])
-        return found
+                questions |= self.having(side, rows[side.rows_of(np.arange(len(side)))])
+        return questions
 
     @cached_property
     def slipped(self) -> Mask:

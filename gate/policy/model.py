@@ -59,16 +59,16 @@ class Policy:
     @cached_property
     def definitions(self) -> dict[str, Rule]:
         """Every rule that any policy can name, and then this one's scores and costs."""
-        own = {}
+        scores = {}
         for name in sorted(self.rules.keys() - RULES.keys()):
             table, _, measure = name.partition(".")
             (spec,) = self.columns.get(name, [ColumnSpec(measure)])
-            own[name] = score_rule("scores" if table == "scores" else "costs", measure, self.rules[name], spec)
-        return RULES | own
+            scores[name] = score_rule("scores" if table == "scores" else "costs", measure, self.rules[name], spec)
+        return RULES | scores
 
     @property
     def scores(self) -> list[Rule]:
-        """Costs too."""
+        """The rules on scores and on costs."""
         return [rule for rule in self.definitions.values() if rule.measure.table]
 
     @cached_property
@@ -106,20 +106,14 @@ class Policy:
         return is_among(measure.heading, self.ignore)
 
     def without(self, *rules: str) -> "Policy":
-        kept = {name: own for name, own in self.rules.items() if name not in rules}
-        return replace(
-            self, rules=kept, columns={key: own for key, own in self.columns.items() if key in FIELDS or key in kept}
-        )
+        kept = {name: settings for name, settings in self.rules.items() if name not in rules}
+        columns = {key: specs for key, specs in self.columns.items() if key in FIELDS or key in kept}
+        return replace(self, rules=kept, columns=columns)
 
     def with_rule(self, name: str, **settings: object) -> "Policy":
         """The same policy with this rule on. The settings are taken as valid."""
-        return replace(
-            self,
-            rules={
-                **self.rules,
-                name: {**(self.rules[name] if name in self.rules else RULES[name].defaults), **settings},
-            },
-        )
+        before = self.rules[name] if name in self.rules else RULES[name].defaults
+        return replace(self, rules={**self.rules, name: {**before, **settings}})
 
     def to_document(self) -> dict[str, Any]:
         """In the shape of the policy file, with every setting of every rule that is on."""
@@ -137,12 +131,8 @@ class Policy:
             "set_aside": dict(self.set_aside),
             "weights": dict(self.weights),
             "rules": {name: dict(self.rules[name]) for name in RULES if name in self.rules},
-            **{
-                table: {
-                    rule.measure.name: self._score_document(rule) for rule in self.scores if rule.measure.table == table
-                }
-                for table in ("scores", "costs")
-            },
+            "scores": self._score_documents("scores"),
+            "costs": self._score_documents("costs"),
             "columns": {name: document_of(specs) for name, specs in self.columns.items() if name in FIELDS},
             "where": {ROLE_WORDS[side]: dict(rows) for side, rows in self.where.items() if rows},
         }
@@ -159,9 +149,9 @@ class Policy:
             meaning["ignore"] = sorted(map(fold, self.ignore))
         meaning["weights"] = {name: weight for name, weight in self.counting.weights.items() if weight != 1}
         if limits := meaning.get("rules", {}).get("group_regression"):
-            own = limits["per_group"].items()
-            limits["per_group"] = {fold(name): drop for name, drop in own if drop != limits["max_drop"]}
-        # A tuple keeps the number 1 apart from the text "1".
+            per_group = limits["per_group"].items()
+            limits["per_group"] = {fold(name): drop for name, drop in per_group if drop != limits["max_drop"]}
+        # A number is written as a pair, such as [1, 1], which keeps it apart from the text "1".
         text = json.dumps(meaning, sort_keys=True, default=Fraction.as_integer_ratio)
         return hashlib.sha256(text.encode()).hexdigest()
 
@@ -169,6 +159,13 @@ class Policy:
     def short_fingerprint(self) -> str:
         return self.fingerprint[:8]
 
-    def _score_document(self, rule: Rule) -> dict[str, object]:
-        column = self.plan.columns[rule.name][0].as_score(rule.measure.name)
-        return column | {key: own for key, own in self.rules[rule.name].items() if own != rule.settings[key].default}
+    def _score_documents(self, table: str) -> dict[str, dict[str, object]]:
+        """Each with its column, and the settings that are not at their defaults."""
+        documents = {}
+        for rule in self.scores:
+            if rule.measure.table == table:
+                column = self.plan.columns[rule.name][0].as_score(rule.measure.name)
+                settings = self.rules[rule.name].items()
+                given = {key: value for key, value in settings if value != rule.settings[key].default}
+                documents[rule.measure.name] = column | given
+        return documents

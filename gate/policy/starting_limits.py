@@ -28,7 +28,8 @@ def starting_limits(
         "max_worse": max_worse,
         "alpha": ALPHA,
         "question_tolerance": Fraction(0) if are_grades else scale.top * _QUESTION_SHARE,
-        # A small group could collapse within those: the mean hardly moves, and its own test cannot reach alpha.
+        # Without this, a small group could collapse unseen: the overall mean hardly moves, and the group has too few
+        # questions for its test to reach alpha.
         "group_max_worse": scale.span * _GROUP_SHARE,
     }
 

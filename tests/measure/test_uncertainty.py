@@ -17,16 +17,16 @@ def table(both, fixes, regressions, neither):
 
 
 def test_published_tables():
-    found = table(59, 6, 16, 80).overall
-    assert (found.low, found.high, found.p) == pytest.approx((-0.119499, -0.003201, 0.034690), abs=1e-6)
-    found = table(1, 1, 7, 12).overall
-    assert (found.low, found.high) == pytest.approx((-0.508, -0.013), abs=1e-3)
+    change = table(59, 6, 16, 80).overall
+    assert (change.low, found.high, found.p) == pytest.approx((-0.119499, -0.003201, 0.034690), abs=1e-6)
+    change = table(1, 1, 7, 12).overall
+    assert (change.low, found.high) == pytest.approx((-0.508, -0.013), abs=1e-3)
 
 
 def test_the_four_question_example():
-    found = check(BASE, BLOCKED).figures.uncertainty
-    assert found.macro == pytest.approx((-0.727965, 0.571964), abs=1e-6)
-    assert found.overall.p == 0.75
+    estimate = check(BASE, BLOCKED).figures.uncertainty
+    assert estimate.macro == pytest.approx((-0.727965, 0.571964), abs=1e-6)
+    assert estimate.overall.p == 0.75
     assert table(3, 0, 0, 1).overall.p == 1
 
 
@@ -35,8 +35,8 @@ def test_holm_never_reorders():
 
 
 def test_questions_needed():
-    found = uncertainty.Uncertainty(uncertainty.Change(0, 0, 1, 1), (0, 0), {}, discordance=0.1)
-    assert found.questions_to_detect(0.05) == 312
+    estimate = uncertainty.Uncertainty(uncertainty.Change(0, 0, 1, 1), (0, 0), {}, discordance=0.1)
+    assert estimate.questions_to_detect(0.05) == 312
 
 
 def test_bounds_on_p95():

@@ -308,10 +308,10 @@ def test_no_column_of_a_paired_file_goes_to_the_wrong_side(headings, cells, name
     assert named in decision.headline
 
 
-@pytest.mark.parametrize(("status", "found"), [(503, ["failed_calls"]), (403, [])])
-def test_a_server_error_beside_a_result_is_a_failed_call(status, found):
+@pytest.mark.parametrize(("status", "problem_kinds"), [(503, ["failed_calls"]), (403, [])])
+def test_a_server_error_beside_a_result_is_a_failed_call(status, problem_kinds):
     base, candidate = with_column(BASE, "http_status", 200), with_column(PASSING, "http_status", 200, 200, 200, status)
-    assert kinds(check(base, candidate)) == found
+    assert kinds(check(base, candidate)) == problem_kinds
 
 
 def test_a_score_that_a_paired_file_gives_to_neither_run_is_asked_for_each():

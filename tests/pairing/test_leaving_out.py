@@ -81,8 +81,8 @@ def test_each_setting_loosens_and_is_written_back(text):
     policy = parse_policy(text.encode())
     assert parse_policy(to_toml(policy).encode()) == policy
     assert policy.fingerprint != Policy().fingerprint
-    assert [own.loosens for own in differences(Policy(), policy)] == [True]
-    assert [own.loosens for own in differences(policy, Policy())] == [False]
+    assert [difference.loosens for difference in differences(Policy(), policy)] == [True]
+    assert [difference.loosens for difference in differences(policy, Policy())] == [False]
 
 
 @pytest.mark.parametrize("text", ['set_aside.a = ""', 'set_aside = ["a"]', 'set_aside.a.b = "x"', "max_gaps = 5"])

@@ -69,8 +69,8 @@ def test_the_fingerprint_follows_every_key_and_survives_the_file():
 )
 def test_which_way_each_key_loosens(table, key, strict, loose):
     old, new = (parse(f"{table}{key} = {value}") for value in (strict, loose))
-    assert [found.loosens for found in differences(old, new)] == [True]
-    assert [found.loosens for found in differences(new, old)] == [False]
+    assert [difference.loosens for difference in differences(old, new)] == [True]
+    assert [difference.loosens for difference in differences(new, old)] == [False]
 
 
 @pytest.mark.parametrize(

@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from gate.measure.sign_flip import chance_of_at_least, sign_flip
+from gate.measure.p_values import chance_of_at_least, sign_flip
 from tests.setup.setups import sheet
 from tests.small_runs import check
 
@@ -24,8 +24,8 @@ def ways_to_each_sum(steps):
 
 
 def exact(steps):
-    ways, own = ways_to_each_sum(steps), abs(sum(steps))
-    doubled = sum(times * (2 * (abs(total) > own) + (abs(total) == own)) for total, times in ways.items())
+    ways, observed = ways_to_each_sum(steps), abs(sum(steps))
+    doubled = sum(times * (2 * (abs(total) > observed) + (abs(total) == observed)) for total, times in ways.items())
     return doubled / 2 ** (len(steps) + 1) if steps else 1
 
 
@@ -34,8 +34,8 @@ STEPS = st.lists(st.integers(-9, 9).filter(bool), max_size=30)
 
 @given(st.lists(STEPS, min_size=1, max_size=4), st.sampled_from([1, 0.01, 1 / 3]))
 def test_few_steps_are_exact_in_every_slice_at_once(slices, unit):
-    changes = np.array([step * unit for own in slices for step in own], float)
-    owners = np.array([number for number, own in enumerate(slices) for _ in own], int)
+    changes = np.array([step * unit for steps in slices for step in steps], float)
+    owners = np.array([number for number, steps in enumerate(slices) for _ in steps], int)
     assert sign_flip(changes, owners, len(slices)).tolist() == pytest.approx(list(map(exact, slices)), abs=1e-12)
 
 
@@ -62,9 +62,9 @@ def test_many_steps_are_within_a_hundredth_of_the_exact_value(shift):
 def test_skewed_changes_that_are_beyond_chance_are_seldom_missed():
     random = np.random.default_rng(0)
     drawn = [np.ceil(random.lognormal(6, 1.5, 14)) * random.choice([-1, 1], 14, p=[0.85, 0.15]) for _ in range(120)]
-    clear = [own for own in drawn if exact(own.astype(int).tolist()) < 0.05]
+    clear = [changes for changes in drawn if exact(changes.astype(int).tolist()) < 0.05]
     assert len(clear) > 40
-    assert sum(p_of(own) >= 0.05 for own in clear) <= 0.05 * len(clear)
+    assert sum(p_of(changes) >= 0.05 for changes in clear) <= 0.05 * len(clear)
 
 
 def test_one_tiny_change_the_other_way_hides_nothing():
