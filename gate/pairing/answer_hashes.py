@@ -26,7 +26,6 @@ from gate.runs.run import Run
 Rows = NDArray[np.intp]
 
 _DIGITS = 64
-_TEXTS_AT_ONCE = 1_000
 _HASH_OF_NOTHING = sha256().hexdigest()
 
 
@@ -95,9 +94,7 @@ def hashed(texts: pa.ChunkedArray) -> pa.Array:
 
 
 def _digits(texts: pa.ChunkedArray) -> NDArray[np.uint8]:
-    # Hashing copies a text into a Python object. In pieces, a whole run's answers are never in memory twice.
-    pieces = (texts.slice(start, _TEXTS_AT_ONCE) for start in range(0, len(texts), _TEXTS_AT_ONCE))
-    digests = [sha256(text or b"").digest() for piece in pieces for text in piece.cast(pa.binary()).to_numpy()]
+    digests = [sha256(text or b"").digest() for text in texts.cast(pa.binary()).to_numpy()]
     return np.frombuffer(hexlify(b"".join(digests)), np.uint8).reshape(-1, _DIGITS)
 
 

@@ -116,7 +116,7 @@ def _is_a_copy(paired: Paired) -> bool:
     if LATENCY not in base.values or LATENCY not in candidate.values or len(base) != len(candidate):
         return False
     before, after = (times.approximate(times.filled(0)) for times in (base.values[LATENCY], candidate.values[LATENCY]))
-    # The sums tell nearly all runs apart, which spares a check of a million questions the two sorts below.
+    # The sums tell nearly all runs apart, and the sorts below would add a third to a check of a million questions.
     if not np.isclose(before.sum(), after.sum(), rtol=1e-9, atol=0) or len(np.unique(before[before > 0])) < 2:
         return False
     first, second = np.lexsort((base.ok, before, base.question)), np.lexsort((candidate.ok, after, candidate.question))

@@ -18,9 +18,9 @@ def table(both, fixes, regressions, neither):
 
 def test_published_tables():
     change = table(59, 6, 16, 80).overall
-    assert (change.low, found.high, found.p) == pytest.approx((-0.119499, -0.003201, 0.034690), abs=1e-6)
+    assert (change.low, change.high, change.p) == pytest.approx((-0.119499, -0.003201, 0.034690), abs=1e-6)
     change = table(1, 1, 7, 12).overall
-    assert (change.low, found.high) == pytest.approx((-0.508, -0.013), abs=1e-3)
+    assert (change.low, change.high) == pytest.approx((-0.508, -0.013), abs=1e-3)
 
 
 def test_the_four_question_example():
