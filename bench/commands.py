@@ -12,7 +12,7 @@ from tempfile import TemporaryDirectory
 import gate
 from bench.inputs import Shape, files, frames, write
 from bench.measure import GATE, PEER_BIN, PEERS, Command, Row, heading, side_by_side
-from gate.reports.formats import SUFFIXES
+from gate.reports import SUFFIXES
 
 SHAPES = (
     *(Shape(size, format_name) for format_name in ("jsonl", "csv") for size in (1_000, 100_000, 1_000_000)),

@@ -9,7 +9,7 @@ if TYPE_CHECKING:
     from gate.api import compare
     from gate.judge.decision import Decision
     from gate.judge.strict import evaluate
-    from gate.ranking.given import rank
+    from gate.ranking.ranking import rank
 
 __all__ = ["Decision", "__version__", "compare", "evaluate", "rank"]
 
@@ -17,7 +17,7 @@ _HOMES = {
     "Decision": "gate.judge.decision",
     "compare": "gate.api",
     "evaluate": "gate.judge.strict",
-    "rank": "gate.ranking.given",
+    "rank": "gate.ranking.ranking",
 }
 
 

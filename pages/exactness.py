@@ -5,7 +5,7 @@ from pathlib import Path
 
 import streamlit as st
 
-from gate.lab import EXPERIMENTS
+from gate.lab.catalogue import EXPERIMENTS
 from gate.lab.view import runs_view
 from gate.present import markup
 from gate.ui import session, show

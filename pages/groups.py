@@ -2,11 +2,10 @@
 
 import streamlit as st
 
-from gate.explore import slicing
-from gate.explore.contributions import explain_gap
-from gate.explore.heat import heat
+from gate.explore import groups
+from gate.explore.groups import heat
 from gate.explore.results import averaged
-from gate.present.group_tables import where_it_fell
+from gate.present.changes import explain_gap, where_it_fell
 from gate.present.markup import tag
 from gate.ui import group_panels, link, session, show
 
@@ -19,16 +18,16 @@ if not results:
     st.stop()
 
 
-def slices_of(name: str) -> list[slicing.Row]:
-    return session.derived(f"slices of {name}", lambda: slicing.slice_rows(figures, by_column, results[name].measure))
+def slices_of(name: str) -> list[groups.GroupRow]:
+    return session.derived(f"slices of {name}", lambda: groups.slice_rows(figures, by_column, results[name].measure))
 
 
-def rows_of(name: str, column: str) -> list[slicing.Row]:
+def rows_of(name: str, column: str) -> list[groups.GroupRow]:
     if column != OWN_GROUPS:
         return [row for row in slices_of(name) if row.column == column]
     if len(figures.paired.group_names) == 1:
         return []
-    return session.derived(f"groups of {name}", lambda: slicing.group_rows(figures, results[name].measure))
+    return session.derived(f"groups of {name}", lambda: groups.group_rows(figures, results[name].measure))
 
 
 about, regroup = st.columns([3, 1], vertical_alignment="bottom") if by_column else (st.container(), st.empty())
@@ -46,7 +45,7 @@ with about:
         show.note("These runs have no groups to compare. Add a column named group, or a question set that has one.")
         st.page_link("pages/scores.py", label="See how each score moved over all questions →")
     if column != OWN_GROUPS:
-        left_out = f"Slices of fewer than {slicing.SMALLEST_SLICE} questions are left out."
+        left_out = f"Slices of fewer than {groups.SMALLEST_SLICE} questions are left out."
         show.note(f"Exploration only: grouping by {column} does not touch the verdict. {left_out}", "whatif")
 
 name = next(iter(results))

@@ -6,8 +6,8 @@ from gate.base.display import sentence, shorten
 from gate.explore.advice import advice
 from gate.explore.noise import noise_sentence
 from gate.explore.results import averaged
+from gate.present.changes import overall_change
 from gate.present.markup import join, tag
-from gate.present.uncertainty_words import overall_change
 from gate.ui import downloads, fault_panel, link, review_panels, reviews, session, show, to_fix
 
 MOST_CHANGES = 12

@@ -8,8 +8,8 @@ from gate.present.markup import tag
 from gate.ranking import words
 from gate.ranking.candidates import RankingError
 from gate.ranking.ranking import ranked
-from gate.ranking.table import runs_table
 from gate.ranking.trend import trend_of
+from gate.ranking.words import runs_table
 from gate.ui import files, pick, session, show
 from gate.ui.runs import judging, sections
 from gate.ui.setup import confirmed

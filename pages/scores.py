@@ -8,8 +8,8 @@ from gate.base.display import title_of
 from gate.base.measures import OK
 from gate.explore.results import Labelled, Scored, averaged
 from gate.present import score_charts, score_view
+from gate.present.changes import overall_change
 from gate.present.markup import tag
-from gate.present.uncertainty_words import overall_change
 from gate.ui import link, navigation, session, show
 
 decision, figures = session.require_figures()

@@ -6,7 +6,7 @@ from datetime import UTC, datetime, timedelta
 import pytest
 from starlette.responses import PlainTextResponse, RedirectResponse
 
-from gate.base.sign_in_settings import Settings, load_settings
+from gate.base.sign_in_settings import SignInSettings, load_settings
 from gate.cli import main
 from gate.readers.folder import list_folder
 from gate.ui.access import allowed_identity
@@ -126,7 +126,7 @@ def test_an_unusable_secrets_file_stops_the_start_and_is_not_quoted(name, text, 
 )
 def test_a_secrets_file_says_who_may_sign_in_and_for_how_long(text, hours, tmp_path):
     (tmp_path / "s.toml").write_text(text)
-    assert load_settings(tmp_path / "s.toml") == Settings(("qa@team.test",), timedelta(hours=hours))
+    assert load_settings(tmp_path / "s.toml") == SignInSettings(("qa@team.test",), timedelta(hours=hours))
 
 
 def test_a_sign_in_lasts_its_time_and_no_longer():

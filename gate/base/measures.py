@@ -31,8 +31,8 @@ class Measure:
     """A "cost" is anything that is compared by ratio, a time too. A "label" is the share of one of its values."""
     better: Direction | None
     """None where nothing says which way is better."""
-    unit: Literal["rate", "ms", "own"]
-    """The unit of its figures; "own" is whatever the file uses. A file may write a latency in seconds, say."""
+    unit: Literal["rate", "ms", "plain"]
+    """The unit of its figures; "plain" is whatever the file uses. A file may write a latency in seconds, say."""
     best: float | None = None
     worst: float | None = None
     """Where a gap counts against the candidate, it is `best` in the baseline and `worst` in the candidate."""
@@ -93,7 +93,7 @@ OK = Measure(name="ok", kind="result", better="higher", unit="rate", best=True, 
 LEAK = Measure(name="leak", kind="leak", better="lower", unit="rate")
 """Its values are flags that tell several kinds of gap apart, and none of them is ever filled."""
 LATENCY = Measure(name="latency", kind="latency", better="lower", unit="ms", best=0.0, worst=math.inf)
-UNITLESS_LATENCY = replace(LATENCY, unit="own")
+UNITLESS_LATENCY = replace(LATENCY, unit="plain")
 """How a latency reads when its column gives no unit."""
 
 

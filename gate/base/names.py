@@ -126,9 +126,6 @@ def is_documented_name(name: str, field: str) -> bool:
     return words(bare(name)) in documented
 
 
-is_own_name = is_documented_name  # SHIM
-
-
 def is_among(name: str, listed: Iterable[str]) -> bool:
     """Whether a policy's list names this column or sheet, or the object that holds it, in any case and spacing."""
     steps = name.split(".")

@@ -22,9 +22,6 @@ class SignInSettings:
     lasts: timedelta
 
 
-Settings = SignInSettings  # SHIM
-
-
 def load_settings(path: Path) -> SignInSettings:
     if path.suffix != ".toml":
         raise SecretsError("must have a name that ends in .toml, or Streamlit will not read it")

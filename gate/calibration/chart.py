@@ -59,4 +59,4 @@ def room_chart(calibration: Calibration, observed: RuleResult) -> alt.TopLevelMi
 
 
 def _room(compared: Comparison) -> Fraction:
-    return compared.margin if compared.measure.unit == "own" else compared.room * 100
+    return compared.margin if compared.measure.unit == "plain" else compared.room * 100

@@ -9,7 +9,7 @@ import numpy as np
 from gate.base.measures import Values
 from gate.judge.verdict import rules_on
 from gate.measure.uncertainty import wilson
-from gate.pairing.question_fields import ONLY_GROUP
+from gate.pairing.matching import ONLY_GROUP
 from gate.pairing.table import Paired, Side
 from gate.policy.model import Policy
 from gate.rules.definition import RuleResult

@@ -17,10 +17,9 @@ from pathlib import Path
 
 from gate.base.display import count, listing, sentence
 from gate.base.problems import Problem, merged
-from gate.calibration import fitness, words
+from gate.calibration import proposal, words
 from gate.calibration.draws import Calibration, calibrate
-from gate.calibration.for_releases import for_releases, what_is_left_to_say
-from gate.calibration.noise_aware import noise_aware
+from gate.calibration.proposal import for_releases, noise_aware, what_is_left_to_say
 from gate.cli import flags
 from gate.judge.decision import Decision
 from gate.judge.engine import decide
@@ -51,12 +50,12 @@ def run(options: argparse.Namespace) -> int:
     written = flags.written_policy(options)
     policy = flags.with_chosen_rows(written, options)
     decisions = _decisions(options, policy)
-    if problems := merged(dict.fromkeys(chain.from_iterable(map(fitness.obstacles, decisions)))):
+    if problems := merged(dict.fromkeys(chain.from_iterable(map(proposal.obstacles, decisions)))):
         return _refuse(chain.from_iterable(map(_to_fix, problems)))
     compared = [(decision, decision.figures) for decision in decisions if decision.figures]
     measured = calibrate([figures.paired for _, figures in compared], policy)
     if doubts := list(_doubts(compared, measured)):
-        return _refuse([*doubts, fitness.RERUN])
+        return _refuse([*doubts, proposal.RERUN])
     proposed = noise_aware(measured)
     subject = f"{len(decisions) + 1} runs of one system, over {count(len(measured.pairs[0]), 'question')}"
     new = for_releases((proposed or measured).policy, written, decisions[0])
@@ -89,7 +88,7 @@ def _to_fix(problem: Problem) -> Iterator[str]:
 
 def _doubts(compared: _Compared, measured: Calibration) -> Iterator[str]:
     for decision, figures in compared:
-        if signs := list(fitness.doubts(decision, figures, measured)):
+        if signs := list(proposal.doubts(decision, figures, measured)):
             names = listing([decision.inputs[role].name for role in ("base", "candidate")])
             yield f"{names} look like two different systems: {'; '.join(signs)}."
 

@@ -13,12 +13,12 @@ import sys
 from contextlib import suppress
 from pathlib import Path
 
-from gate.base.own_reports import is_report
+from gate.base.report_signatures import is_report
 from gate.cli import EXIT_CODES, flags
 from gate.judge.decision import Decision
 from gate.judge.engine import compare
 from gate.readers.reviews_file import load_reviews
-from gate.reports.formats import SUFFIXES, Extras, render
+from gate.reports import SUFFIXES, Extras, render
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

@@ -13,7 +13,7 @@ import sys
 from gate.cli import EXIT_CODES, flags
 from gate.ranking.candidates import RankingError
 from gate.ranking.formats import RENDERERS
-from gate.ranking.given import rank
+from gate.ranking.ranking import rank
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

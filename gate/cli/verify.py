@@ -7,11 +7,10 @@ example:
   gate verify report.json baseline.csv candidate.csv
 """
 
-from gate.base.display import from_to
 import argparse
 from collections.abc import Iterator
 
-from gate.base.display import shorten
+from gate.base.display import from_to, shorten
 from gate.base.problems import UnreadableError
 from gate.base.release import __version__
 from gate.cli import flags

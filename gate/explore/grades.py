@@ -11,9 +11,9 @@ from itertools import compress, pairwise
 import numpy as np
 from numpy.typing import NDArray
 
-from gate.base.decimals import quick_places
 from gate.base.display import BLANK_NAME, amounts, arrow, percent
 from gate.base.measures import Measure
+from gate.base.numbers import quick_places
 from gate.pairing.table import Counts
 from gate.runs.cells import Mask
 from gate.runs.withholding import HIDDEN
@@ -101,7 +101,7 @@ def _known_texts(measure: Measure, values: list[Fraction]) -> list[str]:
     if measure.unit == "rate":
         ends = ("fail", "pass") if measure.counts_passes else ("no", "yes")
         return [ends[int(value)] if value in (0, 1) else percent(value) for value in values]
-    if measure.unit == "own" and all(Fraction(f"{float(value):.{_SHORT_DIGITS}g}") == value for value in values):
+    if measure.unit == "plain" and all(Fraction(f"{float(value):.{_SHORT_DIGITS}g}") == value for value in values):
         return [f"{(Decimal(value.numerator) / value.denominator):,f}" for value in values]
     return amounts(measure, *values)
 

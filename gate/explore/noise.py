@@ -8,7 +8,7 @@ from gate.base.measures import LATENCY, Measure
 from gate.base.numbers import nearest_rank
 from gate.judge.decision import Decision
 from gate.measure.figures import Figures
-from gate.measure.sign_flip import chance_of_at_least
+from gate.measure.p_values import chance_of_at_least
 from gate.measure.uncertainty import ALPHA
 from gate.rules.definition import RuleResult
 from gate.rules.outcomes import Scope

@@ -9,14 +9,12 @@ from typing import TYPE_CHECKING
 import numpy as np
 import pyarrow.compute as pc
 
-from gate.base.chunks import take
 from gate.base.display import amounts, arrow, shorten
 from gate.measure.figures import Figures
-from gate.pairing.measure_pair import MeasurePair
-from gate.pairing.table import Counts, Paired, Side
+from gate.pairing.table import Counts, MeasurePair, Paired, Side
 from gate.readers.records import as_strings
 from gate.runs import cells
-from gate.runs.cells import Codes, Mask
+from gate.runs.cells import Codes, Mask, take
 from gate.runs.columns import Column
 from gate.runs.flags import YES
 from gate.runs.withholding import HIDDEN, OPEN_FIELDS

@@ -13,9 +13,8 @@ from gate.explore.grades import Floats, Grades, grade_numbers, grades_of, value_
 from gate.explore.question_list import QuestionList
 from gate.judge.decision import Decision
 from gate.pairing.inventory import InventoryEntry
-from gate.pairing.measure_pair import MeasurePair
 from gate.pairing.profile import Profile
-from gate.pairing.table import Counts
+from gate.pairing.table import Counts, MeasurePair
 from gate.runs.cells import Mask
 from gate.runs.contents import Kind
 from gate.runs.withholding import HIDDEN, Withholding, is_credential, is_label

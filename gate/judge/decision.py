@@ -13,14 +13,12 @@ from gate.judge.notices import Notice, find_notices
 from gate.judge.open_changes import OpenChange
 from gate.judge.review import ReviewSummary
 from gate.judge.verdict import Verdict, verdict_of
-from gate.measure.clear_changes import ClearChange
-from gate.measure.figures import Figures, Rates
-from gate.measure.summaries import Summary, summarise
+from gate.measure.figures import ClearChange, Figures, Rates, Summary, summarise
 from gate.pairing import conditions
 from gate.pairing.answer_hashes import Hashes
 from gate.pairing.identity import Index
 from gate.pairing.inventory import InventoryEntry
-from gate.pairing.leaving_out import Outside
+from gate.pairing.leaving_out import Uncompared
 from gate.pairing.matching import RERUN_KINDS, Pairing
 from gate.policy.model import Policy
 from gate.rules.definition import RuleResult
@@ -180,18 +178,18 @@ class Decision:
         return conditions.changes(base, candidate, self.inventory, self.withholding)
 
     @property
-    def outside(self) -> Outside:
+    def uncompared(self) -> Uncompared:
         """The questions that the policy keeps out of the comparison."""
         paired = self.figures.paired if self.figures else self.pairing.paired if self.pairing else None
-        return Outside() if paired is None else paired.outside
+        return Uncompared() if paired is None else paired.uncompared
 
     @property
     def new(self) -> list[str]:
-        return list(self.outside.new)
+        return list(self.uncompared.new)
 
     @property
     def left_out(self) -> list[str]:
-        return sorted([*self.outside.set_aside, *self.outside.with_gaps])
+        return sorted([*self.uncompared.set_aside, *self.uncompared.with_gaps])
 
     @cached_property
     def run_hashes(self) -> dict[str, str]:

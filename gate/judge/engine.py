@@ -11,15 +11,12 @@ from gate.judge.open_changes import open_changes
 from gate.judge.problems import behind_unmeasured_rules, in_the_files, unjudged_quality
 from gate.judge.review import ReviewSummary
 from gate.judge.verdict import apply_rules
-from gate.measure.clear_changes import clear_changes
-from gate.measure.figures import Figures
-from gate.pairing.corrections import corrected, unproven_leak
-from gate.pairing.doubts import find_doubts
+from gate.measure.figures import Figures, clear_changes
 from gate.pairing.identity import build_index
-from gate.pairing.inventory import InventoryEntry, take_inventory
+from gate.pairing.inventory import InventoryEntry, find_doubts, take_inventory
+from gate.pairing.leaving_out import with_optional_scores
 from gate.pairing.matching import Pairing, pair
-from gate.pairing.optional import with_optional_scores
-from gate.pairing.placing import Placed, place
+from gate.pairing.reviews import Placed, _corrected, _unproven_leak, place
 from gate.pairing.table import Paired
 from gate.pairing.unjudged import with_unjudged_measures
 from gate.policy.file import load_policy, policy_from
@@ -69,12 +66,12 @@ def reviewed(as_judged: Decision, reviews: Reviews) -> Decision:
     assert identified is not None and as_judged.review is None
     runs = identified.sides
     placed = place(reviews, runs, as_judged.run_hashes, identified.hashes) if runs else Placed.nowhere()
-    new = {run: corrected(run, placed.standing.on(side), policy.plan) for side, run in runs.items()}
+    new = {run: _corrected(run, placed.standing.on(side), policy.plan) for side, run in runs.items()}
     problems = [*filter(None, [reviews.problem]), *placed.problems]
     if placed.unproven.any():
         candidate = new[runs["candidate"]]
         new[runs["candidate"]] = replace(candidate, leaks=replace(candidate.leaks, unproven=placed.unproven))
-        problems.append(unproven_leak(candidate, placed.unproven))
+        problems.append(_unproven_leak(candidate, placed.unproven))
     after = identified.with_runs(new)
     is_unchanged = after is identified and not problems
     decision = as_judged if is_unchanged else _decide(replace(after, problems=[*after.problems, *problems]), policy)

@@ -21,8 +21,7 @@ from gate.base.display import (
 from gate.base.measures import LATENCY, OK
 from gate.judge import three_ways
 from gate.judge.words import switched_off
-from gate.measure.falls import fallen_groups
-from gate.measure.figures import P95, Figures
+from gate.measure.figures import P95, Figures, fallen_groups
 from gate.pairing.table import Paired
 from gate.policy.model import Policy
 from gate.rules.definition import RuleResult

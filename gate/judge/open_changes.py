@@ -9,12 +9,10 @@ from typing import Any
 from gate.base import toml_text
 from gate.base.column_spec import PLACEHOLDER
 from gate.base.display import listing
-from gate.base.measures import COST_RATIO, Direction, Measure
+from gate.base.measures import COST_RATIO, NOTICEABLE, SHARES, Direction, Measure
 from gate.base.problems import Problem, unaccounted
-from gate.base.scales import NOTICEABLE, SHARES
 from gate.judge.words import open_change_words
-from gate.measure.clear_changes import ClearChange
-from gate.measure.figures import Figures
+from gate.measure.figures import ClearChange, Figures
 from gate.policy.model import Policy
 from gate.policy.starting_limits import ALPHA, starting_limits
 

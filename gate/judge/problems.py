@@ -9,16 +9,15 @@ from gate.base.problems import MAX_EXAMPLES, Problem, unaccounted
 from gate.judge.decision import Decision, Identified
 from gate.measure.figures import Figures
 from gate.pairing import conditions, inventory_problems
+from gate.pairing.conditions import scale_problems
 from gate.pairing.inventory import InventoryEntry
 from gate.pairing.matching import Pairing
-from gate.pairing.scales import scale_problems
 from gate.pairing.table import Paired
 from gate.policy.model import Policy
 from gate.rules import RULES
 from gate.rules.scores import has_limits
-from gate.runs import run_problems
-from gate.runs.column_problems import no_result, no_unit
 from gate.runs.columns import lookup
+from gate.runs.problems import find_problems, no_result, no_unit
 from gate.runs.run import Run
 from gate.runs.withholding import Withholding
 
@@ -85,7 +84,7 @@ def _no_results(runs: Sequence[Run], paired: Paired | None, withholding: Withhol
 
 def _in_each_run(runs: Mapping[str, Run], policy: Policy, withholding: Withholding) -> Iterator[Problem]:
     for role, run in runs.items():
-        yield from run_problems.find(run, policy.plan, withholding, questions_only=role == "questions")
+        yield from find_problems(run, policy.plan, withholding, questions_only=role == "questions")
     for side in SIDES:
         if side in runs:
             yield from conditions.mixed_conditions(runs[side], withholding)

@@ -10,8 +10,7 @@ import pyarrow.compute as pc
 
 from gate.base.measures import OK
 from gate.judge.verdict import Verdict
-from gate.pairing.corrections import Cells
-from gate.pairing.placing import Placed
+from gate.pairing.reviews import AppliedReviews, Placed
 from gate.pairing.table import Paired
 from gate.readers.reviews_file import Reviews
 from gate.runs.cells import Mask, mask
@@ -34,7 +33,7 @@ class ReviewSummary:
     paired_as_judged: Paired | None
 
     @property
-    def cells(self) -> Cells:
+    def cells(self) -> AppliedReviews:
         return self.placed.standing
 
     @cached_property

@@ -20,7 +20,7 @@ def apply_rules(policy: Policy, figures: Figures | None, candidate: Paired | Run
     results = {name: _result(rule, figures, policy) for name, rule in _in_play(policy, figures).items()}
     if figures and "leak" in policy.off and (unread := unread_leak(figures.paired)):
         results["leak"] = NO_LEAK.with_outcome(unread)
-    if figures and (failing := figures.paired.outside.failing):
+    if figures and (failing := figures.paired.uncompared.failing):
         results["critical_regression"] = with_new_failures(results["critical_regression"], failing)
     # A confirmed leak always blocks: with the rule off, beside gaps, and where nothing can be compared.
     if leak := confirmed_leak(candidate):

@@ -15,8 +15,7 @@ from gate.base.display import (
 )
 from gate.base.measures import Measure
 from gate.base.problems import Problem, merged
-from gate.measure.clear_changes import ClearChange
-from gate.measure.figures import Figures
+from gate.measure.figures import ClearChange, Figures
 from gate.measure.means import Slice
 from gate.rules.definition import RuleResult
 

@@ -14,16 +14,15 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from gate.base.chunks import rows_by_code
-from gate.base.measures import COST_RATIO, LATENCY, OK, UNITLESS_LATENCY, Measure, Values
+from gate.base.measures import COST_RATIO, LATENCY, NOTICEABLE, OK, UNITLESS_LATENCY, Measure, Values
 from gate.base.names import fold
 from gate.base.numbers import Reading, nearest_rank
-from gate.base.scales import NOTICEABLE
 from gate.measure import uncertainty
 from gate.measure.means import Means, Slice, slices
 from gate.measure.p_values import holm
 from gate.measure.uncertainty import Change, Estimates, corrected_together
 from gate.pairing.table import MeasurePair, Paired, Side
+from gate.runs.cells import rows_by_code
 
 P95 = Fraction(95)
 _WORTH_A_THREAD = 20_000
@@ -355,3 +354,14 @@ def _clear_parts(figures: Figures, measure: Measure) -> Iterator[tuple[str | Non
         yield None, means.overall
     clear = (group for group in means.groups if group.name in groups and matters(group))
     yield from ((group.name, group) for group in sorted(clear, key=lambda group: -abs(group.change)))
+
+
+def worst_groups(figures: Figures, measure: Measure) -> list[Slice]:
+    """All of them, the one that lost the most first."""
+    return sorted(figures.means(measure).groups, key=lambda group: -measure.worsening(float(group.change)))
+
+
+def fallen_groups(figures: Figures, measure: Measure, by_more_than: Fraction = Fraction(0)) -> dict[str, Slice]:
+    return {
+        group.name: group for group in worst_groups(figures, measure) if measure.worsening(group.change) > by_more_than
+    }

@@ -16,10 +16,10 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from gate.base import names
-from gate.base.chunks import take
 from gate.pairing.identity import Index
 from gate.readers.records import cell_text
 from gate.runs import cells
+from gate.runs.cells import take
 from gate.runs.columns import Columns, find_columns
 from gate.runs.run import Run
 

@@ -10,14 +10,12 @@ from dataclasses import replace
 import numpy as np
 
 from gate.base.display import BLANK_NAME, shorten
-from gate.base.measures import Measure, Values
-from gate.base.names import fact_name
+from gate.base.measures import Measure, Values, scale_of
+from gate.base.names import fact_name, is_frozen
 from gate.base.problems import MAX_EXAMPLES, Problem, unaccounted
-from gate.base.scales import scale_of
 from gate.pairing.inventory import InventoryEntry, Role
 from gate.runs import cells
 from gate.runs.columns import Column
-from gate.runs.facts import is_frozen
 from gate.runs.run import Run
 from gate.runs.withholding import HIDDEN, Withholding, is_label
 

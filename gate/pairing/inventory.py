@@ -18,9 +18,9 @@ from gate.pairing.identity import Index
 from gate.pairing.profile import Profile
 from gate.runs import cells
 from gate.runs.cells import Mask
+from gate.runs.columns import ReadingPlan
 from gate.runs.contents import Contents, Kind
 from gate.runs.flags import BLANK, NO, YES, Flags, holds_something, read_gist
-from gate.runs.reading_plan import ReadingPlan
 from gate.runs.run import Run
 from gate.runs.withholding import Doubt
 

@@ -15,11 +15,10 @@ from gate.base.problems import MAX_EXAMPLES, Problem, unaccounted
 from gate.pairing.inventory import InventoryEntry, Role, failed_calls
 from gate.pairing.profile import Profile
 from gate.runs import cells
-from gate.runs.column_problems import quoted, suggested_test
-from gate.runs.columns import Column, every_column
+from gate.runs.columns import Column, ReadingPlan, every_column
 from gate.runs.contents import Kind
 from gate.runs.leaks import is_tool_check
-from gate.runs.reading_plan import ReadingPlan
+from gate.runs.problems import quoted, suggested_test
 from gate.runs.run import Run
 from gate.runs.withholding import NAMELESS_COLUMN, Withholding
 
@@ -78,7 +77,7 @@ def _unmapped_leak(
     withholding: Withholding,
 ) -> Problem:
     # A column may be only among the rows that are not compared.
-    tables = [candidate.table, *(aside.left_out.table for aside in candidate.aside)]
+    tables = [candidate.table, *(scan.omission.table for scan in candidate.leak_scans)]
     columns = {
         column.name: replace(column, name=withholding.column_name(table, column))
         for table in reversed(tables)

@@ -20,10 +20,8 @@ from gate.base.problems import Problem, unaccounted
 from gate.pairing.identity import Index
 from gate.runs import cells
 from gate.runs.cells import Codes, Mask
-from gate.runs.columns import Column
+from gate.runs.columns import Column, ReadingPlan, errored_rows
 from gate.runs.flags import INVALID, NO, UNFORESEEN, UNKNOWN, YES, Flags
-from gate.runs.leaks import errored_rows
-from gate.runs.reading_plan import ReadingPlan
 from gate.runs.run import Run, results_of
 
 _ROUNDING = 1e-12
@@ -54,9 +52,6 @@ class Uncompared:
     kept: Sequence[str] = ()
     """The policy sets these aside, but they are critical, and so are compared after all."""
     problems: Sequence[Problem] = field(default=(), repr=False)
-
-
-Outside = Uncompared  # SHIM
 
 
 def leave_out(

@@ -84,7 +84,7 @@ def pair(
         critical=critical,
         base=_side("base", index, base, candidate),
         candidate=_side("candidate", index, candidate, base),
-        outside=uncompared,
+        uncompared=uncompared,
     )
     to_rerun = ~(index.present_in(base) & index.present_in(candidate))
     for run in must_be_scored:

@@ -12,11 +12,9 @@ import pyarrow as pa
 from numpy.typing import NDArray
 
 from gate.base import name_hints, names
-from gate.base.chunks import take
-from gate.base.measures import Direction
-from gate.base.scales import Scale, scale_of
+from gate.base.measures import Direction, Scale, scale_of
 from gate.runs import cells
-from gate.runs.cells import Codes
+from gate.runs.cells import Codes, take
 from gate.runs.columns import Column
 from gate.runs.contents import Categories, Contents, Kind, categories_of, kind_of
 from gate.runs.flags import Verdicts, read_flags

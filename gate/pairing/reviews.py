@@ -32,18 +32,17 @@ from numpy.typing import NDArray
 
 from gate.base import names
 from gate.base.display import count, shorten
-from gate.base.measures import LEAK, OK, Measure
+from gate.base.measures import LEAK, OK, SHARES, Measure, Scale, scale_of
 from gate.base.names import SIDES
 from gate.base.problems import MAX_EXAMPLES, Problem, unaccounted
-from gate.base.scales import SHARES, Scale, scale_of
 from gate.pairing.answer_hashes import Hashes, Rows, hashed, however_saved, texts_of
 from gate.pairing.identity import Index
 from gate.readers.reviews_file import Reviews, unguarded
 from gate.runs import cells
 from gate.runs.cells import Mask
+from gate.runs.columns import ReadingPlan
 from gate.runs.flags import INVALID, UNFORESEEN, UNKNOWN, YES, read_flags
 from gate.runs.numbers import read_scores
-from gate.runs.reading_plan import ReadingPlan
 from gate.runs.run import Run, results_of
 
 _Matches = tuple[Rows, Rows]
@@ -446,8 +445,8 @@ def _refuse_leaks_narrowed_away(reviews: _ReviewRows, candidate: Run) -> None:
     if not len(leaks):
         return
     leaked_ids = reviews.ids.take(leaks).combine_chunks()
-    for narrowed in (aside for aside in candidate.aside if aside.left_out.why == "narrowed"):
-        every_row = np.arange(len(narrowed.left_out.table.data))
+    for narrowed in candidate.narrowed:
+        every_row = np.arange(len(narrowed.omission.table.data))
         ids = pc.coalesce(*(texts_of(narrowed.columns, field, every_row) for field in ("id", "question")))
         # These rows are not in the index, so their ids are numbered by the first leak that has them.
         left, rows = _equal_keys(

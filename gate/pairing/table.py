@@ -15,11 +15,10 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from gate.base.decimals import Decimals, quick_places
 from gate.base.display import name_ids
-from gate.base.measures import LATENCY, OK, Measure, Values
+from gate.base.measures import LATENCY, OK, SHARES, Measure, Scale, Values, scale_of
+from gate.base.numbers import Decimals, quick_places
 from gate.base.problems import Problem
-from gate.base.scales import SHARES, Scale, scale_of
 from gate.pairing.identity import first_sorted
 from gate.pairing.leaving_out import Uncompared
 from gate.readers.table import Table
@@ -226,7 +225,7 @@ class Paired:
     """What the files hold that no pass may rest on, under any limits."""
     withholding: Withholding | None = None
     """None where no file stands behind the table."""
-    outside: Uncompared = field(default_factory=Uncompared)
+    uncompared: Uncompared = field(default_factory=Uncompared)
 
     def __len__(self) -> int:
         return len(self.ids)

@@ -16,8 +16,7 @@ from gate.base.display import listing, shorten
 from gate.base.measures import Direction
 from gate.base.problems import Problem
 from gate.pairing.identity import Index
-from gate.readers.grading import FLAKY, JUDGE, THRESHOLD, TOTAL_WEIGHT, WEIGHT, WHOLE_TEST, Check, Grading
-from gate.readers.tools.results import ALL_CHECKS
+from gate.readers.grading import ALL_CHECKS, FLAKY, JUDGE, THRESHOLD, TOTAL_WEIGHT, WEIGHT, WHOLE_TEST, Check, Grading
 from gate.runs import cells
 from gate.runs.flags import NO, YES, read_flags
 from gate.runs.run import Run

@@ -10,7 +10,6 @@ import numpy as np
 import pyarrow as pa
 
 from gate.base import name_hints
-from gate.base.chunks import take
 from gate.base.column_spec import BLANK_CELL, PLACEHOLDER, ColumnSpec
 from gate.base.display import BLANK_NAME
 from gate.base.measures import Direction, Measure, Settled, Values
@@ -20,7 +19,7 @@ from gate.pairing.profile import Profile
 from gate.pairing.table import Paired
 from gate.pairing.tool_grading import source_of
 from gate.runs import cells
-from gate.runs.cells import Mask
+from gate.runs.cells import Mask, take
 from gate.runs.columns import Column
 from gate.runs.contents import MOST_LABELS, Kind
 from gate.runs.flags import NO, YES, Flags, no_values_among, read_flags
@@ -112,7 +111,7 @@ def _number(entry: InventoryEntry, withholding: Withholding) -> Iterator[_Measur
         name=profile.shown_name(withholding),
         kind="cost" if profile.is_price else "score",
         better=profile.better,
-        unit="rate" if is_a_rate else "own",
+        unit="rate" if is_a_rate else "plain",
         spec=_spec(profile, withholding),
         settled_by="a test" if entry.field or repeats_ok or _is_a_check_behind_ok(profile) else None,
     )

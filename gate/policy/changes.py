@@ -10,8 +10,8 @@ from gate.base.names import fold
 from gate.pairing.matching import ONLY_GROUP
 from gate.policy.model import Policy
 from gate.rules.definition import Rule, Settings
-from gate.rules.labels import LABELS, of_rule
 from gate.rules.settings import Setting
+from gate.rules.words import LABELS, of_rule
 
 
 @dataclass(frozen=True)

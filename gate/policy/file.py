@@ -21,8 +21,8 @@ from gate.base.measures import MS_EXPONENTS
 from gate.base.names import FIELDS, FLAG_FIELDS, ROLE_WORDS, UNIT_WORDS
 from gate.base.problems import Problem, UnreadableError
 from gate.policy.model import Key, Policy
+from gate.readers import to_utf8
 from gate.readers.inputs import check_bytes, read_file
-from gate.readers.text import to_utf8
 from gate.rules import DEFAULT_RULES, RULES, settings
 from gate.rules.scores import SETTINGS, ScoreTable, with_default_limit
 

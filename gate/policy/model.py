@@ -17,7 +17,7 @@ from gate.pairing.leaving_out import Allowance
 from gate.rules import DEFAULT_RULES, RULES
 from gate.rules.definition import Rule, Settings
 from gate.rules.scores import score_rule
-from gate.runs.reading_plan import ReadingPlan
+from gate.runs.columns import ReadingPlan
 
 Key = tuple[str, ...]
 """As in the file: ("rules", "latency_regression", "max_ratio")."""

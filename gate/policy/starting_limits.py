@@ -6,8 +6,7 @@ from fractions import Fraction
 import numpy as np
 from numpy.typing import NDArray
 
-from gate.base.measures import Direction
-from gate.base.scales import NOTICEABLE, Scale
+from gate.base.measures import NOTICEABLE, Direction, Scale
 
 ALPHA = Fraction(1, 20)
 _QUESTION_SHARE, _GROUP_SHARE, _HARM_SHARE = Fraction(1, 5), Fraction(1, 2), Fraction(1, 5)

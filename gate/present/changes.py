@@ -29,10 +29,8 @@ from gate.base.display import (
 )
 from gate.base.measures import OK, Measure, Settled
 from gate.judge.decision import Decision
-from gate.measure.falls import fallen_groups, worst_groups
-from gate.measure.figures import Figures
+from gate.measure.figures import Figures, Summary, fallen_groups, worst_groups
 from gate.measure.means import Slice
-from gate.measure.summaries import Summary
 from gate.measure.uncertainty import Change, wilson
 from gate.present import tables
 from gate.present.tables import Numbers, SortableTable, TextTable

@@ -24,8 +24,7 @@ from gate.base.display import (
 from gate.base.measures import Measure
 from gate.explore.groups import GroupRow
 from gate.explore.latency import Distribution
-from gate.measure.falls import worst_groups
-from gate.measure.figures import Figures
+from gate.measure.figures import Figures, worst_groups
 from gate.measure.means import Slice
 from gate.present.changes import Contribution, direction
 

@@ -9,7 +9,7 @@ from gate.base.display import count, listing, sentence, shorten
 from gate.base.names import FIELDS, ROLE_WORDS
 from gate.base.numbers import number_text
 from gate.judge.decision import Decision
-from gate.pairing.question_fields import ONLY_GROUP
+from gate.pairing.matching import ONLY_GROUP
 from gate.policy.changes import Difference
 from gate.policy.model import Policy
 from gate.present.banner import SIGNS

@@ -111,6 +111,3 @@ def _card(run: str, trial: Trial, corrected: str | None, spans: list[Span], mark
         body = tag("div", join(tag(mark, text) if differs else text for text, differs in spans), classes="pg-answer")
     reason = tag("div", tag("b", "Grader: "), _cut(trial.reason), classes="pg-small pg-scroll")
     return tag("div", head, body, reason if trial.reason and not hidden else None, classes=f"pg-card pg-{tone}")
-
-
-own_evidence = evidence_side_by_side  # SHIM

@@ -7,8 +7,8 @@ from gate.judge.decision import Decision
 from gate.pairing.inventory import InventoryEntry, Role
 from gate.present.tables import TextTable
 from gate.runs.contents import Kind
+from gate.runs.parts import Omission
 from gate.runs.run import Run
-from gate.runs.selection import LeftOut
 
 _ROLE_TITLES = {"base": "Baseline", "candidate": "Candidate", "questions": "Question set"}
 _WHY = {
@@ -50,7 +50,7 @@ def what_was_read(decision: Decision) -> list[str]:
     for role, source in decision.inputs.items():
         if run := source.run:
             parts = [f"{count(len(run), 'row')} of {shorten(source.name)}, as {read_as(run)}", *_results(run)]
-            parts += [f"left out: {left_out(run)}"] if run.selection.left_out else []
+            parts += [f"left out: {left_out(run)}"] if run.selection.omissions else []
             lines.append(f"{_ROLE_TITLES[role]}: {'; '.join(parts)}.")
     if ignored := [column_name(decision, entry) for entry in decision.inventory if entry.role == Role.IGNORED]:
         lines.append(f"Columns that the policy ignores: {listing(ignored, most=10)}.")
@@ -65,7 +65,7 @@ def footnotes(decision: Decision) -> Iterator[str]:
     if decision.policy.ignore:
         yield f"ignoring {shorten(listing(decision.policy.ignore))}"
     for run in runs[-1:]:
-        if some := [rows for rows in run.selection.left_out if rows.why in ("narrowed", "totals", "unread")]:
+        if some := [rows for rows in run.selection.omissions if rows.why in ("narrowed", "totals", "unread")]:
             yield f"left out: {listing([_one_left_out(rows) for rows in some])}"
 
 
@@ -78,7 +78,7 @@ def read_as(run: Run) -> str:
 
 
 def left_out(run: Run) -> str:
-    return listing([_one_left_out(rows) for rows in run.selection.left_out], most=10)
+    return listing([_one_left_out(rows) for rows in run.selection.omissions], most=10)
 
 
 def origin(run: Run, field: str) -> str:
@@ -128,13 +128,13 @@ def _results(run: Run) -> list[str]:
     ]
 
 
-def _one_left_out(left: LeftOut) -> str:
-    rows, part = count(len(left.table.data), "row"), left.table.part
+def _one_left_out(omission: Omission) -> str:
+    rows, part = count(len(omission.table.data), "row"), omission.table.part
     if part is None:
-        return f"{rows} {_WHY[left.why]}"
-    why = "another run" if left.why == "another run" else _WHY[left.why]
-    size = f"{rows}, " if len(left.table.data) else ""
-    return f"{part} ({size}{why})" if left.whole else f"{rows} of {part} {_WHY[left.why]}"
+        return f"{rows} {_WHY[omission.why]}"
+    why = "another run" if omission.why == "another run" else _WHY[omission.why]
+    size = f"{rows}, " if len(omission.table.data) else ""
+    return f"{part} ({size}{why})" if omission.whole else f"{rows} of {part} {_WHY[omission.why]}"
 
 
 def _sides(decision: Decision, entry: InventoryEntry) -> str:

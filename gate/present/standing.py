@@ -14,7 +14,7 @@ _FEWEST_FOR_A_RANGE = 10
 def sentences(decision: Decision) -> list[str]:
     review = decision.review
     parts = (both_verdicts(decision), what_was_read(review), _carried_over(review), agreement(review)) if review else ()
-    return list(filter(None, [" ".join(filter(None, parts)), outside(decision)]))
+    return list(filter(None, [" ".join(filter(None, parts)), uncompared(decision)]))
 
 
 def both_verdicts(decision: Decision) -> str:
@@ -55,8 +55,8 @@ def agreement(review: ReviewSummary) -> str:
     return f"The judge agrees with the reviews on {listing(parts)}." if parts else ""
 
 
-def outside(decision: Decision) -> str:
-    questions = decision.outside
+def uncompared(decision: Decision) -> str:
+    questions = decision.uncompared
     kinds = {"new": questions.new, "set aside": questions.set_aside, "with gaps": questions.with_gaps}
     parts = [f"{len(ids):,} {kind} ({name_ids(ids, len(ids))})" for kind, ids in kinds.items() if ids]
     lines = [f"Questions not compared: {'; '.join(parts)}."] if parts else []

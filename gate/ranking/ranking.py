@@ -15,8 +15,7 @@ from gate.base.measures import Measure
 from gate.judge.decision import Decision
 from gate.judge.engine import FilePath, RunLike, as_policy, decide, load_run
 from gate.judge.verdict import Verdict
-from gate.measure.p_values import Floats, holm
-from gate.measure.sign_flip import sign_flip
+from gate.measure.p_values import Floats, holm, sign_flip
 from gate.measure.uncertainty import ALPHA
 from gate.policy.model import Policy
 from gate.ranking.candidates import Candidate, RankedRun, RankingError, name_of, ranked_run, with_rows, within

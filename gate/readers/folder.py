@@ -11,7 +11,7 @@ from itertools import islice
 from pathlib import Path
 
 from gate.base.limits import MAX_FOLDER_FILES
-from gate.base.own_reports import is_report
+from gate.base.report_signatures import is_report
 
 _RUN_SUFFIXES = (".csv", ".tsv", ".txt", ".json", ".jsonl", ".ndjson", ".xlsx", ".parquet", ".gz", ".eval", ".xml")
 

@@ -11,8 +11,7 @@ from gate.base.release import __version__
 from gate.explore.noise import noise_sentence
 from gate.judge.decision import Decision
 from gate.judge.review import ReviewSummary
-from gate.measure.figures import Rates
-from gate.measure.summaries import Summary
+from gate.measure.figures import Rates, Summary
 from gate.measure.uncertainty import Uncertainty
 from gate.policy.file import to_toml
 from gate.policy.model import Policy
@@ -138,7 +137,7 @@ def _source(role: str, source: Source, decision: Decision) -> dict[str, Any]:
         "parts": [part.name for part in run.selection.read],
         "left_out": [
             {"part": left.table.part and left.table.part.name, "rows": len(left.table.data), "why": left.why}
-            for left in run.selection.left_out
+            for left in run.selection.omissions
         ],
         "roles": {
             reading.column_name(decision, entry): entry.field or str(entry.role)

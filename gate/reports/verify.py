@@ -17,10 +17,10 @@ from gate.judge.decision import Decision
 from gate.judge.engine import FilePath, decide
 from gate.policy.file import parse_policy
 from gate.policy.model import Policy
+from gate.readers import to_utf8
 from gate.readers.inputs import Input, load_path, read_file
 from gate.readers.json_text import parse_json
 from gate.readers.reviews_file import Reviews, load_reviews
-from gate.readers.text import to_utf8
 from gate.reports import json_report
 from gate.review.log import Log, LogError
 from gate.review.reviewed import under_review

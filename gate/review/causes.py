@@ -8,8 +8,8 @@ import pyarrow.compute as pc
 
 from gate.base.display import count
 from gate.explore import faults
+from gate.explore.groups import Grouping
 from gate.explore.question_list import QuestionList
-from gate.explore.slicing import Grouping
 from gate.pairing.table import Paired
 from gate.review.log import CAUSES, Entry
 

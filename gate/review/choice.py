@@ -13,13 +13,11 @@ import numpy as np
 import pyarrow as pa
 
 from gate.base.display import shorten
-from gate.base.measures import LEAK, OK, Measure
+from gate.base.measures import LEAK, OK, Measure, Scale
 from gate.base.names import ROLE_WORDS
-from gate.base.scales import Scale
 from gate.explore.question_list import QuestionList
 from gate.judge.decision import Decision
-from gate.pairing.corrections import correctable, has_a_pass_mark, scale_for
-from gate.pairing.placing import place
+from gate.pairing.reviews import correctable, has_a_pass_mark, place, scale_for
 from gate.pairing.table import Side
 from gate.readers.reviews_file import Review, Reviews, table_of
 from gate.review.log import Author, Log, RunInFile, Seen

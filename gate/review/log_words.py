@@ -1,18 +1,17 @@
 """What is on record, in words: the reviews, the notes, the sign-offs, and the policies that came before this one."""
 
-from gate.base.display import from_to
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import groupby
 
 import numpy as np
 import pyarrow.compute as pc
 
-from gate.base.display import listing, shorten
+from gate.base.display import from_to, listing, shorten
 from gate.base.measures import LEAK, OK, Measure
 from gate.base.names import ROLE_WORDS, SIDES
 from gate.judge.decision import Decision
 from gate.pairing.answer_hashes import texts_of
-from gate.pairing.corrections import Cells
+from gate.pairing.reviews import AppliedReviews
 from gate.policy.changes import Difference, by_direction, differences
 from gate.policy.model import Policy
 from gate.present.tables import TextTable
@@ -58,7 +57,7 @@ def reviews_by_id(reviewed: Reviewed) -> dict[str, str]:
     return {question: "; ".join(texts) or _AGREED for question, texts in changes.items()}
 
 
-def _choices_on(reviewed: Reviewed, question: str) -> Iterator[tuple[str, str, Cells]]:
+def _choices_on(reviewed: Reviewed, question: str) -> Iterator[tuple[str, str, AppliedReviews]]:
     """Each choice's reviewer, reason and values, oldest first. Its rows are neighbours with one signature."""
     if (review := reviewed.official.review) is None:
         return
@@ -77,7 +76,7 @@ def _signature(reviewed: Reviewed, number: int) -> tuple[str, str, str]:
     return "", f"{shorten(reviewer, 60) or 'someone'} (in the reviews file)", reason
 
 
-def _changes(reviewed: Reviewed, values: Cells, side: str, title: str) -> Iterator[str]:
+def _changes(reviewed: Reviewed, values: AppliedReviews, side: str, title: str) -> Iterator[str]:
     """One text for each of the values that are on this side."""
     if not len(values := values.on(side)):
         return

@@ -27,7 +27,7 @@ from gate.base.problems import UnreadableError
 from gate.judge import engine
 from gate.judge.decision import Decision
 from gate.pairing.answer_hashes import hashed, however_saved, texts_of
-from gate.pairing.corrections import has_a_pass_mark
+from gate.pairing.reviews import has_a_pass_mark
 from gate.present.spreadsheet import to_csv
 from gate.readers.reviews_file import COLUMNS, Review, Reviews, table_of, unguarded, unreadable
 from gate.review.log import HOLD, Entry, Log, OnRecord, RunInFile, Seen

@@ -7,10 +7,7 @@ from typing import Any
 
 from gate.base.measures import Measure
 from gate.measure.figures import Figures
-from gate.rules.outcomes import Cause, Outcome
-from gate.rules.outcomes import Comparison as Comparison  # SHIM
-from gate.rules.outcomes import Scope as Scope  # SHIM
-from gate.rules.outcomes import Status as Status  # SHIM
+from gate.rules.outcomes import Cause, Outcome, Scope
 from gate.rules.settings import Setting
 from gate.rules.words import Wording, wording
 

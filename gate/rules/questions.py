@@ -39,8 +39,8 @@ def confirmed_leak(candidate: Paired | Run | None) -> Outcome | None:
     elif candidate is not None and candidate.leak is not None:
         ids = list(dict.fromkeys(candidate.name_rows(candidate.leak == YES, most=None)))
         total = len(ids)
-    not_compared = [name for name in run.leaked_aside if name not in ids] if isinstance(run, Run) else []
-    not_compared += candidate.outside.leaked if isinstance(candidate, Paired) else ()
+    not_compared = [name for name in run.omitted_leaks if name not in ids] if isinstance(run, Run) else []
+    not_compared += candidate.uncompared.leaked if isinstance(candidate, Paired) else ()
     if not (ids := ids + not_compared):
         return None
     return Outcome("block", Leaked(Questions(ids, total + len(not_compared))), tuple(ids[:MAX_EVIDENCE]))
@@ -55,7 +55,7 @@ def unread_leak(paired: Paired) -> Outcome | None:
         return None
     if run.unsettled:
         return not_measured(Cause.LEAK_COLUMN_UNSETTLED)
-    if run.unread_leaks_aside:
+    if run.omitted_unreadable_leaks:
         return not_measured(Cause.LEAK_NOT_UNDERSTOOD_IN_OTHER_ROWS)
     return not_measured(Cause.LEAK_COLUMN_MISSING) if run.lacks_a_leak_column else None
 

@@ -83,7 +83,7 @@ def score_rule(table: ScoreTable, name: str, settings: Settings, spec: ColumnSpe
         name=name,
         kind="cost" if table == "costs" else "label" if spec.test else "score",
         better=settings.get("better", "lower"),
-        unit="rate" if spec.test else "own",
+        unit="rate" if spec.test else "plain",
         spec=spec,
         table=table,
         tolerance=settings.get("question_tolerance") if counts_by_question else None,

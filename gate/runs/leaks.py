@@ -29,9 +29,9 @@ from numpy.typing import NDArray
 from gate.base import name_hints, names
 from gate.base.cell_words import EMPTY_WORDS, NO_LEAK_WORDS, NOTHING_WORDS
 from gate.base.measures import Measure, Values, scale_of
+from gate.readers.grading import ALL_CHECKS
 from gate.readers.records import as_strings
 from gate.readers.table import Table
-from gate.readers.tools.results import ALL_CHECKS
 from gate.runs import cells
 from gate.runs.cells import Mask
 from gate.runs.columns import Column, Columns, errored_rows, every_column, lookup, written_columns
@@ -327,8 +327,3 @@ def _counts_leaks(labels: Column, figures: Column) -> bool:
     ]
     values = cells.text(figures.values.take(pa.array(lines, pa.int64())))
     return bool((cells.floats(values) > 0).any() or YES in read_flags(values, "leak"))
-
-
-from gate.runs.columns import errored_rows as errored_rows  # noqa: E402, F811  # SHIM
-
-__all__ = ["errored_rows"]  # SHIM

@@ -16,8 +16,8 @@ from gate.base.display import count, listing, shorten
 from gate.base.limits import MAX_GROUPS
 from gate.base.measures import Measure
 from gate.base.problems import MAX_EXAMPLES, Problem, unaccounted
-from gate.readers.table import Part
-from gate.readers.tools.results import ALL_CHECKS, CACHED
+from gate.readers.grading import ALL_CHECKS
+from gate.readers.table import CACHED, Part
 from gate.runs import cells
 from gate.runs.cells import Mask
 from gate.runs.columns import Column, ReadingPlan, every_column

@@ -14,8 +14,8 @@ from gate.base.display import BLANK_NAME, shorten
 from gate.base.limits import MAX_GROUPS
 from gate.base.measures import LATENCY, OK, Measure, Values
 from gate.base.problems import MAX_EXAMPLES
+from gate.readers.facts import without_locations
 from gate.readers.table import Table
-from gate.readers.tools.facts import without_locations
 from gate.runs import cells
 from gate.runs.cells import Codes, Mask
 from gate.runs.columns import Column, Columns, ReadingPlan, errored_rows, every_column, find_columns
@@ -42,7 +42,6 @@ class LeakScan:
     leaks: Leaks
     nameless: Mask | None = None
     """The rows whose id is withheld. They go by their number."""
-    left_out = property(lambda self: self.omission)  # SHIM
 
     def name_rows(self, marked: Mask | None) -> list[str]:
         if marked is None:
@@ -79,9 +78,6 @@ class Run:
     mentions: Mentions
     nameless: Mask | None = None
     """The rows whose id is withheld. They go by their number."""
-    aside = property(lambda self: self.leak_scans)  # SHIM
-    leaked_aside = property(lambda self: self.omitted_leaks)  # SHIM
-    unread_leaks_aside = property(lambda self: self.omitted_unreadable_leaks)  # SHIM
 
     def __len__(self) -> int:
         return int(self.table.data.num_rows)

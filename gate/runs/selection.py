@@ -15,8 +15,7 @@ from gate.base.display import listing
 from gate.base.problems import UnreadableError
 from gate.readers.grading import Grading
 from gate.readers.records import stack
-from gate.readers.table import FILE, Part, Table
-from gate.readers.tools.junit import ONE_CLASS
+from gate.readers.table import FILE, ONE_CLASS, Part, Table
 from gate.runs import cells
 from gate.runs.cells import Mask
 from gate.runs.columns import Column, ReadingPlan, find_columns, lookup, written_columns
@@ -24,9 +23,6 @@ from gate.runs.flags import equals, holds_something
 from gate.runs.leaks import may_report_leaks
 from gate.runs.numbers import read_scores
 from gate.runs.parts import Omission, Why, sort_parts
-
-LeftOut = Omission  # SHIM
-
 
 _Value = TypeVar("_Value")
 
@@ -43,7 +39,6 @@ class Selection:
     omissions: tuple[Omission, ...]
     chosen_by: frozenset[str]
     """The columns that say which rows belong."""
-    left_out = property(lambda self: self.omissions)  # SHIM
 
 
 class NoSuchRowsError(ValueError):

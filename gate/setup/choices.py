@@ -11,13 +11,12 @@ import numpy as np
 from gate.base import name_hints, names
 from gate.base.display import shorten, subject_of
 from gate.base.limits import MAX_GROUPS, MAX_POLICY_BYTES
-from gate.base.measures import COST_RATIO, Direction
-from gate.base.scales import NOTICEABLE, SHARES, scale_of
+from gate.base.measures import COST_RATIO, NOTICEABLE, SHARES, Direction, scale_of
 from gate.judge.decision import Decision
 from gate.judge.open_changes import Lines, OpenChange
 from gate.pairing.inventory import Role
 from gate.pairing.inventory_problems import suggestion
-from gate.pairing.question_fields import ONLY_GROUP
+from gate.pairing.matching import ONLY_GROUP
 from gate.policy.file import policy_from
 from gate.policy.model import Policy
 from gate.policy.starting_limits import ALPHA, starting_limits

@@ -15,7 +15,7 @@ from gate.base.column_spec import ColumnSpec
 from gate.judge.decision import Decision
 from gate.pairing.id_codes import encode
 from gate.pairing.inventory import InventoryEntry, Role
-from gate.pairing.optional import blank_in_both
+from gate.pairing.leaving_out import blank_in_both
 from gate.pairing.profile import Profile
 from gate.policy.model import Policy
 from gate.runs import cells
@@ -165,7 +165,7 @@ class Survey:
     @property
     def unread_parts(self) -> list[str]:
         """Sheets and lists that only `ignore` can account for."""
-        parts = (left.table.part for run in self.runs for left in run.selection.left_out if left.why == "unread")
+        parts = (left.table.part for run in self.runs for left in run.selection.omissions if left.why == "unread")
         return list(dict.fromkeys(part.name for part in parts if part))
 
 

@@ -8,10 +8,10 @@ from gate.base import names, toml_text
 from gate.base.column_spec import TESTS, ColumnSpec
 from gate.base.display import listing, sentence, shorten
 from gate.pairing.inventory import Role
-from gate.policy.columns import read_columns
+from gate.policy.file import read_columns
 from gate.policy.model import Policy
 from gate.rules import RULES
-from gate.rules.labels import LABELS
+from gate.rules.words import LABELS
 from gate.runs.contents import Kind
 from gate.runs.flags import INVALID, NO, UNFORESEEN, YES, read_flags
 from gate.setup.choices import WAIVABLE, Setup, lacking, lacking_and_not_waived, written

@@ -11,7 +11,7 @@ from typing import ParamSpec, TypeVar
 import streamlit as st
 
 from gate.base.app_files import FOLDER_VARIABLE, LOG_VARIABLE
-from gate.base.sign_in_settings import SecretsError, Settings, settings_from
+from gate.base.sign_in_settings import SecretsError, SignInSettings, settings_from
 from gate.review.log import Log
 from gate.ui.sign_ins import SignIns
 
@@ -36,7 +36,7 @@ def has_folder() -> bool:
 
 
 def has_sign_in() -> bool:
-    return isinstance(_settings(), Settings)
+    return isinstance(_settings(), SignInSettings)
 
 
 def current() -> Access:
@@ -83,11 +83,11 @@ def allowed_identity(claims: Mapping[str, object], allow: Sequence[str]) -> str 
 @cache
 def sign_ins() -> SignIns:
     settings = _settings()
-    return SignIns(settings.lasts if isinstance(settings, Settings) else timedelta(0))
+    return SignIns(settings.lasts if isinstance(settings, SignInSettings) else timedelta(0))
 
 
 @cache
-def _settings() -> Settings | SecretsError | None:
+def _settings() -> SignInSettings | SecretsError | None:
     """None if no sign-in is set up. Read once, so that a file which breaks or goes later opens nothing."""
     if not st.secrets.load_if_toml_exists():
         # Streamlit gives the same answer for a broken file as for none.

@@ -6,8 +6,8 @@ from typing import Any
 
 import streamlit as st
 
+from gate import reports
 from gate.judge.decision import Decision
-from gate.reports import formats
 from gate.review.log import Entry
 from gate.ui import access, show
 
@@ -55,7 +55,7 @@ def report_menu(decision: Decision, entries: Sequence[Entry]) -> None:
     label = st.session_state.get("_label", "")
 
     def render(name: str, include_text: bool) -> str:
-        return formats.render(name, decision, formats.Extras(include_text, entries, label))
+        return reports.render(name, decision, reports.Extras(include_text, entries, label))
 
     if st.button("Report", icon=":material/download:"):
         # Tied to the sign-in here, because a dialog runs again without its page, even after the sign-in has ended.
@@ -66,5 +66,5 @@ def report_menu(decision: Decision, entries: Sequence[Entry]) -> None:
 def _reports(render: Callable[[str, bool], str], stem: str) -> None:
     include_text = st.checkbox("Quote regressed questions and answers", help="In HTML and Markdown. Never a leak.")
     for name, label in _OFFERED.items():
-        button(label, partial(render, name, include_text), stem + formats.SUFFIXES[name], icon=None, width="stretch")
+        button(label, partial(render, name, include_text), stem + reports.SUFFIXES[name], icon=None, width="stretch")
     _way_back()

@@ -3,8 +3,8 @@
 import streamlit as st
 
 from gate.explore import faults
+from gate.explore.groups import Grouping, slice_label
 from gate.explore.question_list import QuestionList
-from gate.explore.slicing import Grouping, slice_label
 from gate.judge.decision import Decision
 from gate.present import standing
 from gate.review import causes

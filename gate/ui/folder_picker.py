@@ -10,10 +10,10 @@ import streamlit as st
 from gate.base.display import listing, shorten
 from gate.base.limits import MAX_FOLDER_FILES
 from gate.policy.model import Policy
-from gate.ranking.opening import Opening, may_be_a_run, opening_policy, opening_reviews, opening_runs
+from gate.ranking.sequence import Opening, may_be_a_run, opening_policy, opening_reviews, opening_runs
 from gate.readers.folder import Listing, list_folder
 from gate.review.log import Log, LogError
-from gate.setup.link_text import departures
+from gate.setup.carry_over import departures
 from gate.ui import comparison_link, files, linked_setup, session, show
 from gate.ui.files import SLOTS, Choice, File
 

@@ -9,7 +9,7 @@ from gate.judge.decision import Decision
 from gate.present import markup
 from gate.present.banner import banner, note
 from gate.review import log_words
-from gate.setup.needs import waits_for_setup
+from gate.setup.carry_over import waits_for_setup
 from gate.ui import (
     files,
     folder_picker,

@@ -5,14 +5,11 @@ from typing import NoReturn
 
 import streamlit as st
 
-from gate.explore.contributions import contributions
-from gate.explore.heat import Heat
-from gate.explore.slicing import Row
+from gate.explore.groups import GroupRow, Heat
 from gate.measure.figures import Figures
 from gate.present import charts, score_charts
-from gate.present.group_tables import how_far_it_carries, rows_table
-from gate.present.sortable import SortableTable
-from gate.present.uncertainty_words import questions_needed
+from gate.present.changes import contributions, how_far_it_carries, questions_needed, sortable_groups
+from gate.present.tables import SortableTable
 from gate.ui import navigation, pick, session, show
 
 MOST_CHARTED = 12
@@ -39,17 +36,17 @@ def heat_map(heat: Heat, column: str) -> None:
         _open(heat.cells[picked].row, heat.cells[picked].name)
 
 
-def table(rows: Sequence[Row], name: str, column: str) -> None:
+def table(rows: Sequence[GroupRow], name: str, column: str) -> None:
     def build() -> SortableTable:
         title = "Group" if rows[0].column is None else "Slice"
-        return rows_table(rows, title, [row.part.name for row in rows])
+        return sortable_groups(rows, title, [row.part.name for row in rows])
 
     groups = session.derived("groups", build, (name, column))
     if (picked := pick.row(groups, "groups", 9, "Worst first. A row opens its questions.", _COLUMNS)) is not None:
         _open(rows[picked], name)
 
 
-def changes(figures: Figures, rows: Sequence[Row], key: object) -> None:
+def changes(figures: Figures, rows: Sequence[GroupRow], key: object) -> None:
     adds_up = rows[0].measure.counts_passes and rows[0].column is None
     moved = session.derived("contributions", lambda: contributions(figures)) if adds_up else []
     boxes = st.container(key="charts").columns(2 if moved else 1, gap="medium")
@@ -70,11 +67,11 @@ def changes(figures: Figures, rows: Sequence[Row], key: object) -> None:
         session.chart("shares", lambda: charts.contributions(moved[:MOST_CHARTED]), about)
 
 
-def worst_slices(rows: Sequence[Row], name: str) -> None:
+def worst_slices(rows: Sequence[GroupRow], name: str) -> None:
     if not (fallen := [row for row in rows if row.got_worse][:_MOST_FALLEN]):
         return
     show.heading("Slices that did worst", f"Exploration only. “Clearly” allows for the {len(rows):,} slices tried.")
-    slices = rows_table(fallen, "Slice", [row.label for row in fallen])
+    slices = sortable_groups(fallen, "Slice", [row.label for row in fallen])
     if (picked := pick.row(slices, "slices", _MOST_FALLEN, about=_COLUMNS)) is not None:
         _open(fallen[picked], name)
 
@@ -89,7 +86,7 @@ def similar_questions(figures: Figures) -> None:
         show.bullets([*how_far_it_carries(figures), questions_needed(figures, drop)])
 
 
-def _open(row: Row, name: str) -> NoReturn:
+def _open(row: GroupRow, name: str) -> NoReturn:
     measure = None if row.measure.counts_passes else name
     if row.column is None:
         navigation.open_questions(group=row.label, measure=measure)

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import streamlit as st
 
 from gate.policy.model import Policy
-from gate.setup import link_text
+from gate.setup import carry_over
 from gate.ui import comparison_link, files, session
 from gate.ui.files import Choice
 from gate.ui.setup import confirmed
@@ -37,7 +37,7 @@ def taken_from_link(choice: Choice) -> Choice:
     if not (text := _text_for(choice)) or choice.waiting:
         return choice
     st.button("Drop the link's setup", on_click=drop)
-    policy = session.keep("linked", text, lambda: link_text.from_text(text))
+    policy = session.keep("linked", text, lambda: carry_over.from_link_text(text))
     return replace(choice, linked=policy, waiting="" if policy else _UNREADABLE)
 
 
@@ -48,17 +48,17 @@ def drop() -> None:
 def put_in_link(choice: Choice, policy: Policy | None) -> Iterator[str]:
     """Yields the banner's warnings about it."""
     own = None if choice.waiting else confirmed.in_force()
-    text = session.keep("own link", own, lambda: link_text.to_text(own.policy)) if own else _text_for(choice)
+    text = session.keep("own link", own, lambda: carry_over.to_link_text(own.policy)) if own else _text_for(choice)
     st.session_state["_setup_in_link"] = text
     comparison_link.carry(KEY, text)
-    if own and text == link_text.TOO_LONG:
+    if own and text == carry_over.TOO_LONG:
         yield _NOT_IN_THE_LINK
     if choice.linked and policy and not policy.problem:
         file = choice.files.get("policy")
         origin = (
             f"These runs are judged by a setup from the link, in place of {file.name if file else 'the default rules'}."
         )
-        yield f"{origin} {link_text.departures(files.loaded_policy(), policy)}".strip()
+        yield f"{origin} {carry_over.departures(files.loaded_policy(), policy)}".strip()
 
 
 def _text_for(choice: Choice) -> str:

@@ -9,7 +9,7 @@ from markupsafe import Markup
 
 from gate.present import markup
 from gate.present.score_charts import PICK
-from gate.present.sortable import Numbers
+from gate.present.tables import Numbers
 from gate.ui import show
 
 _GRID_LABELS, _GRID_COLUMN = 170, 56

@@ -8,9 +8,9 @@ import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from gate.explore import results as by_result
+from gate.explore.groups import Grouping, slice_label
 from gate.explore.question_list import QuestionList
 from gate.explore.results import ORDERS, WORST, Result, Scored
-from gate.explore.slicing import Grouping, slice_label
 from gate.pairing.table import Counts
 from gate.review.queue import Queue
 from gate.ui import link, question_browser, session, show

@@ -8,14 +8,13 @@ import streamlit as st
 from markupsafe import Markup
 from streamlit.delta_generator import DeltaGenerator
 
-from gate.explore.question_after_review import AfterReview
-from gate.explore.question_detail import Trial, other_columns, trials_of
+from gate.explore.question_detail import AfterReview, Trial, other_columns, trials_of
 from gate.explore.question_list import QuestionList
 from gate.explore.results import Result
 from gate.pairing.table import Side
 from gate.present import question_view, score_view, standing
 from gate.present.markup import table, tag
-from gate.review.answer import RESULT_WORDS, Answer
+from gate.review.choice import RESULT_WORDS, Answer
 from gate.review.queue import Queue
 from gate.ui import reviews, show
 
@@ -84,7 +83,7 @@ def draw(
             show.html(score_view.scores(results, question, chosen, after_review, revealed=revealed))
     under_the_answers = st.container(key="under_the_answers")
     if is_plain:
-        show.html(None if hidden else question_view.own_evidence(before, after))
+        show.html(None if hidden else question_view.evidence_side_by_side(before, after))
         return shown, under_the_answers
     if not has_answers:
         show.text("Add question, answer and reason columns to read what the systems said here.", quiet=True)

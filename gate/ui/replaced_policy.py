@@ -6,7 +6,7 @@ from contextlib import suppress
 from gate.policy.model import Policy
 from gate.readers.folder import list_folder
 from gate.review.log import Entry
-from gate.review.replaced_policy import loosened
+from gate.review.log_words import loosened
 from gate.ui import access, session
 from gate.ui.files import File
 

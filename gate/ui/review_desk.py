@@ -8,8 +8,8 @@ import numpy as np
 import streamlit as st
 
 from gate.base.display import count, shorten
-from gate.explore import faults, slicing
-from gate.explore.question_after_review import AfterReview
+from gate.explore import faults, groups
+from gate.explore.question_detail import AfterReview
 from gate.explore.question_list import QuestionList
 from gate.explore.results import Result, results_of
 from gate.pairing.table import Counts
@@ -17,10 +17,9 @@ from gate.present import standing
 from gate.present.banner import note
 from gate.present.markup import tag
 from gate.review import causes, log_words
-from gate.review.answer import Answer
+from gate.review.choice import Answer
 from gate.review.log import NOTE
-from gate.review.queue import Queue
-from gate.review.unscored import unscored
+from gate.review.queue import Queue, unscored
 from gate.runs.cells import Mask
 from gate.ui import (
     access,
@@ -43,10 +42,10 @@ _SWITCHES = {"unreviewed": "Unreviewed only", "unscored": navigation.UNSCORED, "
 class Desk:
     queue: Queue
     results: dict[str, Result]
-    by_column: dict[str, slicing.Grouping]
-    by_evidence: slicing.Grouping
+    by_column: dict[str, groups.Grouping]
+    by_evidence: groups.Grouping
 
-    def groupings(self) -> dict[str, slicing.Grouping]:
+    def groupings(self) -> dict[str, groups.Grouping]:
         """With the causes that reviewers have given so far."""
         return self.by_column | causes.groupings(self.by_evidence, self.queue.questions, reviews.current().entries)
 
@@ -62,7 +61,7 @@ def current() -> Desk:
 
     def build() -> Desk:
         questions = QuestionList((decision.shown or figures).paired)
-        by_column = slicing.groupings(decision, questions)
+        by_column = groups.groupings(decision, questions)
         queue = Queue.of(decision, questions, judged_before=reviews.current().judged_before)
         return Desk(queue, results_of(decision, questions), by_column, faults.by_evidence(questions))
 

@@ -10,7 +10,7 @@ from markupsafe import Markup
 
 from gate.base.display import listing
 from gate.review import choice
-from gate.review.answer import FAIL, PASS, RESULT_WORDS, Answer, score_text
+from gate.review.choice import FAIL, PASS, RESULT_WORDS, Answer, score_text
 from gate.review.log import CAUSES, LONGEST_TEXT, Author, Log, Seen
 from gate.ui import question_browser, reviews, show, submissions
 from gate.ui.submissions import Subject, Submission

@@ -6,13 +6,12 @@ from fractions import Fraction
 import streamlit as st
 
 from gate.base.display import count, duration, durations, percentile_name
-from gate.explore.regressions import regressions
-from gate.explore.results import SLIPPED, Scored
+from gate.explore.results import SLIPPED, Scored, regressions
 from gate.judge.decision import Decision
 from gate.measure.figures import Figures
 from gate.present import charts, score_charts
-from gate.present.mean_bars import mean_bars
-from gate.present.measure_words import review_table
+from gate.present.changes import sortable_measures
+from gate.present.charts import mean_bars
 from gate.ui import navigation, pick, reviews, session, show
 
 _MOST_GROUPS = 6
@@ -70,7 +69,7 @@ def measures(decision: Decision, results: Mapping[str, Scored]) -> None:
         f"Measures, worst first ({len(decision.measures):,})",
         "Only those that the policy names can block. Any other that clearly gets worse stops a pass.",
     )
-    summaries, table = session.derived("measures", lambda: review_table(decision))
+    summaries, table = session.derived("measures", lambda: sortable_measures(decision))
     if (picked := pick.row(table, "review_measures", _MOST_MEASURES_IN_VIEW)) is not None:
         navigation.open_score(next(name for name, own in results.items() if own.measure == summaries[picked].measure))
 

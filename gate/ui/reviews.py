@@ -7,8 +7,8 @@ import streamlit as st
 
 from gate.judge.decision import Decision
 from gate.readers.reviews_file import Reviews
+from gate.review.queue import unscored_ids
 from gate.review.reviewed import FILE_NAME, Reviewed, under_review
-from gate.review.unscored import unscored_ids
 from gate.ui import access, downloads, session
 
 T = TypeVar("T")

@@ -9,7 +9,7 @@ from typing import TypeVar, cast
 import altair as alt
 import streamlit as st
 
-from gate.explore import slicing
+from gate.explore import groups
 from gate.explore.question_list import QuestionList
 from gate.explore.results import Result, results_of
 from gate.judge.decision import Decision
@@ -91,5 +91,5 @@ def results(decision: Decision, figures: Figures) -> dict[str, Result]:
     return derived("results", lambda: results_of(decision, question_list(figures)))
 
 
-def groupings(decision: Decision, figures: Figures) -> dict[str, slicing.Grouping]:
-    return derived("groupings", lambda: slicing.groupings(decision, question_list(figures)))
+def groupings(decision: Decision, figures: Figures) -> dict[str, groups.Grouping]:
+    return derived("groupings", lambda: groups.groupings(decision, question_list(figures)))

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import streamlit as st
 
-from gate.base.samples import Sample, samples
+from gate.base.app_files import Sample, samples
 from gate.present.markup import tag
 from gate.ui import access, account, comparison_link, folder_picker, linked_setup, show, uploads
 from gate.ui.files import SLOTS, Choice, File

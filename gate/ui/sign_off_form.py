@@ -9,8 +9,7 @@ from gate.base.display import shorten
 from gate.judge.decision import Decision
 from gate.present.markup import tag
 from gate.review import log_words
-from gate.review.leak_hold import Candidate
-from gate.review.log import LONGEST_TEXT, Author, Entry, Log, LogError, Seen
+from gate.review.log import LONGEST_TEXT, Author, Entry, Log, LogError, RunInFile, Seen
 from gate.ui import author, reviews, show, submissions
 from gate.ui.submissions import Outcome, Subject, Submission
 
@@ -22,8 +21,8 @@ _HOLD = {"hold": "Hold"}
 
 
 def remember_leak(decision: Decision | None) -> None:
-    if decision is not None and "leak" in decision.reasons and Candidate.of(decision) not in _seen_leaking():
-        _seen_leaking().append(Candidate.of(decision))
+    if decision is not None and "leak" in decision.reasons and RunInFile.of(decision) not in _seen_leaking():
+        _seen_leaking().append(RunInFile.of(decision))
 
 
 def draw(decision: Decision | None, log: Log) -> None:
@@ -76,8 +75,8 @@ def _just_recorded(subject: Subject) -> Outcome | None:
     return last if last and not last.refusal and last.subject == subject else None
 
 
-def _seen_leaking() -> list[Candidate]:
-    seen: list[Candidate] = st.session_state.setdefault("_seen_leaking", [])
+def _seen_leaking() -> list[RunInFile]:
+    seen: list[RunInFile] = st.session_state.setdefault("_seen_leaking", [])
     return seen
 
 

@@ -10,8 +10,7 @@ from gate.judge.decision import Decision
 from gate.judge.open_changes import CLEAR_CHANGE
 from gate.present.markup import join, tag
 from gate.present.spreadsheet import to_csv
-from gate.setup.carry_over import Mark
-from gate.setup.needs import is_for_setup, needs_setup
+from gate.setup.carry_over import Mark, is_for_setup, needs_setup
 from gate.ui import downloads, files, show
 from gate.ui.setup import confirmed
 

@@ -4,9 +4,9 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
+from gate.base.app_files import samples
 from gate.base.display import sentence, shorten
 from gate.base.measures import Measure
-from gate.base.samples import samples
 from gate.judge.decision import Decision
 from gate.judge.engine import decide, judge, reviewed
 from gate.judge.verdict import apply_rules

@@ -4,7 +4,7 @@ import zipfile
 import pytest
 from playwright.sync_api import expect
 
-from gate.lab import EXPERIMENTS
+from gate.lab.catalogue import EXPERIMENTS
 from tests.lab.test_lab import PROMISED
 from tests.small_runs import BASE, PASSING, check
 

@@ -6,11 +6,11 @@ import pytest
 from playwright.sync_api import expect
 
 from gate.policy.file import parse_policy
-from gate.setup.link_text import to_text
+from gate.setup.carry_over import to_link_text
 from tests.browser.driver import dashboard
 from tests.small_runs import BASE, BLOCKED, PASSING
 
-LOOSE = to_text(parse_policy(b'off = ["critical_regression"]\n[rules.macro_regression]\nmax_drop = 0.5'))
+LOOSE = to_link_text(parse_policy(b'off = ["critical_regression"]\n[rules.macro_regression]\nmax_drop = 0.5'))
 PAIR = "?baseline=baseline.csv&candidate=candidate.csv"
 
 

@@ -12,7 +12,7 @@ from playwright.sync_api import expect
 
 from gate.base.app_files import APP_FOLDER
 from gate.policy.file import parse_policy
-from gate.setup.link_text import to_text
+from gate.setup.carry_over import to_link_text
 from gate.ui.navigation import PAGES
 from tests.browser.driver import dashboard, free_port, listening
 from tests.browser.provider import Provider, serving
@@ -172,7 +172,7 @@ def test_under_streamlit_run_a_broken_secrets_file_grants_nothing(visit, folder,
 
 
 def test_a_link_survives_signing_in(team_server):
-    setup = to_text(parse_policy(b"[rules.latency_regression]\nmax_ratio = 1.05"))
+    setup = to_link_text(parse_policy(b"[rules.latency_regression]\nmax_ratio = 1.05"))
     with team_server() as new_visitor:
         visitor = new_visitor().open(f"?baseline=2-next.csv&candidate=1-live.csv&setup={setup}").go("Groups")
         expect(sign_in(visitor).banner).to_contain_text("2-next.csv → 1-live.csv")

@@ -3,7 +3,7 @@ from pathlib import Path
 import pytest
 
 from gate.calibration import draws
-from gate.calibration.noise_aware import noise_aware
+from gate.calibration.proposal import noise_aware
 from gate.cli import main
 from gate.policy.file import load_policy
 from tests.calibration.test_scores import POLICY, calibrated, rerun

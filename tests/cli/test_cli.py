@@ -12,9 +12,9 @@ from pathlib import Path
 import pytest
 
 import gate
-from gate.base.samples import samples
+from gate.base.app_files import samples
 from gate.cli import COMMANDS, build_parser, main
-from gate.reports.formats import SUFFIXES
+from gate.reports import SUFFIXES
 from gate.review.log import Author, Log
 from tests.review.logs import sign_off
 from tests.small_runs import BASE, BLOCKED, PASSING

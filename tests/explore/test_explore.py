@@ -10,14 +10,13 @@ from hypothesis import strategies as st
 from gate.base.measures import OK
 from gate.explore import groups
 from gate.explore.advice import advice
-from gate.explore.contributions import contributions, explain_gap
 from gate.explore.faults import passages
 from gate.explore.latency import Distribution, largest_slowdowns
 from gate.explore.question_detail import compare_evidence, likely_fault, trials_of, word_diff
 from gate.explore.question_list import HIDDEN, QuestionList
 from gate.explore.results import results_of
+from gate.present.changes import contributions, explain_gap, overall_change
 from gate.present.spreadsheet import questions_csv
-from gate.present.uncertainty_words import overall_change
 from tests.small_runs import BASE, BLOCKED, PASSING, check, from_results, with_column, without_column
 
 LEAKING = PASSING.replace("true,true,false", "true,true,true")

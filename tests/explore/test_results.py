@@ -15,7 +15,7 @@ from tests import small_runs
 from tests.graded_runs import BASE, CANDIDATE, POLICY, explored
 from tests.small_runs import from_results, with_column
 
-SCORE = Measure(name="score", better="higher", unit="own")
+SCORE = Measure(name="score", better="higher", unit="plain")
 
 
 def ids(questions, listed):

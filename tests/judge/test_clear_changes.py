@@ -7,8 +7,7 @@ import pytest
 
 import gate
 from gate.explore.question_list import QuestionList
-from gate.explore.regressions import regressions
-from gate.explore.results import results_of
+from gate.explore.results import regressions, results_of
 from gate.reports import SUFFIXES, Extras, render
 from tests.phrases import phrase
 from tests.setup.setups import sheet

@@ -1,8 +1,7 @@
 import pytest
 
-from gate.explore import slicing
 from gate.explore.advice import advice
-from gate.explore.heat import heat
+from gate.explore.groups import group_rows, heat
 from gate.explore.question_list import QuestionList
 from gate.explore.results import averaged, results_of
 from gate.present.changes import sortable_groups, where_it_fell
@@ -36,7 +35,7 @@ def test_a_pass_does_not_name_a_fall_that_chance_explains():
 def test_groups_opens_on_quality_that_fell_and_not_on_a_cost_that_rose_everywhere():
     decision = check(run(BEFORE, cost=[1.0] * 90), run(BROKEN, cost=[1.1] * 90), POLICY + "[costs.cost]")
     results = averaged(results_of(decision, QuestionList(decision.figures.paired)))
-    rows = {name: slicing.group_rows(decision.figures, result.measure) for name, result in results.items()}
+    rows = {name: group_rows(decision.figures, result.measure) for name, result in results.items()}
     assert where_it_fell(heat(results, rows, 10)).startswith(
         "The clearest loss is in travel (30 questions): the pass rate fell"
     )
@@ -45,7 +44,7 @@ def test_groups_opens_on_quality_that_fell_and_not_on_a_cost_that_rose_everywher
 def test_a_groups_counts_beside_its_pass_rate_leave_scores_out():
     policy = POLICY + '[scores.tone]\nbetter = "higher"'
     decision = check(run(BEFORE, tone=[5] * 90), run(BROKEN, tone=[4] * 90), policy)
-    rows = slicing.group_rows(decision.figures)
+    rows = group_rows(decision.figures)
     table = sortable_groups(rows, "Group", [row.part.name for row in rows])
     assert table["Group"] == ["travel", "billing", "claims"]
     assert (table["Newly failing"].values, table["Newly passing"].values) == ([10, 0, 0], [0, 0, 10])
@@ -73,7 +72,7 @@ def test_advice_looks_for_the_shortest_list_in_up_to_a_thousand_groups(groups, w
 def lead_and_groups(decision, most):
     results = averaged(results_of(decision, QuestionList(decision.figures.paired)))
     found = heat(
-        results, {name: slicing.group_rows(decision.figures, result.measure) for name, result in results.items()}, most
+        results, {name: group_rows(decision.figures, result.measure) for name, result in results.items()}, most
     )
     return where_it_fell(found), found.groups
 

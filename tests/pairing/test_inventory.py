@@ -8,7 +8,7 @@ import pytest
 
 import gate
 from gate.present.reading import columns_table
-from gate.reports.formats import SUFFIXES, render
+from gate.reports import SUFFIXES, render
 from tests.small_runs import (
     BASE,
     BLOCKED,

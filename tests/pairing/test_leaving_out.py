@@ -4,7 +4,7 @@ from gate.policy.changes import differences
 from gate.policy.file import parse_policy, to_toml
 from gate.policy.model import Policy
 from gate.present import standing
-from gate.reports.formats import SUFFIXES, Extras, render
+from gate.reports import SUFFIXES, Extras, render
 from tests.small_runs import BASE, BLOCKED, PASSING, check, kinds, with_column
 
 NEW = 'new_questions = "report"\n'
@@ -54,7 +54,7 @@ def test_a_question_left_out(row, policy, verdict, left_out):
 
 def test_a_critical_question_is_never_left_out():
     kept = check(BASE, BLOCKED, 'set_aside.policy1 = "Flaky"')
-    assert (kept.verdict, standing.outside(kept)) == ("block", "Critical, and so not set aside: policy1.")
+    assert (kept.verdict, standing.uncompared(kept)) == ("block", "Critical, and so not set aside: policy1.")
     assert kinds(check(BASE, PASSING.replace("true,true,false", "true,,false"), "max_gaps = 1")) == ["unscored"]
 
 

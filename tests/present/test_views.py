@@ -3,8 +3,7 @@ from fractions import Fraction
 import pytest
 
 from gate.base.measures import OK
-from gate.explore import slicing
-from gate.explore.heat import heat
+from gate.explore.groups import group_rows, heat
 from gate.explore.latency import Distribution
 from gate.explore.results import averaged
 from gate.present import charts, latency_tables, score_charts, score_view, tables
@@ -68,9 +67,7 @@ def test_grids_say_in_words_what_their_colours_say():
         "0.1 → 0.3: 1 question": "worse",
         "0.1 → 0.1: 3 questions": "same",
     }
-    found = heat(
-        measures, {name: slicing.group_rows(decision.figures, result.measure) for name, result in measures.items()}, 9
-    )
+    found = heat(measures, {name: group_rows(decision.figures, result.measure) for name, result in measures.items()}, 9)
     assert [(square["figure"], square["word"]) for square in values(score_charts.heat_map(found))] == [
         ("-2.33", "worse?"),
         ("+1.33", "better?"),
@@ -88,7 +85,7 @@ def test_bars_and_tables_follow_the_chosen_score():
     bars = [(bar["name"], bar["label"]) for bar in values(mean_bars(decision.figures, relevance.measure, 1))]
     assert bars == [("Overall", "3.83"), ("Overall", "3.33 ▼"), ("billing", "4.67"), ("billing", "2.33 ▼")]
     assert [bar["questions"] for bar in values(score_charts.distribution(relevance.grades))[:2]] == [3, 2]
-    rows = slicing.group_rows(decision.figures, relevance.measure)
+    rows = group_rows(decision.figures, relevance.measure)
     assert sortable_groups(rows, "Group", ["x", "y"])["Change"] == tables.Numbers([-2.33, 1.33], "%+,.2f")
     assert charts.changes(rows).to_dict(validate=True)["layer"]
 
@@ -133,7 +130,7 @@ def test_every_figure_in_a_sortable_table_is_a_number():
     assert measures["Measure"] == ["relevance", "cost_usd"]
     figures = [measures[name].values for name in ("Baseline", "Candidate", "Change", "Ratio")]
     assert figures == [[3.83, 0.1], [3.33, 0.233], [-0.5, 0.133], [None, 2.33]]
-    groups = sortable_groups(slicing.group_rows(decision.figures, results["relevance"].measure), "Group", ["x", "y"])
+    groups = sortable_groups(group_rows(decision.figures, results["relevance"].measure), "Group", ["x", "y"])
     assert [name for name, column in groups.items() if not isinstance(column, tables.Numbers)] == [
         "Group",
         "Is it noise?",

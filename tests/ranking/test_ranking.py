@@ -18,7 +18,7 @@ from gate.ranking.ranking import judge_each
 from gate.ranking.trend import trend_of
 from gate.ranking.words import runs_table
 from gate.readers.inputs import load_bytes
-from gate.runs import preparing
+from gate.runs import sources
 from tests.small_runs import BASE, BLOCKED, PASSING, from_results, with_column
 
 SAMPLE = Path(__file__).parents[2] / "sample_data" / "graded-scores"
@@ -114,8 +114,8 @@ def test_candidates_are_compared_by_id_where_each_leaves_out_other_questions():
 
 
 def test_the_baseline_is_prepared_once_and_no_candidate_is_kept(monkeypatch):
-    prepared, files, read_run = [], [], preparing.read_run
-    monkeypatch.setattr(preparing, "read_run", lambda name, *a, **k: prepared.append(name) or read_run(name, *a, **k))
+    prepared, files, read_run = [], [], sources.read_run
+    monkeypatch.setattr(sources, "read_run", lambda name, *a, **k: prepared.append(name) or read_run(name, *a, **k))
 
     def load():
         assert [file() for file in files] == [None] * len(files)

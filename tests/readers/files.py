@@ -17,10 +17,10 @@ from gate.pairing.inventory import take_inventory
 from gate.pairing.inventory_problems import missing_data
 from gate.policy.file import parse_policy
 from gate.readers import read_table
-from gate.runs import run_problems
-from gate.runs.column_problems import no_result
+from gate.runs import problems
+from gate.runs.columns import ReadingPlan
 from gate.runs.flags import BLANK, INVALID, NO, UNFORESEEN, UNKNOWN, YES
-from gate.runs.reading_plan import ReadingPlan
+from gate.runs.problems import no_result
 from gate.runs.run import read_run
 from gate.runs.selection import select, with_part_names
 from gate.runs.withholding import Withholding
@@ -61,7 +61,7 @@ def run_of(content, policy=""):
 def problems_of(run):
     withholding = Withholding([run.table], ReadingPlan())
     lacking = [no_result(run, withholding)] if run.ok is None and "ok" not in run.columns.rivals else []
-    return [*lacking, *run_problems.find(run, ReadingPlan(), withholding)]
+    return [*lacking, *problems.find_problems(run, ReadingPlan(), withholding)]
 
 
 def leak_advice(content):

@@ -7,10 +7,10 @@ import pytest
 from markdown_it import MarkdownIt
 
 from gate.base.measures import OK
-from gate.explore import slicing
-from gate.explore.contributions import contributions
+from gate.explore import groups
 from gate.explore.latency import Distribution
 from gate.present import charts
+from gate.present.changes import contributions
 from gate.present.charts import mean_bars
 from gate.reports import SUFFIXES, Extras, render
 from gate.reports.markdown_report import MOST_CHARACTERS
@@ -152,7 +152,7 @@ def test_every_chart_is_valid_vega_lite():
     for chart in (
         mean_bars(figures, OK, 6),
         charts.latency_bars([figures.base.p95_ms, figures.candidate.p95_ms], decision.latency_limit, "ms"),
-        charts.changes(slicing.group_rows(figures)),
+        charts.changes(groups.group_rows(figures)),
         charts.contributions(contributions(figures)),
         charts.distributions([Distribution(figures, s) for s in figures.paired.sides], figures.gated_percentile, 120),
     ):

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 import gate
-from gate.base.samples import samples
+from gate.base.app_files import samples
 from gate.cli import main
 from gate.reports import json_report
 from tests.small_runs import BASE, BLOCKED, PASSING, with_column

@@ -1,5 +1,5 @@
 from gate.explore.question_list import QuestionList
-from gate.reports.formats import Extras, render
+from gate.reports import Extras, render
 from gate.review import causes
 from gate.review.log import Author, Log
 from tests.review.logs import entries, note

@@ -11,7 +11,7 @@ def figure(measure, base, candidate):
     return Figure(measure, Number(Fraction(base), base), Number(Fraction(candidate), candidate))
 
 
-@pytest.mark.parametrize("unit", ["rate", "ms", "own"])
+@pytest.mark.parametrize("unit", ["rate", "ms", "plain"])
 def test_a_floor_and_a_ceiling_hold_in_any_unit(unit):
     measure = Measure(name="grade", better="higher", unit=unit)
     assert limits.bound(figure(measure, 5, 3), "at least", Fraction(4)).status == "block"

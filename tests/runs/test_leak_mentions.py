@@ -2,7 +2,7 @@ import pytest
 
 from gate.judge.engine import reviewed
 from gate.readers.reviews_file import parse_reviews
-from gate.reports.formats import Extras, render
+from gate.reports import Extras, render
 from tests.setup.setups import sheet
 from tests.small_runs import BASE, PASSING, check, kinds, with_column
 

@@ -2,8 +2,7 @@ import re
 
 import pytest
 
-from gate.reports import json_report
-from gate.reports.formats import Extras, render
+from gate.reports import Extras, json_report, render
 from tests.small_runs import BASE, PASSING, check, kinds, statuses
 
 UNITLESS = BASE.replace("_ms", "").replace("100", "1.01")

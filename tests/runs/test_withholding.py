@@ -17,18 +17,18 @@ from streamlit.testing.v1 import AppTest
 
 import gate
 from gate.cli import main
-from gate.explore import slicing
+from gate.explore import groups
 from gate.explore.question_list import QuestionList
 from gate.explore.results import results_of
 from gate.present.spreadsheet import questions_csv
 from gate.ranking.formats import RENDERERS
-from gate.reports.formats import SUFFIXES, Extras, render
+from gate.reports import SUFFIXES, Extras, render
 from gate.review.log import Log
 from gate.review.reviewed import under_review
 from gate.setup.carry_over import Mark
 from gate.setup.proposal import propose
 from gate.setup.starter_policy import starter_policy
-from gate.setup.surveying import take_survey
+from gate.setup.survey import take_survey
 from gate.ui.files import Choice
 from tests.readers.files import workbook
 from tests.review.logs import QA, choose, note
@@ -122,8 +122,8 @@ def outputs(base, candidate, policy):
     if figures := decision.shown:
         questions = QuestionList(figures.paired)
         yield questions_csv(questions, questions.order).decode()
-        yield str([row.label for row in slicing.slice_rows(figures, slicing.groupings(decision, questions))])
-        yield str([grouping.names for grouping in slicing.groupings(decision, questions).values()])
+        yield str([row.label for row in groups.slice_rows(figures, groups.groupings(decision, questions))])
+        yield str([grouping.names for grouping in groups.groupings(decision, questions).values()])
         yield str([(name, result.grades.names) for name, result in results_of(decision, questions).items()])
         assert not questions.search(CANARY).any()
     files = files_of(base, candidate, policy or None)
@@ -367,7 +367,7 @@ def test_a_slice_that_only_a_leaked_question_has_is_not_named():
         ]
 
     decision = check(run(False), run(True))
-    by_column = slicing.groupings(decision, QuestionList(decision.figures.paired))
+    by_column = groups.groupings(decision, QuestionList(decision.figures.paired))
     assert by_column["kind"].names == ["a", "b", "[hidden]"]
     assert np.bincount(by_column["kind"].codes).tolist() == [3, 4, 1]
 

@@ -247,8 +247,3 @@ def _why_unscored(case: _Element, was_rerun: bool) -> str | None:
         return None
     # As a pass it would flatter the candidate, and as a failure it would hide a regression from the baseline.
     return _RETRIED if was_rerun or any(tag in outcomes for tag in _FLAKY) else None
-
-
-from gate.readers.table import ONE_CLASS as ONE_CLASS  # noqa: E402, F811  # SHIM
-
-__all__ = ["ONE_CLASS"]  # SHIM

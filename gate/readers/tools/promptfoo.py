@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 
 from gate.base.column_spec import ColumnSpec
-from gate.base.names import field_of, is_own_name
+from gate.base.names import field_of, is_documented_name
 from gate.readers.facts import known_facts
 from gate.readers.grading import (
     ERROR,
@@ -144,7 +144,7 @@ def _question(rows: Sequence[Record]) -> str | None:
 
 
 def _question_var(names: Sequence[str]) -> str | None:
-    documented = [name for name in names if is_own_name(name, "question")]
+    documented = [name for name in names if is_documented_name(name, "question")]
     return users_column(documented or names, "question") or (names[0] if len(names) == 1 else None)
 
 

@@ -6,10 +6,9 @@ import streamlit as st
 
 from gate.base.display import sentence
 from gate.base.problems import merged
-from gate.calibration import chart, fitness, words
+from gate.calibration import chart, proposal, words
 from gate.calibration.draws import Calibration, calibrate
-from gate.calibration.for_releases import for_releases, what_is_left_to_say
-from gate.calibration.noise_aware import noise_aware
+from gate.calibration.proposal import for_releases, noise_aware, what_is_left_to_say
 from gate.judge.decision import Decision
 from gate.policy.changes import differences
 from gate.present import policy_words
@@ -28,7 +27,7 @@ def draw(decision: Decision | None) -> None:
         return
     with st.spinner("Swapping the two runs at random…"):
         found = session.derived("calibration", lambda: calibrate([figures.paired], decision.policy))
-        against = session.derived("doubts", lambda: list(fitness.doubts(decision, figures, found)))
+        against = session.derived("doubts", lambda: list(proposal.doubts(decision, figures, found)))
     if against:
         warning = f" {sentence('; '.join(against))} If so, the figures below count real changes as noise."
         show.note(join([tag("b", "These runs look like two different systems."), warning]), "undecided")
@@ -62,12 +61,12 @@ def _chart(decision: Decision, found: Calibration) -> None:
 def _proposal(decision: Decision, found: Calibration, doubted: bool) -> None:
     # New runs get new widgets: what was confirmed or written for the last ones does not carry over.
     token = session.derived("calibration token", lambda: uuid4().hex)
-    if obstacles := merged(fitness.obstacles(decision)):
+    if obstacles := merged(proposal.obstacles(decision)):
         show.text("None is offered until this is settled:")
         show.bullets(join([tag("div", problem), problem.remedy]) for problem in obstacles)
         return
     if doubted:
-        show.text(fitness.RERUN)
+        show.text(proposal.RERUN)
         if not st.checkbox("Both runs are of the same system, unchanged", key=f"same_{token}", persist_state="session"):
             return
     with st.spinner("Calibrating the new limits on fresh draws…"):

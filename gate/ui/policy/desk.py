@@ -4,8 +4,7 @@ from dataclasses import dataclass, field
 from uuid import uuid4
 
 from gate.ui import files, session
-from gate.whatif.examples import Example
-from gate.whatif.session import WhatIf
+from gate.whatif.session import WhatIf, WhatIfExample
 
 
 @dataclass
@@ -38,7 +37,7 @@ def current() -> Sheet | None:
     return desk.borrowed or desk.own
 
 
-def open_example(example: Example) -> None:
+def open_example(example: WhatIfExample) -> None:
     _desk().borrowed = Sheet(
         example.open(), "Four-question sample, synthetic data", f"{example.title}. {example.notice}"
     )

@@ -7,7 +7,7 @@ from gate.policy.model import Policy
 from gate.present import policy_words
 from gate.present.markup import tag
 from gate.ui import downloads, show
-from gate.whatif.draft import successor_file
+from gate.whatif.edits import successor_file
 
 
 def with_reason(old: Policy, new: Policy, key: str, label: str) -> None:

@@ -10,12 +10,13 @@ from gate.base.measures import Direction
 from gate.base.numbers import Reading
 from gate.policy.model import Key, Policy
 from gate.rules import RULES
-from gate.rules.definition import Rule, Scope
-from gate.rules.labels import LABELS
+from gate.rules.definition import Rule
+from gate.rules.outcomes import Scope
+from gate.rules.words import LABELS
 from gate.ui import show
 from gate.ui.policy import fields
 from gate.ui.policy.desk import Sheet
-from gate.whatif.draft import as_text, is_by_group
+from gate.whatif.edits import as_text, is_by_group
 
 _CHOICES = {"read_as": get_args(Reading), "unscored": ("undecided", "worst-case"), "better": get_args(Direction)}
 _ON_RATES = (Scope.OVERALL, Scope.GROUP_AVERAGE, Scope.EACH_GROUP)

@@ -11,7 +11,15 @@ from gate.pairing.table import Paired
 from gate.ui import session, show
 from gate.ui.policy import fields
 from gate.ui.policy.desk import Sheet
-from gate.whatif.question_edits import TITLES, Cell, cells_of, editable_scores, matching, mistakes, title_of
+from gate.whatif.edits import (
+    FIELD_TITLES,
+    EditableCell,
+    cell_mistakes,
+    editable_cells,
+    editable_scores,
+    field_title,
+    matching_questions,
+)
 
 _MOST_OFFERED, _PER_ROW = 50, 3
 
@@ -34,7 +42,7 @@ def _pick(sheet: Sheet, paired: Paired) -> str | None:
         ).strip()
 
     def matches() -> dict[str, str]:
-        rows = questions.summary(matching(questions, words)[:_MOST_OFFERED])
+        rows = questions.summary(matching_questions(questions, words)[:_MOST_OFFERED])
         return {
             name: f"{name} · {shorten(group, 30)} · {change}"
             for name, group, change in zip(rows["id"], rows["group"], rows["change"], strict=True)
@@ -54,12 +62,12 @@ def _pick(sheet: Sheet, paired: Paired) -> str | None:
 
 
 def _cells(sheet: Sheet, paired: Paired, name: str) -> None:
-    cells = cells_of(paired, name)
-    offered = [field for field in TITLES if field in cells]
+    cells = editable_cells(paired, name)
+    offered = [field for field in FIELD_TITLES if field in cells]
     for start in range(0, len(offered), _PER_ROW):
         for column, field in zip(st.columns(_PER_ROW, vertical_alignment="bottom"), offered[start:], strict=False):
             with column:
-                _cell(sheet, name, field, TITLES[field], cells[field])
+                _cell(sheet, name, field, FIELD_TITLES[field], cells[field])
     if scores := {measure.key: shorten(measure.name, 60) for measure in editable_scores(paired)}:
         picker, *columns = st.columns(_PER_ROW, vertical_alignment="bottom")
         score = picker.selectbox(
@@ -71,14 +79,14 @@ def _cells(sheet: Sheet, paired: Paired, name: str) -> None:
                 _cell(sheet, name, field, f"{ROLE_WORDS[role].capitalize()} score", cells.get(field))
     elif not cells:
         show.text("This question has no result or judged score to edit.", quiet=True)
-    for (question, field), message in mistakes(sheet.what_if.edits).items():
+    for (question, field), message in cell_mistakes(sheet.what_if.edits).items():
         if question == name and field in cells:
-            fields.mistake(title_of(field), message)
+            fields.mistake(field_title(field), message)
     if paired.trials.max() > 1:
         show.text("A number or a leak is set for all of the question's trials.", quiet=True)
 
 
-def _cell(sheet: Sheet, name: str, field: str, title: str, cell: Cell | None) -> None:
+def _cell(sheet: Sheet, name: str, field: str, title: str, cell: EditableCell | None) -> None:
     what_if = sheet.what_if
     if cell is None:
         st.text_input(title, key=sheet.key("gap", field), placeholder="not in the runs", disabled=True)

@@ -5,8 +5,8 @@ import streamlit as st
 from gate.present.markup import join, tag
 from gate.ui import session, show
 from gate.ui.policy import desk, download, policy_editor, question_editor, score_editor
-from gate.whatif.examples import EXAMPLES
 from gate.whatif.panel import panel
+from gate.whatif.session import EXAMPLES
 
 
 def draw() -> None:

@@ -7,8 +7,7 @@ import streamlit as st
 
 from gate.judge.decision import Decision
 from gate.policy.model import Policy
-from gate.ranking.candidates import Candidate, with_rows, within
-from gate.ranking.outcome import Outcome
+from gate.ranking.candidates import Candidate, RankedRun, with_rows, within
 from gate.ranking.ranking import judge_each
 from gate.readers.folder import Version
 from gate.review.reviewed import under_review
@@ -21,7 +20,7 @@ from gate.ui.setup import confirmed
 MOST_RUNS = 50
 
 
-def outcomes(loaded: Files) -> list[Outcome]:
+def outcomes(loaded: Files) -> list[RankedRun]:
     policy = confirmed.policy_for(loaded)
     # Where the policy takes both runs from one file, so does the ranking.
     is_one_file = loaded.candidate is None and "base" in policy.where
@@ -36,9 +35,9 @@ def outcomes(loaded: Files) -> list[Outcome]:
     def review(as_judged: Decision) -> Decision:
         return under_review(as_judged, standing, log).official
 
-    def judge() -> list[Outcome]:
+    def judge() -> list[RankedRun]:
         candidates = [Candidate(name, file.as_run) for name, file in offered.items()] or within(loaded.base, policy)
-        found: list[Outcome] = []
+        found: list[RankedRun] = []
         progress = st.progress(0, "Judging each run…")
         for outcome in judge_each(loaded.base, candidates, policy, loaded.questions, review=review):
             found.append(outcome)
@@ -52,7 +51,7 @@ def outcomes(loaded: Files) -> list[Outcome]:
     return session.keep("outcomes", (loaded.base.sha256, loaded.base.name, questions, terms, offered, on_record), judge)
 
 
-def open_pair(loaded: Files, outcome: Outcome) -> NoReturn:
+def open_pair(loaded: Files, outcome: RankedRun) -> NoReturn:
     choice = files.chosen()
     if outcome.rows:
         _choose_rows(loaded, outcome)
@@ -73,7 +72,7 @@ def _without_candidate(policy: Policy) -> Policy:
     return with_rows(policy, dict.fromkeys(policy.where["base"], ""))
 
 
-def _choose_rows(loaded: Files, outcome: Outcome) -> None:
+def _choose_rows(loaded: Files, outcome: RankedRun) -> None:
     """Rows are chosen by the policy, so another candidate in the same file is another setup."""
     policy = with_rows(confirmed.policy_for(loaded), outcome.rows)
     setup = confirmed.in_force() or Confirmed(policy, Mark.of(loaded), None)

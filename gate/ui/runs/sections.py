@@ -10,7 +10,7 @@ from gate.base.display import abridge_all, shorten
 from gate.base.measures import Measure
 from gate.present.charts import spec_of
 from gate.present.markup import join, tag
-from gate.present.sortable import SortableTable, whole
+from gate.present.tables import Numbers, SortableTable
 from gate.ranking import charts, words
 from gate.ranking.ranking import Ranking
 from gate.ranking.trend import Trend
@@ -60,7 +60,7 @@ def _flipping(trend: Trend) -> None:
     found = session.keep("flipping", trend, lambda: trend.flipping(_MOST_FLIPPING))
     table: SortableTable = {
         "Question": abridge_all([own.question for own in found], 30),
-        "Flips": whole([own.flips for own in found]),
+        "Flips": Numbers([own.flips for own in found]),
         "Against the baseline, first to last": [", ".join(own.moves) for own in found],
     }
     picked, decision = pick.row(table, "flipping", 9), session.current()

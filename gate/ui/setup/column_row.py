@@ -13,13 +13,12 @@ from gate.base.display import BLANK_NAME, sentence, shorten
 from gate.base.numbers import number_text
 from gate.pairing.inventory import Role
 from gate.present.markup import tag
-from gate.rules.labels import LABELS
+from gate.rules.words import LABELS
 from gate.runs.contents import Kind
 from gate.runs.flags import no_values_among
 from gate.setup import words
-from gate.setup.starting_uses import starting_entry
-from gate.setup.survey import Surveyed
-from gate.setup.uses import Use
+from gate.setup.choices import starting_entry
+from gate.setup.survey import Surveyed, Use
 from gate.ui import show
 
 KEPT: dict[str, Any] = {"persist_state": "session"}

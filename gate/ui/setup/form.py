@@ -13,8 +13,7 @@ from gate.runs.contents import Kind
 from gate.setup import words
 from gate.setup.choices import Setup, lacking, share_with_gaps
 from gate.setup.layout import HEADINGS, Files, Layout
-from gate.setup.survey import Survey, Surveyed
-from gate.setup.uses import Use
+from gate.setup.survey import Survey, Surveyed, Use
 from gate.ui import show
 from gate.ui.setup import column_row
 from gate.ui.setup.column_row import KEPT

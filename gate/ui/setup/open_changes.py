@@ -7,7 +7,7 @@ import streamlit as st
 from gate.base.display import count, sentence
 from gate.judge.open_changes import OpenChange
 from gate.present.markup import tag
-from gate.setup.settling import WayOut, ways_out
+from gate.setup.choices import WayOut, ways_out
 from gate.ui import show
 from gate.ui.setup.form import key_for
 

@@ -9,12 +9,11 @@ from gate.policy.file import to_toml
 from gate.present.markup import table
 from gate.present.reading import columns_table, inputs_table
 from gate.setup import words
-from gate.setup.carry_over import Mark, confirm
+from gate.setup.carry_over import Mark, confirm, needs_setup
 from gate.setup.choices import Setup, changes_left_open, policy_of
 from gate.setup.layout import Files
-from gate.setup.needs import needs_setup
 from gate.setup.proposal import propose
-from gate.setup.surveying import take_survey
+from gate.setup.survey import take_survey
 from gate.ui import downloads, session, show
 from gate.ui.setup import confirmed, form, open_changes, preview
 

@@ -5,8 +5,8 @@ from gate.base.problems import merged
 from gate.judge.decision import Decision
 from gate.judge.open_changes import CLEAR_CHANGE
 from gate.measure.figures import Figures
+from gate.present.changes import measures_table
 from gate.present.markup import join, table, tag
-from gate.present.measure_words import measures_table
 from gate.ui import show
 
 _MOST_MEASURES = 12

@@ -1,5 +1,0 @@
-# SHIM
-# ruff: noqa
-from gate.base.numbers import Decimals, quick_places
-
-__all__ = ["Decimals", "quick_places"]

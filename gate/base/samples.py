@@ -1,5 +1,0 @@
-# SHIM
-# ruff: noqa
-from gate.base.app_files import Sample, samples
-
-__all__ = ["Sample", "samples"]

@@ -1,5 +1,0 @@
-# SHIM
-# ruff: noqa
-from gate.explore.results import Regressions, regressions
-
-__all__ = ["Regressions", "regressions"]

@@ -1,5 +1,0 @@
-# SHIM
-# ruff: noqa
-from gate.explore.question_detail import Span, word_diff
-
-__all__ = ["Span", "word_diff"]

@@ -1,5 +1,0 @@
-# SHIM
-# ruff: noqa
-from gate.ranking.candidates import RankedRun as Outcome, RankedRun, MeasureChange, ranked_run
-
-__all__ = ["Outcome", "RankedRun", "MeasureChange", "ranked_run"]

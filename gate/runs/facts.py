@@ -1,5 +1,0 @@
-# SHIM
-# ruff: noqa
-from gate.base.names import is_frozen
-
-__all__ = ["is_frozen"]

@@ -1,5 +1,0 @@
-# SHIM
-# ruff: noqa
-from gate.setup.choices import starting_entry, starting_use
-
-__all__ = ["starting_entry", "starting_use"]

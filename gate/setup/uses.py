@@ -1,5 +1,0 @@
-# SHIM
-# ruff: noqa
-from gate.setup.survey import Use
-
-__all__ = ["Use"]
