@@ -21,6 +21,7 @@ FAIL_WORDS = (
     "❌",
     "✗",
 )
+TIE_WORDS = ("tie", "draw", "both", "neither", "平")
 RESULT_WORDS = (*YES_WORDS, *NO_WORDS, *PASS_WORDS, *FAIL_WORDS)
 
 LEAK_WORDS = ("leak", "leaked", "泄露", "泄漏", "有")

@@ -26,6 +26,10 @@ class ColumnSpec:
     """Values that are a plain no, where they would otherwise be unforeseen or a gap."""
     baseline_column: str | None = None
     """Set where the two runs are read from different columns. `column` is then the candidate's."""
+    baseline_wins: Operand | None = None
+    """Set where the column names each question's winner. The operand of `equals` is then the candidate's name."""
+    key: str | None = None
+    """In a list of objects, the key that holds each one's id."""
 
     def column_of(self, side: str) -> str | None:
         return self.baseline_column if side == "base" and self.baseline_column else self.column
@@ -41,10 +45,15 @@ class ColumnSpec:
         parts = [toml_text.value(self.column)]
         if self.baseline_column:
             parts = [toml_text.value(self.baseline_column), "(baseline) and", *parts, "(candidate)"]
-        if self.test:
+        if self.baseline_wins is not None:
+            baseline, candidate = map(toml_text.value, (self.baseline_wins, self.operands[0]))
+            parts += [f"naming the winner: {baseline} for the baseline, {candidate} for the candidate"]
+        elif self.test:
             parts += [self.test.replace("_", " "), ", ".join(map(toml_text.value, self.operands))]
         if self.unit:
             parts += ["in", self.unit]
+        if self.key:
+            parts += ["by the key", toml_text.value(self.key)]
         return " ".join(parts)
 
     def to_document(self) -> str | dict[str, object]:
@@ -57,6 +66,10 @@ class ColumnSpec:
         entry: dict[str, object] = {"column": column}
         if self.test:
             entry[self.test] = list(self.operands) if self.test == "one_of" else self.operands[0]
+        if self.baseline_wins is not None:
+            entry["equals"] = {"baseline": self.baseline_wins, "candidate": self.operands[0]}
+        if self.key:
+            entry["key"] = self.key
         if self.otherwise:
             entry["otherwise"] = list(self.otherwise)
         if self.unit:
@@ -85,8 +98,9 @@ def in_order(specs: Iterable[ColumnSpec]) -> tuple[ColumnSpec, ...]:
 
 
 def for_each_side(mapping: ColumnMap) -> list[ColumnSpec]:
-    """Those that name one column for the baseline and another for the candidate."""
-    return [spec for specs in mapping.values() for spec in specs if spec.baseline_column]
+    """Those that read the two runs apart: from a column each, or from one that names the winner."""
+    specs = (spec for specs in mapping.values() for spec in specs)
+    return [spec for spec in specs if spec.baseline_column or spec.baseline_wins is not None]
 
 
 def document_of(specs: Sequence[ColumnSpec]) -> object:

@@ -16,3 +16,5 @@ MAX_MEASURES = 200
 MAX_SCORE = 1e15
 MAX_NUMBER_LENGTH = 100
 MAX_EXPONENT = 100
+MAX_DENOMINATOR = 1_000_000
+"""The largest k of a measure such as recall@k, and the most relevant ids of one question."""

@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gate.base.column_spec import ColumnSpec
-from gate.base.numbers import Decimals, Reading, quick_places, read_float
+from gate.base.numbers import ExactNumbers, Reading, quick_places, read_float
 
 Direction = Literal["higher", "lower"]
 
@@ -110,7 +110,11 @@ class Values:
     """The gaps of an optional score that need no filling."""
     withheld: "Values | None" = None
     """Where some gaps hide a number that must not be shown, all the values as they are."""
-    _decimals: dict[bool, Decimals] = field(default_factory=dict, init=False, repr=False)
+    is_worked_out: bool = False
+    """By the gate, so no review can correct them."""
+    are_ratios: bool = False
+    """Each number stands for a small fraction such as 1/3, and not for its decimal."""
+    _decimals: dict[bool, ExactNumbers] = field(default_factory=dict, init=False, repr=False)
 
     @classmethod
     def of(cls, numbers: NDArray[Any], unit: str = "ms") -> "Values":
@@ -125,10 +129,16 @@ class Values:
         """One of these numbers, in the unit of the measure's figures."""
         return read_float(number, reading) * self.scale
 
-    def decimals(self, *, every_digit: bool) -> Decimals:
+    def decimals(self, *, every_digit: bool) -> ExactNumbers:
         """With 0 in the gaps. They are kept, since one baseline serves many comparisons."""
         if every_digit not in self._decimals:
-            self._decimals[every_digit] = Decimals.of(self.filled(0), every_digit=every_digit)
+            numbers = self.filled(0)
+            exact = (
+                ExactNumbers.of_ratios(numbers)
+                if self.are_ratios
+                else ExactNumbers.of(numbers, every_digit=every_digit)
+            )
+            self._decimals[every_digit] = exact
         return self._decimals[every_digit]
 
     def approximate(self, numbers: Any) -> Any:
@@ -166,7 +176,7 @@ class Values:
     def take(self, trials: NDArray[Any]) -> "Values":
         exempt = None if self.exempt is None else self.exempt[trials]
         withheld = self.withheld and self.withheld.take(trials)
-        return Values(self.numbers[trials], self.gaps[trials], self.unit, exempt, withheld)
+        return replace(self, numbers=self.numbers[trials], gaps=self.gaps[trials], exempt=exempt, withheld=withheld)
 
     def filled(self, number: float | None) -> NDArray[Any]:
         return np.where(self.gaps, number, self.numbers) if number is not None and self.gaps.any() else self.numbers

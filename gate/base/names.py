@@ -8,8 +8,9 @@ from itertools import pairwise
 
 FLAG_FIELDS = ("critical", "ok", "leak")
 TEXT_FIELDS = ("question", "expected", "user", "answer", "reason", "evidence")
-FIELDS = ("id", "group", *FLAG_FIELDS, "latency", "trial", *TEXT_FIELDS)
-QUESTION_FIELDS = ("id", "group", "critical", "question", "expected", "user")
+RETRIEVAL_FIELDS = ("retrieved", "relevant")
+FIELDS = ("id", "group", *FLAG_FIELDS, "latency", "trial", *TEXT_FIELDS, *RETRIEVAL_FIELDS)
+QUESTION_FIELDS = ("id", "group", "critical", "question", "expected", "user", "relevant")
 
 FROZEN_CONDITIONS = (
     "dataset_version",
@@ -46,6 +47,8 @@ _ALIASES = {
 _FIELD_OF_ALIAS = {
     alias.replace("_", ""): field for field, aliases in _ALIASES.items() for alias in (field, *aliases.split())
 }
+# A bare "relevant" or "retrieved" is often a grade or a count, so these two fields do not go by their own names.
+_FIELD_OF_ALIAS |= {"retrievedids": "retrieved", "goldids": "relevant", "relevantids": "relevant"}
 _SIDE_MARKS = {"base": "baseline|base|基线", "candidate": "candidate|候选"}
 OF_NEITHER_RUN = " (neither run)"
 """Added to the name of a result that a file of both runs gives to neither."""

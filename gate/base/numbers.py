@@ -14,7 +14,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from gate.base.limits import MAX_EXPONENT, MAX_NUMBER_LENGTH
+from gate.base.limits import MAX_DENOMINATOR, MAX_EXPONENT, MAX_NUMBER_LENGTH
 
 Reading = Literal["decimal", "binary"]
 
@@ -72,50 +72,60 @@ def exact_sum(values: Iterable[Fraction]) -> Fraction:
 
 
 @dataclass(frozen=True, eq=False)
-class Decimals:
-    """A column of decimals that add up exactly. Each is the shortest decimal of its float, which is what a file wrote.
+class ExactNumbers:
+    """A column of numbers that add up exactly. One from a file is the shortest decimal of its float, as it was written.
 
-    They are kept as whole numbers over 10**places, cut into 32-bit limbs so that millions add without overflow.
+    They are kept as whole numbers of one `unit`, cut into 32-bit limbs so that millions add without overflow.
     """
 
     limbs: Sequence[NDArray[Any]]
     """The lowest first. The highest carries the sign."""
-    places: int
+    unit: Fraction = Fraction(1)
 
     @classmethod
-    def of(cls, numbers: NDArray[np.float64], *, every_digit: bool) -> "Decimals":
+    def of(cls, numbers: NDArray[np.float64], *, every_digit: bool) -> "ExactNumbers":
         """Without `every_digit`, they are rounded to 15 digits of the largest; with it, they are cut after 37."""
         places = quick_places(numbers)
         scaled = np.rint(numbers * 10.0**places)
         # Short decimals, such as 0.85, need no detour through text. That saves a seventh of a check of five scores.
         if not every_digit or (places >= 0 and np.array_equal(scaled / 10.0**places, numbers)):
             whole = scaled.astype(np.int64)
-            return cls([whole & (2**_LIMB_BITS - 1), whole >> _LIMB_BITS], places)
+            return cls([whole & (2**_LIMB_BITS - 1), whole >> _LIMB_BITS], Fraction(10) ** -places)
         places = _DECIMAL_DIGITS - 1 - _digits(numbers)
         written = pc.cast(pa.array(numbers), pa.string())
         wide = pc.cast(
             written, options=pc.CastOptions(pa.decimal128(_DECIMAL_DIGITS, places), allow_decimal_truncate=True)
         )
         *lower, highest = np.frombuffer(wide.buffers()[1], np.uint32, 4 * len(wide)).reshape(-1, 4).T
-        return cls([*lower, highest.view(np.int32)], places)
+        return cls([*lower, highest.view(np.int32)], Fraction(10) ** -places)
 
-    def summed(self, codes: NDArray[Any], count: int) -> "Decimals":
+    @classmethod
+    def of_ratios(cls, numbers: NDArray[np.float64]) -> "ExactNumbers":
+        """From the floats nearest to small fractions such as 1/3, which no decimal holds."""
+        distinct, codes = np.unique(numbers, return_inverse=True)
+        ratios = [Fraction(number).limit_denominator(MAX_DENOMINATOR) for number in distinct.tolist()]
+        common = math.lcm(*(ratio.denominator for ratio in ratios))
+        wholes = [int(ratio * common) for ratio in ratios]
+        fits_a_limb = max(map(abs, wholes), default=0) < 2**_LIMB_BITS
+        return cls([np.array(wholes, np.int64 if fits_a_limb else object)[codes]], Fraction(1, common))
+
+    def summed(self, codes: NDArray[Any], count: int) -> "ExactNumbers":
         """The total for each code."""
-        totals = np.zeros((len(self.limbs), count), np.int64)
+        totals = np.zeros((len(self.limbs), count), np.promote_types(self.limbs[0].dtype, np.int64))
         for total, limb in zip(totals, self.limbs, strict=True):
-            np.add.at(total, codes, limb.astype(np.int64, copy=False))
-        return Decimals(list(totals), self.places)
+            np.add.at(total, codes, limb.astype(totals.dtype, copy=False))
+        return ExactNumbers(list(totals), self.unit)
 
-    def take(self, chosen: NDArray[Any] | slice) -> "Decimals":
-        return Decimals([limb[chosen] for limb in self.limbs], self.places)
+    def take(self, chosen: NDArray[Any] | slice) -> "ExactNumbers":
+        return ExactNumbers([limb[chosen] for limb in self.limbs], self.unit)
 
     def whole_numbers(self) -> NDArray[np.object_]:
-        """Times 10**places, as Python integers, which cannot overflow."""
+        """In units, as Python integers, which cannot overflow."""
         shifted = [limb.astype(object) << (_LIMB_BITS * position) for position, limb in enumerate(self.limbs)]
         return np.asarray(sum(shifted), object)
 
     def fractions(self, over: int) -> list[Fraction]:
-        unit = Fraction(10) ** -self.places / over
+        unit = self.unit / over
         return [whole * unit for whole in self.whole_numbers().tolist()]
 
 

@@ -1,59 +1,197 @@
-"""Where to look for the fault behind a regression, going by its evidence. It is a hint, never a finding."""
+"""Where each regression's fault lies: with the judge, in retrieval or in generation. It never changes a verdict."""
 
 import re
-from collections.abc import Sequence
-from functools import lru_cache
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property, reduce
 
 import numpy as np
+import pyarrow.compute as pc
 
+from gate.base.worked_out import at_k
 from gate.explore.groups import Grouping
 from gate.explore.question_list import QuestionList
+from gate.pairing.answer_hashes import texts_of
+from gate.pairing.table import Counts, MeasurePair, Side
 from gate.readers.records import cell_text
 from gate.runs import cells
+from gate.runs.cells import Mask
+from gate.runs.retrieval import Retrieval, passage_key
 
-SAME, LOST, MORE, UNRECORDED = KINDS = (
-    "the same evidence: look at generation",
-    "lost evidence: look at retrieval",
-    "more evidence: see whether it misled",
-    "no evidence recorded",
-)
-HINTS = {
-    SAME: "Both runs had the same evidence, so look at generation, or at the grader.",
-    LOST: "The candidate did not retrieve all that the baseline had. If the answer was in that, look at retrieval.",
-    MORE: "The candidate had all the baseline's evidence, and more. See whether the extra context misled it.",
-}
+JUDGE, RETRIEVAL, GENERATION, UNKNOWN = KINDS = ("judge", "retrieval", "generation", "unknown")
+"""Keys of the JSON report and of links. A regression is of the first kind that fits."""
+
+_Passages = frozenset[str] | None
+"""What one answer was given. None where that was not recorded."""
 
 
-def passages(evidence: str) -> tuple[str, ...]:
-    """A list's items, or a text's paragraphs."""
+@dataclass(frozen=True)
+class SameAnswers:
+    """The answers that are the same in both runs. A change in their grades is the judge's noise."""
+
+    total: int
+    graded_worse: int
+    graded_better: int
+
+
+@dataclass(frozen=True)
+class FoundAndPassed:
+    """One run's answers to the questions whose relevant ids are known, by whether any of those was retrieved."""
+
+    found_passed: int
+    found_failed: int
+    missed_passed: int
+    missed_failed: int
+
+
+@dataclass(frozen=True, eq=False)
+class Faults:
+    """With several trials, a question is seen through the one that best shows its change.
+
+    Only kinds and counts come out of this, so withheld text is read too.
+    """
+
+    questions: QuestionList
+
+    @cached_property
+    def grouping(self) -> Grouping:
+        """A question that did not regress has the code -1."""
+        paired = self.questions.paired
+        regressed, codes = np.flatnonzero(paired.regressed), np.full(len(paired), -1, np.int32)
+        is_measured, lost_relevant = self._by_relevant_ids(regressed)
+        is_the_same = self._have_the_same_answer(regressed) & self._graded_worse[regressed]
+        # Passages are compared in Python, so only where nothing else settles the kind.
+        compared = np.flatnonzero(is_the_same | ~is_measured)
+        is_recorded, lost, changed = np.array([is_measured, lost_relevant, np.zeros(len(regressed), bool)])
+        recorded, lost_a_passage, changed[compared] = self._by_passages(regressed[compared])
+        is_recorded[compared] |= recorded
+        lost[compared] |= lost_a_passage & ~is_measured[compared]
+        # Where no grade fell, the question regressed by a measure of retrieval alone, such as a lower rank.
+        fits = [is_the_same & ~changed, lost | ~self._graded_worse[regressed], is_recorded]
+        codes[regressed] = np.select(fits, range(len(fits)), KINDS.index(UNKNOWN))
+        return Grouping(codes, list(KINDS))
+
+    @property
+    def ids(self) -> dict[str, list[str]]:
+        return {kind: self.questions.paired.sorted_ids(self.grouping.codes == code) for code, kind in enumerate(KINDS)}
+
+    def kind_of(self, question: int) -> str | None:
+        return KINDS[code] if (code := self.grouping.codes[question]) >= 0 else None
+
+    @cached_property
+    def has_the_same_answer(self) -> Mask:
+        return self._have_the_same_answer(np.arange(len(self.questions.paired)))
+
+    @property
+    def regraded_worse(self) -> Mask:
+        """The regressions whose answer is the very same."""
+        return self.has_the_same_answer & self._graded_worse & self.questions.paired.regressed
+
+    @property
+    def same_answers(self) -> SameAnswers | None:
+        """None where the runs record no answers, or grade none."""
+        paired, same = self.questions.paired, self.has_the_same_answer
+        has_answers = all(side.run and "answer" in side.run.columns.found for side in paired.sides)
+        if not has_answers or not (self._has_results or self._grades):
+            return None
+        rose = (pair.measure.worsening(pair.change) < 0 for pair in self._grades)
+        better = reduce(np.logical_or, rose, (paired.gain > 0) & self._has_results) & ~self._graded_worse
+        return SameAnswers(*(int(chosen.sum()) for chosen in (same, same & self._graded_worse, same & better)))
+
+    @property
+    def found_and_passed(self) -> tuple[FoundAndPassed, FoundAndPassed] | None:
+        """For the baseline and the candidate. None unless both have results, and relevant ids to find."""
+        base, candidate = map(_found_and_passed, self.questions.paired.sides)
+        return (base, candidate) if base and candidate and self._has_results else None
+
+    @property
+    def _has_results(self) -> bool:
+        """Whether a judge said pass or fail, and not only a pass mark on a measure of retrieval."""
+        paired = self.questions.paired
+        run = paired.candidate.run
+        return paired.has_pass_rates and (run is None or "ok" in run.columns.found or bool(self._grades))
+
+    @property
+    def _grades(self) -> list[MeasurePair]:
+        """The judged scores that a judge gave."""
+        scores = (pair for measure, pair in self.questions.paired.measures.items() if measure.table == "scores")
+        return [pair for pair in scores if not (pair.base.written.is_worked_out or at_k(pair.measure.name))]
+
+    @cached_property
+    def _graded_worse(self) -> Mask:
+        fell = (pair.worse | pair.slipped for pair in self._grades)
+        return reduce(np.logical_or, fell, (self.questions.paired.gain < 0) & self._has_results)
+
+    def _rows(self, side: Side, questions: Counts) -> Counts:
+        return side.rows_of(self.questions.telling_trial(side)[questions])
+
+    def _have_the_same_answer(self, questions: Counts) -> Mask:
+        """A blank answer is the same as no other."""
+        base, candidate = self.questions.paired.sides
+        if not (base.run and candidate.run):
+            return np.zeros(len(questions), bool)
+        before = texts_of(base.run.columns, "answer", self._rows(base, questions))
+        return cells.mask(pc.equal(before, texts_of(candidate.run.columns, "answer", self._rows(candidate, questions))))
+
+    def _by_relevant_ids(self, questions: Counts) -> tuple[Mask, Mask]:
+        """Whether both runs can be held against relevant ids, and whether the candidate has fewer of those."""
+        base, candidate = self.questions.paired.sides
+        before, after = _measured(base), _measured(candidate)
+        if not (before and after):
+            return np.zeros(len(questions), bool), np.zeros(len(questions), bool)
+        old, new = self._rows(base, questions), self._rows(candidate, questions)
+        is_measured = before.is_measured[old] & after.is_measured[new]
+        return is_measured, is_measured & (after.found()[new] < before.found()[old])
+
+    def _by_passages(self, questions: Counts) -> tuple[Mask, Mask, Mask]:
+        """Whether the candidate recorded any, whether it lost one, and whether they differ at all."""
+        recorded, lost, changed = np.zeros((3, len(questions)), bool)
+        for source in (self._evidence, self._retrieved):
+            pairs = zip(*(source(side, questions) for side in self.questions.paired.sides), strict=False)
+            for place, (before, after) in enumerate(pairs):
+                recorded[place] |= after is not None
+                if before is not None and after is not None:
+                    lost[place] |= not before <= after
+                    changed[place] |= before != after
+        return recorded, lost, changed
+
+    def _evidence(self, side: Side, questions: Counts) -> Iterator[_Passages]:
+        if self.questions.has_evidence:
+            yield from map(_passage_keys, self.questions.texts(side, "evidence", questions, revealed=True))
+
+    def _retrieved(self, side: Side, questions: Counts) -> Iterator[_Passages]:
+        if side.run and (retrieval := side.run.retrieval):
+            rows = self._rows(side, questions)
+            for ids, is_a_gap in zip(retrieval.retrieved.of_rows(rows), retrieval.gaps[rows].tolist(), strict=True):
+                yield None if is_a_gap else frozenset(filter(None, ids))
+
+
+def passages(evidence: str) -> dict[str, str]:
+    """A list's items, or a text's paragraphs, each as it reads, by what tells it apart from others."""
     items = cells.as_list(evidence)
-    parts = re.split(r"\n\s*\n", evidence) if items is None else [cell_text(item) or "" for item in items]
-    return tuple(dict.fromkeys(filter(None, (" ".join(part.split()) for part in parts))))
-
-
-def kind_of(before: Sequence[str], after: Sequence[str]) -> str:
-    """One of `KINDS`, from the baseline's passages and the candidate's."""
-    old, new = set(before), set(after)
-    return UNRECORDED if not old else LOST if old - new else MORE if new - old else SAME
-
-
-def by_evidence(questions: QuestionList) -> Grouping:
-    """A question that did not regress has the code -1."""
-    paired = questions.paired
-    regressed, codes = np.flatnonzero(paired.regressed), np.full(len(paired), -1, np.int32)
-    codes[regressed] = KINDS.index(UNRECORDED)
-    if questions.has_evidence:
-        # Only the kind leaves this function, so withheld evidence counts too.
-        before, after = (questions.texts(side, "evidence", regressed, revealed=True) for side in paired.sides)
-        # Evidence is often the same in both runs, and then it is split only once.
-        split = lru_cache(maxsize=1)(passages)
-        codes[regressed] = [
-            KINDS.index(kind_of(split(old), split(new))) for old, new in zip(before, after, strict=True)
-        ]
-    return Grouping(codes, list(KINDS))
+    parts = re.split(r"\n\s*\n", evidence) if items is None else items
+    by_key = {" ".join(passage_key(part).split()): " ".join((cell_text(part) or "").split()) for part in parts}
+    return {key: text for key, text in by_key.items() if key}
 
 
 def counts(grouping: Grouping) -> dict[str, int]:
     """How many questions are of each kind that occurs, the commonest first."""
     sizes = np.bincount(grouping.codes[grouping.codes >= 0], minlength=len(grouping.names))
     return {grouping.names[code]: int(sizes[code]) for code in np.argsort(-sizes, kind="stable") if sizes[code]}
+
+
+def _passage_keys(evidence: str) -> _Passages:
+    return frozenset(passages(evidence)) if evidence else None
+
+
+def _measured(side: Side) -> Retrieval | None:
+    retrieval = side.run.retrieval if side.run else None
+    return retrieval if retrieval and retrieval.relevant else None
+
+
+def _found_and_passed(side: Side) -> FoundAndPassed | None:
+    if (retrieval := _measured(side)) is None:
+        return None
+    rows = side.rows_of(np.arange(len(side)))
+    found, passed = (values[retrieval.is_measured[rows]] for values in (retrieval.found()[rows] > 0, side.ok))
+    return FoundAndPassed(*np.bincount(2 * ~found + ~passed, minlength=4).tolist()) if len(found) else None

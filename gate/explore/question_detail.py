@@ -1,6 +1,7 @@
 """One question up close: each trial of both runs, and how their evidence, their words and a review differ."""
 
 import re
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from difflib import SequenceMatcher
 
@@ -38,7 +39,8 @@ class Trial:
     latency_unit: str = "ms"
     answer: str
     reason: str
-    evidence: tuple[str, ...]
+    evidence: Mapping[str, str]
+    """Each passage, by what tells it apart."""
 
 
 def trials_of(questions: QuestionList, side: Side, question: int, *, revealed: bool = False) -> tuple[list[Trial], int]:
@@ -120,18 +122,38 @@ class Evidence:
 
 
 def compare_evidence(before: Trial, after: Trial) -> Evidence:
-    old, new = set(before.evidence), set(after.evidence)
     return Evidence(
-        lost=[passage for passage in before.evidence if passage not in new],
-        gained=[passage for passage in after.evidence if passage not in old],
-        kept=[passage for passage in after.evidence if passage in old],
+        lost=[passage for key, passage in before.evidence.items() if key not in after.evidence],
+        gained=[passage for key, passage in after.evidence.items() if key not in before.evidence],
+        kept=[passage for key, passage in after.evidence.items() if key in before.evidence],
     )
 
 
-def likely_fault(before: Trial, after: Trial) -> str | None:
-    """Where to look first, if a pass became a fail."""
-    regressed = (before.result, after.result) == ("pass", "fail")
-    return faults.HINTS.get(faults.kind_of(before.evidence, after.evidence)) if regressed else None
+@dataclass(frozen=True)
+class RankedList:
+    """What one trial retrieved."""
+
+    ids: Sequence[str | None]
+    relevant: Mapping[str, float]
+    """The question's relevant ids, with their grades. Empty where none are known."""
+
+    @property
+    def ranks(self) -> dict[str, int]:
+        """Of the relevant ids that it found, the best first. A repeated id has its first rank."""
+        ranks: dict[str, int] = {}
+        for rank, name in enumerate(self.ids, 1):
+            if name is not None and name in self.relevant:
+                ranks.setdefault(name, rank)
+        return ranks
+
+
+def ranked_list(questions: QuestionList, side: Side, trial: Trial, *, revealed: bool = False) -> RankedList | None:
+    """None where nothing was recorded, or the question is withheld: an id may be what leaked."""
+    retrieval, row = side.run.retrieval if side.run else None, int(side.rows_of(np.array([trial.row]))[0])
+    if retrieval is None or retrieval.gaps[row] or (questions.withheld[side.question[trial.row]] and not revealed):
+        return None
+    relevant = retrieval.relevant.of_question(retrieval.question[row]) if retrieval.relevant else {}
+    return RankedList(retrieval.retrieved.of_rows([row])[0], relevant)
 
 
 def word_diff(before: str, after: str) -> tuple[list[Span], list[Span]]:

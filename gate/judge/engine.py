@@ -19,6 +19,7 @@ from gate.pairing.matching import Pairing, pair
 from gate.pairing.reviews import Placed, _corrected, _unproven_leak, place
 from gate.pairing.table import Paired
 from gate.pairing.unjudged import with_unjudged_measures
+from gate.pairing.worked_out import with_worked_out_measures, with_worked_out_scores
 from gate.policy.file import load_policy, policy_from
 from gate.policy.model import Policy
 from gate.readers.inputs import Input, load_frame, load_path
@@ -57,6 +58,8 @@ def decide(base: Input, candidate: Input | None, policy: Policy, questions: Inpu
     if sides := identified.sides:
         both = sides["base"], sides["candidate"]
         identified = identified.with_runs(with_optional_scores(identified.index, both, policy.plan))
+        both = identified.sides["base"], identified.sides["candidate"]
+        identified = identified.with_runs(with_worked_out_scores(identified.index, both, policy.plan))
     return _decide(identified, policy)
 
 
@@ -111,7 +114,7 @@ def _pair(identified: Identified, inventory: Sequence[InventoryEntry], policy: P
     )
     if pairing.paired is None:
         return pairing
-    paired = replace(pairing.paired, withholding=withholding)
+    paired = with_worked_out_measures(replace(pairing.paired, withholding=withholding), policy.plan)
     return replace(pairing, paired=with_unjudged_measures(paired, inventory, policy.ignore, withholding))
 
 

@@ -109,7 +109,7 @@ def _unknown_columns(runs: Mapping[str, Run], policy: Policy) -> Problem | None:
     nowhere = [
         f'{field} = "{column}"'
         for field, column in named
-        if not any(lookup(run.table.data, column) for run in runs.values())
+        if not any(lookup(run.table.data, column) or column in run.columns.names_of(field) for run in runs.values())
     ]
     if not nowhere:
         return None

@@ -8,7 +8,6 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import partial
 from hashlib import sha256
-from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -17,10 +16,10 @@ from numpy.typing import NDArray
 
 from gate.base import names
 from gate.pairing.identity import Index
-from gate.readers.records import cell_text
 from gate.runs import cells
 from gate.runs.cells import take
 from gate.runs.columns import Columns, find_columns
+from gate.runs.retrieval import passage_key
 from gate.runs.run import Run
 
 Rows = NDArray[np.intp]
@@ -109,14 +108,5 @@ def _passages(evidence: pa.ChunkedArray) -> pa.ChunkedArray:
         return evidence
     codes, distinct = cells.distinct(evidence)
     lists = ((cell, cells.as_list(cell or "")) for cell in distinct.to_pylist())
-    joined = [cell if passages is None else "\n".join(map(_passage, passages)) or None for cell, passages in lists]
+    joined = [cell if passages is None else "\n".join(map(passage_key, passages)) or None for cell, passages in lists]
     return pa.chunked_array([pa.array(joined, pa.string()).take(codes)])
-
-
-def _passage(passage: Any) -> str:
-    """Its id or else its text, and not its score, which moves from run to run."""
-    if isinstance(passage, dict):
-        ids = [passage[key] for key in passage if names.words(str(key)).rpartition("_")[2] == "id"]
-        texts = [value for value in passage.values() if isinstance(value, str)]
-        passage = passage.get("id", ids[0]) if ids else max(texts, key=len, default=passage)
-    return (cell_text(passage) or "").strip()

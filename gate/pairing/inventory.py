@@ -102,7 +102,8 @@ def _entries(profile: Profile, candidate: Run, plan: ReadingPlan) -> Iterator[In
 
 def _field_of(run: Run, name: str) -> str | None:
     disputed = (field for field, rivals in run.columns.rivals.items() if name in (rival.name for rival in rivals))
-    return run.columns.in_use.get(name) or next(disputed, None)
+    is_a_grade = any(name.startswith(f"{holder}.") for holder in run.columns.names_of("relevant"))
+    return run.columns.in_use.get(name) or ("relevant" if is_a_grade else next(disputed, None))
 
 
 def _role(profile: Profile, candidate: Run, plan: ReadingPlan) -> Role:

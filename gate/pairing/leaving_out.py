@@ -22,7 +22,7 @@ from gate.runs import cells
 from gate.runs.cells import Codes, Mask
 from gate.runs.columns import Column, ReadingPlan, errored_rows
 from gate.runs.flags import INVALID, NO, UNFORESEEN, UNKNOWN, YES, Flags
-from gate.runs.run import Run, results_of
+from gate.runs.run import Run
 
 _ROUNDING = 1e-12
 
@@ -149,8 +149,7 @@ def with_optional_scores(index: Index, runs: tuple[Run, Run], plan: ReadingPlan)
     for run in runs if exempt else ():
         rows = {measure: questions[index.questions[run]] for measure, questions in exempt.items()}
         scores = {measure: replace(values, exempt=rows.get(measure)) for measure, values in run.scores.items()}
-        ok = results_of(run.table, run.columns, scores, plan)
-        copies[run] = replace(run, scores=scores, ok=ok, ok_as_judged=ok)
+        copies[run] = replace(run, scores=scores).rescored(plan)
     return copies
 
 

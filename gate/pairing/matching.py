@@ -18,6 +18,7 @@ from gate.pairing.identity import Index, identifying_columns
 from gate.pairing.leaving_out import Allowance, lack_the_score, leave_out
 from gate.pairing.table import Paired, Side
 from gate.pairing.tool_grading import grading_problems
+from gate.pairing.worked_out import retrieval_problems
 from gate.runs import cells
 from gate.runs.cells import Codes, Mask
 from gate.runs.flags import INVALID, NO, YES, Flags
@@ -31,6 +32,7 @@ ONLY_GROUP = "all"
 """The name of the one group of runs that have none."""
 
 _UNSTATED = -1
+_NO_WINNER = "A winner must be one of the two sides, or a tie. List any other word for a tie under otherwise."
 # Each pattern takes a lowercased id to what it was before a program respelled it.
 _RESPELLINGS = {
     "^()": "the ids differ in letter case",
@@ -71,6 +73,7 @@ def pair(
         *group_problems,
         *critical_problems,
         *_differing_texts(index),
+        *retrieval_problems(index, base, candidate),
     ]
     has_groups, group_names = bool(group_names), group_names or [ONLY_GROUP]
     group_sizes = _group_sizes(group if excused is None else group[~excused], group_names)
@@ -140,7 +143,7 @@ def _unscored(index: Index, runs: Sequence[Run]) -> Iterator[Problem]:
     )
     for run in runs:
         questions = index.having(run, run.still_unscored)
-        advice = " ".join(filter(None, [run.table.why_unscored, remedy]))
+        advice = " ".join(filter(None, [run.table.why_unscored, _NO_WINNER if run.names_winners else None, remedy]))
         yield from index.report(questions, "unscored", run.name, "with no score (blank, error or skip)", advice)
 
 
@@ -202,13 +205,15 @@ def _respelling(missing: pa.Array, extra: pa.Array) -> str | None:
 
 
 def _against_question_set(index: Index, base: Run, candidate: Run, question_set: Run | None) -> Iterator[Problem]:
-    if question_set not in index.questions:
+    if question_set is None or question_set not in index.questions:
         return
     # The set must list the questions that the policy leaves out too.
     report = replace(index, excused=None).report
     listed, ran = index.present_in(question_set), index.present_in(base) | index.present_in(candidate)
     remedy = "Evaluate both systems on them."
     yield from report(listed & ~ran, "not_run", question_set.name, "missing from both runs", remedy)
+    if not question_set.table.lists_every_question:
+        return
     remedy = "Use the question set that the runs were made from."
     yield from report(ran & ~listed, "not_listed", question_set.name, "in the runs but not in this set", remedy)
 

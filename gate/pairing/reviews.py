@@ -166,8 +166,10 @@ def correctable(run: Run) -> dict[str, Measure]:
     deciding = set(run.columns.names_of("ok"))
     scores = {
         measure.name: measure
-        for measure in run.scores
-        if measure.table == "scores" and deciding.isdisjoint(run.columns.names_of(measure.key))
+        for measure, values in run.scores.items()
+        if measure.table == "scores"
+        and not values.is_worked_out
+        and deciding.isdisjoint(run.columns.names_of(measure.key))
     }
     # A score that is itself called "ok" goes by its key, "scores.ok".
     namesakes = {measure.key: measure for name, measure in scores.items() if name in ("ok", "leak")}

@@ -4,6 +4,7 @@
 up, and gives a `MeasurePair` for each measure: its values in both runs, question by question.
 """
 
+import math
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
@@ -17,8 +18,9 @@ from numpy.typing import NDArray
 
 from gate.base.display import name_ids
 from gate.base.measures import LATENCY, OK, SHARES, Measure, Scale, Values, scale_of
-from gate.base.numbers import Decimals, quick_places
+from gate.base.numbers import ExactNumbers, quick_places
 from gate.base.problems import Problem
+from gate.base.worked_out import EVERY_TRIAL
 from gate.pairing.identity import first_sorted
 from gate.pairing.leaving_out import Uncompared
 from gate.readers.table import Table
@@ -110,12 +112,12 @@ class MeasurePair:
         counts = (np.bincount(run.question[run.values.missing], minlength=len(run.trials)) for run in self.runs)
         return np.asarray(np.add(*counts) > 0)
 
-    def sums(self, chosen: Mask, codes: Codes, count: int) -> Iterator[Decimals]:
+    def sums(self, chosen: Mask, codes: Codes, count: int) -> Iterator[ExactNumbers]:
         """For the baseline and then the candidate, the exact total of the chosen questions that have each code."""
         for run in self.runs:
             if run.is_yes_no:
                 # Whole numbers this small add exactly in a float.
-                yield Decimals([np.bincount(codes[chosen], run.totals[chosen], count).astype(np.int64)], 0)
+                yield ExactNumbers([np.bincount(codes[chosen], run.totals[chosen], count).astype(np.int64)])
                 continue
             decimals = run.values.decimals(every_digit=self.measure.table is not None)
             trials = np.flatnonzero(chosen[run.question])
@@ -158,10 +160,9 @@ class MeasurePair:
         close = np.abs(excess) <= _CLOSE * size
         if close.any():
             base, candidate = self.sums(close, np.cumsum(close, dtype=np.int32) - 1, int(close.sum()))
-            places = max(base.places, candidate.places, 0)
-            before, after = (sums.whole_numbers() * 10 ** (places - sums.places) for sums in (base, candidate))
-            allowed = trials[close].astype(object) * (tolerance.numerator * 10**places)
-            beyond[close] = sign * (after - before) * tolerance.denominator > allowed
+            parts = math.lcm(base.unit.denominator, candidate.unit.denominator, tolerance.denominator)
+            before, after = (sums.whole_numbers() * int(sums.unit * parts) for sums in (base, candidate))
+            beyond[close] = sign * (after - before) > trials[close].astype(object) * int(tolerance * parts)
         return beyond
 
 
@@ -197,8 +198,20 @@ class Side:
     def rows_of(self, trials: Counts) -> Counts:
         return trials if self.rows is None else self.rows[trials]
 
+    def of_trials(self, of_all_rows: Values) -> Values:
+        return of_all_rows if self.rows is None else of_all_rows.take(self.rows)
+
+    def every_trial(self) -> Values:
+        """For each trial, whether its question passed them all."""
+        failures = np.bincount(self.question, ~self.ok)
+        return replace(Values.of((failures == 0).astype(float)[self.question]), is_worked_out=True)
+
     def edited(self, measure: Measure, trials: NDArray[Any], number: object) -> "Side":
-        return replace(self, values={**self.values, measure: self.values[measure].edited(trials, number)})
+        side = replace(self, values={**self.values, measure: self.values[measure].edited(trials, number)})
+        following = (
+            other for other, values in self.values.items() if values.is_worked_out and other.name == EVERY_TRIAL
+        )
+        return replace(side, values={**side.values, **{other: side.every_trial() for other in following}})
 
     def keep(self, trials: Mask, renumbered: Codes) -> "Side":
         return replace(

@@ -44,7 +44,7 @@ def with_unjudged_measures(
                 measure = replace(measure, name=f"{measure.name} (column)")
             taken.add(measure.name)
             for side, of_all_rows in zip(paired.sides, by_run, strict=True):
-                values = of_all_rows if side.rows is None else of_all_rows.take(side.rows)
+                values = side.of_trials(of_all_rows)
                 # A number that no rule reads is just another cell of a leaked row, and may be what leaked.
                 is_safe = measure.unit == "rate"
                 by_side[side][measure] = values if is_safe else values.without(paired.secret[side.question])

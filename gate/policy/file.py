@@ -10,6 +10,7 @@ from collections.abc import Callable, Collection, Mapping
 from decimal import Decimal
 from fractions import Fraction
 from functools import partial
+from itertools import combinations
 from pathlib import Path
 from typing import Any
 
@@ -18,24 +19,27 @@ from gate.base.column_spec import BLANK_CELL, TESTS, ColumnSpec, Operand, in_ord
 from gate.base.display import listing, shorten
 from gate.base.limits import MAX_MEASURES, MAX_POLICY_BYTES
 from gate.base.measures import MS_EXPONENTS
-from gate.base.names import FIELDS, FLAG_FIELDS, ROLE_WORDS, UNIT_WORDS
+from gate.base.names import FIELDS, FLAG_FIELDS, RETRIEVAL_FIELDS, ROLE_WORDS, UNIT_WORDS
 from gate.base.problems import Problem, UnreadableError
+from gate.base.worked_out import HOW_TO_NAME, can_work_out
 from gate.policy.model import Key, Policy
 from gate.readers import to_utf8
 from gate.readers.inputs import check_bytes, read_file
 from gate.rules import DEFAULT_RULES, RULES, settings
 from gate.rules.scores import SETTINGS, ScoreTable, with_default_limit
+from gate.runs.flags import equals
 
 _ROLES = {word: role for role, word in ROLE_WORDS.items()}
 _SIDES = ("baseline", "candidate")
 _MOST_MISTAKES = 30
 # What each field's entry takes beside `column`.
 _COLUMN_KEYS = {
-    "ok": TESTS,
+    "ok": (*TESTS, "otherwise"),
     "critical": TESTS,
     "leak": (*TESTS, "otherwise"),
     "score": (*TESTS, "otherwise"),
     "latency": ("unit",),
+    **dict.fromkeys(RETRIEVAL_FIELDS, ("key",)),
 }
 
 _Readers = Mapping[str, Callable[[Any], Any]]
@@ -225,9 +229,16 @@ def _read_score(mistakes: _Mistakes, table: ScoreTable, name: str, entry: object
     readers = {key: setting.read for key, setting in SETTINGS[table].items()}
     given = _read_table(mistakes, (table, name), readers | dict.fromkeys(column_keys, lambda value: value), entry)
     if table == "scores" and "better" not in entry:
-        raise ValueError('needs better = "higher" or better = "lower"')
+        given["better"] = _known_direction(name, entry)
     column = _column("score", {"column": name} | {key: given[key] for key in column_keys if key in given})
     return {key: given.get(key, setting.default) for key, setting in SETTINGS[table].items()}, column
+
+
+def _known_direction(name: str, entry: Mapping[str, object]) -> str:
+    if can_work_out(name) and entry.keys().isdisjoint(TESTS):
+        return "higher"
+    needs = 'needs better = "higher" or better = "lower"'
+    raise ValueError(f"{needs}, if it is a column of the runs. {HOW_TO_NAME}" if "@" in name else needs)
 
 
 def _has_inner_table(entry: Mapping[str, object]) -> bool:
@@ -262,6 +273,10 @@ def _column(field: str, value: object) -> ColumnSpec:
     column = entry.pop("column", None)
     _check_column_keys(field, entry)
     in_baseline, in_candidate = _column_names(column)
+    if field == "ok" and isinstance(entry.get("equals"), Mapping):
+        return _winner({in_baseline, in_candidate}, entry)
+    if field == "ok" and "otherwise" in entry:
+        raise ValueError('has otherwise, which goes with a winner: equals = { baseline = "A", candidate = "B" }')
     test, operands = _only_test(entry), _operands_by_key(field, entry)
     return ColumnSpec(
         in_candidate,
@@ -270,7 +285,23 @@ def _column(field: str, value: object) -> ColumnSpec:
         unit=str(operands["unit"][0]) if "unit" in operands else None,
         otherwise=operands.get("otherwise", ()),
         baseline_column=None if in_baseline == in_candidate else in_baseline,
+        key=str(operands["key"][0]) if "key" in operands else None,
     )
+
+
+def _winner(columns: set[str], entry: Mapping[str, Any]) -> ColumnSpec:
+    """From { column = "winner", equals = { baseline = "A", candidate = "B" } }, perhaps with more words for a tie."""
+    _only_test(entry)
+    if len(columns) > 1 or entry["equals"].keys() != set(_SIDES):
+        raise ValueError(
+            'must name one column, and each side in it, as in equals = { baseline = "A", candidate = "B" }'
+        )
+    baseline, candidate = (_operands_by_key("ok", {**entry, "equals": entry["equals"][side]}) for side in _SIDES)
+    ties = candidate.get("otherwise", ())
+    (wins_for_baseline,), (wins_for_candidate,) = baseline["equals"], candidate["equals"]
+    if any(equals(str(one), other) for one, other in combinations((wins_for_baseline, wins_for_candidate, *ties), 2)):
+        raise ValueError("must give the baseline, the candidate and each tie a different value")
+    return ColumnSpec(columns.pop(), "equals", (wins_for_candidate,), otherwise=ties, baseline_wins=wins_for_baseline)
 
 
 def _check_column_keys(field: str, keys: Collection[str]) -> None:
@@ -316,6 +347,8 @@ def _operands(key: str, value: object, *, may_be_blank: bool) -> tuple[Operand, 
     if not isinstance(given, list) or not given:
         raise ValueError("must be a list of one or more values")
     given = [settings.settled(operand) if isinstance(operand, str) else operand for operand in given]
+    if key == "key":
+        return (settings.text(value),)
     if key == "unit":
         return (settings.one_of(*MS_EXPONENTS)(UNIT_WORDS.get(str(value).lower())),)
     if key in ("at_least", "at_most"):

@@ -23,6 +23,8 @@ _FIELD_WORDS = {
     "leak": "Whether an answer leaked",
     "critical": "Whether a question is critical",
     "expected": "The expected answer",
+    "retrieved": "What was retrieved",
+    "relevant": "What is relevant",
 }
 _DIRECTIONS = {True: ("looser", "undecided"), False: ("stricter", "neutral")}
 

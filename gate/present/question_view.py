@@ -5,8 +5,8 @@ from collections.abc import Mapping
 from markupsafe import Markup
 
 from gate.base.display import count, duration
-from gate.explore.question_detail import Span, Trial, compare_evidence, likely_fault, word_diff
-from gate.present.banner import SIGNS, note
+from gate.explore.question_detail import Span, Trial, compare_evidence, word_diff
+from gate.present.banner import SIGNS
 from gate.present.markup import bullets, join, table, tag
 
 _MOST_PASSAGES = 30
@@ -47,12 +47,12 @@ def answers(trials: Mapping[str, Trial], corrected: Mapping[str, str], *, hidden
 
 def evidence_side_by_side(left: Trial, right: Trial) -> Markup | None:
     """Without "lost" and "gained", which would say which is the baseline."""
-    columns = tag("div", *(_passages(list(trial.evidence)) for trial in (left, right)), classes="pg-columns")
+    columns = tag("div", *(_passages(list(trial.evidence.values())) for trial in (left, right)), classes="pg-columns")
     return tag("details", tag("summary", "Evidence"), columns) if left.evidence or right.evidence else None
 
 
 def evidence(before: Trial, after: Trial, *, in_both_runs: bool) -> Markup | None:
-    compared, hint = compare_evidence(before, after), likely_fault(before, after)
+    compared = compare_evidence(before, after)
     if not (before.evidence or after.evidence):
         return None
     if not in_both_runs:
@@ -68,7 +68,6 @@ def evidence(before: Trial, after: Trial, *, in_both_runs: bool) -> Markup | Non
     )
     return tag(
         "div",
-        note(hint) if hint else None,
         tag("div", *changed, classes="pg-columns" if compared.lost and compared.gained else "")
         if compared.lost or compared.gained
         else None,

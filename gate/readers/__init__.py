@@ -19,6 +19,9 @@ from gate.readers.table import Table, check_size, file_of
 
 _JSON_START = re.compile(rb'\s*(?:\{\s*["}]|\[\s*[{\]])')
 _XML_START = re.compile(rb"\s*<(?:\?xml|!--|!DOCTYPE|testsuite)")
+# TREC's files have no header, and their second field is Q0 or a number that trec_eval ignores.
+_TREC_RUN_START = re.compile(rb"\s*[^\s,]+[ \t]+(?i:Q?0)[ \t]+\S+[ \t]+\d+[ \t]+[-+.\d]\S*[ \t]+\S+[ \t\r]*(?:\n|$)")
+_QRELS_START = re.compile(rb"\s*[^\s,]+[ \t]+(?i:Q0|[\d.]+)[ \t]+\S+[ \t]+-?[\d.]+[ \t\r]*(?:\n|$)")
 _DECIMAL_COMMA = r"^-?(?:0,\d+|[\d.]+,\d\d?)$"
 _ROWS_SURVEYED = 200
 # Left to choose among all encodings, charset_normalizer takes mostly-ASCII GB18030 for Korean.
@@ -119,6 +122,10 @@ def _read_text(data: bytes) -> Table:
         from gate.readers.json_files import read_json
 
         file = read_json(data)
+    elif trec_start := _TREC_RUN_START.match(data) or _QRELS_START.match(data):
+        from gate.readers import trec
+
+        file = trec.read_run(data) if trec_start.re is _TREC_RUN_START else trec.read_qrels(data)
     else:
         file = read_delimited(data)
     return file_of([replace(table, encoding=encoding) for table in file.tables])

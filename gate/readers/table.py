@@ -79,6 +79,8 @@ class Table:
     """Where rows that the tool shows with a verdict are read as unscored, a sentence that says why."""
     encoding: str = ""
     """That of a text file, such as "UTF-16", and otherwise empty."""
+    lists_every_question: bool = True
+    """False for a question set whose format leaves out the questions that nobody judged."""
     unpacked: frozenset[str] = frozenset()
     """The columns that were made from objects inside another column's cells."""
     shared: frozenset[str] = frozenset()

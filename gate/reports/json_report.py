@@ -8,7 +8,9 @@ from typing import Any
 
 from gate.base.display import approximate
 from gate.base.release import __version__
+from gate.explore.faults import Faults
 from gate.explore.noise import noise_sentence
+from gate.explore.question_list import QuestionList
 from gate.judge.decision import Decision
 from gate.judge.review import ReviewSummary
 from gate.measure.figures import Rates, Summary
@@ -57,6 +59,7 @@ def document(decision: Decision) -> dict[str, Any]:
         "inputs": {role: _source(role, source, decision) for role, source in decision.inputs.items()},
         "regressions": decision.regressions,
         "fixes": decision.fixes,
+        "faults": Faults(QuestionList(decision.figures.paired)).ids if decision.figures else None,
         "new": decision.new,
         "left_out": decision.left_out,
     }

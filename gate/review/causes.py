@@ -34,7 +34,7 @@ def groupings(by_evidence: Grouping, questions: QuestionList, entries: Sequence[
 def in_words(questions: QuestionList, entries: Sequence[Entry]) -> list[str]:
     lines = [
         label(title, kind, size)
-        for title, grouping in groupings(faults.by_evidence(questions), questions, entries).items()
+        for title, grouping in groupings(faults.Faults(questions).grouping, questions, entries).items()
         for kind, size in faults.counts(grouping).items()
     ]
     if questions.paired.regressed.any() and not questions.has_evidence:

@@ -10,6 +10,7 @@ from gate.base.column_spec import ColumnSpec
 from gate.base.display import subject_of
 from gate.base.measures import COST_RATIO, Measure
 from gate.base.numbers import number_text
+from gate.base.worked_out import EVERY_TRIAL
 from gate.measure.figures import Figures
 from gate.rules import limits
 from gate.rules import settings as kinds
@@ -83,7 +84,7 @@ def score_rule(table: ScoreTable, name: str, settings: Settings, spec: ColumnSpe
         name=name,
         kind="cost" if table == "costs" else "label" if spec.test else "score",
         better=settings.get("better", "lower"),
-        unit="rate" if spec.test else "plain",
+        unit="rate" if spec.test or spec.column == EVERY_TRIAL else "plain",
         spec=spec,
         table=table,
         tolerance=settings.get("question_tolerance") if counts_by_question else None,

@@ -67,6 +67,22 @@ def read_flags(column: pa.ChunkedArray, field: str = "ok", spec: ColumnSpec = _P
     return meanings[codes]
 
 
+def read_wins(column: pa.ChunkedArray, spec: ColumnSpec, side: str) -> Flags:
+    """Of a column that names each question's winner. A tie is neither side's win, and any other value is unscored."""
+    assert spec.baseline_wins is not None
+    ours, theirs = (spec.baseline_wins, spec.operands[0]) if side == "base" else (spec.operands[0], spec.baseline_wins)
+
+    def meaning(cell: str | None) -> int:
+        if cell is None:
+            return BLANK
+        if equals(cell, ours):
+            return YES
+        return NO if any(equals(cell, other) for other in (theirs, *known.TIE_WORDS, *spec.otherwise)) else UNKNOWN
+
+    codes, values = cells.distinct(column)
+    return np.array(list(map(meaning, values.to_pylist())), np.int8)[codes]
+
+
 def strongest(columns: Iterable[Flags], order: tuple[int, ...]) -> Flags:
     """Several columns as one: on each row, the value that comes first in `order`."""
     combined, *others = columns

@@ -16,6 +16,7 @@ from gate.base.display import count, listing, shorten
 from gate.base.limits import MAX_GROUPS
 from gate.base.measures import Measure
 from gate.base.problems import MAX_EXAMPLES, Problem, unaccounted
+from gate.base.worked_out import EVERY_TRIAL, HOW_TO_NAME, at_k
 from gate.readers.grading import ALL_CHECKS
 from gate.readers.table import CACHED, Part
 from gate.runs import cells
@@ -175,6 +176,7 @@ def _ambiguous(run: Run, field: str, rivals: Sequence[Column]) -> Problem:
         field=field,
         policy_lines=lines,
         fatal=field in _NEEDED_TO_PAIR or field not in names.FIELDS,
+        stops_pass=field in names.RETRIEVAL_FIELDS,
     )
 
 
@@ -195,7 +197,14 @@ def _no_score_column(run: Run, measure: Measure, name: str, withholding: Withhol
     import difflib  # Few checks get here, and every check would pay for the import.
 
     close = difflib.get_close_matches(name[:100], withholding.column_names(run.table), 1)
-    if not close:
+    if measure.table == "scores" and at_k(name) and measure.better == "higher":
+        remedy = (
+            "To have it worked out, both runs need the ids that they retrieved, and some file the relevant ones: "
+            "name those columns retrieved_ids and relevant_ids, or give them as retrieved and relevant under [columns]."
+        )
+    elif measure.table == "scores" and ("@" in name or name == EVERY_TRIAL):
+        remedy = f"Record it in both runs, or correct its name. {HOW_TO_NAME}."
+    elif not close:
         remedy = "Record it in both runs, or correct its name."
     elif close[0].endswith(names.OF_NEITHER_RUN):
         remedy = 'Name a column for each run: column = { baseline = "...", candidate = "..." }.'

@@ -2,7 +2,7 @@
 
 from collections.abc import Container, Iterator, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import cached_property
 
@@ -24,6 +24,7 @@ from gate.runs.flags import BLANK, INVALID, NO, UNKNOWN, YES, Flags, strongest
 from gate.runs.leaks import Leaks, Mentions, find_mentions, may_report_leaks, read_leaks
 from gate.runs.numbers import Latencies, meets, read_latencies
 from gate.runs.parts import Omission
+from gate.runs.retrieval import Retrieval
 from gate.runs.selection import Selection
 
 Facts = Mapping[str, tuple[str, ...]]
@@ -76,6 +77,8 @@ class Run:
     contents: Sequence[Contents]
     """Of every column."""
     mentions: Mentions
+    retrieval: Retrieval | None = None
+    """Set once the runs are matched, since another file may say what is relevant."""
     nameless: Mask | None = None
     """The rows whose id is withheld. They go by their number."""
 
@@ -93,6 +96,15 @@ class Run:
         if self.latency is not None and not self.latency.mixes_units:
             values[LATENCY] = Values.of(self.latency.values, self.latency.unit or "")
         return values | dict(self.scores)
+
+    def rescored(self, plan: ReadingPlan) -> "Run":
+        """With the results that follow from its scores as they now stand, since a score may have a pass mark."""
+        ok = results_of(self.table, self.columns, self.scores, plan)
+        return replace(self, ok=ok, ok_as_judged=ok)
+
+    @property
+    def names_winners(self) -> bool:
+        return any(spec.baseline_wins is not None for spec in self.columns.specs_of("ok"))
 
     def contents_of(self, column: Column) -> Contents:
         """A policy may also name a value inside a cell, which is no column of the table."""

@@ -59,7 +59,9 @@ def run_hashes(base_sha256: str, candidate_sha256: str, plan: ReadingPlan) -> di
     for side, digest in zip(SIDES, (base_sha256, candidate_sha256), strict=True):
         picked: list[object] = [*sorted((fold(name), fold(value)) for name, value in plan.where.get(side, {}).items())]
         if base_sha256 == candidate_sha256 and not picked:
-            picked = [*sorted({fold(spec.column_of(side) or "") for spec in for_each_side(plan.columns)})]
+            specs = for_each_side(plan.columns)
+            picked = [*sorted({fold(spec.column_of(side) or "") for spec in specs})]
+            picked += [side] if any(spec.baseline_wins is not None for spec in specs) else []
         hashes[side] = hashlib.sha256(json.dumps([digest, *picked]).encode()).hexdigest() if picked else digest
     return hashes
 

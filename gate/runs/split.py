@@ -35,11 +35,12 @@ def paired_side(table: Table, side: str, mapping: ColumnMap) -> Table:
     other = "candidate" if side == "base" else "base"
     ours, theirs = _named_for(table, side, mapping), _named_for(table, other, mapping)
     of_the_candidate = _marked_for("candidate", [*table.data.column_names, *table.facts])
+    winners = _named_for(table, side, {"ok": [spec for spec in mapping.get("ok", ()) if not spec.baseline_column]})
     measured, one_sided = _measured_in_one_column(mapping), _one_sided(table, mapping)
 
     def name_on_this_side(name: str) -> str | None:
         """None for what this side does not have."""
-        if name in ours - theirs:
+        if name in ours - theirs or name in winners:
             return name
         if unmarked := _unmarked(name, side, of_the_candidate):
             return unmarked
@@ -90,7 +91,8 @@ def _one_sided(table: Table, mapping: ColumnMap) -> set[str]:
     def words(name: str | None) -> set[str]:
         return set(names.words(name or "").split("_"))
 
-    marks = {word for spec in for_each_side(mapping) for word in words(spec.column) ^ words(spec.baseline_column)}
+    named_apart = (spec for spec in for_each_side(mapping) if spec.baseline_column)
+    marks = {word for spec in named_apart for word in words(spec.column) ^ words(spec.baseline_column)}
     return {
         column.name
         for column in every_column(table)

@@ -12,7 +12,7 @@ from gate.ui import navigation, reviews, session, show
 
 
 def groupings(questions: QuestionList) -> dict[str, Grouping]:
-    by_evidence, entries = session.derived("evidence", lambda: faults.by_evidence(questions)), reviews.current().entries
+    by_evidence, entries = session.derived("evidence", lambda: faults.Faults(questions).grouping), reviews.current().entries
     return session.derived("faults", lambda: causes.groupings(by_evidence, questions, entries), len(entries))
 
 

@@ -63,7 +63,7 @@ def current() -> Desk:
         questions = QuestionList((decision.shown or figures).paired)
         by_column = groups.groupings(decision, questions)
         queue = Queue.of(decision, questions, judged_before=reviews.current().judged_before)
-        return Desk(queue, results_of(decision, questions), by_column, faults.by_evidence(questions))
+        return Desk(queue, results_of(decision, questions), by_column, faults.Faults(questions).grouping)
 
     desk, of_unscored = reviews.keep("desk", (decision, reviews.current().file), build), _of_unscored()
     if isinstance(jumped_to, int) and of_unscored:
@@ -78,7 +78,7 @@ def _of_unscored() -> Desk | None:
         if (paired := unscored(decision)) is None:
             return None
         questions = QuestionList(paired)
-        return Desk(Queue.of(decision, questions, is_of_unscored=True), {}, {}, faults.by_evidence(questions))
+        return Desk(Queue.of(decision, questions, is_of_unscored=True), {}, {}, faults.Faults(questions).grouping)
 
     return None if access.current().log is None else reviews.keep("unscored desk", decision, build)
 

@@ -1,0 +1,216 @@
+"""The measures that the gate works out itself: those of retrieval, and whether a question passed every trial.
+
+They then stand among the others, so no rule, page or report needs to know where they came from. A column of the same
+name in either file comes first.
+"""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from gate.base import names
+from gate.base.column_spec import BLANK_CELL, PLACEHOLDER, ColumnSpec, policy_lines
+from gate.base.display import BLANK_NAME, count, shorten
+from gate.base.limits import MAX_DENOMINATOR
+from gate.base.measures import Measure, Values
+from gate.base.problems import Problem, unaccounted
+from gate.base.worked_out import EVERY_TRIAL, AtK, at_k
+from gate.pairing.identity import Index
+from gate.pairing.leaving_out import blank_in_both
+from gate.pairing.table import Paired
+from gate.runs import cells
+from gate.runs.cells import Mask
+from gate.runs.columns import Column, ReadingPlan, errored_rows
+from gate.runs.retrieval import Relevant, Retrieval, agreed_relevant
+from gate.runs.run import Run
+from gate.runs.withholding import Withholding, is_credential, is_label
+
+_ALWAYS_SHOWN = ("hit", "recall", "mrr")
+_ENOUGH_TO_DOUBT = 20
+"""A baseline that finds nothing on this many questions is more likely misread than that bad."""
+_HOW_TO_WRITE = {
+    "retrieved": "Write a list of ids, best first. For a list of objects, name the key that holds the id.",
+    "relevant": 'Write one id, a list of ids, or an object with a number for each id, as in {"d7": 2}.',
+}
+
+_Runs = tuple[Run, Run]
+_Measured = tuple[Measure, list[Values]]
+"""A measure, with its values in the baseline and in the candidate."""
+
+
+def with_worked_out_scores(index: Index, runs: _Runs, plan: ReadingPlan) -> dict[Run, Run]:
+    """Each run with its copy, which knows what it retrieved, and has the values of the judged retrieval measures."""
+    relevant = _relevant(index) if any(_column(run, "retrieved") for run in runs) else None
+    by_run = {run: _with_retrieval(run, index, relevant) for run in runs}
+    for measure in (measure for measure in plan.scores if _is_left_to_the_gate(measure, runs)):
+        by_run = _with_worked_out(measure, by_run, index, plan)
+    return {run: copy if copy is run else copy.rescored(plan) for run, copy in by_run.items()}
+
+
+def with_worked_out_measures(paired: Paired, plan: ReadingPlan) -> Paired:
+    """With every_trial, and with the retrieval measures that are shown whether or not the policy names them."""
+    base, candidate = paired.base.run, paired.candidate.run
+    assert base and candidate
+    taken = {names.words(name) for run in (base, candidate) for name in run.table.data.column_names}
+    taken |= {names.words(measure.name) for measure in plan.scores}
+    for measure, by_side in (*_every_trial(paired, base, plan), *_unjudged_retrieval(paired, base, candidate)):
+        if measure.is_judged or names.words(measure.name) not in taken:
+            settled = replace(measure, settled_by="ignore" if names.is_among(measure.heading, plan.ignore) else None)
+            for side, values in zip(paired.sides, by_side, strict=True):
+                paired = paired.with_side(replace(side, values={**side.values, settled: values}))
+    return paired
+
+
+def _column(run: Run, field: str) -> Column | None:
+    """One that only its name speaks for must also hold ids, in most of its filled cells."""
+    column = run.columns.one(field)
+    if column is None or field in run.columns.mapped:
+        return column
+    lists = column.id_lists(field)
+    return column if lists.invalid.sum() <= (~lists.gaps).sum() else None
+
+
+def _files_with_relevant(index: Index) -> dict[Run, Column]:
+    return {run: column for run in index.questions if (column := _column(run, "relevant"))}
+
+
+def _relevant(index: Index) -> Relevant | None:
+    files = [(column.id_lists("relevant"), index.questions[run]) for run, column in _files_with_relevant(index).items()]
+    return agreed_relevant(files, len(index.ids)) if files else None
+
+
+def _with_retrieval(run: Run, index: Index, relevant: Relevant | None) -> Run:
+    """Columns that were found by name count only where both are there. Otherwise they are columns like any other."""
+    unnamed = (field for field in names.RETRIEVAL_FIELDS if field in run.columns.found.keys() - run.columns.mapped)
+    question = index.questions[run]
+    if unused := [field for field in unnamed if relevant is None or not _column(run, field)]:
+        run = replace(run, columns=run.columns.without(unused))
+    if (column := run.columns.one("retrieved")) is None:
+        return run
+    return replace(run, retrieval=Retrieval(column.id_lists("retrieved"), question, errored_rows(run.table), relevant))
+
+
+def _is_left_to_the_gate(measure: Measure, runs: _Runs) -> bool:
+    is_plainly_named = measure.table == "scores" and measure.spec == ColumnSpec(measure.name)
+    return is_plainly_named and measure.better == "higher" and all(measure.key in run.columns.absent for run in runs)
+
+
+def _with_worked_out(measure: Measure, copies: Mapping[Run, Run], index: Index, plan: ReadingPlan) -> dict[Run, Run]:
+    """A measure that cannot be worked out stays as it is: a score whose column is missing."""
+    at = at_k(measure.name)
+    skipped = _skipped(index, list(copies)) if measure in plan.optional else np.zeros(len(index.ids), bool)
+    has_results = all(copy.ok is not None for copy in copies.values())
+    retrievals = {run: copy.retrieval for run, copy in copies.items() if copy.retrieval and copy.retrieval.relevant}
+    changed = dict(copies)
+    for run, copy in copies.items():
+        scores = dict(copy.scores)
+        if at and len(retrievals) == len(copies):
+            scores[measure] = retrievals[run].values(at, skipped[index.questions[run]])
+        elif measure.name == EVERY_TRIAL and plan.scores[measure] is None and has_results:
+            # A review may still change the results, so this one is worked out once the runs are paired.
+            del scores[measure]
+        else:
+            break
+        changed[run] = replace(copy, scores=scores, columns=copy.columns.without([measure.key]))
+    return changed
+
+
+def _skipped(index: Index, runs: Sequence[Run]) -> Mask:
+    """The questions for which neither run searched."""
+    blank = blank_in_both(index.questions, {run: run.columns.one("retrieved") for run in runs})
+    return np.pad(blank, (0, len(index.ids) - len(blank)))
+
+
+def _every_trial(paired: Paired, base: Run, plan: ReadingPlan) -> Iterator[_Measured]:
+    judged = next((measure for measure in plan.scores if measure not in base.scores), None)
+    if paired.has_pass_rates and (judged or paired.trials.max() > 1):
+        unjudged = Measure(name=EVERY_TRIAL, better="higher", unit="rate", spec=ColumnSpec(EVERY_TRIAL))
+        yield judged or unjudged, [side.every_trial() for side in paired.sides]
+
+
+def _unjudged_retrieval(paired: Paired, base: Run, candidate: Run) -> Iterator[_Measured]:
+    if not (base.retrieval and candidate.retrieval and base.retrieval.relevant):
+        return
+    sides = list(zip(paired.sides, (base.retrieval, candidate.retrieval), strict=True))
+    # At the baseline's length, so that a longer list is no gain.
+    k = min(max(base.retrieval.retrieved.longest, 1), MAX_DENOMINATOR)
+    for at in (AtK(kind, k) for kind in _ALWAYS_SHOWN):
+        measure = Measure(name=str(at), better="higher", unit="plain", spec=ColumnSpec(str(at)))
+        yield measure, [side.of_trials(run.values(at)).without(paired.secret[side.question]) for side, run in sides]
+    # A mean over the lists that are left would hide that the candidate has fewer.
+    if candidate.retrieval.gaps.sum() > base.retrieval.gaps.sum():
+        (name,) = candidate.columns.names_of("retrieved")
+        spec = ColumnSpec(name, "equals", (BLANK_CELL,))
+        blank = Measure(name=f"{name}: {BLANK_NAME}", kind="label", better="lower", unit="rate", spec=spec)
+        yield blank, [side.of_trials(Values.of(run.gaps)) for side, run in sides]
+
+
+# What stands in the way of measuring retrieval
+
+
+def retrieval_problems(index: Index, base: Run, candidate: Run) -> Iterator[Problem]:
+    if not (retrieval := base.retrieval or candidate.retrieval):
+        return
+    for run in index.questions:
+        yield from _unreadable_lists(run)
+    if retrieval.relevant is None:
+        return
+    first, *_ = files = list(_files_with_relevant(index))
+    for run, rows in zip(files, retrieval.relevant.disagreeing, strict=True):
+        message = f'whose "relevant" differs from {"one row to another" if run is first else first.name}'
+        remedy = "Give both runs the same relevant ids, frozen beforehand, or keep them in the question set alone."
+        yield from index.report(index.having(run, rows), "differing_relevant", run.name, message, remedy)
+    for run in (base, candidate):
+        yield from _lacking_lists(index, run)
+    if base.retrieval and candidate.retrieval and _are_of_different_kinds(base.retrieval, candidate.retrieval):
+        yield _different_kinds(base, base.retrieval, index.withholding)
+
+
+def _unreadable_lists(run: Run) -> Iterator[Problem]:
+    for field, remedy in _HOW_TO_WRITE.items():
+        if (column := _column(run, field)) and (rows := column.id_lists(field).invalid).any():
+            total = int(rows.sum())
+            message = f'column "{shorten(column.name)}" has {count(total, "value")} that cannot be read as {field} ids'
+            example = policy_lines(field, ColumnSpec(column.name, key=f"{PLACEHOLDER}KEY"))
+            holds_objects = (
+                cells.text(cells.take(column.values, np.flatnonzero(rows)[:1]))[0].as_py() or ""
+            ).startswith("[{")
+            problem = Problem(f"invalid_{field}", run.name, message, remedy, total, tuple(run.name_rows(rows)), field)
+            yield replace(problem, policy_lines=example) if holds_objects else problem
+
+
+def _lacking_lists(index: Index, run: Run) -> Iterator[Problem]:
+    """A judged measure cannot do without them. One problem will do for all such measures."""
+    if run.retrieval is None:
+        return
+    for measure, values in run.scores.items():
+        if values.is_worked_out and (rows := values.missing & ~run.retrieval.retrieved.invalid).any():
+            remedy = "Record what was retrieved, as [] where the search found nothing."
+            for problem in index.report(
+                index.having(run, rows), "score_gap", run.name, "with no retrieved ids", remedy
+            ):
+                yield replace(problem, field=measure.key, fatal=False)
+            return
+
+
+def _are_of_different_kinds(base: Retrieval, candidate: Retrieval) -> bool:
+    """A baseline that finds nothing cannot be fallen from, so any candidate would pass."""
+    if not base.is_measured.any() or base.found().any():
+        return False
+    return not candidate.found().any() or base.is_measured.sum() >= _ENOUGH_TO_DOUBT
+
+
+def _different_kinds(base: Run, retrieval: Retrieval, withholding: Withholding) -> Problem:
+    assert retrieval.relevant is not None
+    message = "no retrieved id is a relevant one, so the two seem to be ids of different kinds"
+    remedy = "Write both alike: a document's id is not its file's name, nor one of its chunks' ids."
+    quotable = retrieval.is_measured & ~withholding.unquoted(base.table) & (not withholding.all_answers)
+    for row in np.flatnonzero(quotable & (np.diff(retrieval.retrieved.starts) > 0))[:1].tolist():
+        pair = (
+            retrieval.retrieved.of_rows([row])[0][0] or "",
+            next(iter(retrieval.relevant.of_question(retrieval.question[row]))),
+        )
+        if all(is_label(name) and not is_credential("", name) for name in pair):
+            message += ', such as "{}" and "{}"'.format(*pair)
+    return unaccounted("different_ids", base.name, message, remedy, field="retrieved")

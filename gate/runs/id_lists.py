@@ -1,0 +1,226 @@
+"""Cells as lists of ids: what was retrieved, best first, and what is relevant, perhaps with grades."""
+
+import json
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import chain
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from numpy.typing import NDArray
+
+from gate.base.cell_words import NO_VALUE_WORDS
+from gate.base.limits import MAX_SCORE
+from gate.readers.records import cell_text, parse_cell
+from gate.runs import cells
+from gate.runs.cells import Mask
+
+Rows = NDArray[np.int64]
+
+_SEPARATORS = ",;|\r\n，；"
+_QUOTED_ID = r"""(?:"[^"'\\]*"|'[^"'\\]*')"""
+_SIMPLE_LIST = rf"^\[\s*(?:{_QUOTED_ID},?\s*)*\]$"
+"""As JSON, Python and NumPy write ids that need no escaping."""
+_STRUCTURED = r"^[\[{]|^\(.*\)$"
+
+
+@dataclass(frozen=True, eq=False)
+class IdLists:
+    """A list for each row, end to end. `ids`, `row` and `grades` have an entry for each id."""
+
+    ids: pa.Array
+    row: Rows
+    grades: NDArray[np.float64] | None
+    """None where every id counts as 1."""
+    gaps: Mask
+    """The rows that say nothing. An empty list is no gap."""
+    invalid: Mask
+    """The rows that cannot be read as a list. They are gaps too."""
+
+    def __len__(self) -> int:
+        return len(self.gaps)
+
+    @cached_property
+    def starts(self) -> Rows:
+        """Where each row's ids start, and where the last one's end."""
+        return np.searchsorted(self.row, np.arange(len(self) + 1))
+
+    @property
+    def longest(self) -> int:
+        return int(np.diff(self.starts).max(initial=0))
+
+    def of_rows(self, rows: Rows | Sequence[int]) -> list[list[str | None]]:
+        """A blank among the ids is None. It takes up a rank, and is relevant to nothing."""
+        return list(pa.LargeListArray.from_arrays(self.starts, self.ids).take(pa.array(rows, pa.int64())).to_pylist())
+
+    def every_grade(self) -> NDArray[np.float64]:
+        return np.ones(len(self.row)) if self.grades is None else self.grades
+
+
+def read_id_lists(column: pa.ChunkedArray, key: str | None, *, graded: bool) -> IdLists:
+    """`key` picks the id from each object of a list. With `graded`, a cell may also be an object of ids and grades."""
+    if graded and pa.types.is_map(column.type) and (part := _from_map(column.combine_chunks())):
+        return _from_parts(len(column), [part], cells.mask(column.is_null()))
+    if (lists := _as_arrow_lists(column, key)) is not None:
+        return _from_parts(len(column), [_Part.of(np.arange(len(column)), lists)], cells.mask(column.is_null()))
+    texts = cells.text(column).combine_chunks().cast(pa.large_string())
+    gaps = cells.mask(texts.is_null()) | _is_a_word_for_nothing(texts)
+    is_simple = cells.mask(pc.match_substring_regex(texts, _SIMPLE_LIST))
+    is_other = ~gaps & ~is_simple & cells.mask(pc.match_substring_regex(texts, _STRUCTURED))
+    is_plain = ~gaps & ~is_simple & ~is_other
+    # A yes or a no is no id: a column of those is something else.
+    invalid = is_plain & cells.mask(pc.match_substring_regex(texts, "^(?i:true|false)$"))
+    parsed, unparsed = _parsed(texts, np.flatnonzero(is_other), key, graded=graded)
+    invalid[unparsed] = True
+    parts = [_between_quotes(texts, np.flatnonzero(is_simple)), _separated(texts, np.flatnonzero(is_plain & ~invalid))]
+    return _from_parts(len(column), [*parts, parsed], gaps, invalid)
+
+
+def with_spread_objects(whole: pa.ChunkedArray | None, by_key: Mapping[str, pa.ChunkedArray]) -> pa.ChunkedArray:
+    """Each row's cell of `whole`, or else the JSON object of its filled cells in these columns."""
+    pairs = (
+        pc.binary_join_element_wise(f"{json.dumps(key)}: ", cells.text(values), "") for key, values in by_key.items()
+    )
+    # Arrow's join loses the rows on which every part is null, so each starts with an empty one.
+    inside = pc.utf8_ltrim(pc.binary_join_element_wise("", *pairs, ",", null_handling="skip"), ",")
+    objects = pc.binary_join_element_wise("{", pc.if_else(pc.equal(inside, ""), None, inside), "}", "")
+    return objects if whole is None else pc.coalesce(cells.text(whole), objects)
+
+
+@dataclass(frozen=True, eq=False)
+class _Part:
+    """The ids of the rows that are written in one way."""
+
+    ids: pa.Array
+    row: Rows
+    grades: NDArray[np.float64] | None = None
+
+    @classmethod
+    def of(cls, rows: Rows, lists: pa.Array, grades: NDArray[np.float64] | None = None) -> "_Part":
+        sizes = pc.list_value_length(lists).fill_null(0).to_numpy()
+        ids = cells.text(pa.chunked_array([lists.flatten()])).combine_chunks().cast(pa.large_string())
+        return cls(ids, np.repeat(rows, sizes), grades)
+
+    def keep(self, entries: Mask) -> "_Part":
+        return _Part(self.ids.filter(entries), self.row[entries], None if self.grades is None else self.grades[entries])
+
+
+def _from_parts(rows: int, parts: list[_Part], gaps: Mask, invalid: Mask | None = None) -> IdLists:
+    invalid = np.zeros(rows, bool) if invalid is None else invalid
+    whole, *others = [part for part in parts if len(part.row)] or parts[:1]
+    if others:
+        whole = _joined([whole, *others])
+    return IdLists(whole.ids, whole.row, whole.grades, gaps | invalid, invalid)
+
+
+def _joined(parts: list[_Part]) -> _Part:
+    row = np.concatenate([part.row for part in parts])
+    grades = np.concatenate([np.ones(len(part.row)) if part.grades is None else part.grades for part in parts])
+    order = np.argsort(row, kind="stable")
+    return _Part(pa.concat_arrays([part.ids for part in parts]).take(order), row[order], grades[order])
+
+
+def _as_arrow_lists(column: pa.ChunkedArray, key: str | None) -> pa.Array | None:
+    """Where the file's format has lists of its own, and these hold ids, or objects with this key."""
+    if not (pa.types.is_list(column.type) or pa.types.is_large_list(column.type)):
+        return None
+    lists = column.combine_chunks()
+    items = lists.values
+    if key and pa.types.is_struct(items.type) and key in items.type.names:
+        items = pc.struct_field(items, [key])
+        if items.null_count:
+            return None
+        lists = type(lists).from_arrays(lists.offsets, items, mask=lists.is_null())
+    return None if pa.types.is_nested(items.type) or pa.types.is_boolean(items.type) else lists
+
+
+def _from_map(graded: pa.MapArray) -> _Part | None:
+    """None unless every grade is a number."""
+    lists = graded.cast(pa.list_(graded.type.field(0)))
+    names, grades = lists.flatten().flatten()
+    if grades.null_count or not (pa.types.is_integer(grades.type) or pa.types.is_floating(grades.type)):
+        return None
+    ids = pa.ListArray.from_arrays(
+        np.cumsum([0, *lists.value_lengths().fill_null(0).to_numpy()], dtype=np.int32), names
+    )
+    numbers = np.asarray(grades, np.float64)
+    return _Part.of(np.arange(len(graded)), ids, numbers) if (np.abs(numbers) < MAX_SCORE).all() else None
+
+
+def _is_a_word_for_nothing(texts: pa.Array) -> Mask:
+    short = pc.if_else(pc.less_equal(pc.binary_length(texts), max(map(len, NO_VALUE_WORDS))), texts, None)
+    return cells.is_one_of(short.cast(pa.string()), NO_VALUE_WORDS)
+
+
+def _between_quotes(texts: pa.Array, rows: Rows) -> _Part:
+    """Parsing each list in Python takes three times as long for JSON, and thirty times for pandas' spelling."""
+    pieces = pc.split_pattern(pc.replace_substring(texts.take(rows), "'", '"'), '"')
+    return _Part.of(rows, pc.list_slice(pieces, 1, None, 2))
+
+
+def _separated(texts: pa.Array, rows: Rows) -> _Part:
+    plain = texts.take(rows)
+    for separator in _SEPARATORS[1:]:
+        plain = pc.replace_substring(plain, separator, _SEPARATORS[0])
+    part = _Part.of(rows, pc.split_pattern(plain, _SEPARATORS[0]))
+    return part.keep(cells.mask(part.ids.is_valid()))
+
+
+def _parsed(texts: pa.Array, rows: Rows, key: str | None, *, graded: bool) -> tuple[_Part, Rows]:
+    """Also gives the rows that hold no list of ids."""
+    by_row = [_graded_ids(cell, key, graded=graded) for cell in texts.take(rows).to_pylist()]
+    lists = [pairs or [] for pairs in by_row]
+    ids = pa.array([[name for name, _ in pairs] for pairs in lists], pa.large_list(pa.large_string()))
+    grades = np.array([grade for _, grade in chain.from_iterable(lists)], float)
+    return _Part.of(rows, ids, grades), rows[np.array([pairs is None for pairs in by_row], bool)]
+
+
+def _graded_ids(cell: str, key: str | None, *, graded: bool) -> list[tuple[str | None, float]] | None:
+    value = cells.as_list(cell) or parse_cell(cell)
+    if isinstance(value, dict) and key in value:
+        value = [value]
+    if isinstance(value, dict):
+        return _with_grades(value.items()) if graded else None
+    # A set has no order, so it can only say what is relevant.
+    if isinstance(value, list | tuple) or (graded and isinstance(value, set)):
+        names = [_id_of(item, key) for item in value]
+        return None if any(name is _NO_ID for name in names) else [(name, 1.0) for name in names]
+    return _unquoted(cell)
+
+
+_NO_ID: Any = object()
+
+
+def _id_of(item: object, key: str | None) -> str | None:
+    if isinstance(item, dict):
+        item = _at_path(item, key) if key else _NO_ID
+    return cell_text(item) if item is None or type(item) in (str, int, float) else _NO_ID
+
+
+def _at_path(record: dict[str, Any], key: str) -> object:
+    """A key may lead into an object, as "metadata.source" does."""
+    step, _, rest = key.partition(".")
+    if key not in record and isinstance(record.get(step), dict):
+        return _at_path(record[step], rest)
+    return _NO_ID if record.get(key) is None else record[key]
+
+
+def _with_grades(pairs: Iterable[tuple[object, object]]) -> list[tuple[str | None, float]] | None:
+    try:
+        graded = [(cell_text(name), float(grade)) for name, grade in pairs]  # type: ignore[arg-type]
+    except (TypeError, ValueError, OverflowError):
+        return None
+    return graded if all(abs(grade) < MAX_SCORE for _, grade in graded) else None
+
+
+def _unquoted(cell: str) -> list[tuple[str | None, float]] | None:
+    """As people type "[d1, d2]", and as NumPy prints "[3 17 4]". One that NumPy cut short with "..." is no list."""
+    if not (match := re.fullmatch(r"""\[([^\[\]{}()"']*)\]""", cell)) or "..." in cell:
+        return None
+    are_numbers = re.fullmatch(r"[\d\s]*", match[1])
+    names = match[1].split() if are_numbers else re.split(f"[{_SEPARATORS}]", match[1])
+    return [(name, 1.0) for name in names if name.strip()]
