@@ -16,7 +16,6 @@ from gate.pairing.identity import build_index
 from gate.pairing.inventory import InventoryEntry, find_doubts, take_inventory
 from gate.pairing.leaving_out import with_optional_scores
 from gate.pairing.matching import Pairing, pair
-from gate.pairing.reviews import Placed, _corrected, _unproven_leak, place
 from gate.pairing.table import Paired
 from gate.pairing.unjudged import with_unjudged_measures
 from gate.pairing.worked_out import with_worked_out_measures, with_worked_out_scores
@@ -65,16 +64,12 @@ def decide(base: Input, candidate: Input | None, policy: Policy, questions: Inpu
 
 def reviewed(as_judged: Decision, reviews: Reviews) -> Decision:
     """The same files and policy, after these corrections."""
+    # Most checks have no reviews, and start sooner without this code.
+    from gate.pairing.reviews import apply_reviews
+
     identified, policy = as_judged.identified, as_judged.policy
     assert identified is not None and as_judged.review is None
-    runs = identified.sides
-    placed = place(reviews, runs, as_judged.run_hashes, identified.hashes) if runs else Placed.nowhere()
-    new = {run: _corrected(run, placed.standing.on(side), policy.plan) for side, run in runs.items()}
-    problems = [*filter(None, [reviews.problem]), *placed.problems]
-    if placed.unproven.any():
-        candidate = new[runs["candidate"]]
-        new[runs["candidate"]] = replace(candidate, leaks=replace(candidate.leaks, unproven=placed.unproven))
-        problems.append(_unproven_leak(candidate, placed.unproven))
+    placed, new, problems = apply_reviews(reviews, identified.sides, as_judged.run_hashes, identified.hashes, policy.plan)
     after = identified.with_runs(new)
     is_unchanged = after is identified and not problems
     decision = as_judged if is_unchanged else _decide(replace(after, problems=[*after.problems, *problems]), policy)
@@ -121,7 +116,6 @@ def _pair(identified: Identified, inventory: Sequence[InventoryEntry], policy: P
 def judge(paired: Paired, policy: Policy) -> Decision:
     """For a table that is already known to be sound."""
     figures = Figures(paired, policy.counting)
-    figures.prepare_scores()
     rules, changes = apply_rules(policy, figures, paired), clear_changes(figures)
     still_open = open_changes(changes, figures, policy)
     problems = (

@@ -1,5 +1,6 @@
 """What a human review changed, and how far it can be trusted."""
 
+from typing import TYPE_CHECKING
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -10,10 +11,12 @@ import pyarrow.compute as pc
 
 from gate.base.measures import OK
 from gate.judge.verdict import Verdict
-from gate.pairing.reviews import AppliedReviews, Placed
 from gate.pairing.table import Paired
 from gate.readers.reviews_file import Reviews
 from gate.runs.cells import Mask, mask
+
+if TYPE_CHECKING:
+    from gate.pairing.reviews import AppliedReviews, Placed
 
 
 @dataclass(frozen=True)
@@ -25,7 +28,7 @@ class Share:
 @dataclass(frozen=True, eq=False)
 class ReviewSummary:
     source: Reviews
-    placed: Placed
+    placed: "Placed"
     ids: pa.Array
     """Of the questions that the cells number."""
     verdict_as_judged: Verdict
@@ -33,7 +36,7 @@ class ReviewSummary:
     paired_as_judged: Paired | None
 
     @property
-    def cells(self) -> AppliedReviews:
+    def cells(self) -> "AppliedReviews":
         return self.placed.standing
 
     @cached_property

@@ -4,6 +4,7 @@ A tool's file records the checks that it ran on each answer, with their settings
 lowered a threshold has not improved. It may add a check.
 """
 
+from gate.base.display import from_to
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -146,7 +147,7 @@ def _changed_checks(index: Index, base: Run, candidate: Run, changed: Mapping[st
         # The total weight is recorded only beside a threshold, so adding or removing one would be reported twice.
         if setting == TOTAL_WEIGHT and THRESHOLD in changed:
             continue
-        change = f"for {finding.name_checks()}, the {shorten(setting, 50)} changed{_from_to(setting, finding)}"
+        change = f"for {finding.name_checks()}, the {shorten(setting, 50)} changed{_if_safe_to_show(setting, finding)}"
         message, remedy = f"graded differently from {base.name} ({change})", _REMEDY + _ALSO.get(setting, "")
         yield from index.report(finding.mask(index), "changed_check", candidate.name, message, remedy)
 
@@ -184,12 +185,12 @@ def _differences(check: Check, other: Check, ignored: Sequence[str]) -> dict[str
     return {name: (old.get(name), new.get(name)) for name in compared if old.get(name) != new.get(name)}
 
 
-def _from_to(setting: str, finding: _Finding) -> str:
+def _if_safe_to_show(setting: str, finding: _Finding) -> str:
     (old, new), *others = finding.values
     if others or setting not in _SAFE_TO_SHOW or not all(isinstance(value, int | float | None) for value in (old, new)):
         return ""
     unset = 1 if setting == WEIGHT else "none"
-    return f" from {unset if old is None else old} to {unset if new is None else new}"
+    return f" {from_to(unset if old is None else old, unset if new is None else new)}"
 
 
 # The same end of each score is the better one

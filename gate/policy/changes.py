@@ -1,5 +1,6 @@
 """How one policy differs from another, and which differences let more through."""
 
+from gate.base.display import from_to
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -44,7 +45,7 @@ def _changed(subject: str, old: object, new: object, loosens: bool | None) -> It
     elif new is None:
         yield Difference(f"{subject} removed (it was {before})", loosens)
     else:
-        yield Difference(f"{subject} from {before} to {after}", loosens)
+        yield Difference(f"{subject} {from_to(before, after)}", loosens)
 
 
 def _coverage(old: Policy, new: Policy) -> Iterator[Difference]:
