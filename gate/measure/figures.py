@@ -5,7 +5,6 @@ changes that are beyond chance and large enough to matter, and `summarise` lists
 """
 
 from collections.abc import Callable, Container, Iterator, Mapping
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from fractions import Fraction
 from functools import cached_property
@@ -26,7 +25,6 @@ from gate.measure.uncertainty import Change, Estimates, corrected_together
 from gate.pairing.table import MeasurePair, Paired, Side
 
 P95 = Fraction(95)
-_WORTH_A_THREAD = 20_000
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -96,18 +94,7 @@ class Figures:
     _estimates: dict[Measure, Estimates] = field(default_factory=dict, init=False, repr=False)
     _percentiles: dict[tuple[Side, Fraction], Percentile | None] = field(default_factory=dict, init=False, repr=False)
 
-    def prepare_scores(self) -> None:
-        """Writes out the exact digits of the judged scores on other cores, while this one works out their p-values.
-
-        With five scores on 100,000 questions, each of the two takes about an eighth of a check's CPU time.
-        """
-        if len(self.paired.base) < _WORTH_A_THREAD:
-            return
-        with ThreadPoolExecutor(2) as pool:
-            for side in self.paired.sides:
-                for values in (values for measure, values in side.values.items() if measure.table):
-                    pool.submit(values.decimals, every_digit=True)
-            _ = self.score_tests
+    def prepare_scores(self) -> None: ...  # SHIM
 
     @cached_property
     def with_withheld_values(self) -> "Figures":
