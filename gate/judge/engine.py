@@ -69,7 +69,9 @@ def reviewed(as_judged: Decision, reviews: Reviews) -> Decision:
 
     identified, policy = as_judged.identified, as_judged.policy
     assert identified is not None and as_judged.review is None
-    placed, new, problems = apply_reviews(reviews, identified.sides, as_judged.run_hashes, identified.hashes, policy.plan)
+    placed, new, problems = apply_reviews(
+        reviews, identified.sides, as_judged.run_hashes, identified.hashes, policy.plan
+    )
     after = identified.with_runs(new)
     is_unchanged = after is identified and not problems
     decision = as_judged if is_unchanged else _decide(replace(after, problems=[*after.problems, *problems]), policy)

@@ -4,7 +4,6 @@ A tool's file records the checks that it ran on each answer, with their settings
 lowered a threshold has not improved. It may add a check.
 """
 
-from gate.base.display import from_to
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -13,7 +12,7 @@ import numpy as np
 import pyarrow as pa
 
 from gate.base.column_spec import ColumnSpec, policy_lines
-from gate.base.display import listing, shorten
+from gate.base.display import from_to, listing, shorten
 from gate.base.measures import Direction
 from gate.base.problems import Problem
 from gate.pairing.identity import Index

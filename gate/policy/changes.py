@@ -1,12 +1,11 @@
 """How one policy differs from another, and which differences let more through."""
 
-from gate.base.display import from_to
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 from gate.base import toml_text
-from gate.base.display import listing, name_ids, shorten
+from gate.base.display import from_to, listing, name_ids, shorten
 from gate.base.names import fold
 from gate.pairing.matching import ONLY_GROUP
 from gate.policy.model import Policy
