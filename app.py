@@ -3,15 +3,14 @@
 import streamlit as st
 from starlette.middleware import Middleware
 
-from gate.ui import access, frame, navigation
-from gate.ui.guard import Guard
-from gate.ui.return_to_link import ReturnToLink
-from gate.ui.sign_ins import SignInRecorder
+from gate.ui import access, frame, links, sidebar
+from gate.ui.internals import EarlyScripts
+from gate.ui.server import Guard, ReturnToLink, SignInRecorder
 
 
 def main() -> None:
     st.set_page_config("Paired Gate", "⚖️", layout="wide", initial_sidebar_state=260)
-    page = st.navigation(navigation.pages(), position="top")
+    page = links.navigate(sidebar.sources(), sidebar.default_source())
     frame.draw()
     page.run()
 
@@ -23,5 +22,6 @@ app = st.App(
         Middleware(Guard, lambda: st.get_option("server.allowedHosts")),
         Middleware(ReturnToLink),
         Middleware(SignInRecorder, access.sign_ins),
+        Middleware(EarlyScripts, links.COMPARISON),
     ],
 )

@@ -8,12 +8,12 @@ from gate.explore.heat import heat
 from gate.explore.results import averaged
 from gate.present.group_tables import where_it_fell
 from gate.present.markup import tag
-from gate.ui import group_panels, link, session, show
+from gate.ui import comparison, group_panels, links, session, show
 
-OWN_GROUPS = "Group, as in the verdict"
+VERDICT_GROUPS = "Group, as in the verdict"
 
-decision, figures = session.require_figures()
-by_column, results = session.groupings(decision, figures), averaged(session.results(decision, figures))
+decision, figures = comparison.require_figures()
+by_column, results = comparison.groupings(decision, figures), averaged(comparison.results(decision, figures))
 if not results:
     show.note("These runs hold no score or result in common. Add a column that grades each answer.")
     st.stop()
@@ -24,7 +24,7 @@ def slices_of(name: str) -> list[slicing.Row]:
 
 
 def rows_of(name: str, column: str) -> list[slicing.Row]:
-    if column != OWN_GROUPS:
+    if column != VERDICT_GROUPS:
         return [row for row in slices_of(name) if row.column == column]
     if len(figures.paired.group_names) == 1:
         return []
@@ -33,28 +33,28 @@ def rows_of(name: str, column: str) -> list[slicing.Row]:
 
 about, regroup = st.columns([3, 1], vertical_alignment="bottom") if by_column else (st.container(), st.empty())
 with regroup:
-    column = link.choose("Group by", [OWN_GROUPS, *by_column], "by")
-found = session.derived(
+    column = links.choose("Group by", links.names([VERDICT_GROUPS, *by_column]), "by")
+grid = session.derived(
     "heat", lambda: heat(results, {name: rows_of(name, column) for name in results}, group_panels.MOST_CHARTED), column
 )
 with about:
-    if found.cells:
-        show.text(tag("b", where_it_fell(found)))
-        if column == OWN_GROUPS and all(own.measure.counts_passes for own in results.values()):
+    if grid.cells:
+        show.text(tag("b", where_it_fell(grid)))
+        if column == VERDICT_GROUPS and all(result.measure.counts_passes for result in results.values()):
             show.text(session.derived("gap", lambda: explain_gap(figures)))
-    elif column == OWN_GROUPS:
+    elif column == VERDICT_GROUPS:
         show.note("These runs have no groups to compare. Add a column named group, or a question set that has one.")
-        st.page_link("pages/scores.py", label="See how each score moved over all questions →")
-    if column != OWN_GROUPS:
+        links.page_link("scores", "See how each score moved over all questions →")
+    if column != VERDICT_GROUPS:
         left_out = f"Slices of fewer than {slicing.SMALLEST_SLICE} questions are left out."
         show.note(f"Exploration only: grouping by {column} does not touch the verdict. {left_out}", "whatif")
 
 name = next(iter(results))
-if len(results) > 1 and (found.cells or by_column):
-    if found.cells:
-        group_panels.heat_map(found, column)
+if len(results) > 1 and (grid.cells or by_column):
+    if grid.cells:
+        group_panels.heat_map(grid, column)
     with st.columns([1, 3])[0]:
-        name = link.choose("One measure in detail", list(results), "detail")
+        name = links.choose("One measure in detail", links.measures(results), "detail")
 if rows := rows_of(name, column):
     group_panels.table(rows, name, column)
     group_panels.changes(figures, rows, (name, column))

@@ -7,12 +7,14 @@ from gate.base.measures import LATENCY
 from gate.explore.latency import Distribution, largest_slowdowns
 from gate.present import charts, latency_tables
 from gate.present.markup import join, table, tag
-from gate.ui import navigation, pick, session, show
+from gate.ui import comparison, links, pick, session, show
 
 MOST_SLOWDOWNS = 50
 
-decision, figures = session.require_figures()
-base, candidate = runs = session.derived("latencies", lambda: [Distribution(figures, s) for s in figures.paired.sides])
+decision, figures = comparison.require_figures()
+base, candidate = runs = session.derived(
+    "latencies", lambda: [Distribution(figures, side) for side in figures.paired.sides]
+)
 named = dict(zip(("Baseline", "Candidate"), runs, strict=True))
 if any(run.gaps == len(run.side) for run in runs):
     show.note("Add a latency_ms column to both runs to compare their speed, or give your column's unit under Setup.")
@@ -29,7 +31,7 @@ name = percentile_name(gated)
 left, right = st.container(key="charts").columns([3, 2], gap="medium")
 with left:
     show.heading("How long answers took", "A curve further to the right is slower. The dots are the gated percentile.")
-    session.chart(
+    show.chart(
         "curves",
         lambda: charts.distributions(runs, gated, decision.latency_limit),
         "Cumulative latency distributions of both runs, with the gated percentile and its limit",
@@ -54,9 +56,9 @@ if has_groups:
         show.heading("p95 by group", "The rule judges all answers together, so one slow group can pass it.")
         groups, by_group = session.derived("group p95", lambda: latency_tables.by_group(base, candidate))
         if (picked := pick.row(by_group, "latency_groups", 8)) is not None:
-            navigation.open_questions(group=groups[picked], measure=title_of(LATENCY))
+            links.open_questions(group=groups[picked], measure=title_of(LATENCY))
 if len(slowest):
     with boxes[-1]:
         show.heading("Largest slowdowns", "With trials, each question's mean.")
         if (picked := pick.row(latency_tables.slowdowns(base, candidate, slowest), "slowdowns", 8)) is not None:
-            navigation.open_questions(measure=title_of(LATENCY), move="worse", question=int(slowest[picked]))
+            links.open_questions(measure=title_of(LATENCY), move="worse", question=int(slowest[picked]))

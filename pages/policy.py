@@ -1,21 +1,12 @@
 """What are the rules, what if they or the results were different, and how often do they block by chance?"""
 
-import streamlit as st
+from gate.ui import links, policy_panels, session, what_if_panels
 
-from gate.ui import session
-from gate.ui.policy import calibration_section, styles, what_if_section, words_section
-
-WORDS, WHAT_IF, CALIBRATION = "In plain words", "What-if", "Calibration"
-
-styles.draw()
-words, what_if, calibration = st.tabs([WORDS, WHAT_IF, CALIBRATION], key="section", bind="query-params")
-
-if words.open:
-    with words:
-        words_section.draw(session.current())
-if what_if.open:
-    with what_if:
-        what_if_section.draw()
-if calibration.open:
-    with calibration:
-        calibration_section.draw(session.current())
+section, tab = links.tabs({"In plain words": "words", "What-if": "what-if", "Calibration": "calibration"})
+with tab:
+    if section == "words":
+        policy_panels.in_plain_words(session.current().decision)
+    elif section == "what-if":
+        what_if_panels.draw()
+    else:
+        policy_panels.by_chance(session.current().decision)

@@ -8,23 +8,23 @@ from gate.explore.noise import noise_sentence
 from gate.explore.results import averaged
 from gate.present.markup import join, tag
 from gate.present.uncertainty_words import overall_change
-from gate.ui import downloads, fault_panel, link, review_panels, reviews, session, show, to_fix
+from gate.ui import comparison, downloads, links, review_panels, session, show
 
 MOST_CHANGES = 12
-# The banner says the first. The second is about how the files were made, and holds for nearly all of them.
+# The banner shows the first kind of notice. The second holds for nearly all files, and Setup shows it.
 SAID_ELSEWHERE = ("unjudged_moved", "conditions_not_recorded")
 
-decision = session.require_decision()
-to_fix.draw(decision)
+decision = comparison.require_decision()
+review_panels.what_to_fix(decision)
 if decision.shown is None:
-    downloads.report_menu(decision, reviews.current().entries)
+    downloads.report_menu(decision)
     st.stop()
-decision, figures = session.require_figures()
-results = averaged(session.results(decision, figures))
+decision, figures = comparison.require_figures()
+results = averaged(comparison.results(decision, figures))
 
 with st.container(key="lead", horizontal=True, vertical_alignment="center"):
     lead = st.container(key="sentences")
-    downloads.report_menu(decision, reviews.current().entries)
+    downloads.report_menu(decision)
 next_step = lead.empty()
 # The headline of a pass says this itself.
 if not decision.publish and (losses := decision.group_losses):
@@ -33,13 +33,13 @@ if not decision.publish and (losses := decision.group_losses):
 if noise := session.derived("noise", lambda: noise_sentence(decision)):
     with lead, st.container(key="noise"):
         show.text(noise)
-        st.page_link("pages/policy.py", label="Calibrate the limits →", query_params={"section": "Calibration"})
+        links.page_link("policy", "Calibrate the limits →", tab="calibration")
 
 latencies = review_panels.gated_latencies(decision, figures)
 panels = st.container(key="evidence").columns([9, 11, 4] if latencies else [9, 11], gap="medium")
 if results:
     with panels[0]:
-        name = link.choose("Measure", list(results), "bars", label_visibility="collapsed")
+        name = links.choose("Measure", links.measures(results), "bars", label_visibility="collapsed")
         shown = results[name]
         if len(results) == 1 and shown.measure.counts_passes:
             show.heading(
@@ -61,7 +61,7 @@ if latencies:
 if decision.measures:
     review_panels.measures(decision, results)
 
-fault_panel.draw(decision, session.question_list(figures))
+review_panels.faults_in_total(decision, comparison.question_list(figures))
 
 notes: dict[str, list[object]] = {
     "Worth knowing": [notice.text for notice in decision.notices if notice.kind not in SAID_ELSEWHERE],

@@ -10,20 +10,19 @@ from gate.explore.results import Labelled, Scored, averaged
 from gate.present import score_charts, score_view
 from gate.present.markup import tag
 from gate.present.uncertainty_words import overall_change
-from gate.ui import link, navigation, session, show
+from gate.ui import comparison, links, pick, session, show
 
-decision, figures = session.require_figures()
-results = session.results(decision, figures)
+decision, figures = comparison.require_figures()
+results = comparison.results(decision, figures)
 labels = [name for name, result in results.items() if isinstance(result, Labelled)]
 names = sorted([*averaged(results), *labels], key=lambda name: name == title_of(OK))
 if not names:
     show.note("These runs hold no score, label or result in common. Add a column that grades each answer.")
     st.stop()
 
-navigation.arrive()
 about, choice = st.columns([3, 1], vertical_alignment="center")
 with choice:
-    name = link.choose("Score or label", names, "score")
+    name = links.choose("Score or label", links.measures(names), "score")
 result = results[name]
 measure, grades = result.measure if isinstance(result, Scored) else None, result.grades
 with about, st.container(key="sentences"):
@@ -39,7 +38,7 @@ with about, st.container(key="sentences"):
 left, right = st.container(key="charts").columns([2, 3], gap="large")
 with left:
     show.heading("Questions at each grade", "With trials, a question has the mean of its trials.")
-    session.chart("distribution", lambda: score_charts.distribution(grades, 19), "Both runs' distributions", name)
+    show.chart("distribution", lambda: score_charts.distribution(grades, 19), "Both runs' distributions", name)
 with right:
     show.heading(
         "How they moved",
@@ -48,8 +47,8 @@ with right:
     )
     about_moves = "How many questions moved from each grade to each other"
     moves = list(grades.moves)
-    picked = session.grid(
+    picked = pick.square(
         "moves", lambda: score_charts.moves(grades, measure), about_moves, name, len(grades.names), moves
     )
     if picked is not None:
-        navigation.open_questions(measure=name, move=moves[picked])
+        links.open_questions(measure=name, move=moves[picked])

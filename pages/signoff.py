@@ -5,12 +5,12 @@ import streamlit as st
 from gate.present.markup import table
 from gate.review import log_words
 from gate.review.log import LogError
-from gate.ui import access, downloads, reviews, session, show, sign_off_form
+from gate.ui import access, comparison, downloads, session, show, sign_off_form
 
 MOST_ENTRIES = 100
 MOST_RECENT = 20
 
-decision, granted = session.current(), access.current()
+decision, granted = session.current().decision, access.current()
 if granted.log is None:
     show.note(granted.refusal)
     st.stop()
@@ -28,12 +28,12 @@ if decision is None:
 try:
     with right:
         show.heading("On record for these runs")
-        if entries := reviews.current().entries:
+        if entries := comparison.reviewed().entries:
             show.html(table(log_words.entries_table(entries[::-1][:MOST_ENTRIES])))
-            downloads.report_menu(decision, reviews.current().entries)
+            downloads.report_menu(decision)
         else:
             show.text("No note or sign-off yet. The judge's results are reviewed under Questions.", quiet=True)
-        reviews.download()
+        downloads.reviews()
     if recent := granted.log.latest_sign_offs(MOST_RECENT):
         show.heading("Latest sign-offs, for any runs")
         runs = [f"{entry.base_name} → {entry.candidate_name}" for entry in recent]

@@ -10,9 +10,7 @@ from gate.base.sign_in_settings import Settings, load_settings
 from gate.cli import main
 from gate.readers.folder import list_folder
 from gate.ui.access import allowed_identity
-from gate.ui.guard import Guard
-from gate.ui.return_to_link import ReturnToLink
-from gate.ui.sign_ins import SignInRecorder, SignIns
+from gate.ui.server import Guard, ReturnToLink, SignInRecorder, SignIns
 
 SECRETS = """
 [auth]

@@ -1,4 +1,4 @@
-"""What the server holds beyond a visitor's own uploads, and who may see it."""
+"""Who the visitor is, and whether they may see what the server holds beyond their own uploads."""
 
 import os
 from collections.abc import Callable, Mapping, Sequence
@@ -6,19 +6,23 @@ from dataclasses import dataclass
 from datetime import timedelta
 from functools import cache
 from pathlib import Path
-from typing import ParamSpec, TypeVar
+from typing import Any, ParamSpec, TypeVar
+from urllib.parse import unquote
 
 import streamlit as st
 
 from gate.base.app_files import FOLDER_VARIABLE, LOG_VARIABLE
 from gate.base.sign_in_settings import SecretsError, Settings, settings_from
-from gate.review.log import Log
-from gate.ui.sign_ins import SignIns
+from gate.review.log import LONGEST_NAME, Author, Log
+from gate.ui import internals, show
+from gate.ui.server import SignIns
 
 P = ParamSpec("P")
 T = TypeVar("T")
 
 _LOOPBACK = frozenset({"127.0.0.1", "localhost", "::1"})
+_SECONDS_BETWEEN_CHECKS = 5
+_NAME_BOX, _NAME_COOKIE = "author", "gate_author"
 
 
 @dataclass(frozen=True)
@@ -33,10 +37,6 @@ class Access:
 
 def has_folder() -> bool:
     return bool(os.environ.get(FOLDER_VARIABLE))
-
-
-def has_sign_in() -> bool:
-    return isinstance(_settings(), Settings)
 
 
 def current() -> Access:
@@ -57,7 +57,7 @@ def current() -> Access:
 
 
 def checked(build: Callable[P, T]) -> Callable[P, T]:
-    """For a download, which is built on a click with no run of the page, and so with no call of `current`."""
+    """Makes a download check the sign-in. It is built on a click, with no run of the page to do that."""
     if current().identity is None:
         return build
     cookies = st.context.cookies
@@ -91,8 +91,8 @@ def _settings() -> Settings | SecretsError | None:
     """None if no sign-in is set up. Read once, so that a file which breaks or goes later opens nothing."""
     if not st.secrets.load_if_toml_exists():
         # Streamlit gives the same answer for a broken file as for none.
-        found = any(map(os.path.lexists, st.get_option("secrets.files")))
-        return SecretsError("cannot be read as TOML") if found else None
+        exists = any(map(os.path.lexists, st.get_option("secrets.files")))
+        return SecretsError("cannot be read as TOML") if exists else None
     if "auth" not in st.secrets and "gate" not in st.secrets:
         return None
     try:
@@ -111,3 +111,49 @@ def _only_loopback() -> bool:
     """Behind a proxy the address is still loopback, but the Host is not."""
     hosts = st.get_option("server.allowedHosts")
     return bool(hosts) and {st.get_option("server.address"), *hosts} <= _LOOPBACK
+
+
+def sign_in_or_out(granted: Access) -> None:
+    """Draws the button, on a server that has a sign-in."""
+    if not isinstance(_settings(), Settings):
+        return
+    end = sign_ins().ends_at(st.context.cookies)
+    if end is None or not st.user.get("is_logged_in"):
+        st.button("Sign in", on_click=st.login, type="primary")
+        return
+    signed_in = f"Signed in as {granted.identity} until {end:%Y-%m-%d %H:%M} UTC"
+    show.text(signed_in if granted.identity else granted.refusal, quiet=True)
+    st.button("Sign out", on_click=_sign_out)
+    _redraw_when_changed(granted.identity)
+
+
+def _sign_out() -> None:
+    # Streamlit only sends the browser to its sign-out page, and the browser may never get there.
+    sign_ins().end(st.context.cookies)
+    st.logout()
+
+
+@st.fragment(run_every=_SECONDS_BETWEEN_CHECKS)
+def _redraw_when_changed(identity: str | None) -> None:
+    """Takes the team's data off a tab that nobody clicks in."""
+    if current().identity != identity:
+        st.rerun()
+
+
+def ask_name(**looks: Any) -> None:
+    """A cookie takes the name across a reload. The URL would pass it on to whoever is sent the link."""
+    if identity := current().identity:
+        show.text(f"Recorded as {identity}.", quiet=True)
+        return
+    remembered = unquote(st.context.cookies.get(_NAME_COOKIE, ""))[:LONGEST_NAME]
+    name = st.text_input(
+        "Your name", remembered, max_chars=LONGEST_NAME, key=_NAME_BOX, persist_state="session", **looks
+    )
+    if name or remembered:
+        internals.set_cookie(_NAME_COOKIE, name)
+
+
+def author() -> Author:
+    """Who is writing: the signed-in visitor, or else the name that they typed."""
+    identity = current().identity
+    return Author(identity, signed_in=True) if identity else Author(st.session_state.get(_NAME_BOX) or "")

@@ -1,6 +1,6 @@
 """Every download of what a visitor may see, and the official decision as reports."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from functools import partial
 from typing import Any
 
@@ -8,8 +8,8 @@ import streamlit as st
 
 from gate.judge.decision import Decision
 from gate.reports import formats
-from gate.review.log import Entry
-from gate.ui import access, show
+from gate.review.reviewed import FILE_NAME
+from gate.ui import access, comparison, session, show
 
 _OFFERED = {
     "html": "HTML, to read or print",
@@ -29,7 +29,8 @@ def after_typing(label: str, build: Callable[[], str | bytes], file_name: str, *
     """For a file that depends on a text box. `holds` says what is in it. True while its dialog is open.
 
     A download button serves what the last run built, from before the box was left. A plain button reruns the page
-    first, and nothing can be typed behind its dialog. Its key outlasts a label that changes under the click.
+    first, and nothing can be typed behind its dialog.
+    It has a key, since its label can change under the click.
     """
     if is_open := st.button(label, key=f"download {file_name}", icon=":material/download:"):
         _file(build, file_name, holds, mime)
@@ -50,9 +51,9 @@ def _way_back() -> None:
         st.rerun()
 
 
-def report_menu(decision: Decision, entries: Sequence[Entry]) -> None:
+def report_menu(decision: Decision) -> None:
     """A dialog, since Tab passes an open popover by."""
-    label = st.session_state.get("_label", "")
+    entries, label = comparison.reviewed().entries, session.current().choice.label
 
     def render(name: str, include_text: bool) -> str:
         return formats.render(name, decision, formats.Extras(include_text, entries, label))
@@ -68,3 +69,15 @@ def _reports(render: Callable[[str, bool], str], stem: str) -> None:
     for name, label in _OFFERED.items():
         button(label, partial(render, name, include_text), stem + formats.SUFFIXES[name], icon=None, width="stretch")
     _way_back()
+
+
+def reviews() -> None:
+    reviewed = comparison.reviewed()
+    if reviewed.can_be_downloaded:
+        button(
+            "Download the reviews",
+            reviewed.csv,
+            FILE_NAME,
+            mime="text/csv",
+            help="Commit it beside the baseline. With `gate check --reviews`, CI reaches the same verdict.",
+        )

@@ -10,70 +10,78 @@ from gate.present import markup
 from gate.present.banner import banner, note
 from gate.review import log_words
 from gate.setup.needs import waits_for_setup
-from gate.ui import (
-    files,
-    folder_picker,
-    linked_setup,
-    replaced_policy,
-    reviews,
-    scripts,
-    session,
-    show,
-    sidebar,
-    sign_off_form,
-    submissions,
-)
-from gate.ui.files import Choice
-from gate.ui.setup import confirmed
+from gate.ui import comparison, folder, links, session, show, sidebar, sign_off_form, submissions, uploads
+from gate.ui.files import FOLDER, Choice
+
+_STYLESHEETS = [Path(__file__).with_name(name) for name in ("app.css", "internals.css")]
+_NOT_FOR_THE_UPLOADS = "This verdict is not for your uploads. To see theirs, click “Show your uploads” in the sidebar."
 
 
 def draw() -> None:
-    show.html(markup.stylesheet(Path(__file__).with_name("app.css")))
-    scripts.send_typing_before_leaving()
+    show.html(markup.stylesheet(*_STYLESHEETS))
     choice = sidebar.choose()
     # One slot holds the banner or the progress, so the last verdict is gone while new files are being read.
     slot = st.container(key="banner").empty()
-    decision, waiting = files.decision_for(choice, slot), choice.waiting
-    loaded = files.loaded()
-    is_one_run = decision is not None and any(problem.kind == "one_run" for problem in decision.problems)
-    if is_one_run and loaded and loaded.likely_layout is None:
+    decision, waiting = comparison.decide(choice, slot), choice.waiting
+    if decision is not None and _lacks_a_candidate(decision):
         decision, waiting = None, "The baseline is read. Now add the candidate run in the sidebar."
-        if choice.from_folder:
+        if choice.source == FOLDER:
             waiting = "The baseline is read. Choose the candidate in the sidebar, or from the ranking under Runs."
-    st.session_state["_label"] = choice.label
     # In a container of its own, so that a refusal does not move the page's widgets.
     with st.container():
         if submissions.store(decision):
-            decision = files.decision_for(choice, slot)
-    session.publish(decision)
+            decision = comparison.decide(choice, slot)
+    comparison.publish(decision)
     sign_off_form.remember_leak(decision)
-    # Even with no verdict here, Runs may show some that rest on this policy.
-    policy = confirmed.policy_for(loaded) if loaded else None
-    warnings = list(folder_picker.warnings(choice, policy)) if choice.from_folder else []
-    warnings += linked_setup.put_in_link(choice, policy) if choice.source != sidebar.UPLOADS else []
+    session.current().link.setup = sidebar.setup_for_link(choice)
+    warnings = _warnings_about_the_link(choice)
+    links.write()
     with slot:
-        if decision is None or (waits_for_setup(decision) and not confirmed.in_force() and not choice.linked):
-            waiting = waiting or "Setup proposes what each column is. Check that, and confirm."
-            no_verdict = note(markup.join([markup.tag("b", "No verdict yet. "), waiting]))
-            show.html(markup.tag("div", no_verdict, *(note(own, "undecided") for own in warnings), classes="pg-stack"))
+        if decision is None or _awaits_setup(decision, choice):
+            show.html(_no_verdict(waiting or "Setup proposes what each column is. Check that, and confirm.", warnings))
         else:
-            show.html(_banner(decision, choice, warnings))
+            show.html(_verdict(decision, choice, warnings))
 
 
-def _banner(decision: Decision, choice: Choice, warnings: list[str]) -> Markup:
-    entries = reviews.current().entries
-    warnings += filter(None, [reviews.current().error])
-    if choice.from_folder:
-        warnings += replaced_policy.warnings(decision.policy, entries)
-    if choice.uploads_set_aside:
-        warnings.append(
-            "This verdict is not for your uploads. To see theirs, click “Show your uploads” in the sidebar."
-        )
-    footnotes = ["with your setup"] if confirmed.in_force() else []
+def _lacks_a_candidate(decision: Decision) -> bool:
+    """A single file that seems to hold both runs lacks none: Setup tells them apart."""
+    files = session.current().files
+    is_one_run = any(problem.kind == "one_run" for problem in decision.problems)
+    return is_one_run and files is not None and files.likely_layout is None
+
+
+def _awaits_setup(decision: Decision, choice: Choice) -> bool:
+    return waits_for_setup(decision) and not session.current().setup_in_force and not choice.linked
+
+
+def _warnings_about_the_link(choice: Choice) -> list[str]:
+    """They stand even with no verdict in the banner, since Runs may show some that rest on this policy."""
+    if (files := session.current().files) is None:
+        return []
+    policy = comparison.policy_for(files)
+    about_folder = folder.warnings(choice, policy) if choice.source == FOLDER else ()
+    return [*about_folder, *sidebar.setup_warnings(choice, policy)]
+
+
+def _no_verdict(waiting: str, warnings: list[str]) -> Markup:
+    lead = note(markup.join([markup.tag("b", "No verdict yet. "), waiting]))
+    return markup.tag("div", lead, *(note(warning, "undecided") for warning in warnings), classes="pg-stack")
+
+
+def _verdict(decision: Decision, choice: Choice, warnings: list[str]) -> Markup:
+    reviewed = comparison.reviewed()
+    footnotes = ["with your setup"] if session.current().setup_in_force else []
+    if reviewed.error:
+        warnings.append(reviewed.error)
+    if choice.source == FOLDER:
+        warnings += folder.replaced_policy_warnings(decision.policy, reviewed.entries)
+        footnotes += folder.why_these(choice)
+    if uploads.are_set_aside():
+        warnings.append(_NOT_FOR_THE_UPLOADS)
     return banner(
         decision,
         label=choice.label,
-        warnings=[*warnings, *log_words.other_policies(decision, entries)],
-        footnotes=[*footnotes, *folder_picker.why_these(choice)],
-        sign_offs=log_words.last_sign_off(decision, entries),
+        warnings=[*warnings, *log_words.other_policies(decision, reviewed.entries)],
+        footnotes=footnotes,
+        sign_offs=log_words.last_sign_off(decision, reviewed.entries),
     )

@@ -13,7 +13,7 @@ from gate.present import charts, score_charts
 from gate.present.group_tables import how_far_it_carries, rows_table
 from gate.present.sortable import SortableTable
 from gate.present.uncertainty_words import questions_needed
-from gate.ui import navigation, pick, session, show
+from gate.ui import links, pick, session, show
 
 MOST_CHARTED = 12
 _MOST_FALLEN = 8
@@ -34,7 +34,7 @@ def heat_map(heat: Heat, column: str) -> None:
     )
     about = "Each measure's change in each group"
     squares = [f"{cell.name} in {cell.row.part.name}" for cell in heat.cells]
-    picked = session.grid("heat", lambda: score_charts.heat_map(heat), about, column, len(heat.groups), squares)
+    picked = pick.square("heat", lambda: score_charts.heat_map(heat), about, column, len(heat.groups), squares)
     if picked is not None:
         _open(heat.cells[picked].row, heat.cells[picked].name)
 
@@ -56,7 +56,7 @@ def changes(figures: Figures, rows: Sequence[Row], key: object) -> None:
     with boxes[0]:
         worst = f": the worst {MOST_CHARTED}" if len(rows) > MOST_CHARTED else ""
         show.heading(f"Change, with its likely range{worst}")
-        session.chart("changes", lambda: charts.changes(rows[:MOST_CHARTED]), "Each change, with a 95% interval", key)
+        show.chart("changes", lambda: charts.changes(rows[:MOST_CHARTED]), "Each change, with a 95% interval", key)
     if not moved:
         return
     with boxes[1]:
@@ -67,7 +67,7 @@ def changes(figures: Figures, rows: Sequence[Row], key: object) -> None:
             "equally, or as the policy says. Over all groups, the bars of one colour add up to that measure's change.",
         )
         about = "Each group's contribution to the overall pass rate and to the group average"
-        session.chart("shares", lambda: charts.contributions(moved[:MOST_CHARTED]), about)
+        show.chart("shares", lambda: charts.contributions(moved[:MOST_CHARTED]), about)
 
 
 def worst_slices(rows: Sequence[Row], name: str) -> None:
@@ -92,5 +92,5 @@ def similar_questions(figures: Figures) -> None:
 def _open(row: Row, name: str) -> NoReturn:
     measure = None if row.measure.counts_passes else name
     if row.column is None:
-        navigation.open_questions(group=row.label, measure=measure)
-    navigation.open_questions(part=row.label, measure=measure)
+        links.open_questions(group=row.label, measure=measure)
+    links.open_questions(part=row.label, measure=measure)

@@ -1,38 +1,46 @@
 """Tables and grids that lead to another page, by one click or from the keyboard."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
+import altair as alt
 import pyarrow as pa
 import streamlit as st
-from markupsafe import Markup
 
-from gate.present import markup
+from gate.present.charts import spec_of
 from gate.present.score_charts import PICK
 from gate.present.sortable import Numbers
-from gate.ui import show
+from gate.ui import internals, session, show
 
 _GRID_LABELS, _GRID_COLUMN = 170, 56
 _OPEN = "Open"
 
 
-def square(spec: dict[str, Any], alt: str, key: str, columns: int, names: Sequence[str]) -> int | None:
-    """The position in `names` of the square that was picked. The grid scrolls sideways on a narrow screen."""
-    least = _GRID_LABELS + _GRID_COLUMN * columns
-    show.html(markup.tag("style", Markup(".st-key-grid_{} > * {{ min-width: {}px; }}").format(key, least)))
-    with st.container(key=f"grid_{key}"):
-        event = st.vega_lite_chart(spec=spec, width="stretch", alt=alt, key=key, on_select="rerun")
+def square(
+    name: str,
+    build: Callable[[], alt.TopLevelMixin],
+    description: str,
+    key: object,
+    columns: int,
+    squares: Sequence[str],
+) -> int | None:
+    """As `show.chart`, and returns the position in `squares` of the one that was picked."""
+    spec = session.derived(f"{name} chart", lambda: spec_of(build()), key)
+    # On a narrow screen the grid scrolls sideways.
+    internals.set_least_width(f"grid_{name}", _GRID_LABELS + _GRID_COLUMN * columns)
+    with st.container(key=f"grid_{name}"):
+        event = st.vega_lite_chart(spec=spec, width="stretch", alt=description, key=name, on_select="rerun")
     # A chart takes no keys, so its squares are listed too.
     chosen = st.selectbox(
         "Open a square",
-        names,
+        squares,
         None,
         placeholder="Click a square to read its questions, or choose it here",
         label_visibility="collapsed",
         width=440,
     )
     clicked = (int(point[PICK]) for point in event["selection"].get(PICK, ()) if PICK in point)
-    return next(clicked, None if chosen is None else names.index(chosen))
+    return next(clicked, None if chosen is None else squares.index(chosen))
 
 
 def row(
@@ -44,18 +52,18 @@ def row(
     *,
     pinned: str = "",
 ) -> int | None:
-    """The row that was opened. `about` explains some columns, in our own words.
+    """The row that was opened. `about` explains some columns, and is read as Markdown.
 
     Tab and the arrow keys select cells just as a click does, so a selection alone must lead nowhere.
     """
-    cells = {name: own.values if isinstance(own, Numbers) else own for name, own in columns.items()}
+    cells = {name: column.values if isinstance(column, Numbers) else column for name, column in columns.items()}
     rows, about = len(next(iter(cells.values()))), about or {}
     # Under one key, a table keeps its column widths and its selection when its rows change.
     table_key = f"{key}_{hash(str(columns))}"
     column_config: dict[str, Any] = {name: st.column_config.Column(help=text) for name, text in about.items()} | {
-        name: st.column_config.NumberColumn(format=own.pattern, help=about.get(name))
-        for name, own in columns.items()
-        if isinstance(own, Numbers)
+        name: st.column_config.NumberColumn(format=column.pattern, help=about.get(name))
+        for name, column in columns.items()
+        if isinstance(column, Numbers)
     }
     column_config[_OPEN] = st.column_config.ButtonColumn("", width=58, pinned=True, key=f"{table_key}_click")
     if pinned:
@@ -71,7 +79,7 @@ def row(
         column_config=column_config,
         placeholder="",
     )
-    selected = next((own for own, _ in event["selection"]["cells"] if own < rows), None)
+    selected = next((position for position, _ in event["selection"]["cells"] if position < rows), None)
     with st.container(horizontal=True, vertical_alignment="center"):
         # The buttons in the table are drawn on a canvas, and take no keys.
         is_opened = st.button("Open the selected row", key=f"{key}_open", disabled=selected is None, size="small")

@@ -1,7 +1,9 @@
-"""The selected question: both answers, each trial and the evidence."""
+"""The open question: both answers, each trial and the evidence."""
 
-from collections.abc import Mapping
-from dataclasses import replace
+from collections.abc import Container, Mapping
+from dataclasses import dataclass, replace
+from typing import Any
+from uuid import uuid4
 
 import numpy as np
 import streamlit as st
@@ -17,122 +19,161 @@ from gate.present import question_view, score_view, standing
 from gate.present.markup import table, tag
 from gate.review.answer import RESULT_WORDS, Answer
 from gate.review.queue import Queue
-from gate.ui import reviews, show
+from gate.ui import comparison, session, show
 
 _LONGEST_QUESTION = 4_000
 
 
+@dataclass(frozen=True)
+class _View:
+    """One question, and how much of it may be shown."""
+
+    queue: Queue
+    question: int
+    blind: bool
+    visit: str
+    """Widget keys carry it, so that "Show the leaked text" never stays on for another question or other runs."""
+    revealed: bool
+
+    @property
+    def questions(self) -> QuestionList:
+        return self.queue.questions
+
+    @property
+    def is_unlabelled(self) -> bool:
+        """A change would say which side is which, and an unscored answer has none."""
+        return self.blind or self.queue.is_of_unscored
+
+    @property
+    def is_withheld(self) -> bool:
+        return bool(self.questions.withheld[self.question])
+
+    @property
+    def is_hidden(self) -> bool:
+        return self.is_withheld and not self.revealed
+
+    @property
+    def has_answers(self) -> bool:
+        return any(side.run and "answer" in side.run.columns.found for side in self.questions.paired.sides)
+
+
 def draw(
-    queue: Queue, results: Mapping[str, Result], question: int, chosen: str | None, *, blind: bool, marked: bool
+    queue: Queue, results: Mapping[str, Result], question: int, sorted_by: str | None, *, blind: bool, marked: bool
 ) -> tuple[dict[str, Answer], DeltaGenerator]:
-    """`chosen` names the measure that the list is sorted by. Returns the answers by title, and a place under them."""
-    questions, sides = queue.questions, queue.sides(question, blind=blind)
-    one, is_plain = np.array([question]), blind or queue.is_of_unscored
-    row = {name: values[0] for name, values in questions.summary(one).items()}
-    # Widget keys carry this, so that "show the leaked text" never stays on for another question or other runs.
-    visit = reviews.keep("visit", (queue, question, blind), _next_visit)
-    revealed = bool(st.session_state.get(f"reveal_{visit}"))
+    """Returns the answers on screen by their titles, and a place under them."""
+    visit = session.keep_while_reviewing("visit", (queue, question, blind), lambda: uuid4().hex)
+    view = _View(queue, question, blind, visit, revealed=bool(st.session_state.get(f"reveal_{visit}")))
+    row = {name: values[0] for name, values in view.questions.summary(np.array([question])).items()}
+    show.html(_heading(view, row))
+    if view.is_withheld:
+        has_leaked = view.questions.changes["leaked"][question]
+        st.toggle(
+            "Show the leaked text" if has_leaked else "Show the text, which may hold a leak", key=f"reveal_{visit}"
+        )
+    sides = queue.sides(question, blind=blind)
+    all_trials = {title: _trials(view, side) for title, side in sides.items()}
+    has_trials = len(next(iter(all_trials.values()))[0]) > 1
+    trials = (
+        _pick_trials(all_trials, visit) if has_trials else {title: only[0] for title, (only, _) in all_trials.items()}
+    )
+    answers = {title: _answer(view, side, trials[title]) for title, side in sides.items()}
+    # In a container, so that the reviewer's widgets keep their place whatever is above them.
+    with st.container():
+        show.html(_answer_cards(view, trials, answers, marked=marked))
+        show.html(_judged_scores(answers) if view.is_unlabelled else _scores(view, row["id"], results, sorted_by))
+    under_the_answers = st.container(key="under_the_answers")
+    # With trials the scores above are means, and a withheld label is not among them. Then no column repeats them.
+    _evidence(view, list(trials.values()), already_shown=() if view.is_withheld or has_trials else results)
+    return answers, under_the_answers
+
+
+def _heading(view: _View, row: Mapping[str, Any]) -> Markup:
     text, expected, user = (
-        questions.about(field, one, revealed=revealed)[0][:_LONGEST_QUESTION]
+        view.questions.about(field, np.array([view.question]), revealed=view.revealed)[0][:_LONGEST_QUESTION]
         for field in ("question", "expected", "user")
     )
     labels = [
-        "" if is_plain else row["change"],
-        row["group"] if questions.paired.has_groups else "",
+        "" if view.is_unlabelled else row["change"],
+        row["group"] if view.questions.paired.has_groups else "",
         "critical" if row["critical"] else "",
         f"user {user}" if user else "",
     ]
-    show.html(
-        tag(
-            "div",
-            tag(
-                "div",
-                tag("b", f"{row['id']}\u2003") if row["id"] != text else None,
-                *(tag("span", label, classes="pg-label pg-neutral") for label in labels if label),
-            ),
-            tag("div", text, classes="pg-question pg-scroll") if text else None,
-            tag("div", tag("b", "Expected: "), expected, classes="pg-scroll") if expected else None,
-            classes="pg-stack pg-text",
-        )
+    name = tag("b", f"{row['id']}\u2003") if row["id"] != text else None
+    return tag(
+        "div",
+        tag("div", name, *(tag("span", label, classes="pg-label pg-neutral") for label in labels if label)),
+        tag("div", text, classes="pg-question pg-scroll") if text else None,
+        tag("div", tag("b", "Expected: "), expected, classes="pg-scroll") if expected else None,
+        classes="pg-stack pg-text",
     )
-    withheld = bool(questions.withheld[question])
-    reveal = "Show the leaked text" if questions.changes["leaked"][question] else "Show the text, which may hold a leak"
-    if withheld:
-        st.toggle(reveal, key=f"reveal_{visit}")
-    runs = [trials_of(questions, side, question, revealed=revealed) for side in sides.values()]
-    if blind:
-        # The banner says which run is slower.
-        runs = [([replace(trial, latency_ms=None) for trial in trials], first) for trials, first in runs]
-    if queue.is_of_unscored:
-        runs = [_at_a_gap(questions, side, *run) for side, run in zip(sides.values(), runs, strict=True)]
-    before, after = (trials[first] for trials, first in runs)
-    if len(runs[0][0]) > 1:
-        before, after = _pick_trials(list(sides), runs, visit)
-    hidden = withheld and not revealed
-    has_answers = any(side.run and "answer" in side.run.columns.found for side in questions.paired.sides)
-    trials = dict(zip(sides, (before, after), strict=True))
-    shown = {title: Answer.at(questions, side, trials[title].row, reviews.current()) for title, side in sides.items()}
-    # In a container, so that the reviewer's widgets keep their place whatever is above them.
-    with st.container():
-        if has_answers or any(question_view.trial_words(trial) or trial.reason for trial in (before, after)):
-            show.html(question_view.answers(trials, _corrected(shown), hidden=hidden, marked=marked))
-        if is_plain:
-            show.html(_judged_scores(shown))
-        else:
-            official = reviews.current().official
-            after_review = AfterReview.find(official, row["id"]) if standing.has_corrections(official) else None
-            show.html(score_view.scores(results, question, chosen, after_review, revealed=revealed))
-    under_the_answers = st.container(key="under_the_answers")
-    if is_plain:
-        show.html(None if hidden else question_view.own_evidence(before, after))
-        return shown, under_the_answers
-    if not has_answers:
-        show.text("Add question, answer and reason columns to read what the systems said here.", quiet=True)
-    if not hidden:
-        both = zip(questions.paired.sides, (before, after), strict=True)
-        extra = (other_columns(questions, side, trial, revealed=revealed) for side, trial in both)
-        # With trials the scores above are means, and a withheld label is shown nowhere else.
-        tabled = () if withheld or len(runs[0][0]) > 1 else results
-        others = ({name: cell for name, cell in columns.items() if name not in tabled} for columns in extra)
-        evidence = question_view.evidence(before, after, in_both_runs=questions.has_evidence)
-        show.html(evidence, question_view.other_columns(*others))
-    return shown, under_the_answers
 
 
-def _corrected(shown: Mapping[str, Answer]) -> dict[str, str]:
-    return {title: RESULT_WORDS[own.after_review["ok"]] for title, own in shown.items() if own.is_overturned}
+def _trials(view: _View, side: Side) -> tuple[list[Trial], int]:
+    """One side's trials, and the position of the one to show first."""
+    trials, first = trials_of(view.questions, side, view.question, revealed=view.revealed)
+    if view.blind:
+        # The banner says which run is slower, so a latency would give the side away.
+        trials = [replace(trial, latency_ms=None) for trial in trials]
+    if view.queue.is_of_unscored:
+        first = next((place for place, trial in enumerate(trials) if _answer(view, side, trial).missing), first)
+    return trials, first
 
 
-def _at_a_gap(questions: QuestionList, side: Side, trials: list[Trial], otherwise: int) -> tuple[list[Trial], int]:
-    """Starts at the first trial that still lacks something."""
-    gaps = (place for place, own in enumerate(trials) if Answer.at(questions, side, own.row, reviews.current()).missing)
-    return trials, next(gaps, otherwise)
+def _pick_trials(all_trials: Mapping[str, tuple[list[Trial], int]], visit: str) -> dict[str, Trial]:
+    results = {title: list(map(question_view.trial_words, trials)) for title, (trials, _) in all_trials.items()}
+    numbers = range(1, len(next(iter(results.values()))) + 1)
+    show.html(tag("div", table({"Trial": numbers, **results}), classes="pg-scroll"))
+    return {
+        title: trials[box.selectbox(f"{title} trial shown", numbers, first, key=f"trial_{title}_{visit}_{first}") - 1]
+        for box, (title, (trials, first)) in zip(st.columns(2), all_trials.items(), strict=True)
+    }
 
 
-def _judged_scores(judged: Mapping[str, Answer]) -> Markup | None:
-    names = next(iter(judged.values())).scores
+def _answer(view: _View, side: Side, trial: Trial) -> Answer:
+    return Answer.at(view.questions, side, trial.row, comparison.reviewed())
+
+
+def _answer_cards(
+    view: _View, trials: dict[str, Trial], answers: Mapping[str, Answer], *, marked: bool
+) -> Markup | None:
+    if not view.has_answers and not any(question_view.trial_words(trial) or trial.reason for trial in trials.values()):
+        return None
+    corrected = {
+        title: RESULT_WORDS[answer.after_review["ok"]] for title, answer in answers.items() if answer.is_overturned
+    }
+    return question_view.answers(trials, corrected, hidden=view.is_hidden, marked=marked)
+
+
+def _scores(view: _View, question_id: str, results: Mapping[str, Result], sorted_by: str | None) -> Markup | None:
+    official = comparison.reviewed().official
+    after_review = AfterReview.find(official, question_id) if standing.has_corrections(official) else None
+    return score_view.scores(results, view.question, sorted_by, after_review, revealed=view.revealed)
+
+
+def _judged_scores(answers: Mapping[str, Answer]) -> Markup | None:
+    names = next(iter(answers.values())).scores
     columns = {
         title: [
-            score_view.with_correction(own.judged[name] or "unscored", own.standing[name] or "unscored")
+            score_view.with_correction(answer.judged[name] or "unscored", answer.standing[name] or "unscored")
             for name in names
         ]
-        for title, own in judged.items()
+        for title, answer in answers.items()
     }
     return table({"Score": names, **columns}, "pg-scores") if names else None
 
 
-def _next_visit() -> int:
-    st.session_state["_visits"] = visits = int(st.session_state.get("_visits", 0)) + 1
-    return visits
-
-
-def _pick_trials(names: list[str], runs: list[tuple[list[Trial], int]], visit: int) -> list[Trial]:
-    results = {
-        name: list(map(question_view.trial_words, trials)) for name, (trials, _) in zip(names, runs, strict=True)
-    }
-    numbers = range(1, len(runs[0][0]) + 1)
-    show.html(tag("div", table({"Trial": numbers, **results}), classes="pg-scroll"))
-    return [
-        trials[box.selectbox(f"{name} trial shown", numbers, first, key=f"trial_{name}_{visit}_{first}") - 1]
-        for box, name, (trials, first) in zip(st.columns(2), names, runs, strict=True)
-    ]
+def _evidence(view: _View, trials: list[Trial], already_shown: Container[str]) -> None:
+    if view.is_unlabelled:
+        show.html(None if view.is_hidden else question_view.own_evidence(*trials))
+        return
+    if not view.has_answers:
+        show.text("Add question, answer and reason columns to read what the systems said here.", quiet=True)
+    if view.is_hidden:
+        return
+    others = []
+    for side, trial in zip(view.questions.paired.sides, trials, strict=True):
+        cells = other_columns(view.questions, side, trial, revealed=view.revealed)
+        others.append({name: cell for name, cell in cells.items() if name not in already_shown})
+    before, after = trials
+    evidence = question_view.evidence(before, after, in_both_runs=view.questions.has_evidence)
+    show.html(evidence, question_view.other_columns(*others))

@@ -1,65 +1,122 @@
-"""Review's panels: the bars, the regressions, latency and the table of measures."""
+"""The Review page's panels."""
 
 from collections.abc import Mapping
 from fractions import Fraction
+from functools import partial
 
 import streamlit as st
 
 from gate.base.display import count, duration, durations, percentile_name
+from gate.base.problems import merged
+from gate.explore import faults
+from gate.explore.question_list import QuestionList
 from gate.explore.regressions import regressions
 from gate.explore.results import SLIPPED, Scored
+from gate.explore.slicing import slice_label
 from gate.judge.decision import Decision
+from gate.judge.open_changes import CLEAR_CHANGE
 from gate.measure.figures import Figures
-from gate.present import charts, score_charts
+from gate.present import charts, score_charts, standing
+from gate.present.markup import join, tag
 from gate.present.mean_bars import mean_bars
 from gate.present.measure_words import review_table
-from gate.ui import navigation, pick, reviews, session, show
+from gate.present.spreadsheet import to_csv
+from gate.review import causes
+from gate.setup.carry_over import Mark
+from gate.setup.needs import is_for_setup, needs_setup
+from gate.ui import comparison, downloads, links, pick, session, show
 
 _MOST_GROUPS = 6
 _MOST_REGRESSIONS = 200
 _MOST_MEASURES_IN_VIEW = 8
 _MOST_GRADES_IN_VIEW = 8
+_MOST_CHANGES = 3
+
+
+def what_to_fix(decision: Decision) -> None:
+    """What stands between these files and a verdict. Whatever Setup can settle is settled there."""
+    problems = merged(problem for problem in decision.problems if problem.kind != CLEAR_CHANGE)
+    if needs_setup(decision) and not session.current().setup_in_force:
+        _open_setup_once(decision)
+        problems = [problem for problem in problems if not is_for_setup(problem)]
+    if problems and decision.figures is None:
+        show.heading("What to fix")
+    for problem in problems:
+        show.note(join([tag("b", problem, classes="pg-line"), problem.remedy]), "undecided")
+    if needs_setup(decision):
+        label = "Some columns or rules are not settled. Open Setup to say what each column is →"
+        links.page_link("setup", label, icon=":material/tune:")
+    _open_changes(decision)
+    if decision.provisional:
+        label = f"Download the {count(len(decision.to_rerun), 'id')} to rerun"
+        downloads.button(label, partial(to_csv, {"id": decision.to_rerun}), "rerun.csv", mime="text/csv")
+
+
+def _open_changes(decision: Decision) -> None:
+    """Briefly, so that the evidence stays in view."""
+    if not decision.open_changes:
+        return
+    unsaid = [change.message for change in decision.open_changes if change.message not in decision.headline]
+    more = f" And {len(unsaid) - _MOST_CHANGES:,} more." if unsaid[_MOST_CHANGES:] else ""
+    if unsaid:
+        show.text(
+            tag("b", "Also with no rule: " if len(unsaid) < len(decision.open_changes) else "With no rule: "),
+            "; ".join(unsaid[:_MOST_CHANGES]),
+            ".",
+            more,
+        )
+    label = f"Judge or accept {count(len(decision.open_changes), 'clear change')} on Setup →"
+    links.page_link("setup", label, icon=":material/tune:")
+
+
+def _open_setup_once(decision: Decision) -> None:
+    """Only once for these files, so that the menu still reaches Review. A block is not hidden behind Setup."""
+    state = session.current()
+    assert state.files is not None
+    if (mark := Mark.of(state.files)) not in state.sent_to_setup and decision.verdict == "undecided":
+        state.sent_to_setup.add(mark)
+        links.open_page("setup")
 
 
 def bars(figures: Figures, name: str, shown: Scored) -> None:
     about = "The means of the baseline and the candidate: overall, group average and by group"
-    session.chart("bars", lambda: mean_bars(figures, shown.measure, _MOST_GROUPS), about, name)
+    show.chart("bars", lambda: mean_bars(figures, shown.measure, _MOST_GROUPS), about, name)
     groups = len(figures.paired.group_names)
     if groups > _MOST_GROUPS:
-        st.page_link("pages/groups.py", label=f"These {_MOST_GROUPS} did worst. See all {groups:,} groups →")
+        links.page_link("groups", f"These {_MOST_GROUPS} did worst. See all {groups:,} groups →")
     elif groups == 1 and not shown.measure.counts_passes and len(shown.grades.names) <= _MOST_GRADES_IN_VIEW:
         about = "How many questions have each grade, in both runs"
         show.text("Questions at each grade", quiet=True)
-        session.chart("grades", lambda: score_charts.distribution(shown.grades, 13, legend=False), about, name)
+        show.chart("grades", lambda: score_charts.distribution(shown.grades, 13, legend=False), about, name)
 
 
 def regression_table(name: str, shown: Scored) -> None:
-    found = session.derived("regressions", lambda: regressions(shown, _MOST_REGRESSIONS), name)
+    worst = session.derived("regressions", lambda: regressions(shown, _MOST_REGRESSIONS), name)
     worse, better = shown.directions
     title = "Regressions" if shown.measure.counts_passes else f"{worse.capitalize()} in this measure"
-    leaks = f" and leaks ({found.leaks:,})" if found.leaks else ""
-    slipped = f", and {SLIPPED} ({found.slipped:,})" if found.slipped else ""
+    leaks = f" and leaks ({worst.leaks:,})" if worst.leaks else ""
+    slipped = f", and {SLIPPED} ({worst.slipped:,})" if worst.slipped else ""
     about = "Leaks and critical regressions come first. A slight fall is too small to count as a regression."
-    show.heading(f"{title} ({found.worse:,}){leaks}{slipped}", about)
-    cut = f"The first {_MOST_REGRESSIONS} are listed. " if found.are_cut else ""
-    hint = f"{cut}{count(found.better, 'question')} got {better}."
-    if not len(found.listed):
+    show.heading(f"{title} ({worst.worse:,}){leaks}{slipped}", about)
+    cut = f"The first {_MOST_REGRESSIONS} are listed. " if worst.are_cut else ""
+    hint = f"{cut}{count(worst.better, 'question')} got {better}."
+    if not len(worst.listed):
         show.text(f"No question got {worse}. {hint}", quiet=True)
-    elif (picked := pick.row(found.columns, "review_regressions", 9, hint)) is not None:
-        _open(name, shown, int(found.listed[picked]))
+    elif (picked := pick.row(worst.columns, "review_regressions", 9, hint)) is not None:
+        _open_question(name, shown, int(worst.listed[picked]))
 
 
 def gated_latencies(decision: Decision, figures: Figures) -> list[Fraction]:
     """Empty unless both runs have one."""
     before, after = (figures.percentile(side, figures.gated_percentile) for side in figures.paired.sides)
-    return [found.ms(decision.policy.counting.read_as) for found in (before, after)] if before and after else []
+    return [latency.ms(decision.policy.counting.read_as) for latency in (before, after)] if before and after else []
 
 
 def latency(decision: Decision, figures: Figures, values: list[Fraction]) -> None:
     limit = decision.latency_limit
     show.heading(f"{percentile_name(figures.gated_percentile)} latency")
     about = "Latency: baseline {}, candidate {}".format(*durations(*values, unit=figures.latency_unit))
-    session.chart("latency", lambda: charts.latency_bars(values, limit, figures.latency_unit), about)
+    show.chart("latency", lambda: charts.latency_bars(values, limit, figures.latency_unit), about)
     if limit is not None:
         side = "over the limit" if values[1] > limit else "of headroom"
         show.text(f"{duration(abs(limit - values[1]), figures.latency_unit)} {side}.", quiet=True)
@@ -72,26 +129,47 @@ def measures(decision: Decision, results: Mapping[str, Scored]) -> None:
     )
     summaries, table = session.derived("measures", lambda: review_table(decision))
     if (picked := pick.row(table, "review_measures", _MOST_MEASURES_IN_VIEW)) is not None:
-        navigation.open_score(next(name for name, own in results.items() if own.measure == summaries[picked].measure))
+        links.open_score(next(name for name, result in results.items() if result.measure == summaries[picked].measure))
 
 
-def _open(name: str, shown: Scored, question: int) -> None:
+def _open_question(name: str, shown: Scored, question: int) -> None:
     """Under the filter that it was listed by, so that Next goes on through the same questions."""
     paired = shown.questions.paired
     # The filters go by the judge's results, so they would lack a question that only a correction made worse.
     if _was_corrected(paired.ids[question].as_py()):
-        navigation.open_questions(question=question)
+        links.open_questions(question=question)
     if paired.leaked(paired.candidate)[question]:
-        navigation.open_questions(change="leaked", question=question)
+        links.open_questions(change="leaked", question=question)
     if not shown.measure.counts_passes and shown.worse[question]:
-        navigation.open_questions(measure=name, move=shown.directions[0], question=question)
+        links.open_questions(measure=name, move=shown.directions[0], question=question)
     if shown.kinds[SLIPPED][question]:
-        navigation.open_questions(measure=name, move=SLIPPED, question=question)
+        links.open_questions(measure=name, move=SLIPPED, question=question)
     if not paired.regressed[question]:
-        navigation.open_questions(question=question)
-    navigation.open_questions(change="regressed", question=question)
+        links.open_questions(question=question)
+    links.open_questions(change="regressed", question=question)
 
 
 def _was_corrected(question: str) -> bool:
-    review = reviews.current().official.review
+    review = comparison.reviewed().official.review
     return review is not None and question in review.ids.filter(review.having(review.cells.is_corrected)).to_pylist()
+
+
+def faults_in_total(decision: Decision, questions: QuestionList) -> None:
+    """Each count opens its questions."""
+    by_evidence, entries = (
+        session.derived("evidence", lambda: faults.by_evidence(questions)),
+        comparison.reviewed().entries,
+    )
+    groupings = session.derived("faults", lambda: causes.groupings(by_evidence, questions, entries), len(entries))
+    if not groupings:
+        return
+    show.heading(
+        "Where the faults lie", "The evidence is a hint, never a finding. Click a count to read its questions."
+    )
+    with st.container(horizontal=True):
+        for title, grouping in groupings.items():
+            for kind, size in faults.counts(grouping).items():
+                if st.button(causes.label(title, kind, size)):
+                    links.open_questions(part=slice_label(title, kind))
+    if standing.has_corrections(decision):
+        show.text("Counted after review. Questions lists them as judged, so its counts can differ.", quiet=True)

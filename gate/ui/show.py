@@ -1,12 +1,14 @@
 """Putting things on a page. Streamlit reads labels, captions and alerts as Markdown, so users' text goes here."""
 
-from collections.abc import Iterable
-from typing import Any
+from collections.abc import Callable, Iterable
 
+import altair as alt
 import streamlit as st
 from markupsafe import Markup
 
 from gate.present import banner, markup
+from gate.present.charts import spec_of
+from gate.ui import session
 
 ROW_HEIGHT = 30
 
@@ -21,7 +23,7 @@ def text(*parts: object, quiet: bool = False) -> None:
 
 
 def explained(line: str, numbers: str) -> None:
-    """A plain sentence, with figures behind a help mark. Those are read as Markdown, so hold our own words only."""
+    """A plain sentence, with figures behind a help mark. Those are read as Markdown, so no text from the runs."""
     st.text(line, help=numbers)
 
 
@@ -35,7 +37,7 @@ def bullets(items: Iterable[object]) -> None:
 
 
 def heading(title: str, about: str | None = None) -> None:
-    """Our own words only."""
+    """It is read as Markdown, so it must hold no text from the runs."""
     st.subheader(title, anchor=False, help=about)
 
 
@@ -44,8 +46,10 @@ def title(name: str) -> None:
     html(markup.tag("h3", name, classes="pg-title"))
 
 
-def chart(spec: dict[str, Any], alt: str) -> None:
-    st.vega_lite_chart(spec=spec, width="stretch", alt=alt)
+def chart(name: str, build: Callable[[], alt.TopLevelMixin], description: str, key: object = None) -> None:
+    """It is built once for this decision and key."""
+    spec = session.derived(f"{name} chart", lambda: spec_of(build()), key)
+    st.vega_lite_chart(spec=spec, width="stretch", alt=description)
 
 
 def table_height(rows: int, most_rows: int) -> int:

@@ -1,60 +1,78 @@
-"""Where the runs come from: uploads, the server's folder or a sample."""
+"""Where the runs come from: uploads, the server's folder or a sample, with any setup that the link carries."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 
 import streamlit as st
 
 from gate.base.samples import Sample, samples
+from gate.policy.model import Policy
 from gate.present.markup import tag
-from gate.ui import access, account, comparison_link, folder_picker, linked_setup, show, uploads
-from gate.ui.files import SLOTS, Choice, File
-from gate.ui.folder_picker import FOLDER
+from gate.setup import link_text
+from gate.ui import access, folder, session, show, uploads
+from gate.ui.files import FOLDER, UPLOADS, Choice, File
 
-UPLOADS = "Your uploads"
+_UNREADABLE = (
+    "This link carries a setup that cannot be read: it was cut short, or was too long for a link. "
+    "Ask for the link again or for its policy file, or drop the setup in the sidebar."
+)
+_NOT_IN_THE_LINK = "Your setup is too long for a link. To share it, save the policy from Setup into the folder."
+
+
+def sources() -> dict[str, str]:
+    """The label of each, by its key."""
+    of_the_server = {FOLDER: "The folder"} if access.has_folder() else {}
+    of_samples = {key: f"Sample: {sample.title}" for key, sample in _samples().items()}
+    return {UPLOADS: "Your uploads", **of_the_server, **of_samples}
+
+
+def default_source() -> str:
+    return FOLDER if access.has_folder() else next(iter(_samples()))
+
+
+def _samples() -> dict[str, Sample]:
+    return {f"sample-{sample.folder}": sample for sample in samples()}
 
 
 def choose() -> Choice:
-    granted, uploaded = access.current(), uploads.current()
-    comparison_link.apply_next_choice()
-    by_label = {f"Sample: {sample.title}": sample for sample in samples()}
-    options = [UPLOADS, FOLDER, *by_label] if access.has_folder() else [UPLOADS, *by_label]
+    granted = access.current()
     with st.sidebar:
         show.text(tag("b", "Paired Gate", classes="pg-line pg-question"), "May this change ship?")
         with st.container():
-            account.draw(granted)
-        # In the URL, so that a reload which loses the uploads cannot fall back to the sample.
-        source = st.selectbox("Showing", options, index=1, key="show", bind="query-params", filter_mode=None)
+            access.sign_in_or_out(granted)
+        source = _choose_source()
         about_source = st.container()
         # Files in view would be taken for the ones judged.
-        set_aside = source != UPLOADS and bool(uploaded.files)
         with (
-            st.container(key="hidden-uploads" if set_aside else "uploads"),
+            st.container(key="hidden-uploads" if uploads.are_set_aside() else "uploads"),
             st.expander("Upload runs", source == UPLOADS) if access.has_folder() else st.container(),
         ):
-            uploaded.draw(on_new_files=_show_uploads)
+            uploads.draw()
+    with about_source:
         if source == UPLOADS:
-            with about_source:
-                return uploaded.choose(source)
-        with about_source:
-            if set_aside:
-                st.button("Show your uploads", on_click=_show_uploads)
-            choice = _folder(granted) if source == FOLDER else _sample(source, by_label[source])
-            choice = linked_setup.taken_from_link(choice)
-    return replace(choice, uploads_set_aside=set_aside)
+            return uploads.choose()
+        if uploads.are_set_aside():
+            st.button("Show your uploads", on_click=uploads.bring_back)
+        if source != FOLDER:
+            return _with_linked_setup(_sample(source))
+        if granted.folder is None:
+            return Choice(FOLDER, {}, waiting=granted.refusal)
+        return _with_linked_setup(folder.choose(granted.folder, granted.log))
 
 
-def _show_uploads() -> None:
-    st.session_state["show"] = UPLOADS
+def _choose_source() -> str:
+    link, labels = session.current().link, sources()
+
+    def save(label: str) -> None:
+        link.source, link.setup = next(key for key in labels if labels[key] == label), ""
+
+    binding = session.showing("show", labels[link.source], save)
+    st.selectbox("Showing", list(labels.values()), filter_mode=None, **binding)
+    return link.source
 
 
-def _folder(granted: access.Access) -> Choice:
-    if granted.folder:
-        return folder_picker.choose(granted.folder, granted.log)
-    comparison_link.keep_for_sign_in([*SLOTS, folder_picker.HASHES])
-    return Choice(FOLDER, {}, waiting=granted.refusal)
-
-
-def _sample(source: str, sample: Sample) -> Choice:
+def _sample(source: str) -> Choice:
+    sample = _samples()[source]
     show.text(sample.story, quiet=True)
     st.download_button(
         "Download as a template",
@@ -64,6 +82,36 @@ def _sample(source: str, sample: Sample) -> Choice:
         type="tertiary",
         on_click="ignore",
     )
-    return Choice(
-        source, {slot: File.at(path, path.name) for slot, path in sample.paths.items()}, "Sample, synthetic data"
-    )
+    files = {slot: File.at(path, path.name) for slot, path in sample.paths.items()}
+    return Choice(source, files, "Sample, synthetic data")
+
+
+def _with_linked_setup(choice: Choice) -> Choice:
+    """For whoever opens a link, the setup in it stands in for the policy file."""
+    linked_setups = session.current().linked_setups
+    if not (text := linked_setups.get(choice.source)) or choice.waiting:
+        return choice
+    st.button("Drop the link's setup", on_click=lambda: linked_setups.clear())
+    policy = session.keep("linked", text, lambda: link_text.from_text(text))
+    return replace(choice, linked=policy, waiting="" if policy else _UNREADABLE)
+
+
+def setup_for_link(choice: Choice) -> str:
+    """The visitor's own setup, or else the one that came in the link. Uploads are in no link, and nor is theirs."""
+    state = session.current()
+    if choice.source == UPLOADS:
+        return ""
+    if (setup := state.setup_in_force) and not choice.waiting:
+        return session.keep("setup text", setup, lambda: link_text.to_text(setup.policy))
+    return state.linked_setups.get(choice.source, "")
+
+
+def setup_warnings(choice: Choice, policy: Policy) -> Iterator[str]:
+    state = session.current()
+    if state.setup_in_force and state.link.setup == link_text.TOO_LONG:
+        yield _NOT_IN_THE_LINK
+    if choice.linked and not policy.problem:
+        file = choice.files.get("policy")
+        replaced = file.name if file else "the default rules"
+        differences = link_text.departures(state.filed_policy, policy)
+        yield f"These runs are judged by a setup from the link, in place of {replaced}. {differences}".strip()

@@ -11,8 +11,8 @@ from gate.present.markup import tag
 from gate.review import log_words
 from gate.review.leak_hold import Candidate
 from gate.review.log import LONGEST_TEXT, Author, Entry, Log, LogError, Seen
-from gate.ui import author, reviews, show, submissions
-from gate.ui.submissions import Outcome, Subject, Submission
+from gate.ui import access, comparison, session, show, submissions
+from gate.ui.session import Receipt, Subject, Submission
 
 _REASON = "sign_off_reason"
 _NO_CHOICE = (
@@ -22,22 +22,24 @@ _HOLD = {"hold": "Hold"}
 
 
 def remember_leak(decision: Decision | None) -> None:
-    if decision is not None and "leak" in decision.reasons and Candidate.of(decision) not in _seen_leaking():
-        _seen_leaking().append(Candidate.of(decision))
+    """A candidate that this visitor has seen leak can only be held, even under a policy that hides the leak."""
+    leaking = session.current().seen_leaking
+    if decision is not None and "leak" in decision.reasons and Candidate.of(decision) not in leaking:
+        leaking.append(Candidate.of(decision))
 
 
 def draw(decision: Decision | None, log: Log) -> None:
     """Drawn with no verdict too, so that its text outlasts a file that goes missing."""
     subject = Subject.of(decision)
-    seen = submissions.seen(subject, (0, 0) if decision is None else reviews.current().seen(None))
+    seen = submissions.seen(subject, (0, 0) if decision is None else comparison.reviewed().seen(None))
     with st.container():
-        if decision is not None and (hold := reviews.current().standing_hold):
+        if decision is not None and (hold := comparison.reviewed().standing_hold):
             show.note(_about(hold, is_of_these_runs=hold.is_for(decision)), "undecided")
         choices = _choices(decision, log)
     # For another verdict, or after another sign-off, the reason stays but the choice has to be made again.
     choice = st.radio("Decision", choices, None, choices.__getitem__, key=subject.key(seen), horizontal=True)
     with st.container():
-        author.ask()
+        access.ask_name()
     st.text_area("Reason", max_chars=LONGEST_TEXT, key=_REASON, persist_state="session")
     submit = partial(_submit, decision, seen)
     if submissions.button("Record the decision", "sign_off", submit, type="primary"):
@@ -45,8 +47,8 @@ def draw(decision: Decision | None, log: Log) -> None:
         st.rerun()
     with st.container(key="sign_off_outcome"):
         submissions.show_refusal(subject, within="sign_off_outcome")
-        if not choice and _just_recorded(subject):
-            show.note(st.session_state["_signed_off"])
+        if not choice and (last := _just_recorded(subject)):
+            show.note(last.confirmation)
 
 
 def _submit(decision: Decision | None, seen: Seen) -> None:
@@ -57,28 +59,29 @@ def _submit(decision: Decision | None, seen: Seen) -> None:
         st.session_state[_REASON] = ""
         return
 
-    def write(log: Log, writer: Author) -> None:
+    def write(log: Log, writer: Author) -> str:
         if decision is None:
             raise LogError("There is no verdict to sign.")
         if not choice:
             raise LogError(_NO_CHOICE)
         entry = log.sign_off(
-            decision, writer, choice, reason, seen, _seen_leaking(), on_a_sample=submissions.is_on_a_sample()
+            decision,
+            writer,
+            choice,
+            reason,
+            seen,
+            session.current().seen_leaking,
+            on_a_sample=submissions.is_on_a_sample(),
         )
-        receipt = f"Recorded: {log_words.summary(entry)}."
-        st.session_state.update({subject.key(seen): None, _REASON: "", "_signed_off": receipt})
+        st.session_state.update({subject.key(seen): None, _REASON: ""})
+        return f"Recorded: {log_words.summary(entry)}."
 
-    submissions.leave(Submission(subject, reason, write))
+    session.current().submission = Submission(subject, reason, write)
 
 
-def _just_recorded(subject: Subject) -> Outcome | None:
-    last = submissions.outcome()
+def _just_recorded(subject: Subject) -> Receipt | None:
+    last = session.current().receipt
     return last if last and not last.refusal and last.subject == subject else None
-
-
-def _seen_leaking() -> list[Candidate]:
-    seen: list[Candidate] = st.session_state.setdefault("_seen_leaking", [])
-    return seen
 
 
 def _about(hold: Entry, *, is_of_these_runs: bool) -> Markup:
@@ -93,7 +96,7 @@ def _choices(decision: Decision | None, log: Log) -> dict[str, str]:
         show.note("There is no verdict to sign yet.")
         return _HOLD | {"release": "Release"}
     try:
-        hold = log.leak_hold(decision, _seen_leaking())
+        hold = log.leak_hold(decision, session.current().seen_leaking)
     except LogError as error:
         show.note(f"The log may hold a leak of this candidate, so it cannot be released. {error}", "block")
         return _HOLD

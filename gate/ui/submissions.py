@@ -5,8 +5,6 @@ frame stores it or says why not, whatever the page then shows.
 """
 
 from collections.abc import Callable
-from dataclasses import dataclass
-from hashlib import sha256
 from typing import Any
 
 import streamlit as st
@@ -14,117 +12,74 @@ import streamlit as st
 from gate.base.display import shorten
 from gate.judge.decision import Decision
 from gate.present.markup import tag
-from gate.review.log import Author, Log, LogError, Seen
-from gate.ui import access, author, scripts, show
-
-
-@dataclass(frozen=True)
-class Subject:
-    """What a form is filled in for. A submission carries it, so it can land on nothing else."""
-
-    terms: str
-    question: str | None
-    """None for a sign-off."""
-
-    @classmethod
-    def of(cls, decision: Decision | None, question: str | None = None) -> "Subject":
-        if decision is None:
-            return cls("", question)
-        # Reviews change the verdict, so only a sign-off is tied to it.
-        verdict = (decision.verdict, decision.reasons) if question is None else None
-        hashes = [source.sha256 for source in decision.inputs.values()]
-        return cls(repr((verdict, decision.policy.fingerprint, hashes)), question)
-
-    def key(self, *parts: object) -> str:
-        """For a widget. It is the same after a restart, so what the browser holds still finds its widget."""
-        return f"form_{sha256(ascii((self, parts)).encode()).hexdigest()}"
-
-
-@dataclass(frozen=True)
-class Submission:
-    subject: Subject
-    text: str
-    write: Callable[[Log, Author], None]
-    """Raises LogError, or else leaves the form ready for what comes next."""
-
-
-@dataclass(frozen=True)
-class Outcome:
-    subject: Subject
-    text: str
-    refusal: str | None
+from gate.review.log import LogError, Seen
+from gate.ui import access, internals, session, show
+from gate.ui.session import Receipt, Subject, Submission
 
 
 def seen(subject: Subject, on_record: Seen, *, has_draft: bool = False) -> Seen:
     """What was on record when the form was opened, or last submitted.
 
-    Typing reruns the page, and so does a click. What such a run shows came too late to be read, so it does not count.
+    Typing reruns the page, and so does a click. A colleague's entry that first shows in such a run came too late to be
+    read, so it does not count as seen.
     """
-    pinned: dict[Subject, Seen] = st.session_state.setdefault("_seen_entries", {})
-    if st.session_state.get("_open_form") != subject and not has_draft:
-        pinned.pop(subject, None)
-    st.session_state["_open_form"] = subject
-    return pinned.setdefault(subject, on_record)
+    state = session.current()
+    if state.open_form != subject and not has_draft:
+        state.seen_on_record.pop(subject, None)
+    state.open_form = subject
+    return state.seen_on_record.setdefault(subject, on_record)
 
 
 def button(label: str, key: str, submit: Callable[[], None], **looks: Any) -> bool:
     """True for a click that started the session, as after a restart. It had no callback, so the form must submit it."""
-    return st.button(label, key=key, on_click=submit, **looks) and outcome() is None
-
-
-def leave(submission: Submission) -> None:
-    st.session_state["_submission"] = submission
+    return st.button(label, key=key, on_click=submit, **looks) and session.current().receipt is None
 
 
 def store(decision: Decision | None) -> bool:
     """Writes what was just submitted, if anything. True if it is in the log."""
-    state = st.session_state
-    submission: Submission | None = state.get("_submission")
-    if submission is None:
+    if (submission := session.current().submission) is None:
         return False
-    state["_outcome"] = result = Outcome(submission.subject, submission.text, _refusal_of(submission, decision))
-    state.get("_seen_entries", {}).pop(submission.subject, None)
-    # Only now, so that a run which is cut short leaves it to the next.
-    state.pop("_submission", None)
-    return result.refusal is None
-
-
-def outcome() -> Outcome | None:
-    """Of the last submission. It outlasts its run, which the second click of a double click replaces at once."""
-    last: Outcome | None = st.session_state.get("_outcome")
-    return last
+    receipt = _write(submission, decision)
+    # It is cleared only now, so that a run which is cut short leaves it to the next.
+    state = session.current()
+    state.receipt, state.submission = receipt, None
+    state.seen_on_record.pop(submission.subject, None)
+    return receipt.refusal is None
 
 
 def show_refusal(subject: Subject, within: str) -> None:
     """`within` is the key of the container that has to be in view with it."""
-    if (last := outcome()) and last.refusal and last.subject == subject:
+    if (last := session.current().receipt) and last.refusal and last.subject == subject:
         show.note(last.refusal, "block")
-        scripts.scroll_to(within, when=last.refusal)
+        internals.scroll_to(within, when=last.refusal)
 
 
 def is_on_a_sample() -> bool:
-    return bool(st.session_state.get("_label"))
+    return bool(session.current().choice.label)
 
 
-def _refusal_of(submission: Submission, decision: Decision | None) -> str | None:
-    granted, question = access.current(), submission.subject.question
-    lead = "Not recorded." if question is None else f"Not recorded, for {shorten(question, 60)}."
+def _write(submission: Submission, decision: Decision | None) -> Receipt:
+    granted, subject = access.current(), submission.subject
+    if subject.question is None:
+        lead = "Not recorded."
+        changed = "The files or the policy changed, or a review changed the verdict. Check it again."
+    else:
+        lead = f"Not recorded, for {shorten(subject.question, 60)}."
+        changed = "The files or the policy changed. Read it again."
     if granted.log is None:
-        return _hand_back(f"{lead} {granted.refusal}", submission.text)
-    if submission.subject != Subject.of(decision, question):
-        what = ", or a review changed the verdict. Check it again." if question is None else ". Read it again."
-        return _hand_back(f"{lead} The files or the policy changed{what}", submission.text)
+        return _hand_back(submission, f"{lead} {granted.refusal}")
+    if subject != Subject.of(decision, subject.question):
+        return _hand_back(submission, f"{lead} {changed}")
     try:
-        submission.write(granted.log, author.current())
+        return Receipt(subject, submission.text, confirmation=submission.write(granted.log, access.author()))
     except LogError as error:
-        return f"{lead} {error}"
-    return None
+        return Receipt(subject, submission.text, f"{lead} {error}")
 
 
-def _hand_back(refusal: str, text: str) -> str:
+def _hand_back(submission: Submission, refusal: str) -> Receipt:
     """Its form will not be drawn again to show the refusal, so that is shown here, with the text."""
-    written = tag("div", tag("b", "You wrote: "), text, classes="pg-text") if text else None
+    written = tag("div", tag("b", "You wrote: "), submission.text, classes="pg-text") if submission.text else None
     with st.container(key="handed_back"):
         show.note(tag("div", refusal, written), "block")
-        scripts.scroll_to("handed_back", when=refusal)
-    return refusal
+        internals.scroll_to("handed_back", when=refusal)
+    return Receipt(submission.subject, submission.text, refusal)

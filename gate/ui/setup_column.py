@@ -1,4 +1,4 @@
-"""One column of the form: its values, its role, and whatever that role needs."""
+"""One column's row in the form on Setup: its values, its role, and whatever that role needs."""
 
 from collections.abc import Mapping, Sequence
 from fractions import Fraction
@@ -24,6 +24,9 @@ from gate.ui import show
 
 KEPT: dict[str, Any] = {"persist_state": "session"}
 
+_Entry = dict[str, object]
+"""What the policy says about one column."""
+
 _TESTS = {
     "plain": "says yes",
     "yes": "says yes",
@@ -33,6 +36,7 @@ _TESTS = {
     "one_of": "is one of",
     "contains": "contains",
 }
+_TESTS_OF_A_KIND = {Kind.NUMBER: ("at_least", "at_most"), Kind.YES_NO: ("yes", "no")}
 _UNITS = {"": "not known: compare by ratio", "ms": "milliseconds", "s": "seconds", "us": "microseconds"}
 _LIMITS: dict[str, dict[str, str]] = {
     Role.SCORE: {
@@ -53,30 +57,37 @@ def draw(column: Surveyed, proposed: Use, key: str) -> Use:
             tag("b", shorten(column.name, 80), classes="pg-line"),
             tag("span", _values(column, proposed), classes="pg-quiet pg-small"),
         )
-    roles = [own for own in words.ROLES if own == proposed.role or _can_be(column, own)]
-    role = _select(role_box, "Role", {own: words.ROLES[own] for own in roles}, proposed.role, f"{key}_role")
+    roles = {role: label for role, label in words.ROLES.items() if role == proposed.role or _can_be(column, role)}
+    role = _select(role_box, "Role", roles, proposed.role, f"{key}_role", label_visibility="collapsed")
     entry = dict(proposed.entry) if role == proposed.role else starting_entry(column, role)
-    key = f"{key}_{role}"
     with details:
-        if role and role in _LIMITS:
-            entry = _counted_values(column, entry, key) if entry.keys() & {"one_of", "equals"} else entry
-            entry = _limits(role, entry, key)
-            if role == Role.SCORE and (entry.get("optional") or column.blanks_coincide):
-                label = "Leave out the questions that are blank in both runs"
-                entry["optional"] = st.checkbox(label, bool(entry.get("optional")), f"{key}_optional", **KEPT)
-        elif role in names.FLAG_FIELDS and column.profile.columns:
-            entry = _test(column, role, entry, key)
-        elif role == "latency" and not names.unit_of(column.name):
-            unit = _select(st.columns(2)[0], "In", _UNITS, str(entry.get("unit", "")), f"{key}_unit")
-            entry = {"unit": unit} if unit else {}
+        if role:
+            entry = _details(column, role, entry, f"{key}_{role}")
         use = Use(role, entry, may_be=proposed.may_be)
         is_as_proposed = (use.role, use.is_open) == (proposed.role, proposed.is_open)
         _say_how_it_reads(column, use, sentence(proposed.why) if proposed.why and is_as_proposed else "")
     return use
 
 
+def _details(column: Surveyed, role: str, entry: _Entry, key: str) -> _Entry:
+    """Asks for what this role needs."""
+    if role in _LIMITS:
+        if entry.keys() & {"one_of", "equals"}:
+            entry = _counted_values(column, entry, key)
+        entry = _limits(role, entry, key)
+        if role == Role.SCORE and (entry.get("optional") or column.blanks_coincide):
+            label = "Leave out the questions that are blank in both runs"
+            entry["optional"] = st.checkbox(label, bool(entry.get("optional")), f"{key}_optional", **KEPT)
+    elif role in names.FLAG_FIELDS and column.profile.columns:
+        entry = _test(column, role, entry, key)
+    elif role == "latency" and not names.unit_of(column.name):
+        unit = _select(st.columns(2)[0], "In", _UNITS, str(entry.get("unit", "")), f"{key}_unit")
+        entry = {"unit": unit} if unit else {}
+    return entry
+
+
 def _values(column: Surveyed, proposed: Use) -> str:
-    """Of free text, only the question: a reviewer may have found a leak in any answer."""
+    """Of free text, only a question is quoted, since a reviewer may have found a leak in any answer."""
     if proposed.role == "question" and column.profile.columns and not column.labels:
         return "".join(f"“{shorten(text, 70)}”, …" for text in column.texts[0].drop_null()[:1].to_pylist())
     return words.holds(column)
@@ -98,13 +109,12 @@ def _say_how_it_reads(column: Surveyed, use: Use, why: str) -> None:
         # The form lists every mistake above its button.
         read = ""
     by_chance = "A change for the worse that chance does not explain blocks too." if "alpha" in use.entry else ""
-    if said := " ".join(filter(None, [why, read, by_chance])):
-        show.text(said, quiet=True)
+    if explanation := " ".join(filter(None, [why, read, by_chance])):
+        show.text(explanation, quiet=True)
 
 
-def _select(box: Box, label: str, options: Mapping[str, str], first: str | None, key: str) -> str | None:
+def _select(box: Box, label: str, options: Mapping[str, str], first: str | None, key: str, **looks: Any) -> str | None:
     index = None if first is None else list(options).index(first)
-    looks: dict[str, Any] = {"label_visibility": "collapsed"} if label == "Role" else {}
     return box.selectbox(label, options, index, options.__getitem__, key, placeholder="Choose", **looks, **KEPT)
 
 
@@ -113,7 +123,7 @@ def _typed(box: Box, label: str, first: object, key: str, about: str | None = No
     return str(box.text_input(label, text, key=key, help=about, live=True, autocomplete="off", **KEPT)).strip()
 
 
-def _limits(role: str, entry: dict[str, object], key: str) -> dict[str, object]:
+def _limits(role: str, entry: _Entry, key: str) -> _Entry:
     boxes = iter(st.columns([6, 6, 7, 8, 7] if role == Role.SCORE else 2, vertical_alignment="bottom"))
     if role == Role.SCORE:
         first = entry["better"] if isinstance(entry["better"], str) else None
@@ -127,7 +137,7 @@ def _limits(role: str, entry: dict[str, object], key: str) -> dict[str, object]:
     return entry
 
 
-def _counted_values(column: Surveyed, entry: dict[str, object], key: str) -> dict[str, object]:
+def _counted_values(column: Surveyed, entry: _Entry, key: str) -> _Entry:
     """A label is judged by the share of questions that have one of these values."""
     given = _as_texts(entry.get("one_of") or ([entry["equals"]] if "equals" in entry else []))
     labels = column.profile.categories
@@ -136,28 +146,22 @@ def _counted_values(column: Surveyed, entry: dict[str, object], key: str) -> dic
         "The share of answers with",
         options,
         given,
-        lambda own: own or BLANK_NAME,
+        lambda value: value or BLANK_NAME,
         f"{key}_values",
         accept_new_options=True,
         **KEPT,
     )
     if values == given and values:
         return entry
-    limits = {name: own for name, own in entry.items() if name not in ("equals", "otherwise")}
-    others = [own for own in no_values_among(options) if own not in values]
+    limits = {name: limit for name, limit in entry.items() if name not in ("equals", "otherwise")}
+    others = [value for value in no_values_among(options) if value not in values]
     return limits | {"one_of": values or None} | ({"otherwise": others} if others else {})
 
 
-def _test(column: Surveyed, field: str, entry: dict[str, object], key: str) -> dict[str, object]:
+def _test(column: Surveyed, field: str, entry: _Entry, key: str) -> _Entry:
     first, operand = _test_in(entry)
-    offered = (
-        ["at_least", "at_most"]
-        if column.profile.kind == Kind.NUMBER
-        else ["yes", "no"]
-        if column.profile.kind == Kind.YES_NO
-        else []
-    )
-    tests = {own: _TESTS[own] for own in _TESTS if own in (first, *offered, "one_of", "contains")}
+    offered = (first, *_TESTS_OF_A_KIND.get(column.profile.kind, ()), "one_of", "contains")
+    tests = {test: label for test, label in _TESTS.items() if test in offered}
     if first == "plain":
         tests.pop("yes", None)
     test_box, value_box = st.columns(2)
@@ -171,19 +175,20 @@ def _test(column: Surveyed, field: str, entry: dict[str, object], key: str) -> d
     given = _as_texts(operand)
     options = list(dict.fromkeys([*given, *column.labels]))
     values = value_box.multiselect("Values", options, given, key=f"{key}_values", accept_new_options=True, **KEPT)
-    if values == given and values:
-        return entry
+    return entry if values and values == given else _one_of(column, field, values)
+
+
+def _one_of(column: Surveyed, field: str, values: list[str]) -> _Entry:
+    test: _Entry = {"one_of": values or None}
+    others = [label for label in column.labels if label not in values]
     # Every value is in view, so those left unticked are known to mean no leak.
-    others = (
-        [own for own in column.labels if own not in values]
-        if field == "leak" and column.profile.kind == Kind.LABEL
-        else []
-    )
-    return {"one_of": values or None, **({"otherwise": others} if others else {})}
+    if others and field == "leak" and column.profile.kind == Kind.LABEL:
+        test["otherwise"] = others
+    return test
 
 
 def _test_in(entry: Mapping[str, object]) -> tuple[str | None, object]:
-    how, operand = next(((key, own) for key, own in entry.items() if key != "otherwise"), ("plain", None))
+    how, operand = next(((key, value) for key, value in entry.items() if key != "otherwise"), ("plain", None))
     if how != "equals":
         return how, operand
     if operand is None or isinstance(operand, bool):
@@ -192,5 +197,5 @@ def _test_in(entry: Mapping[str, object]) -> tuple[str | None, object]:
 
 
 def _as_texts(operands: object) -> list[str]:
-    items: Sequence[object] = operands if isinstance(operands, list) else []
-    return [number_text(own) if isinstance(own, Fraction) else str(own) for own in items]
+    values: Sequence[object] = operands if isinstance(operands, list) else []
+    return [number_text(value) if isinstance(value, Fraction) else str(value) for value in values]

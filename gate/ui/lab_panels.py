@@ -1,10 +1,10 @@
-"""The tab of any experiment: its examples, its fields, its workings, and the case as files."""
+"""The Exactness page's tab for one experiment: its examples, its fields, its workings, and the case as files."""
 
 import streamlit as st
 
 from gate.lab.experiment import TRIES, Experiment, Typed
 from gate.lab.view import case_view
-from gate.ui import downloads, show
+from gate.ui import downloads, session, show
 
 
 def draw(experiment: Experiment) -> None:
@@ -31,7 +31,8 @@ def draw(experiment: Experiment) -> None:
             holds="Two synthetic CSV files and their policy, for gate check.",
             mime="application/zip",
         )
-    if st.session_state.pop("_lab_found_none", False):
+    if session.current().lab_search_failed:
+        session.current().lab_search_failed = False
         show.note(f"No disagreement turned up in {TRIES} tries. Try again, or change the numbers.")
 
 
@@ -46,10 +47,10 @@ def _draw_examples(experiment: Experiment, typed: Typed) -> None:
 
 
 def _find(experiment: Experiment, typed: Typed) -> None:
-    seed = st.session_state["_lab_searches"] = st.session_state.get("_lab_searches", 0) + 1
-    found = experiment.find_another(typed, seed)
-    st.session_state["_lab_found_none"] = found is None
-    _fill(experiment, found or {})
+    session.current().lab_searches += 1
+    another = experiment.find_another(typed, seed=session.current().lab_searches)
+    session.current().lab_search_failed = another is None
+    _fill(experiment, another or {})
 
 
 def _fill(experiment: Experiment, typed: Typed) -> None:

@@ -1,4 +1,4 @@
-"""The one form: which rows are which run, each column's role, and what the runs don't measure."""
+"""The form on Setup: which rows are which run, each column's role, and what the runs don't measure."""
 
 from dataclasses import replace
 from fractions import Fraction
@@ -15,9 +15,8 @@ from gate.setup.choices import Setup, lacking, share_with_gaps
 from gate.setup.layout import HEADINGS, Files, Layout
 from gate.setup.survey import Survey, Surveyed
 from gate.setup.uses import Use
-from gate.ui import show
-from gate.ui.setup import column_row
-from gate.ui.setup.column_row import KEPT
+from gate.ui import setup_column, show
+from gate.ui.setup_column import KEPT
 
 _MOST_UNJUDGED_IN_VIEW = 8
 _MOST_GAPS_OFFERED = Fraction(1, 5)
@@ -44,13 +43,13 @@ def layout(files: Files, first: Layout | None, key: str) -> Layout | None:
         box.selectbox(
             names.ROLE_WORDS[side].capitalize(),
             ways[by],
-            ways[by].index(own) if own in ways[by] else None,
+            ways[by].index(value) if value in ways[by] else None,
             key=key_for(key, by, side),
             placeholder="Choose",
             accept_new_options=by != HEADINGS,
             **KEPT,
         )
-        for box, side, own in zip(boxes[1:], names.SIDES, (first.base, first.candidate), strict=True)
+        for box, side, value in zip(boxes[1:], names.SIDES, (first.base, first.candidate), strict=True)
     ]
     if chosen[0] and chosen[0] == chosen[1] and files.candidate is None:
         show.note("The baseline and the candidate must differ.", "undecided")
@@ -68,7 +67,7 @@ def columns(survey: Survey, proposal: Setup, key: str) -> Setup:
 
     def draw(name: str) -> None:
         with st.container(key=key_for(key, name).replace("setup_", "setup-column-")):
-            uses[name] = column_row.draw(survey.columns[name], proposal.uses[name], key_for(key, name))
+            uses[name] = setup_column.draw(survey.columns[name], proposal.uses[name], key_for(key, name))
 
     for name in (name for name in order if name not in others):
         draw(name)
@@ -80,15 +79,22 @@ def columns(survey: Survey, proposal: Setup, key: str) -> Setup:
 
 
 def the_rest(survey: Survey, setup: Setup, key: str) -> Setup:
-    by_row, waived = setup.by_row, set(setup.waived)
+    """The questions that are about no single column."""
+    by_row = setup.by_row
     if not setup.columns_for("id"):
         label = "Pair the questions by row: both runs list them in one order"
         by_row = st.checkbox(label, setup.by_row, key=f"{key}_by_row", **KEPT)
-    ignored = [
+    ignored = tuple(
         name
         for name in survey.unread_parts
         if _ignores_part(name, name in setup.ignored_parts, key_for(key, "part", name))
-    ]
+    )
+    waived, max_gaps = _waived(survey, setup, key), _max_gaps(survey, setup, key)
+    return Setup(setup.uses, by_row, waived, ignored, _tolerates_noise(setup, key), max_gaps, setup.ways_out)
+
+
+def _waived(survey: Survey, setup: Setup, key: str) -> frozenset[str]:
+    waived = frozenset(setup.waived)
     if absent := lacking(survey, setup):
         show.heading("What these runs don't measure", "A rule that is off is named on every banner and report.")
     for field in absent:
@@ -98,28 +104,26 @@ def the_rest(survey: Survey, setup: Setup, key: str) -> Setup:
         waived = waived | {field} if is_waived else waived - {field}
         if may_hold := words.may_hold(setup, field):
             show.text(f"{may_hold} may say that. If so, give it that role above.", quiet=True)
-    max_gaps, needed = setup.max_gaps, max(share_with_gaps(survey, setup), setup.max_gaps)
-    if 0 < needed <= max(_MOST_GAPS_OFFERED, max_gaps):
-        label = f"Leave out questions that lack a score, up to {float(needed):.0%} of them"
-        about = (
-            "Without this, a gap makes the verdict undecided. Gaps are seldom random, so leaving them out can flatter."
-        )
-        max_gaps = needed if st.checkbox(label, bool(max_gaps), f"{key}_gaps", about, **KEPT) else Fraction(0)
-    tolerates = setup.tolerates_noise
-    if any(use.role == "ok" or "pass_mark" in use.entry for use in setup.uses.values()):
-        show.heading(
-            "How pass rates are judged", "Two runs of one system differ by chance, so a strict rule often blocks."
-        )
-        tolerates = st.radio(
-            "Pass rates",
-            _NOISE,
-            int(tolerates),
-            _NOISE.__getitem__,
-            f"{key}_noise",
-            label_visibility="collapsed",
-            **KEPT,
-        )
-    return Setup(setup.uses, by_row, frozenset(waived), tuple(ignored), tolerates, max_gaps, setup.ways_out)
+    return waived
+
+
+def _max_gaps(survey: Survey, setup: Setup, key: str) -> Fraction:
+    needed = max(share_with_gaps(survey, setup), setup.max_gaps)
+    if not 0 < needed <= max(_MOST_GAPS_OFFERED, setup.max_gaps):
+        return setup.max_gaps
+    label = f"Leave out questions that lack a score, up to {float(needed):.0%} of them"
+    about = "Without this, a gap makes the verdict undecided. Gaps are seldom random, so leaving them out can flatter."
+    return needed if st.checkbox(label, bool(setup.max_gaps), f"{key}_gaps", about, **KEPT) else Fraction(0)
+
+
+def _tolerates_noise(setup: Setup, key: str) -> bool:
+    if not any(use.role == "ok" or "pass_mark" in use.entry for use in setup.uses.values()):
+        return setup.tolerates_noise
+    show.heading("How pass rates are judged", "Two runs of one system differ by chance, so a strict rule often blocks.")
+    first = int(setup.tolerates_noise)
+    return st.radio(
+        "Pass rates", _NOISE, first, _NOISE.__getitem__, f"{key}_noise", label_visibility="collapsed", **KEPT
+    )
 
 
 def _ignores_part(name: str, first: bool, key: str) -> bool:

@@ -1,1 +1,0 @@
-"""The Setup page's parts."""
