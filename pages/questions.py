@@ -7,15 +7,7 @@ import streamlit as st
 from gate.base.display import count
 from gate.present.spreadsheet import questions_csv
 from gate.review import log_words
-from gate.ui import (
-    comparison,
-    downloads,
-    internals,
-    question_list,
-    question_panel,
-    review_desk,
-    show,
-)
+from gate.ui import comparison, downloads, internals, question_list, question_panel, review_desk, show
 
 desk = review_desk.current()
 queue, questions, results = desk.queue, desk.queue.questions, desk.results

@@ -67,6 +67,8 @@ def filters(
         # A filter or an order by change would say which side is which, or take a gap for a result.
         with bars[0]:
             show.text(_ABOUT_BLIND if blind else _ABOUT_UNSCORED)
+        # These two can quote a cell, and with their lists not drawn nothing would notice that it is now withheld.
+        links.put(slice=None, move=None)
         return queue.blind_order if blind else queue.questions.order, Filters()
     paired = queue.questions.paired
     parts = {

@@ -23,15 +23,7 @@ from gate.review.log import NOTE, Entry
 from gate.review.queue import Queue
 from gate.review.unscored import unscored
 from gate.runs.cells import Mask
-from gate.ui import (
-    access,
-    comparison,
-    links,
-    question_list,
-    review_form,
-    session,
-    show,
-)
+from gate.ui import access, comparison, links, question_list, review_form, session, show
 from gate.ui.session import Subject
 
 
@@ -59,12 +51,9 @@ def current() -> Desk:
         queue = Queue.of(decision, questions, judged_before=comparison.reviewed().judged_before)
         return Desk(queue, results_of(decision, questions), by_column, faults.by_evidence(questions))
 
-    desk, of_unscored = (
-        session.keep_while_reviewing("desk", (decision, comparison.reviewed().file), build),
-        _of_unscored(),
-    )
-    place = session.current().place
-    if place.is_jump and place.question is not None and of_unscored:
+    desk = session.keep_while_reviewing("desk", (decision, comparison.reviewed().file), build)
+    of_unscored, place = _of_unscored(), session.current().place
+    if of_unscored and place.is_jump and place.question is not None and place.question < len(figures.paired):
         _renumber(figures.paired.ids[place.question].as_py(), desk, of_unscored)
     return of_unscored if of_unscored and _is_on("unscored") else desk
 
@@ -72,9 +61,7 @@ def current() -> Desk:
 def _to_read() -> Decision:
     """As judged, so that the queue keeps its shape, but with confirmed leaks, so that their text is withheld."""
     reviewed = comparison.reviewed()
-    return session.keep_while_reviewing(
-        "queue decision", (reviewed.as_judged, reviewed.leaks), reviewed.with_leaks_only
-    )
+    return session.keep_while_reviewing("to read", (reviewed.as_judged, reviewed.leaks), reviewed.with_leaks_only)
 
 
 def _of_unscored() -> Desk | None:
@@ -99,7 +86,7 @@ def _renumber(question: str, *desks: Desk) -> None:
 
 
 def status_by_id(queue: Queue) -> dict[str, str]:
-    """For the questions that are done with. An unscored one is only once it lacks nothing."""
+    """For the questions that are done with. An unscored question is done only once it lacks nothing."""
     unfinished = comparison.still_unscored() if queue.is_of_unscored else set()
     return {name: status for name, status in comparison.reviewed().statuses.items() if name not in unfinished}
 

@@ -106,9 +106,8 @@ def by_group(ranking: Ranking, quality: Measure) -> None:
         unit = ", in points" if quality.unit == "rate" else ""
         worst = f" These are the worst {charts.MOST_GROUPS} of {len(groups):,}." if groups[charts.MOST_GROUPS :] else ""
         show.text(f"The change in {words.in_a_sentence(quality)} from the baseline{unit}.{worst}", quiet=True)
-        show.chart(
-            "runs by group", lambda: charts.heat_map(ranking, quality), "Each run's change in each group", ranking
-        )
+        about = "Each run's change in each group"
+        show.chart("runs by group", lambda: charts.heat_map(ranking, quality), about, ranking)
 
 
 def trade_off(ranking: Ranking, quality: Measure) -> None:

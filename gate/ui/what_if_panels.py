@@ -11,13 +11,7 @@ from gate.base.names import ROLE_WORDS, SIDES
 from gate.explore.question_list import QuestionList
 from gate.pairing.table import Paired
 from gate.present.markup import join, tag
-from gate.ui import (
-    comparison,
-    policy_editor,
-    policy_panels,
-    session,
-    show,
-)
+from gate.ui import comparison, policy_editor, policy_panels, session, show
 from gate.ui.policy_editor import Sheet
 from gate.whatif.examples import EXAMPLES, Example
 from gate.whatif.panel import panel
