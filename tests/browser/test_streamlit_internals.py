@@ -3,21 +3,12 @@
 import re
 from pathlib import Path
 
-import pytest
 from playwright.sync_api import expect
 
 import gate.ui
-from tests.browser.driver import dashboard
-from tests.small_runs import BASE
+from tests.small_runs import from_results
 
 HELP_CENTRE, GRADED = "?show=sample-help-centre", "?show=sample-graded-scores"
-
-
-@pytest.fixture(scope="module")
-def url(browser, tmp_path_factory):
-    """A server of its own, since these tests write to the log."""
-    with dashboard(tmp_path_factory.mktemp("home")) as (address, _):
-        yield address
 
 
 def selectors():
@@ -32,12 +23,14 @@ def walk(visitor):
     yield visitor.go("Latency")
     yield visitor.go("Setup")
     yield visitor.go("Exactness")
-    yield visitor.go("Sign-off")
+    yield visitor.go("Sign-off").click("Record the decision")  # It is refused, for want of a decision.
     yield visitor.open(f"scores{GRADED}")
     yield visitor.open(f"policy{HELP_CENTRE}&section=what-if")
     yield visitor.open(f"questions{GRADED}").unfold("Leak")
     yield visitor.click("Agree with the judge")  # It is refused, for want of a name.
-    yield visitor.upload(baseline=BASE).sample("Four questions")
+    baseline, blocked_by_noise = from_results(a=("11001111", "00101111"))
+    yield visitor.open().upload(baseline=baseline, candidate=blocked_by_noise)
+    yield visitor.choose("Showing", "Four questions")
 
 
 def test_each_selector_of_the_stylesheet_matches_something(visitor):
@@ -46,7 +39,7 @@ def test_each_selector_of_the_stylesheet_matches_something(visitor):
     assert len(unmatched) > 30
     for _ in walk(visitor):
         unmatched = visitor.page.evaluate("all => all.filter(one => !document.querySelector(one))", [*unmatched])
-    assert unmatched == []
+    assert not unmatched, "\n".join(unmatched)
 
 
 def test_a_script_sets_the_cookie_that_streamlit_reads_after_a_reload(visitor):
