@@ -15,7 +15,7 @@ from gate.readers.folder import Listing, list_folder
 from gate.review.log import Entry, Log, LogError
 from gate.review.replaced_policy import loosened
 from gate.setup.link_text import departures
-from gate.ui import access, comparison, session, show
+from gate.ui import access, comparison, links, session, show
 from gate.ui.files import FOLDER, SLOTS, Choice, File
 from gate.ui.links import DEFAULT_RULES, NO_FILE
 from gate.ui.session import OpenedFolder
@@ -87,11 +87,11 @@ def _choose_file(slot: str, names: Sequence[str]) -> str:
     labels = first | {name: name for name in (*names, chosen) if name not in first}
 
     def save(label: str) -> None:
-        state = session.current()
-        state.link.files[slot] = next((name for name in first if first[name] == label), label)
-        state.link.hashes.pop(slot, None)
+        link = session.current().link
+        link.files[slot] = next((name for name in first if first[name] == label), label)
+        link.hashes.pop(slot, None)
         if slot == "policy":
-            state.linked_setups = {}
+            links.drop_setup()
 
     st.selectbox(f"{SLOTS[slot]} file", list(labels.values()), **session.showing(slot, labels[chosen], save))
     return chosen

@@ -118,6 +118,12 @@ def _take_comparison(given: Mapping[str, str], source: str) -> None:
     link.source, link.setup = source, setup
 
 
+def drop_setup() -> None:
+    """The setup that came in a link no longer stands in for the policy file."""
+    state = session.current()
+    state.linked_setups, state.link.setup = {}, ""
+
+
 def _address(page: str) -> dict[str, str]:
     """It always names the source, so that a reload which loses the uploads cannot fall back to a sample."""
     link = session.current().link

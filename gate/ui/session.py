@@ -4,6 +4,7 @@ Nothing is shared between visitors, and each cache holds one value per name, so 
 `st.session_state` holds only the values of widgets, which only the module that draws a widget touches.
 """
 
+from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from hashlib import sha256
@@ -160,6 +161,8 @@ class Session:
     lab_searches: int = 0
     lab_search_failed: bool = False
 
+    editions: Counter[str] = field(default_factory=Counter)
+    """By name, how often `showing` has replaced a widget."""
     kept: _Cache = field(default_factory=dict)
     kept_while_reviewing: _Cache = field(default_factory=dict)
     derived: _Cache = field(default_factory=dict)
@@ -194,16 +197,21 @@ def _cached(cache: _Cache, name: str, key: object, build: Callable[[], T]) -> T:
     return cast(T, cache[name][1])
 
 
-def showing(key: str, value: object, save: Callable[[Any], object]) -> dict[str, Any]:
-    """The arguments for a widget that shows a value of the session, and hands each change to `save`.
+def showing(name: str, value: object, save: Callable[[Any], object]) -> dict[str, Any]:
+    """The arguments for a widget that shows a value of the session, and hands the visitor's choice to `save`.
 
-    The value is sent on every run. A widget that loads late would otherwise start at its default, and report that as
-    the visitor's choice.
+    The browser reports every widget's value on every click, and one that is out of date must not pass for a choice.
+    So when something else changes the value, such as Back, a new edition of the widget replaces the old. And the value
+    is sent on every run, since a widget that loads late would otherwise start at its default.
     """
+    editions = current().editions
+    if st.session_state.get(f"{name}_{editions[name]}", value) != value:
+        editions[name] += 1
+    edition = editions[name]
+    key = f"{name}_{edition}"
 
     def on_change() -> None:
-        # On Back the address decides. A widget that reports a change then has merely not caught up with the last run.
-        if not internals.is_back_or_forward():
+        if edition == editions[name] and not internals.is_back_or_forward():
             save(st.session_state[key])
 
     st.session_state[key] = value

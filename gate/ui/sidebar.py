@@ -9,7 +9,7 @@ from gate.base.samples import Sample, samples
 from gate.policy.model import Policy
 from gate.present.markup import tag
 from gate.setup import link_text
-from gate.ui import access, folder, session, show, uploads
+from gate.ui import access, folder, links, session, show, uploads
 from gate.ui.files import FOLDER, UPLOADS, Choice, File
 
 _UNREADABLE = (
@@ -88,10 +88,9 @@ def _sample(source: str) -> Choice:
 
 def _with_linked_setup(choice: Choice) -> Choice:
     """For whoever opens a link, the setup in it stands in for the policy file."""
-    linked_setups = session.current().linked_setups
-    if not (text := linked_setups.get(choice.source)) or choice.waiting:
+    if not (text := session.current().linked_setups.get(choice.source)) or choice.waiting:
         return choice
-    st.button("Drop the link's setup", on_click=lambda: linked_setups.clear())
+    st.button("Drop the link's setup", on_click=links.drop_setup)
     policy = session.keep("linked", text, lambda: link_text.from_text(text))
     return replace(choice, linked=policy, waiting="" if policy else _UNREADABLE)
 

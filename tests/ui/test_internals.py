@@ -35,9 +35,9 @@ def test_only_links_py_touches_the_address():
 
 def test_the_session_is_the_only_state_that_no_widget_holds():
     keys = re.compile(r'session_state(?:\[|\.get\(|\.pop\(|\.setdefault\()(f?"[^"]*")')
-    for path in SOURCES:
+    for path in (path for path in SOURCES if path != ROOT / "gate" / "ui" / "session.py"):
         source = path.read_text("utf-8")
-        for key in set(keys.findall(source)) - {'"session"'}:
+        for key in set(keys.findall(source)):
             assert f"key={key}" in source, f"{path.name} draws no widget for {key}"
 
 

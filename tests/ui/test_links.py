@@ -137,3 +137,13 @@ def test_back_to_other_runs_keeps_the_setup_that_their_address_names(folder):
     assert run(tab).query_params["setup"] == address["setup"]
     assert back_to(tab, address).query_params == address
     assert state(tab).decision.verdict == "block"
+
+
+def test_a_click_before_the_sidebar_has_caught_up_with_back_does_not_undo_it():
+    tab = opened(f"signoff?{PAIR}")
+    blocked = tab.query_params
+    box(tab, "Candidate file").select("other.csv")
+    as_the_browser_has_it = run(tab)._tree.get_widget_states()
+    back_to(tab, blocked)._run(as_the_browser_has_it)
+    assert state(tab).decision.verdict == "block"
+    assert tab.query_params == blocked
