@@ -11,7 +11,7 @@ from playwright.sync_api import Locator, sync_playwright
 
 from bench.inputs import Shape, files
 from bench.measure import GATE, Row, heading, side_by_side
-from gate.ui.navigation import PAGES
+from gate.ui.links import PAGES
 from tests.browser.driver import CHROMIUM, QUIET, Visitor, dashboard
 
 # From the press of the mouse to the page's last change, once the script has stopped and all is still.

@@ -93,8 +93,6 @@ class Figures:
     _estimates: dict[Measure, Estimates] = field(default_factory=dict, init=False, repr=False)
     _percentiles: dict[tuple[Side, Fraction], Percentile | None] = field(default_factory=dict, init=False, repr=False)
 
-    def prepare_scores(self) -> None: ...  # SHIM
-
     @cached_property
     def with_withheld_values(self) -> "Figures":
         """With the numbers of withheld questions put back. These are for tests of chance, and are never shown."""

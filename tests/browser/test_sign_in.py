@@ -13,7 +13,7 @@ from playwright.sync_api import expect
 from gate.base.app_files import APP_FOLDER
 from gate.policy.file import parse_policy
 from gate.setup.carry_over import to_link_text
-from gate.ui.navigation import PAGES
+from gate.ui.links import PAGES
 from tests.browser.driver import dashboard, free_port, listening
 from tests.browser.provider import Provider, serving
 from tests.browser.tls_proxy import TlsProxy

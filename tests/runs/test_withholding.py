@@ -30,6 +30,7 @@ from gate.setup.proposal import propose
 from gate.setup.starter_policy import starter_policy
 from gate.setup.survey import take_survey
 from gate.ui.files import Choice
+from gate.ui.session import Link, Session
 from tests.readers.files import workbook
 from tests.review.logs import QA, choose, note
 from tests.runs import leaking_runs
@@ -164,14 +165,17 @@ def sent_to_the_browser(app):
 def pages(inputs, names, log=None):
     reviewed, files = under_review(check(*inputs), None, log), files_of(*inputs)
     for name in names:
-        for section in ("In plain words", "What-if", "Calibration") if name == "policy" else ("",):
+        for section in ("words", "what-if", "calibration") if name == "policy" else ("",):
             app = AppTest.from_function(page, args=(str(PAGES / f"{name}.py"), log), default_timeout=60)
-            app.query_params |= {"section": section} if section else {}
-            app.session_state["_decision"], app.session_state["_kept"] = reviewed.official, {"files": (None, files)}
-            app.session_state["_runs"] = {"baseline": (None, files.base), "candidate": (None, files.candidate)}
-            app.session_state["_setup_source"], app.session_state["_setup_opened"] = "", {Mark.of(files)}
-            app.session_state["_reviewing"] = {"reviewed": reviewed}
-            app.session_state["_choice"] = Choice("", {}, runs={"candidate": Mock(as_run=lambda: files.candidate)})
+            app.session_state["session"] = Session(
+                link=Link(page=name, choices={name: {"section": section} if section else {}}),
+                choice=Choice("", {}, runs={"candidate": Mock(as_run=lambda: files.candidate)}),
+                filed_policy=files.policy,
+                files=files,
+                reviewed=reviewed,
+                decision=reviewed.official,
+                sent_to_setup={Mark.of(files)},
+            )
             yield sent_to_the_browser(app.run())
             for others in (box for box in app.multiselect if name == "setup" and "another column" in box.label):
                 yield sent_to_the_browser(others.set_value(others.options).run())
