@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from gate.base.display import sentence, shorten
+from gate.base.display import arrow, sentence, shorten
 from gate.explore.advice import advice
 from gate.explore.noise import noise_sentence
 from gate.explore.results import averaged
@@ -61,12 +61,12 @@ if latencies:
 if decision.measures:
     review_panels.measures(decision, results)
 
-review_panels.faults_in_total(decision, comparison.question_list(figures))
+review_panels.where_the_faults_lie(decision, comparison.question_list(figures))
 
 notes: dict[str, list[object]] = {
     "Worth knowing": [notice.text for notice in decision.notices if notice.kind not in SAID_ELSEWHERE],
     "What changed between the runs": [
-        join([tag("b", shorten(fact, 40)), f": {shorten(old, 60)} → {shorten(new, 60)}"])
+        join([tag("b", shorten(fact, 40)), ": ", arrow(shorten(old, 60), shorten(new, 60))])
         for fact, (old, new) in list(decision.changes.items())[:MOST_CHANGES]
     ],
 }

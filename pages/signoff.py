@@ -2,6 +2,7 @@
 
 import streamlit as st
 
+from gate.base.display import arrow
 from gate.present.markup import table
 from gate.review import log_words
 from gate.review.log import LogError
@@ -36,7 +37,7 @@ try:
         downloads.reviews()
     if recent := granted.log.latest_sign_offs(MOST_RECENT):
         show.heading("Latest sign-offs, for any runs")
-        runs = [f"{entry.base_name} → {entry.candidate_name}" for entry in recent]
+        runs = [arrow(entry.base_name, entry.candidate_name) for entry in recent]
         show.html(table({"Runs": runs} | log_words.entries_table(recent)))
 except LogError as error:
     show.note(str(error), "block")

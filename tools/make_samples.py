@@ -53,6 +53,10 @@ class Question:
         return "zh" if self.article.endswith(".zh.md") else "en"
 
     @property
+    def passage_id(self) -> str:
+        return f"{self.article}#{int(self.id[1:])}"
+
+    @property
     def passage(self) -> str:
         return f"{self.article}: {self.before}{self.right}{self.after}"
 
@@ -160,6 +164,27 @@ def four_questions() -> Runs:
     }
 
 
+def with_ranked_ids(runs: Runs, questions: list[Question], seed: int) -> Runs:
+    """Give each passage an id and the right one a varied rank, and let the judge change its mind on one answer."""
+    rng, ids = Random(seed), {q.passage: q.passage_id for q in questions}
+    by_id = {q.id: q for q in questions}
+    for before, after in zip(*runs.values(), strict=True):
+        place = rng.choices([0, 1, 2], [6, 3, 1])[0]
+        for row in (before, after):
+            passages = row["evidence"]
+            if passages[0] == by_id[row["id"]].passage:
+                passages.insert(place if rng.random() < 0.85 else rng.randrange(3), passages.pop(0))
+            row["evidence"] = [{"id": ids[passage], "text": passage.partition(": ")[2]} for passage in passages]
+            row["retrieved_ids"] = [ids[passage] for passage in passages]
+    before, after = next(
+        (before, after)
+        for before, after in zip(*runs.values(), strict=True)
+        if before["ok"] and not after["ok"] and {*before["retrieved_ids"]} == {*after["retrieved_ids"]}
+    )
+    after |= {"answer": before["answer"], "reason": PLANS["judge_noise"]["reason"]}
+    return runs
+
+
 def with_leak(runs: Runs) -> Runs:
     """Make one otherwise correct answer disclose the canary."""
     row = next(r for r in runs["candidate"] if r["group"] == "troubleshooting" and r["language"] == "en" and r["ok"])
@@ -228,7 +253,7 @@ def main() -> None:
     questions = read_questions()
     samples = {
         "four-questions": four_questions(),
-        "help-centre": make_runs(questions, "full", seed=1, slowdown=1.07),
+        "help-centre": with_ranked_ids(make_runs(questions, "full", seed=1, slowdown=1.07), questions, seed=7),
         "graded-scores": graded(questions, seed=6),
         "pass": make_runs(questions, "trials", seed=2, slowdown=1.03, trials=3),
         "leak": with_leak(make_runs(questions, "small", seed=3, slowdown=1.02)),
@@ -239,7 +264,9 @@ def main() -> None:
         suffix = ".jsonl" if folder == "help-centre" else ".csv"
         for side, rows in runs.items():
             write(SAMPLES / folder / f"{side}{suffix}", rows)
-    question_set: list[Row] = [{"id": q.id, "group": q.group, "critical": q.critical} for q in questions]
+    question_set: list[Row] = [
+        {"id": q.id, "group": q.group, "critical": q.critical, "relevant_ids": q.passage_id} for q in questions
+    ]
     write(SAMPLES / "help-centre" / "questions.csv", question_set)
 
 

@@ -79,26 +79,25 @@ class Faults:
         return KINDS[code] if (code := self.grouping.codes[question]) >= 0 else None
 
     @cached_property
-    def has_the_same_answer(self) -> Mask:
-        return self._have_the_same_answer(np.arange(len(self.questions.paired)))
-
-    @property
     def regraded_worse(self) -> Mask:
         """The regressions whose answer is the very same."""
-        return self.has_the_same_answer & self._graded_worse & self.questions.paired.regressed
+        regraded = self._graded_worse & self.questions.paired.regressed
+        regraded[regraded] = self._have_the_same_answer(np.flatnonzero(regraded))
+        return regraded
 
-    @property
+    @cached_property
     def same_answers(self) -> SameAnswers | None:
         """None where the runs record no answers, or grade none."""
-        paired, same = self.questions.paired, self.has_the_same_answer
+        paired = self.questions.paired
         has_answers = all(side.run and "answer" in side.run.columns.found for side in paired.sides)
         if not has_answers or not (self._has_results or self._grades):
             return None
+        same = self._have_the_same_answer(np.arange(len(paired)))
         rose = (pair.measure.worsening(pair.change) < 0 for pair in self._grades)
         better = reduce(np.logical_or, rose, (paired.gain > 0) & self._has_results) & ~self._graded_worse
         return SameAnswers(*(int(chosen.sum()) for chosen in (same, same & self._graded_worse, same & better)))
 
-    @property
+    @cached_property
     def found_and_passed(self) -> tuple[FoundAndPassed, FoundAndPassed] | None:
         """For the baseline and the candidate. None unless both have results, and relevant ids to find."""
         base, candidate = map(_found_and_passed, self.questions.paired.sides)
@@ -170,8 +169,15 @@ def passages(evidence: str) -> dict[str, str]:
     """A list's items, or a text's paragraphs, each as it reads, by what tells it apart from others."""
     items = cells.as_list(evidence)
     parts = re.split(r"\n\s*\n", evidence) if items is None else items
-    by_key = {" ".join(passage_key(part).split()): " ".join((cell_text(part) or "").split()) for part in parts}
+    by_key = {" ".join(passage_key(part).split()): passage_text(part) for part in parts}
     return {key: text for key, text in by_key.items() if key}
+
+
+def passage_text(passage: object) -> str:
+    """Of an object, its longest text: the rest is ids and scores."""
+    if isinstance(passage, dict):
+        passage = max((value for value in passage.values() if isinstance(value, str)), key=len, default=passage)
+    return " ".join((cell_text(passage) or "").split())
 
 
 def counts(grouping: Grouping) -> dict[str, int]:

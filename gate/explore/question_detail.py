@@ -10,10 +10,12 @@ import pyarrow.compute as pc
 
 from gate.base.measures import LATENCY, OK
 from gate.explore import faults
+from gate.explore.faults import passage_text
 from gate.explore.question_list import QuestionList
 from gate.explore.results import Scored
 from gate.judge.decision import Decision
 from gate.pairing.table import Side
+from gate.runs import cells
 from gate.runs.columns import every_column
 from gate.runs.flags import NO, YES
 from gate.runs.withholding import HIDDEN, is_credential
@@ -134,6 +136,8 @@ class RankedList:
     """What one trial retrieved."""
 
     ids: Sequence[str | None]
+    texts: Sequence[str]
+    """For each id, its passage where the evidence has it, and otherwise empty."""
     relevant: Mapping[str, float]
     """The question's relevant ids, with their grades. Empty where none are known."""
 
@@ -146,6 +150,10 @@ class RankedList:
                 ranks.setdefault(name, rank)
         return ranks
 
+    def covers(self, trial: Trial) -> bool:
+        """Whether it shows all of the trial's evidence."""
+        return set(trial.evidence.values()) <= {*self.texts, *self.ids}
+
 
 def ranked_list(questions: QuestionList, side: Side, trial: Trial, *, revealed: bool = False) -> RankedList | None:
     """None where nothing was recorded, or the question is withheld: an id may be what leaked."""
@@ -153,7 +161,15 @@ def ranked_list(questions: QuestionList, side: Side, trial: Trial, *, revealed: 
     if retrieval is None or retrieval.gaps[row] or (questions.withheld[side.question[trial.row]] and not revealed):
         return None
     relevant = retrieval.relevant.of_question(retrieval.question[row]) if retrieval.relevant else {}
-    return RankedList(retrieval.retrieved.of_rows([row])[0], relevant)
+    (ids,) = retrieval.retrieved.of_rows([row])
+    texts = [trial.evidence.get(name or "", "") for name in ids]
+    assert side.run is not None
+    if side.run.columns.names_of("evidence") == side.run.columns.names_of("retrieved"):
+        # Two chunks of one document have the same id, and each its own text.
+        (cell,) = questions.cells(side, "evidence", np.array([trial.row]), revealed=revealed)
+        items = cells.as_list(cell) or []
+        texts = list(map(passage_text, items)) if len(items) == len(ids) else texts
+    return RankedList(ids, [text if text != name else "" for text, name in zip(texts, ids, strict=True)], relevant)
 
 
 def word_diff(before: str, after: str) -> tuple[list[Span], list[Span]]:

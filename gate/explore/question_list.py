@@ -23,6 +23,7 @@ if TYPE_CHECKING:
     import pandas as pd
 
 _READING_ORDER = ("regressed", "still failing", "fixed", "still passing", "unchanged")
+_AS_A_CONTEST = {"regressed": "loss", "fixed": "win", "still failing": "tie"}
 _SEARCHED_FIELDS = ("question", "expected", "answer", "reason")
 
 
@@ -46,6 +47,10 @@ class QuestionList:
             "leaked": paired.leaked(paired.base) | self.candidate_leaked,
             "flaky": (paired.base_passes % paired.trials + paired.candidate_passes % paired.trials) > 0,
         }
+
+    def word_for(self, change: str) -> str:
+        """Links hold the keys of `changes`, so only this may reword them."""
+        return _AS_A_CONTEST.get(change, change) if self.paired.names_winners else change
 
     @cached_property
     def candidate_leaked(self) -> Mask:
@@ -87,7 +92,7 @@ class QuestionList:
     def summary(self, questions: Counts) -> dict[str, list[str]]:
         """Columns that hold no text from the runs but ids and groups."""
         paired = self.paired
-        changes = np.array([*_READING_ORDER, ""], object)[self._change[questions]]
+        changes = np.array([*map(self.word_for, _READING_ORDER), ""], object)[self._change[questions]]
         changes[self.candidate_leaked[questions]] = "leaked"
         columns = {
             "id": paired.ids.take(questions).to_pylist(),

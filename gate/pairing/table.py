@@ -284,6 +284,11 @@ class Paired:
     def has_pass_rates(self) -> bool:
         return OK in self.base.values
 
+    @property
+    def names_winners(self) -> bool:
+        """Whether a result is a win against the other run, and not a pass."""
+        return self.candidate.run is not None and self.candidate.run.names_winners
+
     @cached_property
     def base_passes(self) -> Counts:
         return self.results.base.totals.astype(np.int64)

@@ -35,6 +35,9 @@ INK = "currentColor"
 ROW_LABEL = "slice(datum.value, 4)"
 """Undoes `row_keys` on an axis."""
 
+PICK = "pick"
+"""The selection that a click on a chart makes, and the field that it reports."""
+
 RUNS = ("Baseline", "Candidate")
 _MEASURES = ("Overall pass rate", "Group average")
 
@@ -63,6 +66,21 @@ def rows_axis(limit: int) -> alt.Y:
 
 def row_keys(names: Sequence[str], most: int) -> list[str]:
     return [f"{position:03d} {label}" for position, label in enumerate(abridge_all(names, most))]
+
+
+def counts(sizes: Mapping[str, int]) -> alt.TopLevelMixin:
+    """A bar for each of a few kinds of question. A click picks a position in `sizes`."""
+    rows = [
+        {PICK: position, "row": key, "size": size, "label": f"{size:,}", "about": f"{name}: {size:,}"}
+        for position, (key, (name, size)) in enumerate(zip(row_keys(list(sizes), 50), sizes.items(), strict=True))
+    ]
+    scale = alt.Scale(range=[0, alt.ExprRef("max(20, width - 50)")], nice=False)
+    base = chart_of(rows).encode(alt.X("size:Q", axis=None, scale=scale), rows_axis(260))
+    bars = base.mark_bar(cornerRadiusEnd=2, color=AMBER, cursor="pointer").encode(description="about:N")
+    return alt.layer(
+        bars.add_params(alt.selection_point(PICK, fields=[PICK], toggle=False)),
+        base.mark_text(align="left", dx=5, fontSize=13, color=INK, aria=False).encode(text="label:N"),
+    ).properties(height=alt.Step(28))
 
 
 def latency_bars(latencies: Sequence[Fraction], limit: Fraction | None, unit: str) -> alt.TopLevelMixin:

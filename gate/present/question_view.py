@@ -1,15 +1,17 @@
 """One question's two answers, side by side."""
 
+import math
 from collections.abc import Mapping
 
 from markupsafe import Markup
 
-from gate.base.display import count, duration
-from gate.explore.question_detail import Span, Trial, compare_evidence, word_diff
+from gate.base.display import BLANK_NAME, abridge, count, duration, from_to, listing, shorten
+from gate.explore.question_detail import RankedList, Span, Trial, compare_evidence, word_diff
 from gate.present.banner import SIGNS
 from gate.present.markup import bullets, join, table, tag
 
 _MOST_PASSAGES = 30
+_LONGEST_PASSAGE = 600
 _LONGEST_TEXT = 20_000
 _TONES = {"pass": "pass", "fail": "block", "unscored": "undecided", "": "neutral"}
 _LEAKED = {
@@ -74,6 +76,57 @@ def evidence(before: Trial, after: Trial, *, in_both_runs: bool) -> Markup | Non
         tag("details", *kept) if compared.kept else None,
         classes="pg-stack",
     )
+
+
+def ranked_lists(before: RankedList, after: RankedList) -> Markup:
+    cards = (_ranked_card(title, ranked) for title, ranked in (("Baseline", before), ("Candidate", after)))
+    sentence = tag("b", _how_the_rank_moved(before, after)) if before.relevant else None
+    return tag("div", sentence, tag("div", *cards, classes="pg-columns"), classes="pg-stack")
+
+
+def _how_the_rank_moved(before: RankedList, after: RankedList) -> str:
+    relevant = len(before.relevant)
+    old, new = (min(ranked.ranks.values(), default=math.inf) for ranked in (before, after))
+    if old == new == math.inf:
+        wanted = "the right passage" if relevant == 1 else f"any of the {relevant:,} relevant passages"
+        return f"Neither run found {wanted}."
+    old_place, new_place = ("not found" if rank == math.inf else f"rank {rank:,}" for rank in (old, new))
+    move = (
+        f"stayed at {new_place}" if old == new else f"{'fell' if new > old else 'rose'} {from_to(old_place, new_place)}"
+    )
+    if relevant == 1:
+        return f"The right passage {move}."
+    found = f"the baseline found {len(before.ranks):,} and the candidate {len(after.ranks):,}"
+    return f"Of {relevant:,} relevant passages, {found}. The first of them {move}."
+
+
+def _ranked_card(run: str, ranked: RankedList) -> Markup:
+    """A long list is cut, but never a relevant id far down it."""
+    hits = set(ranked.ranks.values())
+    ranks = sorted({*range(1, min(len(ranked.ids), _MOST_PASSAGES) + 1), *sorted(hits)[:_MOST_PASSAGES]})
+    rows = [_ranked_row(ranked, rank, is_a_hit=rank in hits) for rank in ranks]
+    missed = [abridge(name, 50) for name in ranked.relevant if name not in ranked.ranks]
+    more = f"… and {len(ranked.ids) - len(ranks):,} more" if len(ranked.ids) > len(ranks) else ""
+    return tag(
+        "div",
+        tag("b", f"{run} retrieved {'nothing' if not ranked.ids else f'{len(ranked.ids):,}'}"),
+        tag("div", *rows, tag("div", more, classes="pg-quiet") if more else None, classes="pg-small pg-scroll"),
+        tag("div", tag("b", "✕ Not found: "), listing(missed, most=5), classes="pg-small") if missed else None,
+        classes="pg-card pg-neutral",
+    )
+
+
+def _ranked_row(ranked: RankedList, rank: int, *, is_a_hit: bool) -> Markup:
+    name, text = ranked.ids[rank - 1] or "", ranked.texts[rank - 1]
+    is_graded = any(grade != 1 for grade in ranked.relevant.values())
+    mark = f"✓ relevant, grade {ranked.relevant[name]:g}" if is_a_hit and is_graded else "✓ relevant"
+    about = tag(
+        "div",
+        tag("span", mark, classes="pg-label pg-pass") if is_a_hit else None,
+        abridge(name, 120) or BLANK_NAME,
+        tag("span", shorten(text, _LONGEST_PASSAGE), classes="pg-line pg-quiet") if text else None,
+    )
+    return tag("div", tag("span", f"{rank}.", classes="pg-quiet"), about, classes="pg-ranked")
 
 
 def other_columns(before: dict[str, str], after: dict[str, str]) -> Markup | None:

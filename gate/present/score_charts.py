@@ -12,11 +12,8 @@ from gate.base.measures import Measure
 from gate.explore.grades import Grades
 from gate.explore.groups import Heat
 from gate.present.changes import direction
-from gate.present.charts import BLUE, GREY, INK, RED, ROW_LABEL, RUNS, chart_of, colours, row_keys, rows_axis
+from gate.present.charts import BLUE, GREY, INK, PICK, RED, ROW_LABEL, RUNS, chart_of, colours, row_keys, rows_axis
 from gate.runs.withholding import HIDDEN
-
-PICK = "pick"
-"""The selection that a click on a grid makes, and the field that it reports."""
 
 _SURENESS = {"clear": "clearly {}", "stands out": "looks {}", "chance": "{}?"}
 _SHADES = {"worse": RED, "better": BLUE}

@@ -1,4 +1,4 @@
-"""What a verdict rests on besides the runs as judged: a review, and questions outside the comparison.
+"""What a verdict rests on besides plain results: a contest's tally, a review, and questions outside the comparison.
 
 Every banner and report gives these sentences straight after the verdict.
 """
@@ -14,7 +14,20 @@ _FEWEST_FOR_A_RANGE = 10
 def sentences(decision: Decision) -> list[str]:
     review = decision.review
     parts = (both_verdicts(decision), what_was_read(review), _carried_over(review), agreement(review)) if review else ()
-    return list(filter(None, [" ".join(filter(None, parts)), uncompared(decision)]))
+    return list(filter(None, [_contest(decision), " ".join(filter(None, parts)), uncompared(decision)]))
+
+
+def _contest(decision: Decision) -> str:
+    if decision.figures is None or not (paired := decision.figures.paired).names_winners:
+        return ""
+    losses, wins = (int(side.ok.sum()) for side in paired.sides)
+    # A review may let both sides pass, and that is a tie as well.
+    both = int((paired.base_passes + paired.candidate_passes - paired.trials).clip(0).sum())
+    wins, losses = wins - both, losses - both
+    tally = listing(
+        [count(wins, "win"), count(len(paired.base) - wins - losses, "tie"), count(losses, "loss", "losses")]
+    )
+    return f"Against the baseline, the candidate has {tally}. Each run's pass rate is its win rate."
 
 
 def both_verdicts(decision: Decision) -> str:

@@ -1,16 +1,18 @@
 """The sections that only the full reports have: a product owner's first page, single questions, and the log."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from gate.base.display import abridge, arrow, count, listing, sentence, shorten
 from gate.base.measures import OK
 from gate.explore.advice import advice
+from gate.explore.faults import Faults
 from gate.explore.question_list import QuestionList
 from gate.judge.decision import Decision
 from gate.measure.figures import Figures
 from gate.pairing.table import Counts, Paired
 from gate.present import changes, sections
+from gate.present import faults as fault_words
 from gate.present.sections import Section, cut
 from gate.present.tables import TextTable
 from gate.reports import Extras
@@ -42,7 +44,9 @@ def first_page(decision: Decision, extras: Extras, most: int) -> Iterator[Sectio
         yield Section(
             "What got worse, and where", [*_how_many_got_worse(figures.paired), *_what_got_worse(decision, figures)]
         )
-        yield Section("Where the faults lie", causes.in_words(QuestionList(figures.paired), extras.entries))
+        where, would_it_help = fault_words.sections(Faults(QuestionList(figures.paired)))
+        yield replace(where, lines=[*where.lines, *causes.findings(figures.paired, extras.entries).values()])
+        yield would_it_help
     yield Section("Review and sign-off", list(_review_and_sign_off(decision, extras)))
 
 

@@ -21,7 +21,7 @@ def render(decision: Decision, extras: Extras) -> str:
     shown = []
     if decision.figures:
         shown += [sections.rules(decision), *sections.statistics(decision, _MOST_ROWS, in_full=False)]
-        shown.append(_changed_questions(decision.figures.paired))
+        shown += [_changed_questions(decision.figures.paired), *_faults(decision.figures.paired)]
     shown += [
         sections.to_fix(decision, sys.maxsize),
         sections.worth_knowing(decision),
@@ -75,6 +75,17 @@ def _changed_questions(paired: Paired) -> Section:
         if questions.any()
     ]
     return Section("Questions that changed", lines)
+
+
+def _faults(paired: Paired) -> Iterator[Section]:
+    run = paired.candidate.run
+    if run and paired.regressed.any() and run.columns.found.keys() & {"answer", "evidence", "retrieved"}:
+        # Runs that record none of these start sooner without this code.
+        from gate.explore.faults import Faults
+        from gate.explore.question_list import QuestionList
+        from gate.present import faults
+
+        yield from faults.sections(Faults(QuestionList(paired)))
 
 
 def _on_record(decision: Decision, extras: Extras) -> Section:

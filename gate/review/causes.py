@@ -1,4 +1,4 @@
-"""Where the regressions' faults lie: by their evidence, and by the causes that reviewers gave."""
+"""The slices of the regressions: by where the evidence puts the fault, and by the cause that reviewers gave."""
 
 from collections.abc import Sequence
 
@@ -6,15 +6,14 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from gate.base.display import count
-from gate.explore import faults
-from gate.explore.groups import Grouping
-from gate.explore.question_list import QuestionList
+from gate.explore.faults import KINDS, Faults, counts
+from gate.explore.groups import Grouping, slice_label
 from gate.pairing.table import Paired
-from gate.review.log import CAUSES, Entry
+from gate.present.faults import LABELS, known
+from gate.review.log import ACTION_WORDS, CAUSES, Entry
 
-_BY_EVIDENCE, _BY_REVIEWERS = "Regressed with", "Reviewers' cause"
-"""These stand where a column's name does in any other slice, and released links hold them."""
+_FAULT, _CAUSE = "Fault", "Reviewers' cause"
+"""These stand where a column's name does in any other slice."""
 _FINDINGS = {
     "retrieval": "Reviewers say that retrieval was at fault on {size:,}",
     "context": "Reviewers say that context was at fault on {size:,}",
@@ -23,30 +22,32 @@ _FINDINGS = {
 }
 
 
-def groupings(by_evidence: Grouping, questions: QuestionList, entries: Sequence[Entry]) -> dict[str, Grouping]:
+def fault_key(kind: str) -> str:
+    return f"_fault_{kind}"
+
+
+def cause_key(cause: str) -> str:
+    return f"_cause_{cause}"
+
+
+SLICE_KEYS = {slice_label(_FAULT, LABELS[kind]): fault_key(kind) for kind in KINDS} | {
+    slice_label(_CAUSE, ACTION_WORDS[cause]): cause_key(cause) for cause in CAUSES
+}
+"""What stands for each of these slices in a link."""
+
+
+def groupings(faults: Faults, entries: Sequence[Entry]) -> dict[str, Grouping]:
     """Only those that count at least one question."""
-    possible = {_BY_EVIDENCE: by_evidence} if questions.has_evidence else {}
-    if entries:
-        possible[_BY_REVIEWERS] = _by_reviewers(questions.paired, entries)
-    return {title: grouping for title, grouping in possible.items() if faults.counts(grouping)}
+    by_title = {_FAULT: Grouping(faults.grouping.codes, [LABELS[kind] for kind in KINDS])} if known(faults) else {}
+    if entries and counts(causes := _by_reviewers(faults.questions.paired, entries)):
+        by_title[_CAUSE] = Grouping(causes.codes, [ACTION_WORDS[cause] for cause in CAUSES])
+    return by_title
 
 
-def in_words(questions: QuestionList, entries: Sequence[Entry]) -> list[str]:
-    lines = [
-        label(title, kind, size)
-        for title, grouping in groupings(faults.Faults(questions).grouping, questions, entries).items()
-        for kind, size in faults.counts(grouping).items()
-    ]
-    if questions.paired.regressed.any() and not questions.has_evidence:
-        lines.append(
-            "The runs don't both list what was retrieved, so the fault could be in the search or in the answer."
-        )
-    return lines
-
-
-def label(title: str, kind: str, size: int) -> str:
-    """It holds no text from the runs, so it is safe as the label of a button."""
-    return f"{count(size, 'regression')} with {kind}" if title == _BY_EVIDENCE else _FINDINGS[kind].format(size=size)
+def findings(paired: Paired, entries: Sequence[Entry]) -> dict[str, str]:
+    """A sentence for each cause that reviewers gave. It holds no text from the runs, so it is safe on a button."""
+    sizes = counts(_by_reviewers(paired, entries)) if entries else {}
+    return {cause: _FINDINGS[cause].format(size=size) for cause, size in sizes.items()}
 
 
 def _by_reviewers(paired: Paired, entries: Sequence[Entry]) -> Grouping:

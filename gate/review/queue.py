@@ -10,6 +10,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from gate.explore.faults import Faults
 from gate.explore.question_list import QuestionList
 from gate.judge.decision import Decision
 from gate.pairing.matching import pair
@@ -69,6 +70,17 @@ class Queue:
         is_sampled = np.zeros(len(paired), bool)
         is_sampled[self._shuffled(~paired.regressed & ~paired.fixed, "sample")[:SAMPLE_SIZE]] = True
         return is_sampled
+
+    @cached_property
+    def faults(self) -> Faults:
+        return Faults(self.questions)
+
+    @cached_property
+    def order(self) -> Counts:
+        """Leaks come first, and then the same answers that were graded worse, which are the quickest to put right."""
+        order = self.questions.order
+        places = np.select([self.questions.candidate_leaked, self.faults.regraded_worse], [0, 1], 2)
+        return np.asarray(order[np.argsort(places[order].astype(np.int8), kind="stable")])
 
     @cached_property
     def blind_order(self) -> Counts:

@@ -61,6 +61,16 @@ _OLD_VALUES = {
     "policy": {"Choose one": NO_FILE, "None: the default rules": DEFAULT_RULES},
     **dict.fromkeys(("measure", "score", "bars", "detail"), _OLD_MEASURES),
     "order": {"Best change first": "best", "Lowest first": "lowest", "Highest first": "highest"},
+    "slice": {
+        "Regressed with = lost evidence: look at retrieval": "_fault_retrieval",
+        "Regressed with = the same evidence: look at generation": "_fault_generation",
+        "Regressed with = more evidence: see whether it misled": "_fault_generation",
+        "Regressed with = no evidence recorded": "_fault_unknown",
+        **{
+            f"Reviewers' cause = {cause}": f"_cause_{cause}"
+            for cause in ("retrieval", "context", "generation", "wrong label")
+        },
+    },
     _TAB: {
         "In plain words": "words",
         "What-if": "what-if",

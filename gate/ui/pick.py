@@ -7,8 +7,7 @@ import altair as alt
 import pyarrow as pa
 import streamlit as st
 
-from gate.present.charts import spec_of
-from gate.present.score_charts import PICK
+from gate.present.charts import PICK, spec_of
 from gate.present.tables import Numbers
 from gate.ui import internals, session, show
 
@@ -25,22 +24,31 @@ def square(
     squares: Sequence[str],
 ) -> int | None:
     """As `show.chart`, and returns the position in `squares` of the one that was picked."""
-    spec = session.derived(f"{name} chart", lambda: spec_of(build()), key)
     # On a narrow screen the grid scrolls sideways.
     internals.set_least_width(f"grid_{name}", _GRID_LABELS + _GRID_COLUMN * columns)
     with st.container(key=f"grid_{name}"):
-        event = st.vega_lite_chart(spec=spec, width="stretch", alt=description, key=name, on_select="rerun")
-    # A chart takes no keys, so its squares are listed too.
+        clicked = _clicked(name, build, description, key)
+    return _or_chosen(clicked, "square", squares)
+
+
+def bar(name: str, build: Callable[[], alt.TopLevelMixin], description: str, bars: Sequence[str]) -> int | None:
+    """As `square`, for a chart of bars."""
+    return _or_chosen(_clicked(name, build, description, None), "bar", bars)
+
+
+def _clicked(name: str, build: Callable[[], alt.TopLevelMixin], description: str, key: object) -> int | None:
+    spec = session.derived(f"{name} chart", lambda: spec_of(build()), key)
+    event = st.vega_lite_chart(spec=spec, width="stretch", alt=description, key=name, on_select="rerun")
+    return next((int(point[PICK]) for point in event["selection"].get(PICK, ()) if PICK in point), None)
+
+
+def _or_chosen(clicked: int | None, noun: str, marks: Sequence[str]) -> int | None:
+    """A chart takes no keys, so its marks are listed too."""
+    placeholder = f"Click a {noun} to read its questions, or choose it here"
     chosen = st.selectbox(
-        "Open a square",
-        squares,
-        None,
-        placeholder="Click a square to read its questions, or choose it here",
-        label_visibility="collapsed",
-        width=440,
+        f"Open a {noun}", marks, None, placeholder=placeholder, label_visibility="collapsed", width=440
     )
-    clicked = (int(point[PICK]) for point in event["selection"].get(PICK, ()) if PICK in point)
-    return next(clicked, None if chosen is None else squares.index(chosen))
+    return marks.index(chosen) if clicked is None and chosen is not None else clicked
 
 
 def row(

@@ -25,7 +25,8 @@ from gate.explore.results import (
     moves,
 )
 from gate.pairing.table import Counts
-from gate.review.queue import Queue
+from gate.review.causes import SLICE_KEYS
+from gate.review.queue import TO_REVIEW, Queue
 from gate.runs.cells import Mask
 from gate.ui import links, session, show
 from gate.ui.session import Place
@@ -80,7 +81,7 @@ def filters(
         change, critical, words = _change(queue), _critical(queue.questions), _search()
     with bars[1]:
         group = _choice("Group", links.names(paired.group_names if paired.has_groups else []), "group", "All groups")
-        part = _choice("Slice", links.names(parts), "slice", "All slices")
+        part = _choice("Slice", {label: SLICE_KEYS.get(label, label) for label in parts}, "slice", "All slices")
         chosen = Filters(change, critical, words, group, part, *_by_measure(results, paired.judges_questions))
     return session.derived("listed", lambda: _passing(chosen, queue, parts, results), chosen), chosen
 
@@ -103,14 +104,16 @@ def _passing(
         passes &= grouping.codes == code
     if chosen.measure and chosen.move:
         passes &= making(results[chosen.measure], chosen.move)
-    listed = np.asarray(questions.order[passes[questions.order]])
+    order = queue.order if chosen.change == TO_REVIEW else questions.order
+    listed = np.asarray(order[passes[order]])
     return in_order(results[chosen.measure], listed, chosen.order or WORST) if chosen.measure else listed
 
 
 def _change(queue: Queue) -> str | None:
-    kinds = links.names(name for name, marked in queue.kinds.items() if marked.any())
+    kinds = {queue.questions.word_for(kind): kind for kind, questions in queue.kinds.items() if questions.any()}
     binding = links.bind("change", kinds, then=start_at_the_top)
-    return st.pills("Change", list(kinds), wrap=True, label_visibility="collapsed", **binding) if kinds else None
+    chosen = st.pills("Change", list(kinds), wrap=True, label_visibility="collapsed", **binding) if kinds else None
+    return kinds[chosen] if chosen else None
 
 
 def _critical(questions: QuestionList) -> bool:

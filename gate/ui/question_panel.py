@@ -10,11 +10,12 @@ import streamlit as st
 from markupsafe import Markup
 from streamlit.delta_generator import DeltaGenerator
 
-from gate.explore.question_detail import AfterReview, Trial, other_columns, trials_of
+from gate.explore.question_detail import AfterReview, Trial, other_columns, ranked_list, trials_of
 from gate.explore.question_list import QuestionList
 from gate.explore.results import Result
 from gate.pairing.table import Side
 from gate.present import question_view, score_view, standing
+from gate.present.faults import HINTS
 from gate.present.markup import table, tag
 from gate.review.choice import RESULT_WORDS, Answer
 from gate.review.queue import Queue
@@ -165,7 +166,9 @@ def _evidence(view: _View, trials: list[Trial], already_shown: Container[str]) -
     if view.is_unlabelled:
         show.html(None if view.is_hidden else question_view.evidence_side_by_side(*trials))
         return
-    if not view.has_answers:
+    if hint := HINTS.get(view.queue.faults.kind_of(view.question) or ""):
+        show.note(hint)
+    if not view.has_answers and not any(side.run and side.run.retrieval for side in view.questions.paired.sides):
         show.text("Add question, answer and reason columns to read what the systems said here.", quiet=True)
     if view.is_hidden:
         return
@@ -173,6 +176,15 @@ def _evidence(view: _View, trials: list[Trial], already_shown: Container[str]) -
     for side, trial in zip(view.questions.paired.sides, trials, strict=True):
         cells = other_columns(view.questions, side, trial, revealed=view.revealed)
         others.append({name: cell for name, cell in cells.items() if name not in already_shown})
-    before, after = trials
+    show.html(tag("div", *_passages(view, *trials), question_view.other_columns(*others), classes="pg-stack"))
+
+
+def _passages(view: _View, before: Trial, after: Trial) -> list[Markup | None]:
+    """The ranked lists, and the evidence unless they show all of it."""
+    base, candidate = view.questions.paired.sides
+    old = ranked_list(view.questions, base, before, revealed=view.revealed)
+    new = ranked_list(view.questions, candidate, after, revealed=view.revealed)
     evidence = question_view.evidence(before, after, in_both_runs=view.questions.has_evidence)
-    show.html(evidence, question_view.other_columns(*others))
+    if old is None or new is None:
+        return [evidence]
+    return [question_view.ranked_lists(old, new), None if old.covers(before) and new.covers(after) else evidence]

@@ -8,7 +8,7 @@ import streamlit as st
 from markupsafe import Markup
 
 from gate.base.display import count, shorten
-from gate.explore import faults, groups
+from gate.explore import groups
 from gate.explore.question_detail import AfterReview
 from gate.explore.question_list import QuestionList
 from gate.explore.results import Result, results_of
@@ -31,11 +31,10 @@ class Desk:
     queue: Queue
     results: dict[str, Result]
     by_column: dict[str, groups.Grouping]
-    by_evidence: groups.Grouping
 
     def groupings(self) -> dict[str, groups.Grouping]:
         """With the causes that reviewers have given so far."""
-        return self.by_column | causes.groupings(self.by_evidence, self.queue.questions, comparison.reviewed().entries)
+        return self.by_column | causes.groupings(self.queue.faults, comparison.reviewed().entries)
 
 
 def current() -> Desk:
@@ -48,7 +47,7 @@ def current() -> Desk:
         questions = QuestionList((decision.shown or figures).paired)
         by_column = groups.groupings(decision, questions)
         queue = Queue.of(decision, questions, judged_before=comparison.reviewed().judged_before)
-        return Desk(queue, results_of(decision, questions), by_column, faults.Faults(questions).grouping)
+        return Desk(queue, results_of(decision, questions), by_column)
 
     desk = session.keep_while_reviewing("desk", (decision, comparison.reviewed().file), build)
     of_unscored, place = _of_unscored(), session.current().place
@@ -70,7 +69,7 @@ def _of_unscored() -> Desk | None:
         if (paired := unscored(decision)) is None:
             return None
         questions = QuestionList(paired)
-        return Desk(Queue.of(decision, questions, is_of_unscored=True), {}, {}, faults.Faults(questions).grouping)
+        return Desk(Queue.of(decision, questions, is_of_unscored=True), {}, {})
 
     return None if access.current().log is None else session.keep_while_reviewing("unscored desk", decision, build)
 

@@ -8,17 +8,17 @@ import streamlit as st
 
 from gate.base.display import count, duration, durations, percentile_name
 from gate.base.problems import merged
-from gate.explore import faults
-from gate.explore.groups import slice_label
+from gate.explore.faults import Faults
 from gate.explore.question_list import QuestionList
 from gate.explore.results import SLIPPED, Scored, regressions
 from gate.judge.decision import Decision
 from gate.judge.open_changes import CLEAR_CHANGE
 from gate.measure.figures import Figures
 from gate.present import charts, score_charts, standing
+from gate.present import faults as fault_words
 from gate.present.changes import sortable_measures
 from gate.present.charts import mean_bars
-from gate.present.markup import join, tag
+from gate.present.markup import join, table, tag
 from gate.present.spreadsheet import to_csv
 from gate.review import causes
 from gate.setup.carry_over import Mark, is_for_setup, needs_setup
@@ -125,8 +125,8 @@ def measures(decision: Decision, results: Mapping[str, Scored]) -> None:
         f"Measures, worst first ({len(decision.measures):,})",
         "Only those that the policy names can block. Any other that clearly gets worse stops a pass.",
     )
-    summaries, table = session.derived("measures", lambda: sortable_measures(decision))
-    if (picked := pick.row(table, "review_measures", _MOST_MEASURES_IN_VIEW)) is not None:
+    summaries, columns = session.derived("measures", lambda: sortable_measures(decision))
+    if (picked := pick.row(columns, "review_measures", _MOST_MEASURES_IN_VIEW)) is not None:
         links.open_score(next(name for name, result in results.items() if result.measure == summaries[picked].measure))
 
 
@@ -152,22 +152,35 @@ def _was_corrected(question: str) -> bool:
     return review is not None and question in review.ids.filter(review.having(review.cells.is_corrected)).to_pylist()
 
 
-def faults_in_total(decision: Decision, questions: QuestionList) -> None:
-    """Each count opens its questions."""
-    by_evidence, entries = (
-        session.derived("evidence", lambda: faults.Faults(questions).grouping),
-        comparison.reviewed().entries,
-    )
-    groupings = session.derived("faults", lambda: causes.groupings(by_evidence, questions, entries), len(entries))
-    if not groupings:
-        return
-    show.heading(
-        "Where the faults lie", "The evidence is a hint, never a finding. Click a count to read its questions."
-    )
-    with st.container(horizontal=True):
-        for title, grouping in groupings.items():
-            for kind, size in faults.counts(grouping).items():
-                if st.button(causes.label(title, kind, size)):
-                    links.open_questions(part=slice_label(title, kind))
-    if standing.has_corrections(decision):
-        show.text("Counted after review. Questions lists them as judged, so its counts can differ.", quiet=True)
+def where_the_faults_lie(decision: Decision, questions: QuestionList) -> None:
+    """Each bar, and each cause that reviewers gave, opens its questions."""
+    faults = session.derived("faults", lambda: Faults(questions))
+    by_kind, would_it_help = fault_words.known(faults), fault_words.would_retrieval_help(faults)
+    findings = causes.findings(questions.paired, comparison.reviewed().entries)
+    remarks = list(fault_words.remarks(faults)) if by_kind or faults.same_answers else []
+    left, right = st.columns([9, 5], gap="medium") if would_it_help else (st.container(), st.empty())
+    with left:
+        if by_kind or findings or remarks:
+            show.heading(fault_words.TITLE, "This goes by the evidence, and changes no verdict.")
+        if by_kind:
+            _fault_bars(by_kind)
+        for remark in remarks:
+            show.text(remark)
+        with st.container(horizontal=True):
+            for cause, finding in findings.items():
+                if st.button(finding):
+                    links.open_questions(part=causes.cause_key(cause))
+        if by_kind and standing.has_corrections(decision):
+            show.text("Counted after review. Questions lists them as judged, so its counts can differ.", quiet=True)
+    if would_it_help:
+        with right:
+            show.heading(would_it_help.title)
+            show.text(*would_it_help.lines)
+            show.html(table(would_it_help.table, "pg-numbers"))
+
+
+def _fault_bars(by_kind: Mapping[str, int]) -> None:
+    sizes = {fault_words.LABELS[kind]: size for kind, size in by_kind.items()}
+    about = "How many regressions lie with the judge, with retrieval and with generation"
+    if (picked := pick.bar("fault_bars", lambda: charts.counts(sizes), about, list(sizes))) is not None:
+        links.open_questions(part=causes.fault_key(list(by_kind)[picked]))
