@@ -7,13 +7,13 @@ import subprocess
 import sys
 import time
 from contextlib import contextmanager
+from pathlib import Path
 from urllib.parse import urlsplit
 
 from playwright.sync_api import expect
 
 CHROMIUM = os.environ.get("CHROMIUM") or next(filter(None, map(shutil.which, ["chromium", "google-chrome"])), None)
 QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"]
-UPLOADERS = ["baseline", "candidate", "policy", "questions"]
 
 expect.set_options(timeout=20_000)
 
@@ -55,11 +55,24 @@ class Visitor:
     def __init__(self, browser, url, width=1440, height=900, **options):
         self.url = url
         self.context = browser.new_context(viewport={"width": width, "height": height}, **options)
+        self.context.add_init_script(path=Path(__file__).with_name("at_rest.js"))
         self.page = self.context.new_page()
         self.requests = []
         self.page.on("request", lambda request: self.requests.append(request.url))
         self.banner = self.page.locator(".st-key-banner")
         self.main = self.page.get_by_test_id("stMain")
+
+    def forget(self):
+        """Leaves the tab blank, with no history, cookies or storage. Only the scripts that it has compiled stay."""
+        for other_tab in self.context.pages[1:]:
+            other_tab.close()
+        self.page.evaluate("() => { try { localStorage.clear(); sessionStorage.clear(); } catch {} }")
+        self.page.goto("about:blank")
+        self.context.clear_cookies()
+        devtools = self.context.new_cdp_session(self.page)
+        devtools.send("Page.resetNavigationHistory")
+        devtools.detach()
+        self.requests.clear()
 
     def open(self, path=""):
         self.page.goto(f"{self.url}/{path}")
@@ -67,10 +80,9 @@ class Visitor:
         return self.settle()
 
     def settle(self):
-        self.page.wait_for_timeout(150)
-        self.page.locator("[data-testid=stApp][data-test-script-state=notRunning]").wait_for()
-        expect(self.page.get_by_test_id("stSkeleton")).to_have_count(0)
-        expect(self.page.get_by_test_id("stException")).to_have_count(0)
+        """Waits until the server has answered all that was done so far, and the answer is drawn."""
+        self.page.wait_for_function("() => window.isAtRest()")
+        assert self.page.get_by_test_id("stException").count() == 0
         return self
 
     def upload(self, **files):
@@ -78,8 +90,9 @@ class Visitor:
         for slot, file in files.items():
             if isinstance(file, str):
                 file = {"name": f"my-{slot}", "mimeType": "text/plain", "buffer": file.encode()}
-            with self.page.expect_response(lambda response: "upload_file" in response.url, timeout=120_000):
-                self.page.locator(f".st-key-upload_{slot} input[type=file]").set_input_files(file)
+            runs_before = self.page.evaluate("window.runsAsked")
+            self.page.locator(f".st-key-upload_{slot} input[type=file]").set_input_files(file)
+            self.page.wait_for_function("before => window.runsAsked > before", arg=runs_before, timeout=120_000)
             self.settle()
         return self
 
@@ -111,9 +124,8 @@ class Visitor:
         grid.locator("canvas").first.wait_for()
         position = {"x": x, "y": 48 + 30 * row}
         grid.hover(position=position)
-        self.page.wait_for_timeout(100)
+        self.settle()
         grid.click(position=position, delay=30)
-        self.page.wait_for_timeout(300)  # The table reports a selection after a pause.
         return self.settle()
 
     def unfold(self, title):
@@ -123,14 +135,13 @@ class Visitor:
     def press(self, *keys):
         for key in keys:
             self.page.keyboard.press(key)
-        self.page.wait_for_timeout(100)  # With the wait in `settle`, longer than a table's pause.
         return self.settle()
 
     def tab_to(self, target):
         """Forward only, and without leaving the page."""
         path = urlsplit(self.page.url).path
         for _ in range(80):
-            if target.evaluate_all("all => all.some(own => own.contains(document.activeElement))"):
+            if target.evaluate_all("all => all.some(element => element.contains(document.activeElement))"):
                 return self
             self.press("Tab")
             assert urlsplit(self.page.url).path == path

@@ -12,6 +12,11 @@ from joserfc import jwt
 from joserfc.jwk import KeySet, RSAKey
 
 
+def verified(*names):
+    """The claims of people with a verified address, by name."""
+    return {name: {"email": f"{name}@team.test", "email_verified": True} for name in names}
+
+
 @contextmanager
 def serving(server):
     with server:
@@ -29,6 +34,21 @@ class Provider(ThreadingHTTPServer):
         self.url = f"http://127.0.0.1:{self.server_port}"
         self.people, self.claims_by_code = people, {}
         self.key = RSAKey.generate_key(2048, {"kid": "test"})
+
+    def write_secrets(self, file, dashboard_url, allow, gate_line=""):
+        """The file for `gate ui --secrets` that makes this the dashboard's provider."""
+        file.write_text(f"""
+            [auth]
+            redirect_uri = "{dashboard_url}/oauth2callback"
+            cookie_secret = "{"only-for-this-test" * 3}"
+            client_id = "gate"
+            client_secret = "test"
+            server_metadata_url = "{self.url}/.well-known/openid-configuration"
+            [gate]
+            allow = {json.dumps([self.people[name]["email"] for name in allow])}
+            {gate_line}
+        """)
+        return file
 
 
 class _Endpoints(BaseHTTPRequestHandler):

@@ -1,8 +1,14 @@
+import shutil
 import sqlite3
 from contextlib import closing
 
 from tests.browser.driver import dashboard
-from tests.small_runs import BASE, BLOCKED
+from tests.review.test_choices import SCORED
+from tests.small_runs import BASE, BLOCKED, with_column
+
+LINK = "?baseline=base.csv&candidate=candidate.csv"
+RECORD, SAVE = "Record the decision", "Agree with the judge"
+CORRECTED = "SELECT question, field, value FROM corrections WHERE value != judged ORDER BY id"
 
 
 class Team:
@@ -11,11 +17,26 @@ class Team:
     def __init__(self, home):
         self.home, self.folder = home, home / "runs"
         self.folder.mkdir()
-        self.write("base.csv", BASE)
-        self.write("candidate.csv", BLOCKED)
+        self.start_again()
+
+    def start_again(self):
+        self.keep_only({"base.csv": BASE, "candidate.csv": BLOCKED})
+
+    def keep_only(self, files):
+        """Empties the folder, of its log too, and writes these texts by their names."""
+        shutil.rmtree(self.folder)
+        self.folder.mkdir()
+        for name, text in files.items():
+            self.write(name, text)
 
     def write(self, name, text):
-        (self.folder / name).write_text(text)
+        (self.folder / name).write_text(text, "utf-8")
+
+    def add_a_fallen_score(self):
+        """The score s of policy1 falls from 5 to 2, and p.toml judges it."""
+        self.write("base.csv", with_column(BASE, "s", "5"))
+        self.write("candidate.csv", with_column(BLOCKED, "s", "5", "5", "5", "2"))
+        self.write("p.toml", f"{SCORED}scores.s.question_tolerance = 1")
 
     def serve(self, port=None):
         return dashboard(self.home, self.folder, port=port)

@@ -6,69 +6,44 @@ import zipfile
 from playwright.sync_api import expect
 
 from tests.browser.driver import dashboard
-from tests.small_runs import BASE, BLOCKED, PASSING, as_bytes, without_column
+from tests.phrases import phrase
+from tests.small_runs import BASE, BLOCKED, PASSING, as_bytes
 
 
-def test_it_opens_on_the_labelled_sample_with_everything_in_view(visitor):
-    visitor.open()
+def test_it_opens_on_the_labelled_sample_with_everything_in_view(regular):
+    regular.open()
     for text in ("BLOCK", "policy1 now fails", "Sample, synthetic data", "1.10x", "limit 1.20x"):
-        expect(visitor.banner).to_contain_text(text)
-    expect(visitor.main).to_contain_text("Fixing policy1 clears both rules.")
-    expect(visitor.main.locator("svg.marks")).to_have_count(2)
-    expect(visitor.main.locator(".pg-list li").last).to_be_in_viewport(ratio=1)
-    template = zipfile.ZipFile(io.BytesIO(visitor.download("Download as a template")))
+        expect(regular.banner).to_contain_text(text)
+    expect(regular.main).to_contain_text("Fixing policy1 clears both rules.")
+    expect(regular.main.locator("svg.marks")).to_have_count(2)
+    expect(regular.main.locator(".pg-list li").last).to_be_in_viewport(ratio=1)
+    template = zipfile.ZipFile(io.BytesIO(regular.download("Download as a template")))
     assert "synthetic-four-questions/policy.toml" in template.namelist()
 
 
-def test_a_deep_link_on_a_cold_server_has_the_banner(visit, tmp_path):
+def test_a_deep_link_on_a_cold_server_has_the_banner(revisit, tmp_path):
     with dashboard(tmp_path) as (url, _):
-        visitor = visit(url).open("questions?show=Sample:+Help+centre&group=permissions&change=regressed")
+        visitor = revisit(url).open("questions?show=Sample:+Help+centre&group=permissions&change=regressed")
         expect(visitor.banner).to_contain_text("q289")
         expect(visitor.main).to_contain_text("1 of 6")
 
 
-def test_uploads_never_meet_the_sample_and_a_reload_asks_for_them_again(visitor):
-    visitor.open().upload(baseline=BASE)
-    expect(visitor.banner).to_contain_text("No verdict yet")
-    visitor.upload(candidate=PASSING)
-    expect(visitor.banner).to_contain_text("PASS")
-    expect(visitor.banner).not_to_contain_text("Sample")
-    visitor.go("Latency")
-    expect(visitor.banner).to_contain_text("my-baseline → my-candidate")
-    visitor.click("Swap the two").go("Review").click_row(0)
+def test_uploads_never_meet_the_sample_and_a_reload_asks_for_them_again(regular):
+    regular.open().upload(baseline=BASE)
+    expect(regular.banner).to_contain_text("No verdict yet")
+    regular.upload(candidate=PASSING)
+    expect(regular.banner).to_contain_text("PASS")
+    expect(regular.banner).not_to_contain_text(phrase("Sample"))
+    regular.go("Latency")
+    expect(regular.banner).to_contain_text("my-baseline → my-candidate")
+    regular.click("Swap the two").go("Review").click_row(0)
     for _ in ("after the jump", "after the next click"):
-        expect(visitor.main).to_contain_text("1 of 1")
-        expect(visitor.banner).to_contain_text("my-candidate → my-baseline")
-        visitor.go("Questions")
-    visitor.page.reload()
-    expect(visitor.banner).to_contain_text("Upload a baseline run")
-    expect(visitor.main).not_to_contain_text("BLOCK")
-
-
-def test_bad_input_lists_what_to_fix_and_keeps_the_other_upload(visitor):
-    visitor.open().upload(baseline=BASE, candidate=BLOCKED.replace("110", "fast").replace("faq1", "faq2"))
-    expect(visitor.banner).to_contain_text("UNDECIDED")
-    for text in ("cannot be a latency", "listed more than once", "missing here"):
-        expect(visitor.main).to_contain_text(text)
-    visitor.upload(candidate=BLOCKED)
-    expect(visitor.banner).to_contain_text("BLOCK")
-
-
-def test_the_rest_is_shown_as_provisional_with_the_ids_to_rerun(visitor):
-    visitor.open("?show=Sample:+Cannot+compare")
-    expect(visitor.main).to_contain_text("Provisional")
-    assert visitor.download("to rerun").decode("utf-8-sig").split() == ["id", "q068", "q208", "q295", "q299"]
-
-
-def test_an_unmeasured_rule_can_be_switched_off_but_only_for_these_files(visitor):
-    visitor.open().upload(baseline=without_column(BASE, "leak"), candidate=without_column(PASSING, "leak"))
-    expect(visitor.banner).to_contain_text("UNDECIDED")
-    visitor.click("Confirm")
-    expect(visitor.banner).to_contain_text("The 3 rules that are on pass")
-    visitor.click("Report")
-    assert json.loads(visitor.download("JSON"))["policy"]["off"] == ["leak"]
-    visitor.click("Close").upload(candidate=PASSING.replace("true,false,110", "true,,110"))
-    expect(visitor.banner).to_contain_text("UNDECIDED")
+        expect(regular.main).to_contain_text("1 of 1")
+        expect(regular.banner).to_contain_text("my-candidate → my-baseline")
+        regular.go("Questions")
+    regular.page.reload()
+    expect(regular.banner).to_contain_text("Upload a baseline run")
+    expect(regular.main).not_to_contain_text(phrase("block").upper())
 
 
 def test_text_from_files_stays_text_and_nothing_leaves_the_server(visitor):
@@ -99,8 +74,8 @@ def test_text_from_files_stays_text_and_nothing_leaves_the_server(visitor):
     assert [url for url in visitor.requests if not re.match(rf"(blob:)?{visitor.url}/|data:", url)] == []
 
 
-def test_visitors_never_see_each_others_uploads(visit, url):
-    first, second = visit(url).open(), visit(url).open()
+def test_visitors_never_see_each_others_uploads(revisit, url):
+    first, second = revisit(url).open(), revisit(url).open()
     first.upload(baseline=BASE, candidate=BLOCKED)
     second.upload(baseline=BASE, candidate=PASSING)
     expect(first.go("Groups").banner).to_contain_text("BLOCK")

@@ -13,15 +13,14 @@ from playwright.sync_api import expect
 from gate.base.app_files import APP_FOLDER
 from gate.policy.file import parse_policy
 from gate.setup.link_text import to_text
-from gate.ui.navigation import PAGES
 from tests.browser.driver import dashboard, free_port, listening
-from tests.browser.provider import Provider, serving
+from tests.browser.provider import Provider, serving, verified
 from tests.browser.tls_proxy import TlsProxy
 from tests.small_runs import BASE, BLOCKED
 
 # Chromium resolves any name under .localhost to loopback itself.
 HOST = "team.localhost"
-PEOPLE = {name: {"email": f"{name}@team.test", "email_verified": True} for name in ("listed", "stranger")}
+PEOPLE = verified("listed", "stranger")
 PEOPLE["many-groups"] = PEOPLE["listed"] | {"groups": [token_hex(16) for _ in range(160)]}
 TEAM_DATA = re.compile(r"live\.csv|next\.csv|policy1|listed@")
 # As in a background tab: the page does not ask the server whether the sign-in still holds.
@@ -31,37 +30,38 @@ NO_SLOW_TIMERS = (
 
 
 @pytest.fixture
-def folder(tmp_path):
-    runs = tmp_path / "runs"
-    runs.mkdir()
-    for name, text in {"1-live.csv": BASE, "2-next.csv": BLOCKED}.items():
-        (runs / name).write_text(text)
-    return runs
+def folder(team):
+    team.keep_only({"1-live.csv": BASE, "2-next.csv": BLOCKED})
+    return team.folder
+
+
+@contextmanager
+def behind_a_proxy(home, folder):
+    """Yields the proxy's address, and a way to start the dashboard behind it."""
+    port = free_port()
+
+    def start(gate_line=""):
+        secrets = provider.write_secrets(home / "secrets.toml", proxy.url, ["listed"], gate_line)
+        return dashboard(home, folder, "--host", HOST, "--secrets", secrets, port=port)
+
+    with serving(Provider(PEOPLE)) as provider, serving(TlsProxy(HOST, port, home)) as proxy:
+        yield proxy.url, start
+
+
+@pytest.fixture(scope="module")
+def proxy_url(served_team, tmp_path_factory):
+    with behind_a_proxy(tmp_path_factory.mktemp("home"), served_team[0].folder) as (url, start), start():
+        yield url
 
 
 @pytest.fixture
-def team_server(visit, folder, tmp_path):
-    """Starts the dashboard behind its proxy, and yields a way to make visitors."""
-    port, secrets = free_port(), tmp_path / "secrets.toml"
+def new_visitor(revisit, folder, proxy_url):
+    def with_cookies(cookies=()):
+        visitor = revisit(proxy_url)
+        visitor.context.add_cookies(cookies)
+        return visitor
 
-    @contextmanager
-    def start(gate_line=""):
-        secrets.write_text(f"""
-            [auth]
-            redirect_uri = "{proxy.url}/oauth2callback"
-            cookie_secret = "{"only-for-this-test" * 3}"
-            client_id = "gate"
-            client_secret = "test"
-            server_metadata_url = "{provider.url}/.well-known/openid-configuration"
-            [gate]
-            allow = ["listed@team.test"]
-            {gate_line}
-        """)
-        with dashboard(tmp_path, folder, "--host", HOST, "--secrets", secrets, port=port):
-            yield lambda **options: visit(proxy.url, ignore_https_errors=True, **options)
-
-    with serving(Provider(PEOPLE)) as provider, serving(TlsProxy(HOST, port, tmp_path)) as proxy:
-        yield start
+    return with_cookies
 
 
 def sign_in(visitor, name="listed"):
@@ -95,74 +95,72 @@ def expect_ended(visitor):
     expect(visitor.settle().page.locator("body")).not_to_contain_text(TEAM_DATA)
 
 
-def test_only_listed_people_who_sign_in_see_the_folder_and_the_log(team_server):
-    with team_server() as new_visitor:
-        member = new_visitor().open()
-        expect(member.banner).to_contain_text("Sign in to see")
-        expect(
-            sign_in(member).page.get_by_text(re.compile(r"Signed in as listed@team.test until .+ UTC"))
-        ).to_be_visible()
-        fill_in_a_hold(member).click("Record the decision")
-        expect(member.banner).to_contain_text("hold, by listed@team.test (signed in)")
-        assert b"Permissions broke" in member.click("Report").download("HTML")
-        stranger = sign_in(new_visitor().open(), "stranger")
-        expect(stranger.banner).to_contain_text("not on this server's allow-list")
-        stranger.page.get_by_text("Upload runs").click()
-        stranger.upload(baseline=BASE, candidate=BLOCKED).go("Sign-off")
-        expect(stranger.banner).to_contain_text("BLOCK")
-        expect(stranger.page.locator("body")).not_to_contain_text(re.compile(r"Permissions broke|listed@|live\.csv"))
+def test_only_listed_people_who_sign_in_see_the_folder_and_the_log(new_visitor):
+    member = new_visitor().open()
+    expect(member.banner).to_contain_text("Sign in to see")
+    expect(sign_in(member).page.get_by_text(re.compile(r"Signed in as listed@team.test until .+ UTC"))).to_be_visible()
+    fill_in_a_hold(member).click("Record the decision")
+    expect(member.banner).to_contain_text("hold, by listed@team.test (signed in)")
+    assert b"Permissions broke" in member.click("Report").download("HTML")
+    stranger = sign_in(new_visitor().open(), "stranger")
+    expect(stranger.banner).to_contain_text("not on this server's allow-list")
+    stranger.page.get_by_text("Upload runs").click()
+    stranger.upload(baseline=BASE, candidate=BLOCKED).go("Sign-off")
+    expect(stranger.banner).to_contain_text("BLOCK")
+    expect(stranger.page.locator("body")).not_to_contain_text(re.compile(r"Permissions broke|listed@|live\.csv"))
 
 
-def test_after_a_sign_out_other_tabs_cannot_read_sign_or_download(team_server, folder):
-    with team_server() as new_visitor:
-        member = sign_in(new_visitor().open())
-        idle = another_tab(member).open()
-        signing = fill_in_a_hold(another_tab(member, NO_SLOW_TIMERS).open())
-        downloading = another_tab(member, NO_SLOW_TIMERS).open().click("Report")
-        sign_out(member)
-        expect_ended(signing.click("Record the decision"))
-        expect(signing.main).to_contain_text("Not recorded. Your sign-in has ended")
-        assert not (folder / "decisions.sqlite").exists()
-        downloading.page.get_by_text("Quote regressed questions").click()  # The dialog runs again without its page.
-        expect(downloading.settle().click("JSON").page.get_by_text("Failed to generate file")).to_be_visible()
-        expect_ended(idle)
-        for title in PAGES.values():
-            expect_ended(idle.go(title))
-        expect(sign_in(idle).banner).to_contain_text("1-live.csv → 2-next.csv")
+def test_after_a_sign_out_other_tabs_cannot_read_sign_or_download(new_visitor, folder):
+    member = sign_in(new_visitor().open())
+    idle = another_tab(member).open()
+    signing = fill_in_a_hold(another_tab(member, NO_SLOW_TIMERS).open())
+    downloading = another_tab(member, NO_SLOW_TIMERS).open().click("Report")
+    sign_out(member)
+    expect_ended(signing.click("Record the decision"))
+    expect(signing.main).to_contain_text("Not recorded. Your sign-in has ended")
+    assert not (folder / "decisions.sqlite").exists()
+    downloading.page.get_by_text("Quote regressed questions").click()  # The dialog runs again without its page.
+    expect(downloading.settle().click("JSON").page.get_by_text("Failed to generate file")).to_be_visible()
+    expect_ended(idle)
+    titles = idle.page.get_by_test_id("stTopNavLink").filter(visible=True).all_inner_texts()
+    assert len(titles) == len(list(APP_FOLDER.glob("pages/*.py")))
+    for title in titles:
+        expect_ended(idle.go(title))
+    expect(sign_in(idle).banner).to_contain_text("1-live.csv → 2-next.csv")
 
 
 @pytest.mark.parametrize("name", ["listed", "many-groups"])
-def test_a_copied_cookie_ends_with_the_sign_out(team_server, name):
-    with team_server() as new_visitor:
-        member = sign_in(new_visitor().open(), name)
-        cookies = member.context.storage_state()
-        assert any(cookie["name"] == "_streamlit_user_2" for cookie in cookies["cookies"]) == (name == "many-groups")
-        expect(new_visitor(storage_state=cookies).open().banner).to_contain_text("1-live.csv → 2-next.csv")
-        member.page.goto(f"{member.url}/auth/logout")
-        expect(member.banner).to_contain_text("Sign in to see")
-        expect_ended(new_visitor(storage_state=cookies).open())
+def test_a_copied_cookie_ends_with_the_sign_out(new_visitor, name):
+    member = sign_in(new_visitor().open(), name)
+    cookies = member.context.cookies()
+    assert any(cookie["name"] == "_streamlit_user_2" for cookie in cookies) == (name == "many-groups")
+    expect(new_visitor(cookies).open().banner).to_contain_text("1-live.csv → 2-next.csv")
+    member.page.goto(f"{member.url}/auth/logout")
+    expect(member.banner).to_contain_text("Sign in to see")
+    expect_ended(new_visitor(cookies).open())
 
 
-def test_a_sign_in_ends_with_a_restart_and_when_its_time_is_up(team_server):
-    with team_server() as new_visitor:
-        member = sign_in(new_visitor().open())
-        expect(member.banner).to_contain_text("1-live.csv → 2-next.csv")
-    with team_server("sign_in_hours = 1e-9"):
-        expect_ended(member.open())
-        expect_ended(sign_in(member))
+def test_a_sign_in_ends_with_a_restart_and_when_its_time_is_up(revisit, folder, tmp_path):
+    with behind_a_proxy(tmp_path, folder) as (url, start):
+        with start():
+            member = sign_in(revisit(url).open())
+            expect(member.banner).to_contain_text("1-live.csv → 2-next.csv")
+        with start("sign_in_hours = 1e-9"):
+            expect_ended(member.open())
+            expect_ended(sign_in(member))
 
 
 @pytest.mark.parametrize(
     "secrets", ['[auth]\ncookie_secret = "hush', '[Auth]\ncookie_secret = "hush"\n[gate]\nallow = []']
 )
-def test_under_streamlit_run_a_broken_secrets_file_grants_nothing(visit, folder, tmp_path, secrets):
+def test_under_streamlit_run_a_broken_secrets_file_grants_nothing(revisit, folder, tmp_path, secrets):
     file, port = tmp_path / ".streamlit" / "secrets.toml", free_port()
     file.parent.mkdir()
     file.write_text(secrets)
     command = [sys.executable, "-m", "streamlit", "run", APP_FOLDER / "app.py", f"--server.port={port}"]
     environment = os.environ | {"HOME": str(tmp_path), "GATE_FOLDER": str(folder), "STREAMLIT_SERVER_HEADLESS": "true"}
     with listening(command, port, cwd=tmp_path, env=environment):
-        visitor = visit(f"http://127.0.0.1:{port}")
+        visitor = revisit(f"http://127.0.0.1:{port}")
         # The port opens before the app is loaded; an answer shows that the server has started.
         assert visitor.page.request.get(f"{visitor.url}/_stcore/health").ok
         file.unlink()
@@ -171,10 +169,9 @@ def test_under_streamlit_run_a_broken_secrets_file_grants_nothing(visit, folder,
         expect(visitor.page.locator("body")).not_to_contain_text(re.compile(r"hush|live\.csv"))
 
 
-def test_a_link_survives_signing_in(team_server):
+def test_a_link_survives_signing_in(new_visitor):
     setup = to_text(parse_policy(b"[rules.latency_regression]\nmax_ratio = 1.05"))
-    with team_server() as new_visitor:
-        visitor = new_visitor().open(f"?baseline=2-next.csv&candidate=1-live.csv&setup={setup}").go("Groups")
-        expect(sign_in(visitor).banner).to_contain_text("2-next.csv → 1-live.csv")
-        expect(visitor.banner).to_contain_text("a setup from the link")
-        expect(visitor.page).to_have_url(re.compile(r"/groups\?"))
+    visitor = new_visitor().open(f"?baseline=2-next.csv&candidate=1-live.csv&setup={setup}").go("Groups")
+    expect(sign_in(visitor).banner).to_contain_text("2-next.csv → 1-live.csv")
+    expect(visitor.banner).to_contain_text("a setup from the link")
+    expect(visitor.page).to_have_url(re.compile(r"/groups\?"))

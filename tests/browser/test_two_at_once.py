@@ -1,40 +1,40 @@
-"""Nobody overrules a colleague unseen, and nobody loses what they typed."""
+"""Nobody overrules a colleague unseen, and nobody loses what they typed.
+
+Here the two sign in. In tests/pages they type their names.
+"""
 
 import pytest
 from playwright.sync_api import expect
 
-from tests.browser.driver import dashboard, free_port
-from tests.browser.provider import Provider, serving
-from tests.browser.test_queue import open_id, press, switch, with_a_fallen_score
+from tests.browser.driver import Visitor, dashboard, free_port
+from tests.browser.provider import Provider, serving, verified
+from tests.browser.team import CORRECTED, LINK, RECORD
+from tests.browser.test_queue import open_id, press, switch
 from tests.browser.test_sign_in import sign_in
-from tests.browser.test_sign_off import LINK, RECORD, box, connection, fill_sign_off, reconnected
+from tests.browser.test_sign_off import box, connection, fill_sign_off, reconnected
+from tests.phrases import phrase
 from tests.small_runs import BASE
 
-PEOPLE = {name: {"email": f"{name}@team.test", "email_verified": True} for name in ("ana", "ben")}
-CORRECTED = "SELECT question, field, value FROM corrections WHERE value != judged ORDER BY id"
+PEOPLE = verified("ana", "ben")
 
 
-@pytest.fixture(params=["by name", "signed in"])
-def join(request, team, visit):
-    """Opens a page as one of the people."""
-    if request.param == "by name":
-        with team.serve() as (url, _):
-            yield lambda name, path: visit(url).open(path).type("Your name", name)
-        return
-    port, secrets = free_port(), team.home / "secrets.toml"
+@pytest.fixture(scope="module")
+def colleagues(browser, served_team, tmp_path_factory):
+    """By name. They sign in once, to a server of their own on the team's folder."""
+    port, home = free_port(), tmp_path_factory.mktemp("home")
     with serving(Provider(PEOPLE)) as provider:
-        secrets.write_text(f"""
-            [auth]
-            redirect_uri = "http://127.0.0.1:{port}/oauth2callback"
-            cookie_secret = "{"only-for-this-test" * 3}"
-            client_id = "gate"
-            client_secret = "test"
-            server_metadata_url = "{provider.url}/.well-known/openid-configuration"
-            [gate]
-            allow = ["ana@team.test", "ben@team.test"]
-        """)
-        with dashboard(team.home, team.folder, "--secrets", secrets, port=port) as (url, _):
-            yield lambda name, path: sign_in(visit(url).open(), name).open(path)
+        secrets = provider.write_secrets(home / "secrets.toml", f"http://127.0.0.1:{port}", allow=PEOPLE)
+        with dashboard(home, served_team[0].folder, "--secrets", secrets, port=port) as (url, _):
+            visitors = {name: sign_in(Visitor(browser, url).open(), name) for name in PEOPLE}
+            yield visitors
+            for visitor in visitors.values():
+                visitor.context.close()
+
+
+@pytest.fixture
+def join(colleagues):
+    """Opens a page as one of the people, in a new session."""
+    return lambda name, path: colleagues[name].open(path)
 
 
 def decide(visitor, choice):
@@ -43,7 +43,7 @@ def decide(visitor, choice):
 
 
 def test_a_score_typed_while_a_colleague_saves_is_refused_and_kept(team, join):
-    with_a_fallen_score(team)
+    team.add_a_fallen_score()
     ana, ben = (join(name, f"questions{LINK}&policy=p.toml").unfold("Correct scores") for name in PEOPLE)
     expect(ben.type("Candidate", "4").click("Save the scores").main).to_contain_text("Saved policy1")
     ana.type("Candidate", "3").type("Note", "Half right").click("Save the scores")
@@ -75,7 +75,7 @@ def test_the_question_on_screen_stays_among_the_unreviewed_until_it_is_left(team
     press(ana, "a", "Saved policy1")
     expect(ana.main).to_contain_text("1 of 2")
     expect(open_id(ana)).to_contain_text("faq1")
-    assert {own[:2] for own in team.sql(CORRECTED)} == {("policy1", "ok")}
+    assert {(question, field) for question, field, _ in team.sql(CORRECTED)} == {("policy1", "ok")}
 
     press(ben, "a", "3 of 4 reviewed")
     expect(open_id(ana.type("Note", "Fine"))).to_contain_text("faq1")
@@ -94,15 +94,15 @@ def test_a_release_chosen_before_a_hold_is_refused_and_keeps_its_reason(team, jo
     expect(ana.click(RECORD).main).to_contain_text("Not recorded. Choose a decision")
     assert [action for action, _ in team.stored()] == ["hold"]
     expect(decide(ana, "Release").click(RECORD).main).to_contain_text("Recorded: release")
-    expect(ana.main).not_to_contain_text("Held beside")
+    expect(ana.main).not_to_contain_text(phrase("Held"))
     assert team.stored()[1:] == [("release", "Rollback is ready")]
 
 
-def test_a_restart_does_not_let_a_release_pass_a_hold(team, visit):
+def test_a_restart_does_not_let_a_release_pass_a_hold(team, revisit):
     port = free_port()
     with team.serve(port) as (url, _):
-        ana = fill_sign_off(visit(url).open(f"signoff{LINK}"), "Release", "Rollback is ready")
-        ben = fill_sign_off(visit(url).open(f"signoff{LINK}"), "Hold", "Permissions broke")
+        ana = fill_sign_off(revisit(url).open(f"signoff{LINK}"), "Release", "Rollback is ready")
+        ben = fill_sign_off(revisit(url).open(f"signoff{LINK}"), "Hold", "Permissions broke")
         expect(ben.click(RECORD).main).to_contain_text("Recorded: hold")
     expect(connection(ana)).to_have_count(0)
     with team.serve(port):
