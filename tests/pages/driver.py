@@ -1,8 +1,10 @@
 """The dashboard with no server and no browser: `app.main()` under Streamlit's AppTest, driven by its labels.
 
-Each action runs the frame and the page to their end, so a plain `assert` can follow it.
+Each action runs the frame and the page to their end, so a plain `assert` can follow it. Where AppTest has no
+public way, this leans on its private parts, which the pinned version of Streamlit keeps in place.
 """
 
+import json
 from html.parser import HTMLParser
 from unittest.mock import patch
 from urllib.parse import parse_qsl
@@ -10,7 +12,6 @@ from xml.etree.ElementTree import TreeBuilder
 
 from streamlit import runtime
 from streamlit.components.v2.component_manager import BidiComponentManager
-from streamlit.runtime.state.common import TESTING_KEY
 from streamlit.testing.v1 import AppTest, app_test
 
 import app
@@ -80,12 +81,9 @@ class Visitor:
         """In a list, or among radio buttons."""
         widget = self._widget(label, "selectbox", "radio")
         shown = _best_match(option, {name: name for name in widget.options})
-        # AppTest would pass the option through the widget's `format_func`, which has already worded it.
-        self._app.session_state[TESTING_KEY][widget.id] = str
-        widget.set_value(shown)
         if key := widget.proto.query_param_key:
             self._app.query_params[key] = shown
-        return self._run()
+        return self._run({widget.id: shown})
 
     def switch(self, option):
         """Turns a pill on, or off again."""
@@ -95,18 +93,14 @@ class Visitor:
 
     def tab(self, title):
         (tabs,) = self._nodes("tab_container")
-        self._app.session_state[tabs.key] = title
-        return self._run()
+        return self._run({tabs.proto.tab_container.id: title})
 
     def open_row(self, row):
         """Of the first table, in the way that is offered to the keyboard."""
         table = self._app.dataframe[0]
-        selection = {"selection": {"cells": [(row, table.value.columns[0])]}}
-        self._app.session_state[table.key] = selection
-        self._run()
-        # AppTest does not send a table's selection again, as a browser does.
-        self._app.session_state[table.key] = selection
-        return self.click("Open the selected row")
+        selection = {table.proto.id: json.dumps({"selection": {"cells": [[row, table.value.columns[0]]]}})}
+        self._run(selection)._widget("Open the selected row", "button").click()
+        return self._run(selection)
 
     def download(self, label):
         file_id = self._widget(label, "download_button").proto.deferred_file_id
@@ -159,9 +153,16 @@ class Visitor:
         """Of the first table."""
         return self._app.dataframe[0].value.to_dict("records")
 
-    def _run(self):
+    def _run(self, as_sent=None):
+        """`as_sent` has values by widget id, in the words that a browser sends. AppTest cannot set these itself."""
         with patch.object(app_test, "LocalScriptRunner", _Runner):
-            self._app.run()
+            if as_sent:
+                states = self._app._tree.get_widget_states()
+                for widget_id, value in as_sent.items():
+                    states.widgets.add(id=widget_id, string_value=value)
+                self._app._run(states)
+            else:
+                self._app.run()
         self._files = _Runner.files
         assert not self._app.exception, "\n".join([self._app.exception[0].message, *self._app.exception[0].stack_trace])
         return self
