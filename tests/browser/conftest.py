@@ -3,7 +3,7 @@
 import pytest
 from playwright.sync_api import sync_playwright
 
-from tests.browser.driver import CHROMIUM, QUIET, Visitor, dashboard
+from tests.browser.driver import CHROMIUM, QUIET, dashboard, without_motion
 from tests.browser.team import LINK, Team
 
 # A test is over before optimised scripts or an emulated graphics card would repay their cost.
@@ -52,7 +52,7 @@ def visit(browser):
     visitors = []
 
     def new_visitor(address, **options):
-        visitors.append(Visitor(browser, address, **options))
+        visitors.append(without_motion(browser, address, **options))
         return visitors[-1]
 
     yield new_visitor
@@ -76,7 +76,9 @@ def revisit(browser, _spare_visitors):
     visitors = []
 
     def returning_visitor(address, width=1440, height=900):
-        visitor = _spare_visitors.pop() if _spare_visitors else Visitor(browser, address, ignore_https_errors=True)
+        if not _spare_visitors:
+            _spare_visitors.append(without_motion(browser, address, ignore_https_errors=True))
+        visitor = _spare_visitors.pop()
         visitors.append(visitor)
         visitor.url = address
         visitor.page.set_viewport_size({"width": width, "height": height})

@@ -14,6 +14,14 @@ from playwright.sync_api import expect
 
 CHROMIUM = os.environ.get("CHROMIUM") or next(filter(None, map(shutil.which, ["chromium", "google-chrome"])), None)
 QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"]
+# Drawing animations takes a fifth of a test's processor time.
+NO_MOTION = """addEventListener("DOMContentLoaded", () => {
+  const style = document.head.appendChild(document.createElement("style"));
+  style.textContent = `*, ::before, ::after {
+    animation-duration: 0s !important; animation-iteration-count: 1 !important;
+    transition: none !important; caret-color: transparent !important;
+  }`;
+})"""
 
 expect.set_options(timeout=20_000)
 
@@ -157,3 +165,10 @@ class Visitor:
         with self.page.expect_download() as started:
             self.page.get_by_role("button", name=name).filter(visible=True).first.click()
         return started.value.path().read_bytes()
+
+
+def without_motion(browser, address, **options):
+    """A visitor for a test. The benchmark times the page as users get it, with its animations."""
+    visitor = Visitor(browser, address, reduced_motion="reduce", **options)
+    visitor.context.add_init_script(NO_MOTION)
+    return visitor

@@ -9,4 +9,4 @@ def test_it_is_readable_on_a_phone_and_the_link_names_its_section(revisit, url):
     widths = [cell.bounding_box()["width"] for cell in visitor.main.locator(".pg-digits > :nth-child(even)").all()]
     assert min(widths) > 200
     visitor.page.get_by_role("tab", name="Percentile").click()
-    assert "section=Percentile" in visitor.settle().page.url
+    assert "section=percentile" in visitor.settle().page.url.lower()

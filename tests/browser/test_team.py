@@ -6,21 +6,21 @@ from tests.browser.test_sign_off import fill_note, fill_sign_off
 from tests.small_runs import BASE, BLOCKED, PASSING
 
 
-def test_a_sign_off_outlasts_its_server_and_never_turns_the_banner_green(revisit, team, team_url):
+def test_a_sign_off_is_there_for_a_new_server_and_never_turns_the_banner_green(revisit, team, team_url):
     team.keep_only({"1.csv": BASE, "2.csv": BLOCKED, "policy.toml": 'name = "Ours"'})
+    visitor = fill_note(revisit(team_url).open("questions"), "generation", "Ignores the role").click(SAVE)
+    expect(visitor.click("Previous").main).to_contain_text("generation: Ignores the role")
+    fill_sign_off(visitor.go("Sign-off"), "Release anyway (override)", "Rollback is ready").click(RECORD)
+    expect(visitor.banner).to_contain_text("Signed off")
     with team.serve() as (url, _):
-        visitor = fill_note(revisit(url).open("questions"), "generation", "Ignores the role").click(SAVE)
-        expect(visitor.click("Previous").main).to_contain_text("generation: Ignores the role")
-        fill_sign_off(visitor.go("Sign-off"), "Release anyway (override)", "Rollback is ready").click(RECORD)
-        expect(visitor.banner).to_contain_text("Signed off")
-    visitor = revisit(team_url).open()
-    expect(visitor.banner).to_contain_text("release, overriding block, by on-call")
-    expect(visitor.banner.locator(".pg-verdict")).to_contain_text("BLOCK")
-    report = visitor.click("Report").download("HTML").decode()
-    assert "Rollback is ready" in report
-    assert "Ignores the role" in report
-    team.write("policy.toml", 'off = ["critical_regression", "macro_regression"]')
-    expect(visitor.open().banner).to_contain_text("Loosened since: “Critical questions” switched off")
+        visitor = revisit(url).open()
+        expect(visitor.banner).to_contain_text("release, overriding block, by on-call")
+        expect(visitor.banner.locator(".pg-verdict")).to_contain_text("BLOCK")
+        report = visitor.click("Report").download("HTML").decode()
+        assert "Rollback is ready" in report
+        assert "Ignores the role" in report
+        team.write("policy.toml", 'off = ["critical_regression", "macro_regression"]')
+        expect(visitor.open().banner).to_contain_text("Loosened since: “Critical questions” switched off")
 
 
 def test_a_shared_server_without_sign_in_offers_uploads_only(revisit, team):

@@ -6,7 +6,7 @@ Here the two sign in. In tests/pages they type their names.
 import pytest
 from playwright.sync_api import expect
 
-from tests.browser.driver import Visitor, dashboard, free_port
+from tests.browser.driver import dashboard, free_port, without_motion
 from tests.browser.provider import Provider, serving, verified
 from tests.browser.team import CORRECTED, LINK, RECORD
 from tests.browser.test_queue import open_id, press, switch
@@ -25,7 +25,7 @@ def colleagues(browser, served_team, tmp_path_factory):
     with serving(Provider(PEOPLE)) as provider:
         secrets = provider.write_secrets(home / "secrets.toml", f"http://127.0.0.1:{port}", allow=PEOPLE)
         with dashboard(home, served_team[0].folder, "--secrets", secrets, port=port) as (url, _):
-            visitors = {name: sign_in(Visitor(browser, url).open(), name) for name in PEOPLE}
+            visitors = {name: sign_in(without_motion(browser, url).open(), name) for name in PEOPLE}
             yield visitors
             for visitor in visitors.values():
                 visitor.context.close()

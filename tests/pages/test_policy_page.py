@@ -28,6 +28,7 @@ def test_the_examples_run_beside_a_sample_and_not_beside_your_own_runs(visitor):
             assert text in panel(visitor)
         assert visitor.banner == official
     assert "Nothing is edited yet" in panel(visitor.click("Close the example"))
+    assert "four-question sample" in visitor.main
     assert phrase("four-question sample") not in visitor.upload(baseline=BASE, candidate=PASSING).main
 
 
