@@ -204,7 +204,7 @@ class TestQualityWasJudged:
 
     def test_the_printed_lines_never_pass_a_collapse(self):
         base, candidate = "id,ok\na,1\nb,1\n", "id,ok\na,1\nb,0\n"
-        lines = re.findall(r"^  (\w+ = .*)", render("text", check(base, base + "\n")), re.MULTILINE)
+        lines = re.findall(r"^ +(\w+ = .*)", render("text", check(base, base + "\n")), re.MULTILINE)
         assert lines == ['groups = ["all"]', 'off = ["leak", "critical_regression", "latency_regression"]']
         assert check(base, candidate, "\n".join(lines)).verdict == "block"
 
