@@ -7,7 +7,7 @@ run: .venv/.app
 	$(BIN)/gate ui
 
 test: .venv/.dev
-	$(BIN)/pytest
+	$(BIN)/pytest -n auto --dist worksteal
 
 lint: .venv/.dev
 	$(BIN)/ruff check .

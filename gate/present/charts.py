@@ -56,10 +56,10 @@ def colours(field: str, names: Sequence[str], shades: Sequence[str]) -> alt.Colo
     return alt.Color(field, type="nominal", scale=alt.Scale(domain=list(names), range=list(shades)), legend=legend)
 
 
-def rows_axis(limit: int) -> alt.Y:
+def rows_axis(limit: int, **looks: Any) -> alt.Y:
     """Rows are keyed by position, since a group may be named like a summary row, and long names must stay apart."""
     axis = alt.Axis(
-        labelExpr=ROW_LABEL, labelLimit=limit, ticks=False, domain=False, labelOverlap=False, labelFlush=False
+        labelExpr=ROW_LABEL, labelLimit=limit, ticks=False, domain=False, labelOverlap=False, labelFlush=False, **looks
     )
     return alt.Y("row:N", title=None, axis=axis)
 
@@ -75,7 +75,9 @@ def counts(sizes: Mapping[str, int]) -> alt.TopLevelMixin:
         for position, (key, (name, size)) in enumerate(zip(row_keys(list(sizes), 50), sizes.items(), strict=True))
     ]
     scale = alt.Scale(range=[0, alt.ExprRef("max(20, width - 50)")], nice=False)
-    base = chart_of(rows).encode(alt.X("size:Q", axis=None, scale=scale), rows_axis(260))
+    base = chart_of(rows).encode(
+        alt.X("size:Q", axis=None, scale=scale), rows_axis(260, labelFontSize=13, labelColor=INK)
+    )
     bars = base.mark_bar(cornerRadiusEnd=2, color=AMBER, cursor="pointer").encode(description="about:N")
     return alt.layer(
         bars.add_params(alt.selection_point(PICK, fields=[PICK], toggle=False)),

@@ -11,13 +11,13 @@ from gate.present.sections import Section
 TITLE = "Where the faults lie"
 LABELS = {
     JUDGE: "Judge: the same answer, graded worse",
-    RETRIEVAL: "Retrieval: the search did worse",
+    RETRIEVAL: "Retrieval: it lost material",
     GENERATION: "Generation: it had the material",
     UNKNOWN: "Unknown: no evidence recorded",
 }
 HINTS = {
     JUDGE: "The answer and its passages are the same in both runs, so look at the judge.",
-    RETRIEVAL: "The candidate's search did worse, so look at retrieval.",
+    RETRIEVAL: "The candidate lost a passage that the baseline had, or ranked it lower, so look at retrieval.",
     GENERATION: "The candidate lost none of the material that counts, so look at generation.",
 }
 _FOUND_AND_PASSED = ("Found, and passed", "Found, but failed", "Missed, but passed", "Missed, and failed")
