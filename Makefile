@@ -29,8 +29,10 @@ $(BIN)/python:
 
 .venv/.app: pyproject.toml | $(BIN)/python
 	$(BIN)/python -m pip install --quiet -r requirements.txt
+	$(BIN)/python -m compileall -q gate
 	touch $@
 
 .venv/.dev: pyproject.toml | $(BIN)/python
 	$(BIN)/python -m pip install --quiet -e ".[dev]"
+	$(BIN)/python -m compileall -q gate
 	touch $@ .venv/.app

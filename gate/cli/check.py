@@ -17,7 +17,6 @@ from gate.base.report_signatures import is_report
 from gate.cli import EXIT_CODES, flags
 from gate.judge.decision import Decision
 from gate.judge.engine import compare
-from gate.readers.reviews_file import load_reviews
 from gate.reports import SUFFIXES, Extras, render
 
 
@@ -64,6 +63,7 @@ def _judge(options: argparse.Namespace) -> tuple[Decision, Extras]:
         decision = compare(*runs, policy, questions=options.questions, reviews=options.reviews)
         return decision, Extras(options.include_text)
     # Imported only now, so that a check with no log starts sooner.
+    from gate.readers.reviews_file import load_reviews
     from gate.review.reviewed import under_review
 
     as_judged = compare(*runs, policy, questions=options.questions)

@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 from gate.base.measures import LATENCY, Measure
 from gate.base.names import SIDES
@@ -11,7 +12,6 @@ from gate.base.problems import Problem
 from gate.judge import words
 from gate.judge.notices import Notice, find_notices
 from gate.judge.open_changes import OpenChange
-from gate.judge.review import ReviewSummary
 from gate.judge.verdict import Verdict, verdict_of
 from gate.measure.figures import ClearChange, Figures, Rates, Summary, summarise
 from gate.pairing import conditions
@@ -26,6 +26,9 @@ from gate.rules.outcomes import Status
 from gate.runs.run import Run
 from gate.runs.sources import Source, Sources, run_hashes
 from gate.runs.withholding import Withholding
+
+if TYPE_CHECKING:
+    from gate.judge.review import ReviewSummary
 
 COVERAGE_KINDS = frozenset({"unexpected_group", "missing_group", "small_group", "not_run", "not_listed"})
 
@@ -90,7 +93,7 @@ class Decision:
     pairing: Pairing | None = None
     inventory: Sequence[InventoryEntry] = ()
     withholding: Withholding | None = None
-    review: ReviewSummary | None = None
+    review: "ReviewSummary | None" = None
     """Where there are reviews. Everything else here is then as it stands after them."""
     identified: Identified | None = field(default=None, repr=False)
     clear_changes: Sequence[ClearChange] = ()

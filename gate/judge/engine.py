@@ -9,7 +9,6 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 from gate.judge.decision import Decision, Identified
 from gate.judge.open_changes import open_changes
 from gate.judge.problems import behind_unmeasured_rules, in_the_files, unjudged_quality
-from gate.judge.review import ReviewSummary
 from gate.judge.verdict import apply_rules
 from gate.measure.figures import Figures, clear_changes
 from gate.pairing.identity import build_index
@@ -22,11 +21,12 @@ from gate.pairing.worked_out import with_worked_out_measures, with_worked_out_sc
 from gate.policy.file import load_policy, policy_from
 from gate.policy.model import Policy
 from gate.readers.inputs import Input, load_frame, load_path
-from gate.readers.reviews_file import Reviews, load_reviews
 from gate.runs.sources import read_sources
 
 if TYPE_CHECKING:
     import pandas as pd
+
+    from gate.readers.reviews_file import Reviews
 
 FilePath: TypeAlias = str | os.PathLike[str]
 RunLike: TypeAlias = "FilePath | pd.DataFrame"
@@ -44,7 +44,7 @@ def compare(
     given = {"baseline": base, "candidate": candidate, "questions": questions}
     given = {role: run for role, run in given.items() if run is not None or role == "baseline"}
     with ThreadPoolExecutor() as pool:
-        standing = None if reviews is None else pool.submit(load_reviews, reviews)
+        standing = None if reviews is None else pool.submit(_load_reviews, reviews)
         files = dict(zip(given, pool.map(load_run, given, given.values()), strict=True))
         decision = decide(files["baseline"], files.get("candidate"), as_policy(policy), files.get("questions"))
     return reviewed(decision, standing.result()) if standing else decision
@@ -62,9 +62,10 @@ def decide(base: Input, candidate: Input | None, policy: Policy, questions: Inpu
     return _decide(identified, policy)
 
 
-def reviewed(as_judged: Decision, reviews: Reviews) -> Decision:
+def reviewed(as_judged: Decision, reviews: "Reviews") -> Decision:
     """The same files and policy, after these corrections."""
     # Most checks have no reviews, and start sooner without this code.
+    from gate.judge.review import ReviewSummary
     from gate.pairing.reviews import apply_reviews
 
     identified, policy = as_judged.identified, as_judged.policy
@@ -140,3 +141,9 @@ def load_run(role: str, source: "RunLike | None") -> Input:
     if source is None or not hasattr(source, "columns"):
         raise TypeError(f"{role} must be a path or a DataFrame; for rows, use pandas.DataFrame(rows)")
     return load_frame(role, source)
+
+
+def _load_reviews(source: RunLike) -> "Reviews":
+    from gate.readers.reviews_file import load_reviews
+
+    return load_reviews(source)

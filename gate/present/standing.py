@@ -3,10 +3,14 @@
 Every banner and report gives these sentences straight after the verdict.
 """
 
+from typing import TYPE_CHECKING
+
 from gate.base.display import count, listing, name_ids
 from gate.judge.decision import Decision
-from gate.judge.review import ReviewSummary, Share
 from gate.measure.uncertainty import wilson
+
+if TYPE_CHECKING:
+    from gate.judge.review import ReviewSummary, Share
 
 _FEWEST_FOR_A_RANGE = 10
 
@@ -40,14 +44,14 @@ def both_verdicts(decision: Decision) -> str:
     return f"As judged: {before}. After review: {after}, {review.corrected:,} corrected."
 
 
-def _carried_over(review: ReviewSummary) -> str:
+def _carried_over(review: "ReviewSummary") -> str:
     carried, unused = review.carried_over, review.placed.unused
     lines = [f"Carried over from earlier reviews: {count(carried, 'question')}."] if carried else []
     lines += [f"Not used: {count(unused, 'review')} of other answers or scores."] if unused else []
     return " ".join(lines)
 
 
-def what_was_read(review: ReviewSummary) -> str:
+def what_was_read(review: "ReviewSummary") -> str:
     if not review.was_read.any():
         return "" if review.source.problem else "No answer of this candidate was reviewed."
     if not (read := review.read):
@@ -60,7 +64,7 @@ def what_was_read(review: ReviewSummary) -> str:
     return f"Read: {told}. Reading only regressions favours the candidate." if is_one_sided else f"Read: {told}."
 
 
-def agreement(review: ReviewSummary) -> str:
+def agreement(review: "ReviewSummary") -> str:
     kept = review.agreement
     results = [kept[kind] for kind in ("passes", "failures") if kind in kept]
     kinds = {"result": results, "score": [kept["scores"]] if "scores" in kept else []}
@@ -78,7 +82,7 @@ def uncompared(decision: Decision) -> str:
     return " ".join(lines)
 
 
-def _agreed(kept: list[Share], noun: str) -> str:
+def _agreed(kept: "list[Share]", noun: str) -> str:
     agreed, whole = sum(share.part for share in kept), sum(share.whole for share in kept)
     low, high = wilson(agreed, whole)
     likely = f" (likely {low:.0%} to {high:.0%})" if whole >= _FEWEST_FOR_A_RANGE else ""

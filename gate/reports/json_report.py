@@ -4,7 +4,7 @@ import json
 from collections.abc import Callable
 from dataclasses import asdict
 from fractions import Fraction
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from gate.base.display import approximate
 from gate.base.release import __version__
@@ -12,7 +12,6 @@ from gate.explore.faults import Faults
 from gate.explore.noise import noise_sentence
 from gate.explore.question_list import QuestionList
 from gate.judge.decision import Decision
-from gate.judge.review import ReviewSummary
 from gate.measure.figures import Rates, Summary
 from gate.measure.uncertainty import Uncertainty
 from gate.policy.file import to_toml
@@ -21,6 +20,9 @@ from gate.present import reading
 from gate.reports import Extras
 from gate.rules.definition import RuleResult
 from gate.runs.sources import Source
+
+if TYPE_CHECKING:
+    from gate.judge.review import ReviewSummary
 
 FORMAT = 1
 
@@ -65,7 +67,7 @@ def document(decision: Decision) -> dict[str, Any]:
     }
 
 
-def _review(review: ReviewSummary) -> dict[str, Any]:
+def _review(review: "ReviewSummary") -> dict[str, Any]:
     return {
         "name": review.source.name,
         "sha256": review.source.sha256,

@@ -97,7 +97,7 @@ def worsening_in_any_group(figures: Figures, measure: Measure, allowed: Callable
     excess = {group.name: measure.worsening(group.change) - allowed(group.name) for group in groups}
     worst, *_ = ranked = sorted(groups, key=lambda group: -excess[group.name])
     past = [group.name for group in ranked if excess[group.name] > 0]
-    figure = replace(mean_of(measure, worst), scope=Scope.EACH_GROUP, group=worst.name)
+    figure = mean_of(measure, worst)._replace(scope=Scope.EACH_GROUP, group=worst.name)
     return replace(worsening(figure, allowed(worst.name), len(past[1:])), evidence=tuple(past[:MAX_EVIDENCE]))
 
 

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import Enum, auto
 from fractions import Fraction
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from gate.base.measures import Measure
 
@@ -21,15 +21,13 @@ class Scope(Enum):
     ALL_QUESTIONS = auto()
 
 
-@dataclass(frozen=True)
-class Number:
+class Number(NamedTuple):
     exact: Fraction
     plain: float
     """As float arithmetic would have had it."""
 
 
-@dataclass(frozen=True)
-class Figure:
+class Figure(NamedTuple):
     """What a rule holds against its limit: a measure's mean or percentile, over some of the questions."""
 
     measure: Measure
@@ -78,8 +76,7 @@ class Comparison:
         return "block" if (value < bound if self.must_be == "at least" else value > bound) else "pass"
 
 
-@dataclass(frozen=True)
-class Worsening:
+class Worsening(NamedTuple):
     """The candidate may be worse than the baseline by an amount."""
 
     figure: Figure
@@ -87,16 +84,14 @@ class Worsening:
     other_groups_past: int = 0
 
 
-@dataclass(frozen=True)
-class Bound:
+class Bound(NamedTuple):
     """A floor or a ceiling for the candidate, whatever the baseline did."""
 
     figure: Figure
     comparison: Comparison
 
 
-@dataclass(frozen=True)
-class Ratio:
+class Ratio(NamedTuple):
     """The candidate may be `allowed` times the baseline."""
 
     figure: Figure
@@ -104,8 +99,7 @@ class Ratio:
     allowed: Fraction
 
 
-@dataclass(frozen=True)
-class ChanceTest:
+class ChanceTest(NamedTuple):
     measure: Measure
     change: Fraction
     """Of the first of `groups`, or else overall."""
@@ -116,54 +110,46 @@ class ChanceTest:
     alpha: Fraction
 
 
-@dataclass(frozen=True)
-class PassMarkOnly:
+class PassMarkOnly(NamedTuple):
     change: Fraction
     mark: Fraction
 
 
-@dataclass(frozen=True)
-class Questions:
+class Questions(NamedTuple):
     """The first ids of some questions, and how many there are."""
 
     ids: Sequence[str] = ()
     total: int = 0
 
 
-@dataclass(frozen=True)
-class Leaked:
+class Leaked(NamedTuple):
     questions: Questions
 
 
-@dataclass(frozen=True)
-class NoLeak:
+class NoLeak(NamedTuple):
     checked: int
     total: int
 
 
-@dataclass(frozen=True)
-class Critical:
+class Critical(NamedTuple):
     how: Literal["newly_fail", "pass_less", "score_worse", "fail"]
     questions: Questions
     marked: int
 
 
-@dataclass(frozen=True)
-class NewCritical:
+class NewCritical(NamedTuple):
     """Critical questions that the baseline lacks and the candidate fails, beside any that regressed."""
 
     questions: Questions
     regressed: Critical | None
 
 
-@dataclass(frozen=True)
-class RegressionCount:
+class RegressionCount(NamedTuple):
     total: int
     allowed: int
 
 
-@dataclass(frozen=True)
-class TooFast:
+class TooFast(NamedTuple):
     figure: Figure
 
 
@@ -190,8 +176,7 @@ class Cause(Enum):
     SCORE_GAPS = auto()
 
 
-@dataclass(frozen=True)
-class NoResult:
+class NoResult(NamedTuple):
     cause: Cause
     questions: Questions = Questions()
     gaps: int = 0

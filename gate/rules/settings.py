@@ -1,6 +1,5 @@
 """The kinds of value that a policy takes. Each reader raises a ValueError that continues the key's name."""
 
-import difflib
 from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass
 from decimal import Decimal
@@ -108,6 +107,8 @@ def settled(value: str) -> str:
 
 def nearest(key: str, known: Collection[str]) -> str:
     """A hint for a key that is not known."""
+    import difflib  # Only a mistaken policy needs it.
+
     close = difflib.get_close_matches(key[:100].lower(), known, 1)
     return f" (did you mean {close[0]}?)" if close else f" (known: {', '.join(known) or 'none'})"
 
