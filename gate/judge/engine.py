@@ -44,10 +44,10 @@ def compare(
     given = {"baseline": base, "candidate": candidate, "questions": questions}
     given = {role: run for role, run in given.items() if run is not None or role == "baseline"}
     with ThreadPoolExecutor() as pool:
-        standing = None if reviews is None else pool.submit(_load_reviews, reviews)
+        loading = None if reviews is None else pool.submit(_load_reviews, reviews)
         files = dict(zip(given, pool.map(load_run, given, given.values()), strict=True))
         decision = decide(files["baseline"], files.get("candidate"), as_policy(policy), files.get("questions"))
-    return reviewed(decision, standing.result()) if standing else decision
+    return reviewed(decision, loading.result()) if loading else decision
 
 
 def decide(base: Input, candidate: Input | None, policy: Policy, questions: Input | None = None) -> Decision:

@@ -1,4 +1,4 @@
-"""No pass beside a clear change: one that may be for the worse stays open until the policy speaks to it."""
+"""No pass beside a clear change: one that may be for the worse stays open until the policy limits or ignores it."""
 
 import math
 from collections.abc import Mapping, Sequence

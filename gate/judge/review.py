@@ -30,30 +30,30 @@ class ReviewSummary:
     source: Reviews
     placed: "Placed"
     ids: pa.Array
-    """Of the questions that the cells number."""
+    """The id of each question, by the number that `applied` gives it."""
     verdict_as_judged: Verdict
     reasons_as_judged: Sequence[str]
     paired_as_judged: Paired | None
 
     @property
-    def cells(self) -> "AppliedReviews":
+    def applied(self) -> "AppliedReviews":
         return self.placed.standing
 
     @cached_property
     def corrected(self) -> int:
         """The answers, in either run, on which a reviewer differs from the judge."""
-        return len(np.unique(self.cells.answer[self.cells.is_corrected]))
+        return len(np.unique(self.applied.answer[self.applied.is_corrected]))
 
     @cached_property
     def was_read(self) -> Mask:
         """The questions on which the candidate's answer was reviewed. A review of the baseline's does not count."""
-        return self.having(self.cells.is_candidate)
+        return self.having(self.applied.is_candidate)
 
     @cached_property
     def carried_over(self) -> int:
         """The questions that were read or corrected, and only on other runs."""
-        read_here = self.having(self.cells.is_candidate & self.placed.of_the_candidate[self.cells.review])
-        return int(((self.was_read | self.having(self.cells.is_corrected)) & ~read_here).sum())
+        read_here = self.having(self.applied.is_candidate & self.placed.of_the_candidate[self.applied.review])
+        return int(((self.was_read | self.having(self.applied.is_corrected)) & ~read_here).sum())
 
     @cached_property
     def read(self) -> dict[str, Share]:
@@ -70,11 +70,12 @@ class ReviewSummary:
     @cached_property
     def agreement(self) -> dict[str, Share]:
         """How often the judge says what the reviews do, in either run."""
-        cells, agrees = self.cells, ~self.cells.is_corrected
+        applied, agrees = self.applied, ~self.applied.is_corrected
         kinds = {
-            "passes": cells.is_of(OK) & (cells.judged == 1),
-            "failures": cells.is_of(OK) & (cells.judged == 0),
-            "scores": cells.is_of(*(measure for measure in cells.measures if measure.table)) & ~np.isnan(cells.judged),
+            "passes": applied.is_of(OK) & (applied.judged == 1),
+            "failures": applied.is_of(OK) & (applied.judged == 0),
+            "scores": applied.is_of(*(measure for measure in applied.measures if measure.table))
+            & ~np.isnan(applied.judged),
         }
         return {
             name: Share(int((chosen & agrees).sum()), int(chosen.sum()))
@@ -83,5 +84,5 @@ class ReviewSummary:
         }
 
     def having(self, chosen: Mask) -> Mask:
-        """The questions with any of these cells."""
-        return np.bincount(self.cells.question[chosen], minlength=len(self.ids)) > 0
+        """The questions with any of these applied reviews."""
+        return np.bincount(self.applied.question[chosen], minlength=len(self.ids)) > 0

@@ -1,4 +1,4 @@
-"""Applying a policy's rules, and the verdict that follows. Nothing else in the product decides."""
+"""Applying a policy's rules, and the verdict that follows from their results and from the problems."""
 
 from collections.abc import Iterable
 from typing import Literal

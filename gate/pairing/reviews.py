@@ -9,7 +9,7 @@ the page, it goes like this:
    - By answer. A row with both hashes (see answer_hashes.py) applies to every trial, in either run, that has its id,
      answer and rubric. So it holds for any rerun that gives the same answer.
    - By run. Any other row, such as that of a blank answer, applies to one trial of the run that its `sha256` names.
-4. Of several reviews of one value, the last one stands. A row marked `only_if_agreed` lapses if the judge differs.
+4. Of several reviews of one value, the last one stands. A row marked `only_if_agreed` is dropped if the judge differs.
 5. `apply_reviews` writes the values that stand into copies of the runs.
 6. `reviewed` (gate/judge) judges those copies as it would any runs. It keeps `Placed` in `Decision.review`, from
    which the pages and reports say what was read and what was corrected.
@@ -24,6 +24,7 @@ a project. In a file without them, every row must match.
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, fields, replace
+from difflib import get_close_matches
 
 import numpy as np
 import pyarrow as pa
@@ -106,12 +107,30 @@ class AppliedReviews:
     def on(self, side: str) -> "AppliedReviews":
         return self.where(self.is_candidate == (side == "candidate"))
 
+    @property
+    def confirms_a_leak(self) -> Mask:
+        return np.asarray(self.is_of(LEAK) & (self.value == 1))
+
+    def standing(self, only_if_agreed: Mask) -> "AppliedReviews":
+        """For each value, the last review of it, except that a confirmed leak outranks any that follows it.
+
+        One that holds only while the judge agrees lapses by itself: an earlier review that said the same still stands.
+        """
+        last = self.last_for_each()
+        if not only_if_agreed.any():
+            return last
+        alike = self.where(self.value == last.value[np.searchsorted(last._target, self._target)])
+        has_lapsed = only_if_agreed[alike.review] & alike.is_corrected & ~alike.confirms_a_leak
+        return alike.where(~has_lapsed).last_for_each()
+
+    @property
+    def _target(self) -> Rows:
+        """A different number for each value of each trial."""
+        return self.answer * len(self.measures) + self.field
+
     def last_for_each(self) -> "AppliedReviews":
-        """The last review of each value, except that a confirmed leak outranks any that follows it."""
-        target = self.answer * len(self.measures) + self.field
-        confirms_a_leak = self.is_of(LEAK) & (self.value == 1)
-        order = np.argsort(target * 2 + confirms_a_leak, kind="stable")
-        return self.where(order[np.diff(target[order], append=-1) != 0])
+        order = np.argsort(self._target * 2 + self.confirms_a_leak, kind="stable")
+        return self.where(order[np.diff(self._target[order], append=-1) != 0])
 
 
 _ARRAYS = [field.name for field in fields(AppliedReviews) if field.name != "measures"]
@@ -131,13 +150,15 @@ class Placed:
     """How many reviews are sound, but apply to nothing here."""
     unproven: Mask
     """The candidate's rows on whose question an answer once leaked, and that have no answer to compare with it."""
+    suspected: Mask
+    """The candidate's rows on whose question a review that cannot be placed may report a leak."""
     problems: list[Problem]
 
     @classmethod
     def nowhere(cls) -> "Placed":
         numbers, none = np.zeros(0, np.int64), np.zeros(0, bool)
         nothing = AppliedReviews((), numbers, none, numbers, numbers, numbers, np.zeros(0), np.zeros(0))
-        return cls(nothing, nothing, none, 0, none, [])
+        return cls(nothing, nothing, none, 0, none, none, [])
 
 
 def apply_reviews(
@@ -150,11 +171,28 @@ def apply_reviews(
     placed = place(source, runs, run_hashes, hashes) if runs else Placed.nowhere()
     corrected = {run: _corrected(run, placed.standing.on(side), plan) for side, run in runs.items()}
     problems = [*filter(None, [source.problem]), *placed.problems]
-    if placed.unproven.any():
+    if (withheld := placed.unproven | placed.suspected).any():
         candidate = corrected[runs["candidate"]]
-        corrected[runs["candidate"]] = replace(candidate, leaks=replace(candidate.leaks, unproven=placed.unproven))
-        problems.append(_unproven_leak(candidate, placed.unproven))
+        corrected[runs["candidate"]] = replace(candidate, leaks=replace(candidate.leaks, unproven=withheld))
+        problems += [_unproven_leak(candidate, placed.unproven)] if placed.unproven.any() else []
     return placed, corrected, problems
+
+
+def may_be_leaks(reviews: pa.Table) -> Mask:
+    """The rows about `leak`, and those whose field is neither `ok` nor a score, and so may be a misspelt one.
+
+    A score, which another policy may judge, has a number, and no name that is a slip of the hand from "leak" or "ok".
+    """
+    codes, fields = cells.distinct(reviews["field"])
+    written = [name or "" for name in unguarded(fields).to_pylist()]
+    is_ok = np.array([names.field_of(name) == "ok" for name in written], bool)
+    is_a_slip = np.array(
+        [bool(get_close_matches(name[:20].lower(), ("leak", "ok"), 1, 0.75)) for name in written], bool
+    )
+    is_leak = np.array([names.field_of(name) == "leak" for name in written], bool)
+    value_codes, values = cells.distinct(reviews["value"])
+    has_no_number = np.isnan(cells.floats(unguarded(values)))[value_codes]
+    return np.asarray(~is_ok[codes] & ((is_leak | is_a_slip)[codes] | has_no_number))
 
 
 # What a review may correct
@@ -212,18 +250,18 @@ class _ReviewRows:
         )
         self.has_answer, self._has_rubric = _is_hash(self.answer_hashes), _is_hash(self.rubric_hashes)
         self.follows_answer = self.has_answer & (self._has_rubric | self.is_leak)
+        self.must_match = np.arange(len(self.table)) < source.of_one_run
+        """The rows of a file without the hash columns."""
         self.ids = unguarded(self.table["id"])
         self.questions = self._find_questions()
         """A position in the index, or -1."""
-        self.must_match = np.arange(len(self.table)) < source.of_one_run
-        """The rows of a file without the hash columns."""
         self._names_side = {side: cells.is_one_of(self.table["side"], _SIDE_WORDS[side]) for side in SIDES}
         self.made_on = self._find_runs(run_hashes)
         """For each side, the reviews whose `sha256` is that run's."""
         self.is_refused = np.zeros(len(self.table), bool)
         self.problems: list[Problem] = []
         self._refuse_other_runs_and_fields(run_hashes)
-        self._report_unplaceable()
+        self.may_be_a_lost_leak = self._report_unplaceable()
 
     def is_of(self, measure: Measure) -> Mask:
         if measure not in self.measures:
@@ -281,6 +319,10 @@ class _ReviewRows:
         positions = pc.index_in(self.table["id"], self.index.ids)
         if positions.null_count:
             positions = pc.coalesce(positions, pc.index_in(self.ids, self.index.ids))
+        if positions.null_count:
+            # Another letter case is safe where the hash of the answer or of the run must fit too.
+            retyped = pc.index_in(pc.utf8_lower(self.ids), pc.utf8_lower(self.index.ids))
+            positions = pc.coalesce(positions, pc.if_else(self.must_match, None, retyped))
         questions: NDArray[np.int64] = positions.fill_null(-1).to_numpy().astype(np.int64)
         # A spreadsheet writes 007 as 7. It is safe to match such ids as numbers where the answer's hash must fit too.
         lost = np.flatnonzero((questions < 0) & self.follows_answer)
@@ -315,10 +357,11 @@ class _ReviewRows:
             )
         self.refuse(self.must_match & (self.fields < 0), "of a field that is not judged", self._fields_on_offer)
 
-    def _report_unplaceable(self) -> None:
+    def _report_unplaceable(self) -> Mask:
         """A row that could match no run at all is a mistake, and may have been meant for these runs.
 
-        So if it is on one of their questions, it stops a pass. What can be read of it still applies.
+        So if it is on one of their questions, it stops a pass. What can be read of it still applies. Returns those
+        that may have been meant as leaks.
         """
         is_ours = (self.questions >= 0) & ~self.must_match
         has_a_bad_hash = _is_filled(self.answer_hashes) & ~self.has_answer
@@ -327,12 +370,9 @@ class _ReviewRows:
         has_a_bad_hash[by_run] |= ~_is_hash(pc.ascii_lower(unguarded(self.table["sha256"].take(by_run))))
         remedy = "Give answer_sha256 and rubric_sha256, or the run's sha256, with 12 or more digits each."
         self._report(is_ours & has_a_bad_hash, "cannot be placed, for a hash that is missing or was rewritten", remedy)
-        # An unknown field with a number may be a score that another policy judges, and `ok` is unknown to runs that
-        # have no results. But one with a word, such as "laek,true", is a misspelt result or leak.
-        unknown = np.flatnonzero(is_ours & (self.fields < 0))
-        is_in_words = np.isnan(cells.floats(unguarded(self.table["value"].take(unknown))))
-        misspelt = unknown[is_in_words & ~cells.is_one_of(self.table["field"].take(unknown), ["ok"])]
-        self._report(self.among(misspelt), "cannot be placed, for an unknown field", self._fields_on_offer)
+        misspelt = is_ours & (self.fields < 0) & may_be_leaks(self.table)
+        self._report(misspelt, "cannot be placed, for an unknown field", self._fields_on_offer)
+        return np.asarray(misspelt | is_ours & has_a_bad_hash & self.is_leak)
 
     @property
     def _fields_on_offer(self) -> str:
@@ -359,18 +399,20 @@ def place(source: Reviews, runs: Mapping[str, Run], run_hashes: Mapping[str, str
     _refuse_values_off_the_scale(reviews, every, runs)
     _refuse_clearing_unread_leaks(reviews, every, runs)
     every = every.where(~reviews.is_refused[every.review])
-    last = every.last_for_each()
     only_if_agreed = read_flags(source.table["only_if_agreed"]) == YES
-    lapsed = last.is_corrected & only_if_agreed[last.review]
-    standing = last.where(~lapsed)
+    standing = every.standing(only_if_agreed)
     # A review that was overruled was still used. One that lapsed was not, unless it stands for another trial.
-    is_used = reviews.among(every.review) & ~reviews.among(last.review[lapsed]) | reviews.among(standing.review)
+    lapsed = every.review[only_if_agreed[every.review] & every.is_corrected]
+    is_used = reviews.among(every.review) & ~reviews.among(lapsed) | reviews.among(standing.review)
+    suspected = np.zeros(len(runs["candidate"]), bool)
+    suspected[reviews.rows_in(runs["candidate"], reviews.may_be_a_lost_leak)] = True
     return Placed(
         every=every,
         standing=standing,
         of_the_candidate=reviews.made_on["candidate"],
         unused=int((~is_used & ~reviews.is_refused).sum()),
         unproven=_unproven_rows(reviews, runs["candidate"], hashes, standing),
+        suspected=suspected,
         problems=reviews.problems,
     )
 

@@ -340,7 +340,7 @@ class Paired:
 
     @cached_property
     def secret(self) -> Mask:
-        """The questions that leaked in either run, or may have."""
+        """The questions that leaked in either run, or may have. Not even their numbers and labels are shown."""
         return self.leaked(self.base) | self.leaked(self.candidate) | self._with_any(Withholding.rows)
 
     @cached_property

@@ -17,7 +17,11 @@ _FEWEST_FOR_A_RANGE = 10
 
 def sentences(decision: Decision) -> list[str]:
     review = decision.review
-    parts = (both_verdicts(decision), what_was_read(review), _carried_over(review), agreement(review)) if review else ()
+    parts = (
+        (both_verdicts(decision), _how_much_was_reviewed(review), _carried_over(review), agreement(review))
+        if review
+        else ()
+    )
     return list(filter(None, [_contest(decision), " ".join(filter(None, parts)), uncompared(decision)]))
 
 
@@ -51,7 +55,7 @@ def _carried_over(review: "ReviewSummary") -> str:
     return " ".join(lines)
 
 
-def what_was_read(review: "ReviewSummary") -> str:
+def _how_much_was_reviewed(review: "ReviewSummary") -> str:
     if not review.was_read.any():
         return "" if review.source.problem else "No answer of this candidate was reviewed."
     if not (read := review.read):

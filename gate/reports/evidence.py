@@ -119,7 +119,7 @@ def _what_got_worse(decision: Decision, figures: Figures) -> Iterator[str]:
 
 def _review_and_sign_off(decision: Decision, extras: Extras) -> Iterator[str]:
     """The banner gives both verdicts."""
-    if decision.review is None or not decision.review.cells:
+    if decision.review is None or not decision.review.applied:
         yield "No person's review is part of this verdict: it rests on the judge's results alone."
     yield from log_words.last_sign_off(decision, extras.entries) or ["No sign-off of this verdict is on record here."]
 

@@ -119,7 +119,7 @@ def _earlier_reviews(
     """The corrections that stand on one answer, and whether a review gives its result outright."""
     if not (review := official.review):
         return {}, False
-    values = review.cells.where(review.cells.row == row).on(side)
+    values = review.applied.where(review.applied.row == row).on(side)
     changed = values.where(values.is_corrected)
     corrections = {
         name: value_text(measure, value) for name, measure in fields.items() for value in changed.of(measure).value

@@ -47,7 +47,7 @@ def reviews_by_id(reviewed: Reviewed) -> dict[str, str]:
     """The corrections that stand on each question, or that it was read and needed none."""
     if (review := reviewed.official.review) is None:
         return {}
-    corrected = review.cells.where(review.cells.is_corrected)
+    corrected = review.applied.where(review.applied.is_corrected)
     changes: dict[str, list[str]] = {question: [] for question in reviewed.statuses}
     for side in SIDES:
         questions = review.ids.take(corrected.on(side).question).to_pylist()

@@ -27,7 +27,7 @@ from gate.base.problems import UnreadableError
 from gate.judge import engine
 from gate.judge.decision import Decision
 from gate.pairing.answer_hashes import hashed, however_saved, texts_of
-from gate.pairing.reviews import has_a_pass_mark
+from gate.pairing.reviews import has_a_pass_mark, may_be_leaks
 from gate.present.spreadsheet import to_csv
 from gate.readers.reviews_file import COLUMNS, Review, Reviews, table_of, unguarded, unreadable
 from gate.review.log import HOLD, Entry, Log, OnRecord, RunInFile, Seen
@@ -92,9 +92,9 @@ class Reviewed:
 
         Either it was reviewed on this very candidate, or all its answers were reviewed in earlier runs.
         """
-        if (review := self.official.review) is None or not len(review.cells):
+        if (review := self.official.review) is None or not len(review.applied):
             return {}
-        values = review.cells
+        values = review.applied
         is_leak = values.is_of(LEAK) & (values.value == 1)
         is_corrected = review.having(values.is_corrected & ~values.is_of(LEAK))
         statuses = np.array(["agreed", "corrected", "leak"], object)[np.where(review.having(is_leak), 2, is_corrected)]
@@ -105,11 +105,11 @@ class Reviewed:
     @cached_property
     def judged_before(self) -> frozenset[str]:
         """The questions whose answers were all reviewed elsewhere: in the reviews file, or on another candidate."""
-        if (review := self.official.review) is None or not len(review.cells):
+        if (review := self.official.review) is None or not len(review.applied):
             return frozenset()
         candidate_hash = self.as_judged.run_hashes["candidate"]
         made_here = [place for place, row in self.logged.items() if row["run_sha256"] == candidate_hash]
-        was_read_here = review.having(np.isin(review.cells.review, made_here))
+        was_read_here = review.having(np.isin(review.applied.review, made_here))
         return frozenset(review.ids.filter(self._is_wholly_read & ~was_read_here).to_pylist())
 
     @cached_property
@@ -117,7 +117,7 @@ class Reviewed:
         """For each question, whether every one of the candidate's answers to it has a review."""
         review, identified = self.official.review, self.as_judged.identified
         assert review is not None and identified is not None
-        run, values = self.as_judged.reviewable_runs["candidate"], review.cells
+        run, values = self.as_judged.reviewable_runs["candidate"], review.applied
         is_unread = np.ones(len(run), bool)
         is_unread[values.row[values.is_candidate & ~values.is_of(LEAK)]] = False
         return review.was_read & ~identified.index.having(run, is_unread)
@@ -360,5 +360,4 @@ class NoteGuard:
 
 
 def _about_leaks(reviews: pa.Table) -> pa.Table:
-    spellings = [name for name in reviews["field"].unique().to_pylist() if names.field_of(name) == "leak"]
-    return reviews.filter(pc.is_in(reviews["field"], pa.array(spellings, pa.string())))
+    return reviews.filter(may_be_leaks(reviews))

@@ -67,7 +67,7 @@ class Leaks:
     mentioned: Mapping[str, Mask] = field(default_factory=dict)
     """Columns that speak of a leak where the baseline does not, each with those rows."""
     unproven: Mask | None = None
-    """Rows of a question on which a reviewer once saw a leak, whose answer cannot be compared with that one."""
+    """Rows of a question on which a reviewer may have seen a leak, though not provably in this answer."""
 
     @property
     def confirmed(self) -> Mask | None:

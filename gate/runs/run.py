@@ -42,7 +42,7 @@ class LeakScan:
     columns: Columns
     leaks: Leaks
     nameless: Mask | None = None
-    """The rows whose id is withheld. They go by their number."""
+    """The rows whose id is withheld. A problem names them by their row number."""
 
     def name_rows(self, marked: Mask | None) -> list[str]:
         if marked is None:
@@ -73,14 +73,14 @@ class Run:
     """Those that the policy judges, costs too. One whose column is missing is all gaps."""
     facts: Facts
     leak_scans: tuple[LeakScan, ...]
-    """Of all that it leaves out, except totals and other runs."""
+    """One for each omission, except rows of totals and the rows of other runs."""
     contents: Sequence[Contents]
     """Of every column."""
     mentions: Mentions
     retrieval: Retrieval | None = None
     """Set once the runs are matched, since another file may say what is relevant."""
     nameless: Mask | None = None
-    """The rows whose id is withheld. They go by their number."""
+    """The rows whose id is withheld. A problem names them by their row number."""
 
     def __len__(self) -> int:
         return int(self.table.data.num_rows)

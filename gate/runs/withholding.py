@@ -54,7 +54,7 @@ class Doubt:
     any_answer: bool
     """Only one run has it and most of its cells are filled, so any answer may be flagged."""
     may_be_the_result: bool
-    """Nothing else says what passed. Its rows are then the very ones that changed, so they keep their numbers."""
+    """No other column says what passed, so this one may. Its rows then lose their text, but still show their scores."""
     headings: frozenset[str]
     """Its names, if the runs fill it on different questions. Such a name is a heading, and not one answer's text."""
 

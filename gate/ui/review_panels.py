@@ -149,7 +149,7 @@ def _open_question(name: str, shown: Scored, question: int) -> None:
 
 def _was_corrected(question: str) -> bool:
     review = comparison.reviewed().official.review
-    return review is not None and question in review.ids.filter(review.having(review.cells.is_corrected)).to_pylist()
+    return review is not None and question in review.ids.filter(review.having(review.applied.is_corrected)).to_pylist()
 
 
 def where_the_faults_lie(decision: Decision, questions: QuestionList) -> None:

@@ -10,9 +10,9 @@ from hypothesis import strategies as st
 from gate.base.measures import OK
 from gate.explore import groups
 from gate.explore.advice import advice
-from gate.explore.faults import passages
+from gate.explore.faults import Faults, passages
 from gate.explore.latency import Distribution, largest_slowdowns
-from gate.explore.question_detail import compare_evidence, likely_fault, trials_of, word_diff
+from gate.explore.question_detail import compare_evidence, trials_of, word_diff
 from gate.explore.question_list import HIDDEN, QuestionList
 from gate.explore.results import results_of
 from gate.present.changes import contributions, explain_gap, overall_change
@@ -104,12 +104,12 @@ def test_changes_and_the_trial_that_shows_them():
     )
     assert (before.answer, after.answer) == ("a said 1", "a said 0")
     assert vars(compare_evidence(before, after)) == {"lost": ["1"], "gained": ["0"], "kept": ["x"]}
-    assert "retrieval" in likely_fault(before, after)
+    assert Faults(questions).kind_of(0) == "retrieval"
 
 
 @pytest.mark.parametrize("cell", ['["a b", "c"]', "['a b', 'c']", "a\nb\r\n\r\nc"])
 def test_evidence_as_json_python_or_paragraphs(cell):
-    assert passages(cell) == ("a b", "c")
+    assert tuple(passages(cell)) == ("a b", "c")
 
 
 def test_leaked_text_is_neither_searched_nor_exported():

@@ -251,3 +251,48 @@ def test_a_question_with_a_trial_that_nobody_has_read_is_not_done_with():
         ({}, set()),
         ({"a": "agreed"}, {"a"}),
     ]
+
+
+def typed(*rows):
+    """A standing file. Each row is a run's hash, an id, a field, a value, an answer's hash and `only_if_agreed`."""
+    lines = [
+        f"candidate,{run},{name},,{field},{value},QA,Read it,{answer},{answer and NO_RUBRIC},{agreed}"
+        for run, name, field, value, answer, agreed in rows
+    ]
+    return parse_reviews("reviews.csv", "\n".join([",".join(COLUMNS), *lines]).encode())
+
+
+@pytest.mark.parametrize(("field", "value"), [("leak", "true"), ("ok", "false")])
+def test_a_row_that_lapses_takes_no_earlier_review_with_it(field, value):
+    as_judged = check(one(True, "Old", leak=False), one(True, "New", leak=False), OFF)
+    firm, if_agreed = (("", "a", field, value, digest("New"), agreed) for agreed in ("", "true"))
+    assert reviewed(as_judged, typed(firm, if_agreed)).verdict == "block"
+    assert reviewed(as_judged, typed(if_agreed)).verdict == {"leak": "block", "ok": "pass"}[field]
+
+
+def test_a_row_that_lapses_revives_no_score_that_it_overruled():
+    as_judged = check("id,s,answer\na,5,Old\n", "id,s,answer\na,2,New\n", OFF + '[scores.s]\nbetter = "higher"')
+    rows = (("", "a", "s", value, digest("New"), agreed) for value, agreed in (("5", ""), ("3", "true")))
+    assert reviewed(as_judged, typed(*rows)).measures["s"].candidate == 2
+
+
+@pytest.mark.parametrize(
+    "row",
+    [("1.23E+11", "leak", "true", ""), ("", "laek", "true", digest("CANARY")), ("", "laek", "1", digest("CANARY"))],
+)
+def test_a_leak_that_cannot_be_placed_stops_a_pass_and_withholds_its_question(row):
+    run, *rest = row
+    as_judged = check(one(True, "Old"), one(True, "CANARY"), OFF)
+    after = under_review(as_judged, typed((run, "a", *rest, "")), None)
+    assert (after.official.verdict, kinds(after.official)) == ("undecided", ["invalid_review"])
+    for decision in (after.official, after.with_leaks_only()):
+        assert QuestionList(decision.figures.paired).withheld.all()
+
+
+def test_a_review_finds_its_answer_under_an_id_in_another_letter_case():
+    as_judged = check(one(True, "Old"), one(True, "New"), OFF)
+    by_answer, by_run = (
+        ("", "A", "ok", "false", digest("New"), ""),
+        (as_judged.run_hashes["candidate"], "A", "ok", "false", "", ""),
+    )
+    assert [reviewed(as_judged, typed(row)).verdict for row in (by_answer, by_run)] == ["block", "block"]

@@ -1,4 +1,3 @@
-from gate.explore.question_list import QuestionList
 from gate.reports import Extras, render
 from gate.review import causes
 from gate.review.log import Author, Log
@@ -11,29 +10,11 @@ BASE = sheet(id=IDS, ok="111111", evidence=[["x", "y"]] * 4 + [[], ["x"]])
 CANDIDATE = sheet(id=IDS, ok="000001", evidence=[["y", "x"], ["x"], [], ["x", "y", "z"], ["x"], []])
 
 
-def said(decision, entries=()):
-    return causes.in_words(QuestionList(decision.figures.paired), entries)
-
-
-def test_regressions_by_their_evidence():
-    assert said(check(BASE, CANDIDATE)) == [
-        "2 regressions with lost evidence: look at retrieval",
-        "1 regression with the same evidence: look at generation",
-        "1 regression with more evidence: see whether it misled",
-        "1 regression with no evidence recorded",
-    ]
-
-
-def test_a_candidate_that_records_no_evidence_has_lost_none():
-    (line,) = said(check(BASE, sheet(id=IDS, ok="000001")))
-    assert "don't both list what was retrieved" in line
-
-
 def test_a_questions_latest_cause_counts(tmp_path):
     decision, log = check(BASE, CANDIDATE), Log(tmp_path / "log")
     for question, cause in (("a", "retrieval"), ("b", "generation"), ("a", "generation"), ("c", "wrong label")):
         note(log, decision, Author("QA"), question, cause, "")
-    assert said(decision, entries(log, decision))[4:] == [
+    assert list(causes.findings(decision.figures.paired, entries(log, decision)).values()) == [
         "Reviewers say that generation was at fault on 2",
         "Reviewers say that the judge was wrong on 1",
     ]

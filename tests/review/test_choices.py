@@ -63,7 +63,7 @@ def test_agreeing_changes_nothing_whatever_the_id_the_trial_or_the_score(log, na
     downloaded = parse_reviews("r", under_review(decision, None, log).csv())
     assert not under_review(decision, downloaded, log).logged
     for after in (official(log, decision), official(None, decision, downloaded)):
-        assert (after.verdict, len(after.review.cells), after.review.corrected) == ("pass", 8, 0)
+        assert (after.verdict, len(after.review.applied), after.review.corrected) == ("pass", 8, 0)
 
 
 def test_agreement_at_one_pass_mark_does_not_overrule_a_higher_one(log):
