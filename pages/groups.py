@@ -39,7 +39,7 @@ grid = session.derived(
 with about:
     if grid.cells:
         show.text(tag("b", where_it_fell(grid)))
-        if column == VERDICT_GROUPS and all(result.measure.counts_passes for result in results.values()):
+        if column == VERDICT_GROUPS and (grid.worst or grid.cells[0]).row.measure.counts_passes:
             show.text(session.derived("gap", lambda: explain_gap(figures)))
     elif column == VERDICT_GROUPS:
         show.note("These runs have no groups to compare. Add a column named group, or a question set that has one.")

@@ -58,10 +58,10 @@ if latencies:
     with panels[2 if results else 0]:
         review_panels.latency(decision, figures, latencies)
 
+review_panels.where_the_faults_lie(decision, comparison.question_list(figures))
+
 if decision.measures:
     review_panels.measures(decision, results)
-
-review_panels.where_the_faults_lie(decision, comparison.question_list(figures))
 
 notes: dict[str, list[object]] = {
     "Worth knowing": [notice.text for notice in decision.notices if notice.kind not in SAID_ELSEWHERE],

@@ -156,7 +156,7 @@ class Visitor:
         raise AssertionError(f"Tab never reaches {target}")
 
     def click_square(self, about):
-        """Of a grid, by how its description starts. The click lands on the figure that is drawn over it."""
+        """Of a grid, or a bar, by how its description starts. The click lands on the figure that is drawn over it."""
         self.main.locator(f'path[aria-label^="{about}"]').click(force=True)
         self.page.wait_for_url("**/questions?*")
         return self.settle()

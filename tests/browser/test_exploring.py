@@ -14,7 +14,7 @@ def test_from_the_banner_through_the_broken_group_to_the_two_answers(regular):
     expect(regular.main.locator(".pg-answer")).to_contain_text(
         ["only the projects shared", "every project that is open"]
     )
-    expect(regular.main).to_contain_text("Evidence lost (1)")
+    expect(regular.main).to_contain_text("The right passage fell from rank 2 to not found")
     regular.click("Next")
     expect(regular.main).to_contain_text("2 of 12")
     regular.click_row(5)

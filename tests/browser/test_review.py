@@ -15,10 +15,16 @@ def test_it_opens_on_the_labelled_sample_with_everything_in_view(regular):
     for text in ("BLOCK", "policy1 now fails", "Sample, synthetic data", "1.10x", "limit 1.20x"):
         expect(regular.banner).to_contain_text(text)
     expect(regular.main).to_contain_text("Fixing policy1 clears both rules.")
-    expect(regular.main.locator("svg.marks")).to_have_count(2)
+    expect(regular.main.locator("svg.marks")).to_have_count(3)
     expect(regular.main.locator(".pg-list li").last).to_be_in_viewport(ratio=1)
     template = zipfile.ZipFile(io.BytesIO(regular.download("Download as a template")))
     assert "synthetic-four-questions/policy.toml" in template.namelist()
+
+
+def test_a_bar_of_faults_opens_its_questions(regular):
+    regular.open("?show=sample-help-centre").click_square("Retrieval")
+    expect(regular.main).to_contain_text("1 of 7")
+    expect(regular.main).to_contain_text("The right passage fell from rank 2 to not found")
 
 
 def test_a_deep_link_on_a_cold_server_has_the_banner(revisit, tmp_path):
