@@ -101,8 +101,10 @@ def test_escape_closes_the_download_dialog_once_it_has_lost_the_focus(reviewer):
     visitor = reviewer().click("as CSV")
     visitor.download("questions.csv")
     # As a slow download does, which disables its button.
-    visitor.page.get_by_role("button", name="Download questions.csv").evaluate("button => { button.disabled = true; }")
-    visitor.page.wait_for_function("() => document.activeElement === document.body")
+    button = visitor.settle().page.get_by_role("button", name="Download questions.csv")
+    assert (
+        button.evaluate("one => { one.blur(); one.disabled = true; return document.activeElement.tagName; }") == "BODY"
+    )
     expect(visitor.press("Escape").page.get_by_role("dialog")).to_have_count(0)
     press(visitor, "a", "1 of 4 reviewed")
 
