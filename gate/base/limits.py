@@ -17,4 +17,4 @@ MAX_SCORE = 1e15
 MAX_NUMBER_LENGTH = 100
 MAX_EXPONENT = 100
 MAX_DENOMINATOR = 1_000_000
-"""The largest k of a measure such as recall@k, and the most relevant ids of one question."""
+"""The largest k of a measure such as recall@k, and the most relevant ids of a question whose recall is exact."""

@@ -33,6 +33,7 @@ ONLY_GROUP = "all"
 
 _UNSTATED = -1
 _NO_WINNER = "A winner must be one of the two sides, or a tie. List any other word for a tie under otherwise."
+_NO_RELEVANT = "A question with no relevant ids can meet no pass mark: give it some, or set it aside."
 # Each pattern takes a lowercased id to what it was before a program respelled it.
 _RESPELLINGS = {
     "^()": "the ids differ in letter case",
@@ -143,7 +144,10 @@ def _unscored(index: Index, runs: Sequence[Run]) -> Iterator[Problem]:
     )
     for run in runs:
         questions = index.having(run, run.still_unscored)
-        advice = " ".join(filter(None, [run.table.why_unscored, _NO_WINNER if run.names_winners else None, remedy]))
+        has_nothing_to_find = run.retrieval and (run.still_unscored & (run.retrieval.wanted == 0)).any()
+        is_marked = "ok" not in run.columns.found and any(values.is_worked_out for values in run.scores.values())
+        hints = [_NO_WINNER if run.names_winners else None, _NO_RELEVANT if has_nothing_to_find and is_marked else None]
+        advice = " ".join(filter(None, [run.table.why_unscored, *hints, remedy]))
         yield from index.report(questions, "unscored", run.name, "with no score (blank, error or skip)", advice)
 
 

@@ -206,11 +206,12 @@ class Side:
         failures = np.bincount(self.question, ~self.ok)
         return replace(Values.of((failures == 0).astype(float)[self.question]), is_worked_out=True)
 
+    def follows_the_results(self, measure: Measure) -> bool:
+        return measure.name == EVERY_TRIAL and self.values[measure].is_worked_out
+
     def edited(self, measure: Measure, trials: NDArray[Any], number: object) -> "Side":
         side = replace(self, values={**self.values, measure: self.values[measure].edited(trials, number)})
-        following = (
-            other for other, values in self.values.items() if values.is_worked_out and other.name == EVERY_TRIAL
-        )
+        following = filter(self.follows_the_results, self.values)
         return replace(side, values={**side.values, **{other: side.every_trial() for other in following}})
 
     def keep(self, trials: Mask, renumbered: Codes) -> "Side":

@@ -5,6 +5,7 @@ name in either file comes first.
 """
 
 from collections.abc import Iterator, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
 import numpy as np
@@ -22,6 +23,7 @@ from gate.pairing.table import Paired
 from gate.runs import cells
 from gate.runs.cells import Mask
 from gate.runs.columns import Column, ReadingPlan, errored_rows
+from gate.runs.id_lists import IdLists
 from gate.runs.retrieval import Relevant, Retrieval, agreed_relevant
 from gate.runs.run import Run
 from gate.runs.withholding import Withholding, is_credential, is_label
@@ -41,8 +43,12 @@ _Measured = tuple[Measure, list[Values]]
 
 def with_worked_out_scores(index: Index, runs: _Runs, plan: ReadingPlan) -> dict[Run, Run]:
     """Each run with its copy, which knows what it retrieved, and has the values of the judged retrieval measures."""
-    relevant = _relevant(index) if any(_column(run, "retrieved") for run in runs) else None
-    by_run = {run: _with_retrieval(run, index, relevant) for run in runs}
+    by_run = dict(zip(runs, runs, strict=True))
+    if any(run.columns.one(field) for run in index.questions for field in names.RETRIEVAL_FIELDS):
+        # Reading and looking up the ids is most of the work, and Arrow can do it for both runs at once.
+        with ThreadPoolExecutor() as pool:
+            relevant = _relevant(index, list(filter(None, pool.map(_retrieved_lists, runs))))
+            by_run = dict(zip(runs, pool.map(lambda run: _with_retrieval(run, index, relevant), runs), strict=True))
     for measure in (measure for measure in plan.scores if _is_left_to_the_gate(measure, runs)):
         by_run = _with_worked_out(measure, by_run, index, plan)
     return {run: copy if copy is run else copy.rescored(plan) for run, copy in by_run.items()}
@@ -63,32 +69,44 @@ def with_worked_out_measures(paired: Paired, plan: ReadingPlan) -> Paired:
 
 
 def _column(run: Run, field: str) -> Column | None:
-    """One that only its name speaks for must also hold ids, in most of its filled cells."""
+    """One that only its name speaks for must also hold ids, in most of its filled cells, unless a rule needs it."""
     column = run.columns.one(field)
-    if column is None or field in run.columns.mapped:
+    is_needed = any(at_k(measure.name) and measure.key not in run.columns.found for measure in run.scores)
+    if column is None or field in run.columns.mapped or is_needed:
         return column
     lists = column.id_lists(field)
     return column if lists.invalid.sum() <= (~lists.gaps).sum() else None
+
+
+def _retrieved_lists(run: Run) -> IdLists | None:
+    return column.id_lists("retrieved") if (column := _column(run, "retrieved")) else None
 
 
 def _files_with_relevant(index: Index) -> dict[Run, Column]:
     return {run: column for run in index.questions if (column := _column(run, "relevant"))}
 
 
-def _relevant(index: Index) -> Relevant | None:
-    files = [(column.id_lists("relevant"), index.questions[run]) for run, column in _files_with_relevant(index).items()]
+def _relevant(index: Index, retrieved: Sequence[IdLists]) -> Relevant | None:
+    """None unless some run retrieved ids, and some file says which are relevant."""
+    columns = _files_with_relevant(index) if retrieved else {}
+    files = [(columns[run].id_lists("relevant").keeping_whole(retrieved), index.questions[run]) for run in columns]
     return agreed_relevant(files, len(index.ids)) if files else None
 
 
 def _with_retrieval(run: Run, index: Index, relevant: Relevant | None) -> Run:
     """Columns that were found by name count only where both are there. Otherwise they are columns like any other."""
     unnamed = (field for field in names.RETRIEVAL_FIELDS if field in run.columns.found.keys() - run.columns.mapped)
-    question = index.questions[run]
     if unused := [field for field in unnamed if relevant is None or not _column(run, field)]:
         run = replace(run, columns=run.columns.without(unused))
-    if (column := run.columns.one("retrieved")) is None:
+    if (lists := _retrieved_lists(run)) is None:
         return run
-    return replace(run, retrieval=Retrieval(column.id_lists("retrieved"), question, errored_rows(run.table), relevant))
+    return replace(run, retrieval=Retrieval.of(lists, index.questions[run], errored_rows(run.table), relevant))
+
+
+def _can_be_judged(run: Run) -> bool:
+    """One list for both runs would compare equal, and pass unmeasured."""
+    is_shared = not run.table.shared.isdisjoint(run.columns.names_of("retrieved"))
+    return bool(run.retrieval and run.retrieval.relevant) and not is_shared
 
 
 def _is_left_to_the_gate(measure: Measure, runs: _Runs) -> bool:
@@ -101,7 +119,7 @@ def _with_worked_out(measure: Measure, copies: Mapping[Run, Run], index: Index, 
     at = at_k(measure.name)
     skipped = _skipped(index, list(copies)) if measure in plan.optional else np.zeros(len(index.ids), bool)
     has_results = all(copy.ok is not None for copy in copies.values())
-    retrievals = {run: copy.retrieval for run, copy in copies.items() if copy.retrieval and copy.retrieval.relevant}
+    retrievals = {run: copy.retrieval for run, copy in copies.items() if copy.retrieval and _can_be_judged(copy)}
     changed = dict(copies)
     for run, copy in copies.items():
         scores = dict(copy.scores)
@@ -161,6 +179,9 @@ def retrieval_problems(index: Index, base: Run, candidate: Run) -> Iterator[Prob
         message = f'whose "relevant" differs from {"one row to another" if run is first else first.name}'
         remedy = "Give both runs the same relevant ids, frozen beforehand, or keep them in the question set alone."
         yield from index.report(index.having(run, rows), "differing_relevant", run.name, message, remedy)
+    if not retrieval.relevant.counts.any() and any(values.is_worked_out for values in base.scores.values()):
+        message, remedy = "no question has a relevant id, so retrieval cannot be measured", _HOW_TO_WRITE["relevant"]
+        yield unaccounted("nothing_relevant", first.name, message, remedy, field="relevant")
     for run in (base, candidate):
         yield from _lacking_lists(index, run)
     if base.retrieval and candidate.retrieval and _are_of_different_kinds(base.retrieval, candidate.retrieval):
@@ -173,11 +194,9 @@ def _unreadable_lists(run: Run) -> Iterator[Problem]:
             total = int(rows.sum())
             message = f'column "{shorten(column.name)}" has {count(total, "value")} that cannot be read as {field} ids'
             example = policy_lines(field, ColumnSpec(column.name, key=f"{PLACEHOLDER}KEY"))
-            holds_objects = (
-                cells.text(cells.take(column.values, np.flatnonzero(rows)[:1]))[0].as_py() or ""
-            ).startswith("[{")
+            first = cells.text(cells.take(column.values, np.flatnonzero(rows)[:1]))[0].as_py() or ""
             problem = Problem(f"invalid_{field}", run.name, message, remedy, total, tuple(run.name_rows(rows)), field)
-            yield replace(problem, policy_lines=example) if holds_objects else problem
+            yield replace(problem, policy_lines=example) if first.startswith("[{") else problem
 
 
 def _lacking_lists(index: Index, run: Run) -> Iterator[Problem]:

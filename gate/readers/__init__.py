@@ -10,6 +10,7 @@ from dataclasses import replace
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from gate.base.names import field_of
 from gate.base.problems import UnreadableError
 from gate.readers import tools
 from gate.readers.delimited import read_delimited
@@ -20,8 +21,9 @@ from gate.readers.table import Table, check_size, file_of
 _JSON_START = re.compile(rb'\s*(?:\{\s*["}]|\[\s*[{\]])')
 _XML_START = re.compile(rb"\s*<(?:\?xml|!--|!DOCTYPE|testsuite)")
 # TREC's files have no header, and their second field is Q0 or a number that trec_eval ignores.
-_TREC_RUN_START = re.compile(rb"\s*[^\s,]+[ \t]+(?i:Q?0)[ \t]+\S+[ \t]+\d+[ \t]+[-+.\d]\S*[ \t]+\S+[ \t\r]*(?:\n|$)")
-_QRELS_START = re.compile(rb"\s*[^\s,]+[ \t]+(?i:Q0|[\d.]+)[ \t]+\S+[ \t]+-?[\d.]+[ \t\r]*(?:\n|$)")
+_TOPIC = rb"\s*(?:#[^\n]*\n\s*)*+([^\s,;|]+)[ \t]+"
+_TREC_RUN_START = re.compile(_TOPIC + rb"(?i:Q?0)[ \t]+\S+[ \t]+\d+[ \t]+[-+.\d]\S*[ \t]+\S+[ \t\r]*(?:\n|$)")
+_QRELS_START = re.compile(_TOPIC + rb"(?i:Q0|[\d.]+)[ \t]+\S+[ \t]+-?[\d.]+[ \t\r]*(?:\n|$)")
 _DECIMAL_COMMA = r"^-?(?:0,\d+|[\d.]+,\d\d?)$"
 _ROWS_SURVEYED = 200
 # Left to choose among all encodings, charset_normalizer takes mostly-ASCII GB18030 for Korean.
@@ -122,13 +124,19 @@ def _read_text(data: bytes) -> Table:
         from gate.readers.json_files import read_json
 
         file = read_json(data)
-    elif trec_start := _TREC_RUN_START.match(data) or _QRELS_START.match(data):
+    elif trec_start := _trec_start(data):
         from gate.readers import trec
 
         file = trec.read_run(data) if trec_start.re is _TREC_RUN_START else trec.read_qrels(data)
     else:
         file = read_delimited(data)
     return file_of([replace(table, encoding=encoding) for table in file.tables])
+
+
+def _trec_start(data: bytes) -> re.Match[bytes] | None:
+    """A line such as "id 1 2 3" is a header: no topic is named like a field."""
+    start = _TREC_RUN_START.match(data) or _QRELS_START.match(data)
+    return None if start is None or field_of(start[1].decode(errors="replace")) else start
 
 
 def _with_its_locale(table: Table) -> Table:

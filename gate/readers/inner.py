@@ -65,10 +65,14 @@ def _lone_results(name: str, column: pa.ChunkedArray) -> pa.ChunkedArray | None:
 
 def _parsed(column: pa.ChunkedArray, field: str | None) -> list[object]:
     """Each row's object or list of objects. Nothing, unless such cells may hold results."""
-    if field == "evidence" or not (column.type == pa.string() or re.search("struct<|map<", str(column.type))):
+    if field in ("evidence", "relevant") or not (
+        column.type == pa.string() or re.search("struct<|map<", str(column.type))
+    ):
         return []
     texts = as_strings(column)
     if not _any_match(texts, r"^[[:space:]]*(?:\[\s*)?\{"):
+        return []
+    if field == "retrieved" and not _any_match(texts, _NAMES_A_LEAK):
         return []
     texts = pc.ascii_ltrim_whitespace(texts)
     is_list, is_object = pc.match_substring_regex(texts, r"^\[\s*\{"), pc.starts_with(texts, "{")

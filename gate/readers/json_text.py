@@ -15,6 +15,7 @@ from typing import Any
 
 import jiter
 import pyarrow as pa
+import pyarrow.compute as pc
 import pyarrow.json
 
 from gate.base.limits import MAX_JSON_VALUES, MAX_NESTING
@@ -24,6 +25,7 @@ from gate.readers.table import check_size, too_deep, too_many
 
 BLOCK_BYTES = 4 * 1024**2
 
+_BLOCK_CELLS = 2_000
 _SAMPLE_LINES = 200
 _SAMPLE_BYTES = 32 * 1024
 _LINE_END = re.compile(rb"(\n)")
@@ -115,6 +117,21 @@ def read_array(data: bytes, start: int, end: int, first_rows: list[Record]) -> p
     return _read_blocks(spans, by_arrow, lambda span: table_of(_rows_in(data, span)))
 
 
+def read_cells(texts: pa.Array, kind: pa.DataType) -> pa.Array | None:
+    """Cells of JSON, or as Python prints it, with only the keys that `kind` has. None if any does not fit."""
+    is_pythons = pc.invert(pc.match_substring_regex(texts, r'["\\]'))
+    if pc.any(is_pythons).as_py():
+        texts = pc.if_else(is_pythons, pc.replace_substring(texts, "'", '"'), texts)
+    schema, blocks = pa.schema({"cell": kind}), []
+    for start in range(0, len(texts), _BLOCK_CELLS):
+        cells = texts[start : start + _BLOCK_CELLS].cast(pa.large_binary()).to_pylist()
+        block = _parse_block(pa.py_buffer(b'{"cell":%b}' % b'}\n{"cell":'.join(cells)), schema, "ignore")
+        if block is None or len(block) != len(cells):
+            return None
+        blocks += block["cell"].chunks
+    return pa.chunked_array(blocks, kind).combine_chunks()
+
+
 def first_rows_of(data: bytes, start: int, end: int) -> list[Record]:
     items = _rows_in(data, next(_spans(data, start, end, _BETWEEN_OBJECTS, _SAMPLE_BYTES), (start, start)))
     if not items:
@@ -161,9 +178,9 @@ def _is_dense(data: bytes, span: _Span, width: int) -> bool:
     return width < 20 or data.count(b"{", *span) * width < 8 * (span[1] - span[0])
 
 
-def _parse_block(block: pa.Buffer, schema: pa.Schema) -> pa.Table | None:
+def _parse_block(block: pa.Buffer, schema: pa.Schema, other_keys: str = "error") -> pa.Table | None:
     reading = pyarrow.json.ReadOptions(use_threads=False, block_size=block.size + 1)
-    parsing = pyarrow.json.ParseOptions(explicit_schema=schema, unexpected_field_behavior="error")
+    parsing = pyarrow.json.ParseOptions(explicit_schema=schema, unexpected_field_behavior=other_keys)
     with suppress(pa.ArrowInvalid):
         table = pyarrow.json.read_json(pa.BufferReader(block), reading, parsing)
         table.validate(full=True)

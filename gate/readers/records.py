@@ -23,6 +23,7 @@ Record = dict[str, Any]
 
 _MOST_RARE_KEYS = 100
 _NO_KEYS: Record = {}
+_ENCODER = json.JSONEncoder(ensure_ascii=False, default=str)
 _PLAIN_TYPES = (
     ({str}, pa.string()),
     ({bool}, pa.bool_()),
@@ -56,14 +57,15 @@ def cell_text(value: object) -> str | None:
     if isinstance(value, float) and value.is_integer() and abs(value) < 2**53:
         return str(int(value))
     if isinstance(value, bool | list | tuple | dict):
-        return json.dumps(value, ensure_ascii=False, default=str)
+        return _ENCODER.encode(value)
     return str(value)
 
 
 def parse_cell(cell: str) -> object:
     """A list or an object written as JSON, or by Python as pandas saves it. None if it is neither."""
     with suppress(ValueError, RecursionError):
-        return json.loads(cell)
+        # Without escapes, Python's text mostly differs from JSON only in its quotes, and JSON is read far faster.
+        return json.loads(cell if '"' in cell or "\\" in cell else cell.replace("'", '"'))
     with suppress(ValueError, SyntaxError, TypeError, RecursionError, MemoryError), warnings.catch_warnings():
         warnings.simplefilter("ignore")
         return ast.literal_eval(_Literals().visit(ast.parse(cell.strip(), mode="eval")))
@@ -133,7 +135,8 @@ def leaves(
     check_size(len(records), len(keys))
     for key in keys:
         values = [record.get(key) for record in records]
-        if dict in map(type, values):
+        # The keys of relevant ids are the ids themselves.
+        if dict in map(type, values) and field_of(".".join((*path, key))) != "relevant":
             objects = [value if type(value) is dict else _NO_KEYS for value in values]
             if rare := rare_keys(objects, most_rare_keys):
                 objects = _summarised(objects, rare)

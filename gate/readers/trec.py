@@ -7,7 +7,7 @@ from gate.base.problems import UnreadableError
 from gate.readers.records import as_one_cell
 from gate.readers.table import Table, check_size
 
-_NUMBER = r"^[-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?$"
+_NUMBER = r"(?i)^[-+]?(?:(?:\d+\.?\d*|\.\d+)(?:e[-+]?\d+)?|inf|infinity)$"
 _RUN_LINE = "topic Q0 document rank score tag"
 _QRELS_LINE = "topic 0 document grade"
 
@@ -15,7 +15,7 @@ _QRELS_LINE = "topic 0 document grade"
 def read_run(data: bytes) -> Table:
     """In trec_eval's order, which ignores the ranks: by score, and then by the document's id, both descending."""
     topic, _, document, _, score, tag = _fields(data, _RUN_LINE, "score")
-    # trec_eval keeps a score as a 32-bit float, so scores that differ only in later digits are tied.
+    # trec_eval 9 and pytrec_eval keep a score in 32 bits, so scores that differ only in later digits are tied.
     scores = score.cast(pa.float32(), safe=False)
     lines = pa.table({"run": tag, "id": topic, "score": scores, "document": document})
     ranked = lines.sort_by([("score", "descending"), ("document", "descending")])
@@ -36,9 +36,9 @@ def read_qrels(data: bytes) -> Table:
 
 
 def _fields(data: bytes, layout: str, numeric: str) -> list[pa.Array]:
-    """A column for each word of `layout`. The one called `numeric` holds floats."""
+    """A column for each word of `layout`. The one called `numeric` holds floats. A line may be a # comment."""
     lines = pc.utf8_trim_whitespace(pc.split_pattern(as_one_cell(data).cast(pa.large_string()), "\n").flatten())
-    is_filled, titles = pc.not_equal(lines, ""), layout.split()
+    is_filled, titles = pc.match_substring_regex(lines, "^[^#]"), layout.split()
     check_size(len(lines), len(titles))
     fields = pc.if_else(is_filled, pc.ascii_split_whitespace(lines), None)
     _refuse_first(

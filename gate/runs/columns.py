@@ -4,7 +4,6 @@ import dataclasses
 from collections.abc import Collection, Container, Mapping, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
-from itertools import accumulate, chain
 from typing import Any
 
 import numpy as np
@@ -17,7 +16,7 @@ from gate.readers.records import cell_text, parse_cell
 from gate.readers.table import Table
 from gate.runs import cells
 from gate.runs.flags import YES, Flags, read_flags, read_wins
-from gate.runs.id_lists import IdLists, read_id_lists, with_spread_objects
+from gate.runs.id_lists import IdLists, read_id_lists
 
 
 @dataclass(frozen=True)
@@ -105,7 +104,7 @@ def find_columns(table: Table, mapping: ColumnMap, ignore: Collection[str] = ())
     found: dict[str, list[Column]] = {}
     rivals, absent, mapped = {}, {}, set()
     for field in dict.fromkeys((*names.FIELDS, *mapping)):
-        choices, lacking = _named_by_the_policy(table, field, mapping.get(field, ()))
+        choices, lacking = _named_by_the_policy(table, mapping.get(field, ()))
         if lacking:
             absent[field] = lacking
         # Any other field may fall back on an obvious name, since one policy serves files of several layouts.
@@ -182,9 +181,9 @@ def _item(value: Any, path: str) -> Any:
     return _item(value, rest) if rest and value is not None else value
 
 
-def _named_by_the_policy(table: Table, field: str, specs: Sequence[ColumnSpec]) -> tuple[list[list[Column]], list[str]]:
+def _named_by_the_policy(table: Table, specs: Sequence[ColumnSpec]) -> tuple[list[list[Column]], list[str]]:
     """The columns that match each spec which has any, and the names of those which have none."""
-    by_spec = {spec: _relevant(table, spec) if field == "relevant" else _matching(table, spec) for spec in specs}
+    by_spec = {spec: _matching(table, spec) for spec in specs}
     lacking = [spec.column_of(table.side) or "" for spec, matches in by_spec.items() if not matches]
     return list(filter(None, by_spec.values())), lacking
 
@@ -196,26 +195,11 @@ def _matching(table: Table, spec: ColumnSpec) -> list[Column]:
     return [Column(name, spec, values, table.side) for name, values in lookup(table.data, wanted)]
 
 
-def _relevant(table: Table, spec: ColumnSpec) -> list[Column]:
-    """A reader spreads an object such as {"d7": 2} over columns such as "gold.d7". Here it is one cell again."""
-    name, whole = spec.column_of(table.side) or "", _matching(table, spec)
-    spread = {
-        column.name[len(name) + 1 :]: column.values
-        for column in every_column(table)
-        if column.name.startswith(f"{name}.")
-    }
-    if not spread or len(whole) > 1:
-        return whole
-    return [Column(name, spec, with_spread_objects(whole[0].values if whole else None, spread))]
-
-
 def _by_default(table: Table, field: str, mapping: ColumnMap, ignore: Collection[str]) -> list[Column]:
     """The columns that may hold a field where the policy names none that the table has."""
     by_tool = table.fields.get(field)
     if by_tool and not (field == "leak" and names.is_among(by_tool.column or "", ignore)):
         return _matching(table, by_tool)
-    if field == "relevant":
-        return _named_like_relevant(table, ignore)
     named = [
         column
         for column in every_column(table)
@@ -224,14 +208,6 @@ def _by_default(table: Table, field: str, mapping: ColumnMap, ignore: Collection
     if field == "ok":
         named = [column for column in named if _may_be_the_result(table, column.name, mapping)]
     return _best_named(table, field, named)
-
-
-def _named_like_relevant(table: Table, ignore: Collection[str]) -> list[Column]:
-    """By a column's name, or by that of an object around it: "gold_ids" for "gold_ids.d7"."""
-    paths = (accumulate(name.split("."), "{}.{}".format) for name in table.data.column_names)
-    holders = dict.fromkeys(chain.from_iterable(paths))
-    named = (name for name in holders if names.field_of(name) == "relevant" and not names.is_among(name, ignore))
-    return [column for name in named for column in _relevant(table, ColumnSpec(name))]
 
 
 def _may_be_the_result(table: Table, name: str, mapping: ColumnMap) -> bool:

@@ -1,10 +1,9 @@
 """Cells as lists of ids: what was retrieved, best first, and what is relevant, perhaps with grades."""
 
-import json
 import re
-from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
-from functools import cached_property
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property, reduce
 from itertools import chain
 from typing import Any
 
@@ -15,7 +14,7 @@ from numpy.typing import NDArray
 
 from gate.base.cell_words import NO_VALUE_WORDS
 from gate.base.limits import MAX_SCORE
-from gate.readers.records import cell_text, parse_cell
+from gate.readers.records import cell_text, has_value, parse_cell
 from gate.runs import cells
 from gate.runs.cells import Mask
 
@@ -25,7 +24,10 @@ _SEPARATORS = ",;|\r\n，；"
 _QUOTED_ID = r"""(?:"[^"'\\]*"|'[^"'\\]*')"""
 _SIMPLE_LIST = rf"^\[\s*(?:{_QUOTED_ID},?\s*)*\]$"
 """As JSON, Python and NumPy write ids that need no escaping."""
-_STRUCTURED = r"^[\[{]|^\(.*\)$"
+_WHOLE_NUMBERS = r"^\[[-\d\s,]*\]$"
+_STRUCTURED = r"(?s)^[\[{]|^\(.*\)$|^[\w.]+\(\[.*\)$"
+"""With tuples, and such as array([3, 17])."""
+_GRADE_KEYS = ("grade", "relevance", "relevant", "rel", "rating")
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,6 +42,8 @@ class IdLists:
     """The rows that say nothing. An empty list is no gap."""
     invalid: Mask
     """The rows that cannot be read as a list. They are gaps too."""
+    unsplit: "_Part | None" = None
+    """The cells of plain text that were split, each as one id."""
 
     def __len__(self) -> int:
         return len(self.gaps)
@@ -57,6 +61,15 @@ class IdLists:
         """A blank among the ids is None. It takes up a rank, and is relevant to nothing."""
         return list(pa.LargeListArray.from_arrays(self.starts, self.ids).take(pa.array(rows, pa.int64())).to_pylist())
 
+    def keeping_whole(self, retrieved: Sequence["IdLists"]) -> "IdLists":
+        """A cell such as "Refunds, returns" is one id after all, if a run retrieved an id that reads so."""
+        if self.unsplit is None or not len(self.unsplit.row):
+            return self
+        known = pa.concat_arrays([lists.ids.filter(pc.is_in(lists.ids, self.unsplit.ids)) for lists in retrieved])
+        whole = self.unsplit.keep(cells.mask(pc.is_in(self.unsplit.ids, known)))
+        others = _Part(self.ids, self.row, self.grades).keep(~np.isin(self.row, whole.row))
+        return _from_parts(len(self), [others, whole], self.gaps, self.invalid)
+
     def every_grade(self) -> NDArray[np.float64]:
         return np.ones(len(self.row)) if self.grades is None else self.grades
 
@@ -65,30 +78,38 @@ def read_id_lists(column: pa.ChunkedArray, key: str | None, *, graded: bool) -> 
     """`key` picks the id from each object of a list. With `graded`, a cell may also be an object of ids and grades."""
     if graded and pa.types.is_map(column.type) and (part := _from_map(column.combine_chunks())):
         return _from_parts(len(column), [part], cells.mask(column.is_null()))
-    if (lists := _as_arrow_lists(column, key)) is not None:
+    # An object in a list of relevant ids may have a grade beside its id, so it is read as text.
+    if (lists := _as_arrow_lists(column, None if graded else key)) is not None:
         return _from_parts(len(column), [_Part.of(np.arange(len(column)), lists)], cells.mask(column.is_null()))
-    texts = cells.text(column).combine_chunks().cast(pa.large_string())
+    return _from_texts(cells.text(column).cast(pa.large_string()).combine_chunks(), key, graded=graded)
+
+
+def _from_texts(texts: pa.Array, key: str | None, *, graded: bool) -> IdLists:
     gaps = cells.mask(texts.is_null()) | _is_a_word_for_nothing(texts)
-    is_simple = cells.mask(pc.match_substring_regex(texts, _SIMPLE_LIST))
-    is_other = ~gaps & ~is_simple & cells.mask(pc.match_substring_regex(texts, _STRUCTURED))
-    is_plain = ~gaps & ~is_simple & ~is_other
-    # A yes or a no is no id: a column of those is something else.
-    invalid = is_plain & cells.mask(pc.match_substring_regex(texts, "^(?i:true|false)$"))
-    parsed, unparsed = _parsed(texts, np.flatnonzero(is_other), key, graded=graded)
-    invalid[unparsed] = True
-    parts = [_between_quotes(texts, np.flatnonzero(is_simple)), _separated(texts, np.flatnonzero(is_plain & ~invalid))]
-    return _from_parts(len(column), [*parts, parsed], gaps, invalid)
+    simple, others = _split_by(_SIMPLE_LIST, texts, np.flatnonzero(~gaps))
+    numbers, others = _split_by(_WHOLE_NUMBERS, texts, others)
+    structured, plain = _split_by(_STRUCTURED, texts, others)
+    # A yes or a no is no id. Nor is plain text where a program wrote lists: it is more likely the message of an error.
+    are_strays = not graded and len(plain) * 2 < (~gaps).sum()
+    strays, plain = _split_by("" if are_strays else "^(?i:true|false)$", texts, plain)
+    by_arrow = _by_key(texts, structured, key) if key and not graded else None
+    parsed, unparsed = (by_arrow, structured[:0]) if by_arrow else _parsed(texts, structured, key, graded=graded)
+    parts = [
+        _between_quotes(texts, simple),
+        _separated(texts, numbers, "[], \t\r\n"),
+        _separated(texts, plain, _SEPARATORS),
+        parsed,
+    ]
+    invalid = np.zeros(len(texts), bool)
+    invalid[strays] = invalid[unparsed] = True
+    split, _ = _split_by(f"[{_SEPARATORS}]", texts, plain)
+    return replace(_from_parts(len(texts), parts, gaps, invalid), unsplit=_Part(texts.take(split), split))
 
 
-def with_spread_objects(whole: pa.ChunkedArray | None, by_key: Mapping[str, pa.ChunkedArray]) -> pa.ChunkedArray:
-    """Each row's cell of `whole`, or else the JSON object of its filled cells in these columns."""
-    pairs = (
-        pc.binary_join_element_wise(f"{json.dumps(key)}: ", cells.text(values), "") for key, values in by_key.items()
-    )
-    # Arrow's join loses the rows on which every part is null, so each starts with an empty one.
-    inside = pc.utf8_ltrim(pc.binary_join_element_wise("", *pairs, ",", null_handling="skip"), ",")
-    objects = pc.binary_join_element_wise("{", pc.if_else(pc.equal(inside, ""), None, inside), "}", "")
-    return objects if whole is None else pc.coalesce(cells.text(whole), objects)
+def _split_by(pattern: str, texts: pa.Array, rows: Rows) -> tuple[Rows, Rows]:
+    """The rows that match, and the others."""
+    matches = cells.mask(pc.match_substring_regex(texts.take(rows), pattern))
+    return rows[matches], rows[~matches]
 
 
 @dataclass(frozen=True, eq=False)
@@ -128,14 +149,22 @@ def _as_arrow_lists(column: pa.ChunkedArray, key: str | None) -> pa.Array | None
     """Where the file's format has lists of its own, and these hold ids, or objects with this key."""
     if not (pa.types.is_list(column.type) or pa.types.is_large_list(column.type)):
         return None
-    lists = column.combine_chunks()
-    items = lists.values
-    if key and pa.types.is_struct(items.type) and key in items.type.names:
-        items = pc.struct_field(items, [key])
-        if items.null_count:
-            return None
-        lists = type(lists).from_arrays(lists.offsets, items, mask=lists.is_null())
-    return None if pa.types.is_nested(items.type) or pa.types.is_boolean(items.type) else lists
+    item = column.type.value_type
+    has_the_key = key and pa.types.is_struct(item) and key in item.names
+    if pa.types.is_nested(kind := item.field(key).type if has_the_key else item) or pa.types.is_boolean(kind):
+        return None
+    return _at_key(column.combine_chunks(), [key]) if key and has_the_key else column.combine_chunks()
+
+
+def _at_key(lists: pa.Array, steps: list[str]) -> pa.Array | None:
+    """Lists of objects as lists of what each holds at this path. None if one holds nothing there."""
+    items = pc.struct_field(lists.flatten(), steps)
+    return None if items.null_count else pa.LargeListArray.from_arrays(_offsets(lists), items)
+
+
+def _offsets(lists: pa.Array) -> Rows:
+    """Into `lists.flatten()`."""
+    return np.append(0, np.cumsum(pc.list_value_length(lists).fill_null(0).to_numpy(), dtype=np.int64))
 
 
 def _from_map(graded: pa.MapArray) -> _Part | None:
@@ -144,9 +173,7 @@ def _from_map(graded: pa.MapArray) -> _Part | None:
     names, grades = lists.flatten().flatten()
     if grades.null_count or not (pa.types.is_integer(grades.type) or pa.types.is_floating(grades.type)):
         return None
-    ids = pa.ListArray.from_arrays(
-        np.cumsum([0, *lists.value_lengths().fill_null(0).to_numpy()], dtype=np.int32), names
-    )
+    ids = pa.LargeListArray.from_arrays(_offsets(lists), names)
     numbers = np.asarray(grades, np.float64)
     return _Part.of(np.arange(len(graded)), ids, numbers) if (np.abs(numbers) < MAX_SCORE).all() else None
 
@@ -162,12 +189,27 @@ def _between_quotes(texts: pa.Array, rows: Rows) -> _Part:
     return _Part.of(rows, pc.list_slice(pieces, 1, None, 2))
 
 
-def _separated(texts: pa.Array, rows: Rows) -> _Part:
+def _separated(texts: pa.Array, rows: Rows, separators: str) -> _Part:
     plain = texts.take(rows)
-    for separator in _SEPARATORS[1:]:
-        plain = pc.replace_substring(plain, separator, _SEPARATORS[0])
-    part = _Part.of(rows, pc.split_pattern(plain, _SEPARATORS[0]))
+    for separator in separators[1:]:
+        plain = pc.replace_substring(plain, separator, separators[0])
+    part = _Part.of(rows, pc.split_pattern(plain, separators[0]))
+    # People type "d1", "d2" too.
+    part = replace(part, ids=pc.replace_substring_regex(part.ids, r"""^(?:"(.+)"|'(.+)')$""", r"\1\2"))
     return part.keep(cells.mask(part.ids.is_valid()))
+
+
+def _by_key(texts: pa.Array, rows: Rows, key: str) -> _Part | None:
+    """Lists of objects, several times as fast as Python reads them. None unless each object has an id under the key."""
+    from gate.readers.json_text import read_cells  # Few checks get here, and every check would pay for the import.
+
+    steps, written = key.split("."), texts.take(rows)
+    for kind in (pa.string(), pa.int64()):
+        item = reduce(lambda inner, step: pa.struct({step: inner}), reversed(steps), kind)
+        lists = read_cells(written, pa.list_(item))
+        if lists is not None and (ids := _at_key(lists, steps)) is not None:
+            return _Part.of(rows, ids)
+    return None
 
 
 def _parsed(texts: pa.Array, rows: Rows, key: str | None, *, graded: bool) -> tuple[_Part, Rows]:
@@ -188,7 +230,9 @@ def _graded_ids(cell: str, key: str | None, *, graded: bool) -> list[tuple[str |
     # A set has no order, so it can only say what is relevant.
     if isinstance(value, list | tuple) or (graded and isinstance(value, set)):
         names = [_id_of(item, key) for item in value]
-        return None if any(name is _NO_ID for name in names) else [(name, 1.0) for name in names]
+        if _NO_ID in names:
+            return None
+        return _with_grades(zip(names, map(_grade_of, value), strict=True)) if graded else [(name, 1) for name in names]
     return _unquoted(cell)
 
 
@@ -201,6 +245,10 @@ def _id_of(item: object, key: str | None) -> str | None:
     return cell_text(item) if item is None or type(item) in (str, int, float) else _NO_ID
 
 
+def _grade_of(item: object) -> object:
+    return next((item[key] for key in _GRADE_KEYS if key in item), 1) if isinstance(item, dict) else 1
+
+
 def _at_path(record: dict[str, Any], key: str) -> object:
     """A key may lead into an object, as "metadata.source" does."""
     step, _, rest = key.partition(".")
@@ -210,17 +258,22 @@ def _at_path(record: dict[str, Any], key: str) -> object:
 
 
 def _with_grades(pairs: Iterable[tuple[object, object]]) -> list[tuple[str | None, float]] | None:
+    """An id with a blank for its grade was not judged. Parquet and pandas write one for each id of the other rows."""
     try:
-        graded = [(cell_text(name), float(grade)) for name, grade in pairs]  # type: ignore[arg-type]
+        graded = [(cell_text(name), float(grade)) for name, grade in pairs if has_value(grade)]  # type: ignore[arg-type]
     except (TypeError, ValueError, OverflowError):
         return None
     return graded if all(abs(grade) < MAX_SCORE for _, grade in graded) else None
 
 
 def _unquoted(cell: str) -> list[tuple[str | None, float]] | None:
-    """As people type "[d1, d2]", and as NumPy prints "[3 17 4]". One that NumPy cut short with "..." is no list."""
+    """As people type "[d1, d2]", and as NumPy prints "[3. 17.]". One that NumPy cut short with "..." is no list."""
     if not (match := re.fullmatch(r"""\[([^\[\]{}()"']*)\]""", cell)) or "..." in cell:
         return None
-    are_numbers = re.fullmatch(r"[\d\s]*", match[1])
-    names = match[1].split() if are_numbers else re.split(f"[{_SEPARATORS}]", match[1])
+    are_numbers = re.fullmatch(r"[-.\d\s]*", match[1])
+    names = (
+        [number.removesuffix(".") for number in match[1].split()]
+        if are_numbers
+        else re.split(f"[{_SEPARATORS}]", match[1])
+    )
     return [(name, 1.0) for name in names if name.strip()]

@@ -199,9 +199,12 @@ def _no_score_column(run: Run, measure: Measure, name: str, withholding: Withhol
     close = difflib.get_close_matches(name[:100], withholding.column_names(run.table), 1)
     if measure.table == "scores" and at_k(name) and measure.better == "higher":
         remedy = (
-            "To have it worked out, both runs need the ids that they retrieved, and some file the relevant ones: "
-            "name those columns retrieved_ids and relevant_ids, or give them as retrieved and relevant under [columns]."
+            "To have it worked out, each run needs a column of the ids that it retrieved, and some file the "
+            "relevant ones: name those columns retrieved_ids and relevant_ids, or give them as retrieved and "
+            "relevant under [columns]."
         )
+    elif measure.table == "scores" and name == EVERY_TRIAL and measure.better == "higher":
+        remedy = "To have it worked out, both runs must say what passed, and it must have no pass_mark."
     elif measure.table == "scores" and ("@" in name or name == EVERY_TRIAL):
         remedy = f"Record it in both runs, or correct its name. {HOW_TO_NAME}."
     elif not close:

@@ -11,6 +11,7 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from gate.base import names
+from gate.base.limits import MAX_DENOMINATOR
 from gate.base.measures import Values
 from gate.base.worked_out import AtK
 from gate.readers.records import cell_text
@@ -110,6 +111,14 @@ class Retrieval:
     relevant: Relevant | None
     """None where no file says what is relevant."""
 
+    @classmethod
+    def of(cls, retrieved: IdLists, question: Codes, failed: Mask, relevant: Relevant | None) -> "Retrieval":
+        """With the ids looked up at once, so that each run's can be in a thread."""
+        retrieval = cls(retrieved, question, failed, relevant)
+        if relevant is not None:
+            retrieval.found()
+        return retrieval
+
     @cached_property
     def wanted(self) -> Rows:
         """How many ids are relevant."""
@@ -139,10 +148,9 @@ class Retrieval:
         """A question with nothing to find is exempt, and so are the `skipped` rows."""
         with np.errstate(invalid="ignore", divide="ignore"):
             numbers = np.where(self.is_measured, self._numbers(measure), np.nan)
-        values = Values.of(numbers)
-        return replace(
-            values, exempt=(self.wanted == 0) | skipped, is_worked_out=True, are_ratios=measure.kind != "ndcg"
-        )
+        are_ratios = measure.kind != "ndcg" and bool(self.wanted.max(initial=0) <= MAX_DENOMINATOR)
+        exempt = (self.wanted == 0) | skipped
+        return replace(Values.of(numbers), exempt=exempt, is_worked_out=True, are_ratios=are_ratios)
 
     def _numbers(self, measure: AtK) -> Floats:
         kind, k = measure

@@ -15,6 +15,7 @@ from gate.readers.inputs import Input, unreadable
 from gate.readers.table import Table
 from gate.runs import split
 from gate.runs.columns import ReadingPlan, lookup
+from gate.runs.graded_objects import with_whole_objects
 from gate.runs.leaks import with_new_mentions
 from gate.runs.run import Run, read_run
 from gate.runs.selection import NoSuchRowsError, chosen_rows, select, with_part_names
@@ -116,7 +117,7 @@ def _prepare_all(
     def prepare(role: str) -> _Prepared:
         file, is_a_side = files[role], role in SIDES
         if file.table is None or (layout == "one run" and is_a_side):
-            return _Prepared(_tables_of(file, role))
+            return _Prepared(_tables_of(file, role, plan))
         return _prepare_once(file, names[role], role, plan, is_paired=layout == "by columns" and is_a_side)
 
     # Arrow works on both runs at once, which can save a seventh of a check where latencies were typed by hand.
@@ -140,7 +141,7 @@ def _prepare_once(file: Input, name: str, role: str, plan: ReadingPlan, *, is_pa
     key = repr((name, role_matters and role, choosing, narrowing, replace(plan, where={})))
     prepared = file.prepared.pop(key, None)
     if not isinstance(prepared, _Prepared):
-        tables = _tables_of(file, role)
+        tables = _tables_of(file, role, plan)
         if is_paired:
             tables = [split.paired_side(table, role, plan.columns) for table in tables]
         prepared = _prepare(tables, name, role, plan, choosing, narrowing)
@@ -150,8 +151,9 @@ def _prepare_once(file: Input, name: str, role: str, plan: ReadingPlan, *, is_pa
     return prepared
 
 
-def _tables_of(file: Input, role: str) -> list[Table]:
-    return [replace(table, side=role) for table in with_part_names(file.table)] if file.table else []
+def _tables_of(file: Input, role: str, plan: ReadingPlan) -> list[Table]:
+    tables = [replace(table, side=role) for table in with_part_names(file.table)] if file.table else []
+    return [with_whole_objects(table, plan.columns.get("relevant", ()), plan.ignore) for table in tables]
 
 
 def _prepare(

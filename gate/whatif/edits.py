@@ -174,8 +174,9 @@ def _cells_of_side(paired: Paired, side: Side, trials: Counts) -> Iterator[tuple
 
 
 def editable_scores(paired: Paired) -> list[Measure]:
-    """The judged scores and costs. A score with a pass mark counts through the result, which is edited in its place."""
-    return [measure for measure in paired.measures if measure.table == "costs" or measure.tolerance is not None]
+    """The judged scores and costs. every_trial and a score with a pass mark go with the result, which is edited."""
+    judged = (measure for measure in paired.measures if measure.table == "costs" or measure.tolerance is not None)
+    return [measure for measure in judged if not paired.candidate.follows_the_results(measure)]
 
 
 def field_title(field: str) -> str:
