@@ -4,7 +4,7 @@ import random
 from pathlib import Path
 
 import gate
-from bench import browser, commands, corners, reviews, stress
+from bench import browser, commands, corners, retrieval, reviews, stress
 
 SECTIONS = {
     "commands": commands.against_pandas,
@@ -12,6 +12,7 @@ SECTIONS = {
     "features": commands.features,
     "corners": corners.against_twins,
     "scores": corners.kinds_of_score,
+    "retrieval": retrieval.against_pytrec_eval,
     "reviews": reviews.standing,
     "ranking": commands.ranking,
     "browser": browser.uploads_and_clicks,

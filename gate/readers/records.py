@@ -2,10 +2,12 @@
 
 import ast
 import json
+import re
 import warnings
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
+from functools import lru_cache
 from itertools import chain
 from types import NoneType
 from typing import Any
@@ -23,6 +25,8 @@ Record = dict[str, Any]
 
 _MOST_RARE_KEYS = 100
 _NO_KEYS: Record = {}
+_SERIAL = re.compile(r"\b[a-f]*+\d[\da-f]*+\b|\d+")
+"""A number, perhaps in hexadecimal, as in "doc-17" or a UUID."""
 _ENCODER = json.JSONEncoder(ensure_ascii=False, default=str)
 _PLAIN_TYPES = (
     ({str}, pa.string()),
@@ -164,7 +168,8 @@ def _summarised(objects: Sequence[Record], rare: set[str]) -> list[Record]:
     That is each key that is named like a leak, an error or a result, and `all` and `any` of the yes/no values.
     """
     rare_pairs = [list(_at_any_depth(pair for pair in record.items() if pair[0] in rare)) for record in objects]
-    alarms = set(filter(_needs_a_role, {key for key, _ in chain.from_iterable(rare_pairs)}))
+    keys = {key for key, _ in chain.from_iterable(rare_pairs)}
+    alarms = {key for key in keys if _needs_a_role(_SERIAL.sub("0", key))}
     has_scores = any(
         type(value) in (int, float) and value not in (0, 1) for _, value in chain.from_iterable(rare_pairs)
     )
@@ -183,6 +188,7 @@ def _at_any_depth(pairs: Iterable[tuple[str, Any]]) -> Iterator[tuple[str, Any]]
             yield from _at_any_depth(value.items())
 
 
+@lru_cache(maxsize=4096)  # Without serial numbers, this saves a third of a check of grades by document.
 def _needs_a_role(key: str) -> bool:
     return suggests_a_disclosure(key) or suggests_an_error(key) or field_of(key) == "ok"
 

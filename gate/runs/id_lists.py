@@ -184,7 +184,7 @@ def _is_a_word_for_nothing(texts: pa.Array) -> Mask:
 
 
 def _between_quotes(texts: pa.Array, rows: Rows) -> _Part:
-    """Parsing each list in Python takes three times as long for JSON, and thirty times for pandas' spelling."""
+    """Parsing each list in Python takes over ten times as long."""
     pieces = pc.split_pattern(pc.replace_substring(texts.take(rows), "'", '"'), '"')
     return _Part.of(rows, pc.list_slice(pieces, 1, None, 2))
 
@@ -200,7 +200,7 @@ def _separated(texts: pa.Array, rows: Rows, separators: str) -> _Part:
 
 
 def _by_key(texts: pa.Array, rows: Rows, key: str) -> _Part | None:
-    """Lists of objects, several times as fast as Python reads them. None unless each object has an id under the key."""
+    """Lists of objects, six times as fast as in Python. None unless each object has an id under the key."""
     from gate.readers.json_text import read_cells  # Few checks get here, and every check would pay for the import.
 
     steps, written = key.split("."), texts.take(rows)
