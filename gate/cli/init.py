@@ -11,20 +11,32 @@ import argparse
 import sys
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from fractions import Fraction
 from pathlib import Path
 from typing import TypeVar
 
-from gate.base import toml_text
+from gate.base import names, toml_text
 from gate.base.display import listing, sentence
-from gate.base.numbers import parse_number
+from gate.base.numbers import number_text, parse_number
 from gate.cli import flags
 from gate.judge.open_changes import OpenChange
 from gate.pairing.inventory import Role
 from gate.readers.inputs import load_path
+from gate.rules.words import LABELS
 from gate.runs.contents import Kind
 from gate.setup import words
-from gate.setup.choices import Setup, changes_left_open, lacking_and_not_waived, policy_of, starting_use, ways_out
-from gate.setup.layout import Files, Layout
+from gate.setup.choices import (
+    Setup,
+    changes_left_open,
+    judges_something,
+    lacking_and_not_waived,
+    policy_of,
+    retrieval_scores,
+    starting_use,
+    ways_out,
+)
+from gate.setup.id_pairs import IdPair
+from gate.setup.layout import Files, Layout, winner_line
 from gate.setup.proposal import propose
 from gate.setup.starter_policy import starter_policy
 from gate.setup.survey import Survey, Surveyed, Use, take_survey
@@ -90,6 +102,12 @@ def _layout(files: Files, *, can_ask: bool) -> Layout | None:
     if can_ask and (answered := _ask_which_runs(layout.by, values)).is_settled:
         return answered
     held = listing([toml_text.value(value) for value in values], most=20)
+    if layout.by in files.winners:
+        question = (
+            f"{words.quoted(layout.by, 60)} holds {held}. If it names each question's winner, write under [columns]:"
+        )
+        _say(f"To settle: {question}", f"  {winner_line(layout.by)}")
+        return None
     how = (
         "--where COLUMN=VALUE"
         if files.candidate
@@ -111,7 +129,8 @@ def _ask_which_runs(by: str, values: list[str]) -> Layout:
 def _ask_about_columns(survey: Survey, setup: Setup) -> Setup:
     if not setup.identifies_questions:
         setup = _ask_for_a_column("Which column identifies a question?", "id", _unused(survey, setup), setup)
-    if not any(use.judges_answers or use.role is None for use in setup.uses.values()):
+    setup = _ask_about_retrieval(survey, setup)
+    if not judges_something(survey, setup) and all(use.role for use in setup.uses.values()):
         graded = {name: column for name, column in _unused(survey, setup).items() if column.labels}
         setup = _ask_for_a_column("Which column grades the answers?", Role.SCORE, graded, setup)
     for field in lacking_and_not_waived(survey, setup):
@@ -122,13 +141,15 @@ def _ask_about_columns(survey: Survey, setup: Setup) -> Setup:
     return setup
 
 
-def _unused(survey: Survey, setup: Setup) -> dict[str, Surveyed]:
+def _unused(survey: Survey, setup: Setup, field: str | None = None) -> dict[str, Surveyed]:
     shown = {name: survey.columns[name] for name in setup.columns_for(Role.SHOWN)}
-    return {name: column for name, column in shown.items() if column.profile.columns}
+    return {
+        name: column for name, column in shown.items() if column.profile.columns and column.only_as in (None, field)
+    }
 
 
 def _ask_for_a_column(question: str, role: str, columns: Mapping[str, Surveyed], setup: Setup) -> Setup:
-    options = {name: f"{words.quoted(name, 60)}: {words.holds(column)}" for name, column in columns.items()}
+    options = {name: f"{words.quoted(column.heading, 60)}: {words.holds(column)}" for name, column in columns.items()}
     if not options or not (name := _choose(question, options)):
         return setup
     is_in_words = role == Role.SCORE and columns[name].profile.kind != Kind.NUMBER
@@ -151,13 +172,15 @@ def _ask_about_a_use(column: Surveyed, use: Use) -> Use:
         use = starting_use(column, role)
     entry = dict(use.entry)
     for key in (key for key, value in use.entry.items() if value is None):
-        entry[key] = _ask_for_a_setting(key, f"Say {words.question_about(use)}.")
+        entry[key] = _ask_for_a_setting(column, key, f"Say {words.question_about(use)}.")
         if key == "better" and entry[key] and (mark := _ask_for_a_number("A pass mark, if it has one:")) is not None:
             entry["pass_mark"] = mark
     return Use(use.role, entry)
 
 
-def _ask_for_a_setting(key: str, question: str) -> object:
+def _ask_for_a_setting(column: Surveyed, key: str, question: str) -> object:
+    if key == "key":
+        return _choose(question, {name: words.quoted(name, 60) for name in column.keys})
     if key == "better":
         return _choose(question, {"higher": "higher", "lower": "lower"})
     if key == "equals":
@@ -166,6 +189,59 @@ def _ask_for_a_setting(key: str, question: str) -> object:
         typed = _ask(f"{question} Separate them by commas:").split(",")
         return [value.strip() for value in typed if value.strip()] or None
     return _ask_for_a_number(f"{question} {'At most' if key == 'at_most' else 'At least'}:")
+
+
+def _ask_about_retrieval(survey: Survey, setup: Setup) -> Setup:
+    pairs = {pair: words.pair_of_ids(survey, pair) for pair in setup.open_pairs}
+    if pairs and (pair := _choose("Which are the retrieved ids, and which the relevant ones?", pairs)):
+        setup = setup.with_pair(pair, survey)
+    elif not pairs and not setup.has_both_ids and not judges_something(survey, setup):
+        setup = _ask_for_the_ids(survey, setup)
+    # Columns that are found by name leave nothing open. Those that only their values speak for are a guess.
+    is_a_guess = any(setup.columns_for(field) != survey.read_as(field) for field in names.RETRIEVAL_FIELDS)
+    return _ask_about_the_guess(survey, setup) if is_a_guess else setup
+
+
+def _ask_about_the_guess(survey: Survey, setup: Setup) -> Setup:
+    if not (scores := list(retrieval_scores(survey, setup))):
+        return setup
+    (retrieved, use), (relevant, _) = (next(iter(setup.columns_for(field).items())) for field in names.RETRIEVAL_FIELDS)
+    how = words.pair_of_ids(survey, IdPair(retrieved, str(use.entry.get("key", "")), relevant))
+    changes = {"limits": "change the limits", "off": "only show them", "columns": "use other columns, or none"}
+    change = _choose(f"{listing(scores)} will be judged, from {how}. Any change?", changes)
+    if change == "columns":
+        unread = {name: Use(Role.SHOWN) for name in (retrieved, relevant)}
+        return _ask_for_the_ids(survey, replace(setup, uses={**setup.uses, **unread}, rival_pairs=()))
+    if change == "limits":
+        limits = {kind: _ask_for_limits(kind, entry) for kind, entry in setup.retrieval_limits.items()}
+        return replace(setup, retrieval_limits=limits)
+    return replace(setup, retrieval_limits={}) if change == "off" else setup
+
+
+def _ask_for_the_ids(survey: Survey, setup: Setup) -> Setup:
+    if not setup.columns_for("retrieved"):
+        lists = {name: column for name, column in _unused(survey, setup, "retrieved").items() if column.holds_lists}
+        setup = _ask_for_a_column("Which column lists the ids that were retrieved?", "retrieved", lists, setup)
+    if setup.columns_for("retrieved") and not setup.columns_for("relevant"):
+        setup = _ask_for_a_column(
+            "Which holds the relevant ids?", "relevant", _unused(survey, setup, "relevant"), setup
+        )
+    for name, use in {**setup.columns_for("retrieved"), **setup.columns_for("relevant")}.items():
+        if use.is_open:
+            setup = setup.with_use(name, _ask_about_a_use(survey.columns[name], use))
+    return setup
+
+
+def _ask_for_limits(kind: str, entry: Mapping[str, object]) -> dict[str, object]:
+    limits = dict(entry)
+    for key in ("max_worse", "group_max_worse"):
+        first = entry[key]
+        assert isinstance(first, Fraction)
+        question = f"For {kind}, {LABELS[key]} (Enter for {number_text(first)}):"
+        while (typed := _ask_for_a_number(question)) is not None and typed < 0:
+            _say("That must not be negative.")
+        limits[key] = first if typed is None else typed
+    return limits
 
 
 def _ask_about_changes(changes: Sequence[OpenChange], setup: Setup) -> tuple[Setup, list[OpenChange]]:
@@ -193,7 +269,7 @@ def _choose(question: str, options: Mapping[T, str]) -> T | None:
     return numbered.get(answer)
 
 
-def _ask_for_a_number(question: str) -> object:
+def _ask_for_a_number(question: str) -> Fraction | None:
     while answer := _ask(question):
         try:
             return parse_number(answer)

@@ -93,7 +93,7 @@ class Confirmed:
             needs_a_role_now = self.setup.uses[name].role == Role.SHOWN and uses[name].role in (None, "leak")
             if not needs_a_role_now:
                 uses[name] = self.setup.uses[name]
-        return replace(self.setup, uses=uses)
+        return replace(self.setup, uses=uses, rival_pairs=proposal.rival_pairs)
 
     def offered_to(self, survey: Survey, proposal: Setup) -> Setup:
         """Where the form starts, for other files. A use carries over only to a column with the same kind of values."""
@@ -108,7 +108,8 @@ class Confirmed:
                 uses[name] = replace(earlier, why="as in your last setup")
             else:
                 uses[name] = replace(uses[name], why="its values differ from last time, so nothing is carried over")
-        return replace(proposal, uses=uses, tolerates_noise=self.setup.tolerates_noise)
+        noise, limits = self.setup.tolerates_noise, self.setup.retrieval_limits
+        return replace(proposal, uses=uses, tolerates_noise=noise, retrieval_limits=limits)
 
 
 def confirm(files: Files, layout: Layout | None, survey: Survey, setup: Setup) -> Confirmed:

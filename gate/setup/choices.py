@@ -1,5 +1,6 @@
 """The choices that make up a setup, what each starts from, and the policy that they amount to."""
 
+import dataclasses
 import math
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
@@ -10,8 +11,9 @@ import numpy as np
 
 from gate.base import name_hints, names
 from gate.base.display import shorten, subject_of
-from gate.base.limits import MAX_GROUPS, MAX_POLICY_BYTES
+from gate.base.limits import MAX_DENOMINATOR, MAX_GROUPS, MAX_POLICY_BYTES
 from gate.base.measures import COST_RATIO, NOTICEABLE, SHARES, Direction, scale_of
+from gate.base.worked_out import AtK, at_k
 from gate.judge.decision import Decision
 from gate.judge.open_changes import Lines, OpenChange
 from gate.pairing.inventory import Role
@@ -21,12 +23,17 @@ from gate.policy.file import policy_from
 from gate.policy.model import Policy
 from gate.policy.starting_limits import ALPHA, starting_limits
 from gate.runs import cells
+from gate.runs.columns import lookup
 from gate.runs.contents import Kind
 from gate.runs.flags import INVALID, read_flags
+from gate.setup.id_pairs import IdPair
 from gate.setup.survey import Survey, Surveyed, Use
 
 WAIVABLE = {"leak": "leak", "critical": "critical_regression", "latency": "latency_regression"}
 """The fields that runs may lack, each with the default rule that needs it."""
+JUDGED_KINDS = ("recall", "mrr")
+"""The measures of retrieval that a setup offers to judge."""
+RETRIEVAL_LIMITS = {"better": "higher", **starting_limits("higher", SHARES, np.zeros(0), is_yes_no=False)}
 _UNREAD_GRADES = Use("ok", {"one_of": None})
 
 
@@ -54,6 +61,10 @@ class Setup:
     max_gaps: Fraction = Fraction(0)
     ways_out: tuple[WayOut, ...] = ()
     """Those taken, of the clear changes that the roles leave open."""
+    retrieval_limits: Mapping[str, Mapping[str, object]] = dataclasses.field(default_factory=dict)
+    """For each of `JUDGED_KINDS` that is to be judged once two columns hold the ids."""
+    rival_pairs: tuple[IdPair, ...] = ()
+    """The columns that may hold those ids, where the values speak for more than one pair."""
 
     def columns_for(self, role: str) -> dict[str, Use]:
         return {name: use for name, use in self.uses.items() if use.role == role}
@@ -63,6 +74,17 @@ class Setup:
 
     def with_use(self, name: str, use: Use) -> "Setup":
         return replace(self, uses={**self.uses, name: use})
+
+    def with_pair(self, pair: IdPair, survey: Survey) -> "Setup":
+        return replace(self, uses={**self.uses, **pair.uses(survey)})
+
+    @property
+    def has_both_ids(self) -> bool:
+        return all(map(self.settled_for, names.RETRIEVAL_FIELDS))
+
+    @property
+    def open_pairs(self) -> tuple[IdPair, ...]:
+        return () if self.has_both_ids else self.rival_pairs
 
     @property
     def identifies_questions(self) -> bool:
@@ -83,6 +105,8 @@ def starting_entry(column: Surveyed, role: str | None) -> dict[str, object]:
         return _starting_score(column)
     if role == Role.COST:
         return {"max_ratio": COST_RATIO}
+    if role in names.RETRIEVAL_FIELDS and column.keys:
+        return {"key": column.keys[0] if len(column.keys) == 1 else None}
     if role == "latency":
         # The gate reads a unit from the end of a heading, but in a side-by-side sheet the run's name may be there.
         unit = names.unit_of(column.name)
@@ -116,6 +140,51 @@ def _starting_test(column: Surveyed, field: str) -> dict[str, object]:
         is_plain = name_hints.says_that_yes_is(column.name, field)
     knows_every_word = all((read_flags(side.values, field) != INVALID).all() for side in profile.columns.values())
     return {} if is_plain and knows_every_word else {"equals": None}
+
+
+# The measures of retrieval
+
+
+def retrieval_measures(survey: Survey, setup: Setup) -> list[AtK]:
+    """Those on offer: at the baseline's length, so that a longer list is no gain, and under a name that is free."""
+    if not setup.has_both_ids:
+        return []
+    name, use = next(iter(setup.settled_for("retrieved").items()))
+    if survey.runs[0] not in survey.columns[name].profile.columns:
+        return []
+    key = use.entry.get("key")
+    k = min(max(survey.columns[name].longest_list(str(key) if key else None), 1), MAX_DENOMINATOR)
+    return [at for at in (AtK(kind, k) for kind in JUDGED_KINDS) if not _is_taken(at, survey)]
+
+
+def _is_taken(measure: AtK, survey: Survey) -> bool:
+    is_a_column = any(lookup(run.table.data, str(measure)) for run in survey.runs)
+    is_ignored = names.is_among(str(measure), survey.files.policy.ignore)
+    return is_a_column or is_ignored or measure in map(at_k, survey.columns)
+
+
+def retrieval_scores(survey: Survey, setup: Setup) -> dict[str, dict[str, object]]:
+    """The tables under [scores] of those that are to be judged."""
+    chosen = [at for at in retrieval_measures(survey, setup) if at.kind in setup.retrieval_limits]
+    is_optional = chosen and all(survey.columns[name].blanks_coincide for name in setup.columns_for("retrieved"))
+    return {
+        str(at): {**setup.retrieval_limits[at.kind], **({"optional": True} if is_optional else {})} for at in chosen
+    }
+
+
+def judged_retrieval(survey: Survey, setup: Setup) -> dict[str, dict[str, object]]:
+    """Empty while the answers' only grade is open. Good retrieval would then pass a run whose answers nobody judged."""
+    grades = {name: use for name, use in setup.uses.items() if use.judges_answers}
+    settled = (name for name, use in grades.items() if not use.is_open)
+    tells_answers_apart = any(
+        grades[name].role != "ok" or not survey.columns[name].profile.is_constant for name in settled
+    )
+    waits = any(use.is_open for use in grades.values()) and not tells_answers_apart
+    return {} if waits else retrieval_scores(survey, setup)
+
+
+def judges_something(survey: Survey, setup: Setup) -> bool:
+    return any(use.judges_answers for use in setup.uses.values()) or bool(retrieval_scores(survey, setup))
 
 
 # What is left to choose once the columns have their roles
@@ -185,7 +254,8 @@ def policy_of(survey: Survey, setup: Setup) -> Policy:
         "ignore": _ignored(survey, setup),
         "max_gaps": setup.max_gaps,
         "off": off,
-        **{str(role): _measures(survey, setup, role) for role in (Role.SCORE, Role.COST)},
+        "scores": _measures(survey, setup, Role.SCORE) | judged_retrieval(survey, setup),
+        "costs": _measures(survey, setup, Role.COST),
         "rules": {name: settings for name, settings in _rules(start, setup).items() if name not in off},
     }
     for way in setup.ways_out:
@@ -222,7 +292,7 @@ def _must_be_named(survey: Survey, field: str, chosen: Mapping[str, Use]) -> boo
     return has_two_headings or chosen != survey.read_as(field) or field in survey.files.policy.columns
 
 
-def _measures(survey: Survey, setup: Setup, role: str) -> dict[str, object]:
+def _measures(survey: Survey, setup: Setup, role: str) -> dict[str, Any]:
     chosen = ((survey.columns[name], use) for name, use in setup.settled_for(role).items())
     return {column.name: {"column": column.spec.to_document(), **use.entry} for column, use in chosen}
 

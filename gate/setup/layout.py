@@ -1,17 +1,22 @@
 """Which rows, or which headings, are the baseline and which the candidate."""
 
+import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
 
-from gate.base import name_hints, names
+from gate.base import name_hints, names, toml_text
+from gate.base.cell_words import TIE_WORDS
+from gate.base.column_spec import PLACEHOLDER, ColumnSpec
 from gate.judge.decision import Decision
 from gate.judge.engine import decide
 from gate.policy.model import Policy
 from gate.readers.inputs import Input
 from gate.readers.table import Table
 from gate.runs import split
+from gate.runs.columns import every_column, find_columns
+from gate.runs.flags import is_yes_no
 from gate.runs.selection import with_part_names
 
 HEADINGS = "(the column headings)"
@@ -19,12 +24,13 @@ HEADINGS = "(the column headings)"
 *marks*, and "score" is the *stem* that the two headings share."""
 
 _MOST_WORDS_IN_A_MARK = 3
+_NAMES_A_WINNER = re.compile("winner|prefer|胜")
 
 
 @dataclass(frozen=True)
 class Layout:
     by: str
-    """A column, or HEADINGS."""
+    """A column that tells the runs' rows apart or names each question's winner, or HEADINGS."""
     base: str | None = None
     candidate: str | None = None
 
@@ -71,7 +77,25 @@ class Files:
             ways[HEADINGS] = marks
         if len(headings) == 2 and (marks := _marks_of_two_files(*headings)):
             ways[HEADINGS] = marks
-        return ways
+        return ways | self.winners
+
+    @cached_property
+    def winners(self) -> dict[str, list[str]]:
+        """In what seems to be one run with no results, the columns that may name a winner, each with its sides."""
+        table, withholding = self.base.table, self.decision.withholding
+        if not (self.is_one_run and table and withholding):
+            return {}
+        if "ok" in find_columns(table, self.policy.columns, self.policy.ignore).found:
+            return {}
+        winners = {}
+        for column in every_column(table):
+            labels = withholding.labels(table, column, len(TIE_WORDS) + 3)
+            sides = sorted(label for label in labels if label.lower() not in TIE_WORDS)
+            has_ties = len(sides) == 2 and not {"tie", "draw"}.isdisjoint(map(str.lower, labels))
+            is_named_so = len(sides) in (1, 2) and _NAMES_A_WINNER.search(column.name.lower())
+            if (has_ties or is_named_so) and not is_yes_no(column.values):
+                winners[withholding.column_name(table, column)] = sides
+        return winners
 
     @property
     def likely_layout(self) -> Layout | None:
@@ -90,6 +114,9 @@ class Files:
     def with_rows_of(self, layout: Layout | None) -> "Files":
         if layout is None or layout.by == HEADINGS:
             return self
+        if layout.by in self.winners:
+            winner = _winner(layout.by, layout.base or "", layout.candidate or "")
+            return replace(self, policy=replace(self.policy, columns={**self.policy.columns, "ok": (winner,)}))
         chosen = zip(names.SIDES, (layout.base, layout.candidate), strict=True)
         where = {side: {**self.policy.where.get(side, {}), layout.by: value or ""} for side, value in chosen}
         return replace(self, policy=replace(self.policy, where={**self.policy.where, **where}))
@@ -109,6 +136,15 @@ class Files:
             for side, (file, table) in enumerate(zip(files, tables, strict=True))
         )
         return replace(self, base=base, candidate=candidate), twins
+
+
+def winner_line(column: str) -> str:
+    """For [columns]. Only the user knows which value is the baseline."""
+    return toml_text.line("ok", _winner(column, f"{PLACEHOLDER}BASELINE", f"{PLACEHOLDER}CANDIDATE").to_document())
+
+
+def _winner(column: str, baseline: str, candidate: str) -> ColumnSpec:
+    return ColumnSpec(column, "equals", (candidate,), baseline_wins=baseline)
 
 
 def _cuts(name: str) -> Iterator[tuple[str, str]]:

@@ -11,12 +11,14 @@ import pyarrow.compute as pc
 
 from gate.base import name_hints, names
 from gate.base.cell_words import PASS_WORDS
+from gate.base.worked_out import at_k
 from gate.pairing.inventory import Role
 from gate.pairing.inventory_problems import likely_sources
 from gate.runs import cells
 from gate.runs.contents import Kind
 from gate.runs.flags import NO, YES, holds_something, read_flags
-from gate.setup.choices import WAIVABLE, Setup, starting_use, tolerates_noise
+from gate.setup.choices import JUDGED_KINDS, RETRIEVAL_LIMITS, WAIVABLE, Setup, starting_use, tolerates_noise
+from gate.setup.id_pairs import IdPair, likely_pairs
 from gate.setup.survey import Survey, Surveyed, Use
 
 _WORDS_OF_A_CALL = ("success", "ok", "failure", "成功", "失败")
@@ -32,6 +34,8 @@ def propose(survey: Survey) -> Setup:
     flags = _flags(survey, uses)
     uses |= flags
     uses |= _result_that_differs(survey, uses)
+    pairs = _pairs_of_ids(survey, uses)
+    uses |= pairs[0].uses(survey) if len(pairs) == 1 else {}
     uses |= _answer_that_differs(survey, uses)
     for field in ("group", "latency", "question", "expected", "reason", "answer", "evidence"):
         uses |= _one_column_for(field, survey, uses)
@@ -44,6 +48,8 @@ def propose(survey: Survey) -> Setup:
         waived=_waived(survey, uses),
         tolerates_noise=tolerates_noise(policy),
         max_gaps=policy.max_gaps,
+        retrieval_limits={} if _is_decided(survey) else dict.fromkeys(JUDGED_KINDS, RETRIEVAL_LIMITS),
+        rival_pairs=tuple(pairs) if len(pairs) > 1 else (),
     )
 
 
@@ -100,6 +106,20 @@ def _is_a_verdict(column: Surveyed, survey: Survey) -> bool:
     if name_hints.suggests_a_verdict(column.name):
         return says_pass or survey.may_differ(column)
     return says_pass and not any(cells.is_one_of(texts, _WORDS_OF_A_CALL).any() for texts in column.texts)
+
+
+# What was retrieved, and what is relevant
+
+
+def _is_decided(survey: Survey) -> bool:
+    """A policy was given, and it judges what its author wants."""
+    return survey.files.policy_is_given and any(column.use.judges_answers for column in survey.columns.values())
+
+
+def _pairs_of_ids(survey: Survey, uses: _Uses) -> list[IdPair]:
+    are_read = all(map(survey.read_as, names.RETRIEVAL_FIELDS))
+    are_needed = any(column.is_worked_out and at_k(name) for name, column in survey.columns.items())
+    return [] if are_read or (_is_decided(survey) and not are_needed) else likely_pairs(survey, uses)
 
 
 # Columns whose names mislead

@@ -1,7 +1,7 @@
 """A setup as a commented policy file. Whatever is still open stays a comment."""
 
 import textwrap
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 
 from gate.base import toml_text
@@ -15,11 +15,12 @@ from gate.policy.file import to_toml
 from gate.rules import RULES
 from gate.rules.definition import Rule
 from gate.setup import words
-from gate.setup.choices import Setup, policy_of, written
+from gate.setup.choices import Setup, judged_retrieval, policy_of, retrieval_scores, written
+from gate.setup.layout import winner_line
 from gate.setup.survey import Survey, Surveyed, Use
 
 _WIDTH = 100
-_PLACEHOLDERS = {"better": "DIRECTION", "one_of": "VALUES", "equals": "VALUE"}
+_PLACEHOLDERS = {"better": "DIRECTION", "one_of": "VALUES", "equals": "VALUE", "key": "KEY"}
 
 
 def starter_policy(survey: Survey, setup: Setup, changes: Sequence[OpenChange] = ()) -> str:
@@ -34,6 +35,8 @@ def starter_policy(survey: Survey, setup: Setup, changes: Sequence[OpenChange] =
         [line for choice in words.chosen(survey, setup) for line in _comment(choice)],
         to_toml(policy).splitlines(),
         _to_settle(survey, setup),
+        _retrieval_to_settle(survey, setup),
+        _winner_to_settle(survey),
         *(_open_change(change.problem(policy)) for change in changes),
         *(_unjudged_cost(column) for name, column in survey.columns.items() if _is_a_cost(column, setup.uses[name])),
         *(_unused_rule(rule) for name, rule in RULES.items() if name not in policy.rules and not rule.on_by_default),
@@ -49,6 +52,32 @@ def _to_settle(survey: Survey, setup: Setup) -> Iterator[str]:
         if use.is_open:
             yield from _comment(f"{words.quoted(name, 80)} holds {words.holds(survey.columns[name])}.")
             yield from _open_column(survey, setup, name)
+
+
+def _retrieval_to_settle(survey: Survey, setup: Setup) -> Iterator[str]:
+    for pair in setup.open_pairs:
+        chosen = setup.with_pair(pair, survey)
+        yield from _comment(f"For {words.pair_of_ids(survey, pair)}, under [columns]:")
+        for name, use in pair.uses(survey).items():
+            yield from _switched_off(toml_text.line(use.role or "", written(survey.columns[name], use)))
+        yield from _scores_for_later("And here:", retrieval_scores(survey, chosen))
+    if not judged_retrieval(survey, setup):
+        yield from _scores_for_later(
+            "Once the answers are graded, judge retrieval too:", retrieval_scores(survey, setup)
+        )
+
+
+def _scores_for_later(lead: str, scores: Mapping[str, Mapping[str, object]]) -> Iterator[str]:
+    if scores:
+        yield from _comment(lead)
+    for name, entry in scores.items():
+        yield from _switched_off(toml_text.section(f"scores.{toml_text.key(name)}", entry))
+
+
+def _winner_to_settle(survey: Survey) -> Iterator[str]:
+    for name in survey.files.winners if survey.is_one_run else ():
+        yield from _comment(f"If {words.quoted(name, 80)} names each question's winner, under [columns]:")
+        yield from _switched_off(winner_line(name))
 
 
 def _open_column(survey: Survey, setup: Setup, name: str) -> Iterator[str]:

@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 
 from gate.base import name_hints, names
 from gate.base.column_spec import ColumnSpec
+from gate.base.worked_out import can_work_out
 from gate.judge.decision import Decision
 from gate.pairing.id_codes import encode
 from gate.pairing.inventory import InventoryEntry, Role
@@ -20,10 +21,12 @@ from gate.pairing.profile import Profile
 from gate.policy.model import Policy
 from gate.runs import cells
 from gate.runs.cells import Codes
-from gate.runs.columns import Column, lookup
-from gate.runs.contents import Kind
+from gate.runs.columns import Column, find_columns, lookup, written_columns
+from gate.runs.contents import Contents, Kind
+from gate.runs.id_lists import Rows, read_id_lists
 from gate.runs.run import Run
 from gate.runs.withholding import Withholding, is_label
+from gate.setup.id_samples import ids_in, keys_in, spread_over
 from gate.setup.layout import HEADINGS, Files, Layout
 
 _MOST_LABELS = 50
@@ -31,6 +34,7 @@ _LEAST_SHARED = 0.8
 """Of the candidate's rows, the share that a column must find in the baseline to count as naming the questions."""
 _LEAST_DISTINCT = 0.6
 _NEW_IN_EACH_RUN = re.compile("trace|run|span|request|session|experiment")
+_TYPED_LIST = r"^[^\s,;|]+(?:\s*[,;|\n]\s*[^\s,;|]+)+$"
 
 _Questions = Mapping[Run, Codes]
 """In each run, a number for each row's question."""
@@ -72,6 +76,9 @@ class Surveyed:
     withholding: Withholding
     entry: InventoryEntry | None = None
     """Only for a column that the gate does not read yet."""
+    only_as: str | None = None
+    """The one field that it is listed for: it has another role already, or is no plain column of the runs."""
+    _longest: dict[str | None, int] = field(default_factory=dict, init=False, repr=False)
 
     @property
     def role(self) -> str | None:
@@ -81,6 +88,46 @@ class Surveyed:
     @property
     def is_in_both(self) -> bool:
         return len(self.profile.columns) == 2
+
+    @property
+    def heading(self) -> str:
+        """Its name without "again as"."""
+        return self.name.removesuffix(again_as("", self.only_as or ""))
+
+    @property
+    def is_worked_out(self) -> bool:
+        """A score that the policy names and the gate works out, such as ndcg@10."""
+        is_plainly_named = self.use.role == Role.SCORE and self.spec == ColumnSpec(self.name)
+        return is_plainly_named and not self.profile.columns and can_work_out(self.name)
+
+    @cached_property
+    def holds_lists(self) -> bool:
+        """In brackets, or typed as "d1; d7"."""
+        if self.profile.kind not in (Kind.LABEL, Kind.TEXT):
+            return self.profile.kind == Kind.LIST
+        sample = next(iter(self.profile.contents.values())).sample
+        return bool(cells.mask(pc.match_substring_regex(sample, _TYPED_LIST)).sum() * 2 > len(sample))
+
+    @cached_property
+    def keys(self) -> list[str]:
+        """Of its lists' objects, those that may hold an id."""
+        if self.profile.kind != Kind.LIST:
+            return []
+        run, column = next(iter(self.profile.columns.items()))
+        return keys_in(column.values, _open_rows(run, self.withholding))
+
+    @property
+    def readings(self) -> Sequence[str | None]:
+        """The keys that its lists could be read by. A list of plain ids needs none."""
+        given = self.use.entry.get("key")
+        return (str(given),) if given else tuple(self.keys) or (None,)
+
+    def longest_list(self, key: str | None) -> int:
+        """In the baseline."""
+        if key not in self._longest:
+            column = next(iter(self.profile.columns.values()))
+            self._longest[key] = read_id_lists(column.values, key, graded=False).longest
+        return self._longest[key]
 
     @cached_property
     def holds_names(self) -> bool:
@@ -185,7 +232,13 @@ def take_survey(files: Files, layout: Layout | None) -> Survey:
         name: replace(column, profile=replace(column.profile, questions=match.questions))
         for name, column in survey.columns.items()
     }
-    return replace(survey, columns=columns, by_row=match.by_row, identity=match.uses)
+    survey = replace(survey, columns=columns, by_row=match.by_row, identity=match.uses)
+    return replace(survey, columns=_with_sources_of_ids(survey))
+
+
+def again_as(name: str, field: str) -> str:
+    """What the survey calls a column in its second role."""
+    return f"{name}, again as {field}"
 
 
 # The columns
@@ -201,7 +254,7 @@ def _columns(decision: Decision, twins: Mapping[str, tuple[str, str]]) -> dict[s
             column = replace(column, spec=ColumnSpec(in_candidate, baseline_column=in_base))
         serves_a_second_field = column.name in columns and not column.entry
         columns.setdefault(
-            f"{column.name}, again as {column.use.role}" if serves_a_second_field else column.name, column
+            again_as(column.name, column.use.role or "") if serves_a_second_field else column.name, column
         )
     return columns
 
@@ -211,11 +264,30 @@ def _read_columns(decision: Decision) -> Iterator[Surveyed]:
     assert decision.withholding is not None
     policy, runs = decision.policy, {side: run for side in names.SIDES if (run := decision.run(side))}
     for key in (*names.FIELDS, *(rule.name for rule in policy.scores)):
+        if key == "relevant" and (relevant := _read_as_relevant(decision)):
+            yield relevant
+            continue
         for spec in policy.plan.columns.get(key) or _found_by_name(key, *runs.values()):
             if spec.column:
                 name, use = _name_and_use(key, spec, policy)
                 plain = ColumnSpec(spec.column, baseline_column=spec.baseline_column)
                 yield Surveyed(name, plain, _profile(spec, runs), use, decision.withholding)
+
+
+def _read_as_relevant(decision: Decision) -> Surveyed | None:
+    """It may be in the question set alone, or be an object that is spread over several columns."""
+    assert decision.withholding is not None
+    named = decision.policy.columns.get("relevant")
+    for roles in (names.SIDES, ["questions"]):
+        runs = (run for role in roles if (run := decision.run(role)))
+        found = {run: column for run in runs if (column := run.columns.one("relevant"))}
+        if found and (not named or all("relevant" in run.columns.mapped for run in found)):
+            holders = list(found)
+            spec, *_ = named or _found_by_name("relevant", holders[0], holders[-1])
+            name, use = _name_and_use("relevant", spec, decision.policy)
+            profile = Profile({run: Contents(run.table, column) for run, column in found.items()}, None)
+            return Surveyed(name, replace(spec, key=None), profile, use, decision.withholding, only_as="relevant")
+    return None
 
 
 def _unread_columns(decision: Decision) -> Iterator[Surveyed]:
@@ -255,6 +327,99 @@ def _profile(spec: ColumnSpec, runs: Mapping[str, Run]) -> Profile:
             name, values = matches[0]
             contents[run] = run.contents_of(Column(name, spec, values))
     return Profile(contents, None)
+
+
+# Where else the ids of retrieval may be
+
+
+def _with_sources_of_ids(survey: Survey) -> dict[str, Surveyed]:
+    """The columns, with each graded object as one. Beside lists, also the question set's and those in a second role."""
+    lists = [column for column in survey.columns.values() if column.is_in_both and column.holds_lists]
+    listed = frozenset[str]().union(*(ids for column in lists for ids in _listed_ids(column)))
+    columns = _with_objects_whole(survey.columns, survey.runs, listed, survey)
+    if not lists:
+        return columns
+    for column in survey.columns.values():
+        if field := _second_field(column):
+            name = again_as(column.name, field)
+            columns.setdefault(name, replace(column, name=name, use=Use(Role.SHOWN), entry=None, only_as=field))
+    if (questions := survey.decision.run("questions")) and not survey.in_question_set("relevant"):
+        in_the_set = _with_objects_whole(_unread_in_the_set(questions, survey), [questions], listed, survey)
+        columns |= {name: column for name, column in in_the_set.items() if name not in columns}
+    return columns
+
+
+def _open_rows(run: Run, withholding: Withholding) -> Rows:
+    """A sample of those that are not withheld."""
+    return spread_over(np.flatnonzero(~withholding.unquoted(run.table)))
+
+
+def _listed_ids(column: Surveyed) -> Iterator[frozenset[str]]:
+    run, side = next(iter(column.profile.columns.items()))
+    for key in column.readings:
+        yield from ids_in(side.values, _open_rows(run, column.withholding), key)
+
+
+def _second_field(column: Surveyed) -> str | None:
+    """The passages may carry their ids, and what is expected may be a document."""
+    if column.use.role == "expected":
+        return "relevant"
+    is_named_like_evidence = column.use.role == Role.SHOWN and name_hints.suggests_field(column.name, "evidence")
+    is_evidence = (column.use.role == "evidence" and column.holds_lists) or (is_named_like_evidence and column.keys)
+    return "retrieved" if is_evidence else None
+
+
+def _unread_in_the_set(questions: Run, survey: Survey) -> dict[str, Surveyed]:
+    withholding = survey.decision.withholding
+    assert withholding is not None
+    return {
+        column.name: _as_relevant({questions: column}, survey)
+        for column in written_columns(questions.table)
+        if questions.columns.in_use.get(column.name) in (None, "expected")
+        and withholding.column_name(questions.table, column) == column.name
+    }
+
+
+def _as_relevant(by_run: Mapping[Run, Column], survey: Survey) -> Surveyed:
+    assert survey.decision.withholding is not None
+    name = next(iter(by_run.values())).name
+    profile = Profile({run: Contents(run.table, column) for run, column in by_run.items()}, None)
+    use = Use(Role.IGNORED if names.is_among(name, survey.files.policy.ignore) else Role.SHOWN)
+    return Surveyed(name, ColumnSpec(name), profile, use, survey.decision.withholding, only_as="relevant")
+
+
+def _with_objects_whole(
+    columns: Mapping[str, Surveyed], runs: Sequence[Run], listed: frozenset[str], survey: Survey
+) -> dict[str, Surveyed]:
+    """A reader spreads {"d7": 2} over columns such as "gold.d7". `listed` are ids that some list holds."""
+    whole = dict(columns)
+    for holder in _holders_of_grades(columns, listed):
+        parts = [column for name, column in whole.items() if f"{name}.".startswith(f"{holder}.")]
+        mapping = {"relevant": [ColumnSpec(holder)]}
+        if parts and all(map(_may_be_a_grade, parts)):
+            found = {run: column for run in runs if (column := find_columns(run.table, mapping).one("relevant"))}
+            if found:
+                whole = {name: column for name, column in whole.items() if column not in parts}
+                whole[holder] = _as_relevant(found, survey)
+    return whole
+
+
+def _holders_of_grades(columns: Mapping[str, Surveyed], listed: frozenset[str]) -> list[str]:
+    cuts = [(name[: dot.start()], name[dot.end() :]) for name in columns for dot in re.finditer(r"\.", name)]
+    holders = [holder for holder, key in cuts if key in listed or names.field_of(holder) == "relevant"]
+    # Where there are many ids, the objects stay in one column, and only a summary of them is spread beside it.
+    for column in (columns[name] for name in dict(cuts) if name in columns):
+        for run, side in list(column.profile.columns.items())[:1]:
+            ids = ids_in(side.values, _open_rows(run, column.withholding), graded=True)
+            holders += [column.name] if any(listed & each for each in ids) else []
+    return list(dict.fromkeys(holders))
+
+
+def _may_be_a_grade(column: Surveyed) -> bool:
+    """One that differs between the runs, or needs a role, must stay in view."""
+    if column.entry is None:
+        return column.only_as == "relevant" and column.use.role != "relevant"
+    return not column.entry.is_open and column.profile.is_same
 
 
 # Which rows are the same question, going by the columns' values

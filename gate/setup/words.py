@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from gate.base import names, toml_text
 from gate.base.column_spec import TESTS, ColumnSpec
@@ -13,8 +14,17 @@ from gate.policy.model import Policy
 from gate.rules import RULES
 from gate.rules.words import LABELS
 from gate.runs.contents import Kind
-from gate.runs.flags import INVALID, NO, UNFORESEEN, YES, read_flags
-from gate.setup.choices import WAIVABLE, Setup, lacking, lacking_and_not_waived, written
+from gate.runs.flags import INVALID, NO, UNFORESEEN, YES, read_flags, read_wins
+from gate.setup.choices import (
+    WAIVABLE,
+    Setup,
+    judged_retrieval,
+    judges_something,
+    lacking,
+    lacking_and_not_waived,
+    written,
+)
+from gate.setup.id_pairs import IdPair
 from gate.setup.survey import Survey, Surveyed, Use
 
 ROLES: dict[str, str] = {
@@ -24,6 +34,8 @@ ROLES: dict[str, str] = {
     "leak": "Leaks",
     "critical": "Critical questions",
     "latency": "Latency",
+    "retrieved": "The retrieved ids",
+    "relevant": "The relevant ids",
     "group": "The group",
     "id": "The question's id",
     "trial": "The trial's number",
@@ -42,6 +54,10 @@ UNCHECKED = {
     "critical": "which questions are critical",
     "latency": "how long an answer took",
 }
+RETRIEVAL_KINDS = {
+    "recall": "the share of the relevant ids that were found",
+    "mrr": "how high the first relevant id ranks",
+}
 _READINGS = {"ok": ("pass", "fail"), "leak": ("a leak", "no leak"), "critical": ("critical", "not critical")}
 _MOST_EXAMPLES = 6
 
@@ -56,14 +72,25 @@ def quoted(name: str, most: int = 40) -> str:
 def holds(column: Surveyed) -> str:
     """A few real values."""
     profile = column.profile
+    if column.is_worked_out:
+        return "The gate works it out"
     if not profile.columns:
         return "The policy names it, but neither file has it"
     if profile.kind == Kind.EMPTY:
         values = "empty"
+    elif column.keys:
+        values = f"lists of objects with {listing(column.keys, most=4)}"
     else:
         examples = [shorten(label, 24) for label in column.labels[:_MOST_EXAMPLES]]
-        values = ", ".join([*examples, "…"] if column.labels[_MOST_EXAMPLES:] else examples) or "free text"
+        values = ", ".join([*examples, "…"] if column.labels[_MOST_EXAMPLES:] else examples) or _unquoted(column)
     return values if column.is_in_both else f"{values} (only in {shorten(profile.run.name, 40)})"
+
+
+def _unquoted(column: Surveyed) -> str:
+    if column.holds_lists:
+        return "lists"
+    samples = (contents.sample for contents in column.profile.contents.values())
+    return "objects" if all(pc.all(pc.starts_with(sample, "{")).as_py() for sample in samples) else "free text"
 
 
 def as_read(column: Surveyed, use: Use) -> str:
@@ -73,7 +100,19 @@ def as_read(column: Surveyed, use: Use) -> str:
     if use.role not in MEANINGS or use.is_open or not column.profile.columns:
         return ""
     (spec,) = read_columns(use.role, written(column, use))
+    if spec.baseline_wins is not None:
+        return _wins(column, spec)
     return " ".join(filter(None, [_rows_that_say_yes(column, use.role, spec), _each_label(column, use.role, spec)]))
+
+
+def _wins(column: Surveyed, spec: ColumnSpec) -> str:
+    winners = column.profile.column.values
+    before, after = (int((read_wins(winners, spec, side) == YES).sum()) for side in names.SIDES)
+    baseline, candidate = (shorten(toml_text.value(name), 40) for name in (spec.baseline_wins, spec.operands[0]))
+    return (
+        f"It names the winner: the baseline ({baseline}) on {before:,} of {len(winners):,} rows, "
+        f"and the candidate ({candidate}) on {after:,}."
+    )
 
 
 def _rows_that_say_yes(column: Surveyed, field: str, spec: ColumnSpec) -> str:
@@ -100,6 +139,8 @@ def question_about(use: Use) -> str:
     """What only the user can say about a column that is open."""
     if use.role is None:
         return "what it is"
+    if use.role in names.RETRIEVAL_FIELDS:
+        return "which key holds the id"
     if use.role == Role.SCORE and use.entry.get("one_of", ()) is None:
         return "which values to count, and whether higher or lower is better"
     if use.role == Role.SCORE:
@@ -115,7 +156,7 @@ def still_open(survey: Survey, setup: Setup) -> Iterator[str]:
     yield from _conflicts(survey, setup)
     if not setup.identifies_questions:
         yield "Say which column identifies a question."
-    if not any(use.judges_answers for use in setup.uses.values()):
+    if not judges_something(survey, setup):
         yield "Say which column grades the answers."
     for name, use in setup.uses.items():
         if use.is_open:
@@ -127,7 +168,7 @@ def _conflicts(survey: Survey, setup: Setup) -> Iterator[str]:
     for field in names.FIELDS:
         columns = [f'"{shorten(name, 40)}"' for name in setup.columns_for(field)]
         if len(columns) > 1 and field not in names.FLAG_FIELDS:
-            yield f"Only one of {listing(columns)} can hold the {field}."
+            yield f"Only one of {listing(columns)} can hold the {field}{' ids' * (field in names.RETRIEVAL_FIELDS)}."
         if not columns and survey.is_given_by_the_tool(field) and survey.read_as(field):
             yield f"This tool's own {field} is read unless another column takes its place."
 
@@ -137,9 +178,22 @@ def may_hold(setup: Setup, field: str) -> str:
     return listing([quoted(name) for name, use in setup.columns_for(Role.SHOWN).items() if use.may_be == field], most=4)
 
 
+def pair_of_ids(survey: Survey, pair: IdPair) -> str:
+    retrieved, relevant = (quoted(survey.columns[name].heading) for name in (pair.retrieved, pair.relevant))
+    return f"{retrieved}{f' by {quoted(pair.key)}' if pair.key else ''} against {relevant}"
+
+
+def rival_pairs(survey: Survey, setup: Setup) -> str:
+    """Empty unless it is open which columns hold the ids of retrieval."""
+    pairs = "; ".join(pair_of_ids(survey, pair) for pair in setup.open_pairs[:_MOST_EXAMPLES])
+    return pairs and f"Retrieval can be measured in more than one way: {pairs}."
+
+
 def to_settle(survey: Survey, setup: Setup) -> Iterator[str]:
     """For someone who goes on in the policy file."""
     yield from still_open(survey, setup)
+    if rivals := rival_pairs(survey, setup):
+        yield f"{rivals} Name one pair as retrieved and relevant under [columns]."
     for field in lacking_and_not_waived(survey, setup):
         yield (
             f"{may_hold(setup, field)} may say {UNCHECKED[field]}. If so, name it as {field} under [columns]. "
@@ -163,8 +217,11 @@ def chosen(survey: Survey, setup: Setup) -> Iterator[str]:
     for role in (*names.FIELDS, Role.SCORE, Role.COST, Role.IGNORED):
         for name, use in setup.settled_for(role).items():
             direction = f"{use.entry['better']} is better" if role == Role.SCORE else ""
-            line, notes = f"{ROLES[role]}: {quoted(name, 60)}", "; ".join(filter(None, [direction, use.why]))
-            yield f"{line} ({notes})" if notes else line
+            key = f"by the key {quoted(str(use.entry['key']))}" if "key" in use.entry else ""
+            line = f"{ROLES[role]}: {quoted(survey.columns[name].heading, 60)}"
+            yield f"{line} ({notes})" if (notes := "; ".join(filter(None, [direction, key, use.why]))) else line
+    for name in judged_retrieval(survey, setup):
+        yield f"Worked out and judged: {name} ({RETRIEVAL_KINDS[name.partition('@')[0]]})"
     if shown := [quoted(name) for name in setup.columns_for(Role.SHOWN) if _is_worth_naming(survey.columns[name])]:
         yield f"Only shown, and not judged: {listing(shown, most=10)}."
     yield from (sentence(way.outcome) for way in setup.ways_out)
@@ -172,7 +229,7 @@ def chosen(survey: Survey, setup: Setup) -> Iterator[str]:
 
 
 def _is_worth_naming(column: Surveyed) -> bool:
-    return column.role not in (Role.TOOL, Role.FACT) and column.profile.kind != Kind.EMPTY
+    return column.role not in (Role.TOOL, Role.FACT) and not column.only_as and column.profile.kind != Kind.EMPTY
 
 
 def gone_without(survey: Survey, setup: Setup) -> Iterator[str]:
