@@ -108,8 +108,8 @@ class Confirmed:
                 uses[name] = replace(earlier, why="as in your last setup")
             else:
                 uses[name] = replace(uses[name], why="its values differ from last time, so nothing is carried over")
-        noise, limits = self.setup.tolerates_noise, self.setup.retrieval_limits
-        return replace(proposal, uses=uses, tolerates_noise=noise, retrieval_limits=limits)
+        limits = (self.setup if self.setup.has_both_ids else proposal).retrieval_limits
+        return replace(proposal, uses=uses, tolerates_noise=self.setup.tolerates_noise, retrieval_limits=limits)
 
 
 def confirm(files: Files, layout: Layout | None, survey: Survey, setup: Setup) -> Confirmed:

@@ -105,8 +105,14 @@ def _fit(retrieved: Surveyed, lists: list[Ids], relevant: Surveyed, wanted: Ids)
     # Lists that neither change nor ever miss are no search: they are a copy, or the choices that hold the answer.
     if before == after and all(ids <= listed for ids, listed in zip(wanted, before, strict=True)):
         return False
-    if _known(retrieved, relevant):
-        return True
+    return _known(retrieved, relevant) > 0 or _look_like_a_search(retrieved, lists, relevant, wanted)
+
+
+def _look_like_a_search(retrieved: Surveyed, lists: list[Ids], relevant: Surveyed, wanted: Ids) -> bool:
+    before, after = lists
+    # The evidence may be the passages' own text, which matches nothing once they are cut another way.
+    if retrieved.only_as and not retrieved.keys and any(" " in name for ids in before for name in ids):
+        return False
     # A search that did not change is the same in both runs too, but it lists more than is cited or relevant.
     if relevant.is_in_both and relevant.holds_lists and sum(map(len, wanted)) >= sum(map(len, before)):
         return False

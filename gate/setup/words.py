@@ -79,10 +79,11 @@ def holds(column: Surveyed) -> str:
     if profile.kind == Kind.EMPTY:
         values = "empty"
     elif column.keys:
-        values = f"lists of objects with {listing(column.keys, most=4)}"
+        values = f"objects with {listing(column.keys, most=3)}"
     else:
-        examples = [shorten(label, 24) for label in column.labels[:_MOST_EXAMPLES]]
-        values = ", ".join([*examples, "…"] if column.labels[_MOST_EXAMPLES:] else examples) or _unquoted(column)
+        most = 2 if column.holds_lists or column.only_as else _MOST_EXAMPLES
+        examples = [shorten(label, 24) for label in column.labels[:most]]
+        values = ", ".join([*examples, "…"] if column.labels[most:] else examples) or _unquoted(column)
     return values if column.is_in_both else f"{values} (only in {shorten(profile.run.name, 40)})"
 
 
@@ -187,6 +188,14 @@ def rival_pairs(survey: Survey, setup: Setup) -> str:
     """Empty unless it is open which columns hold the ids of retrieval."""
     pairs = "; ".join(pair_of_ids(survey, pair) for pair in setup.open_pairs[:_MOST_EXAMPLES])
     return pairs and f"Retrieval can be measured in more than one way: {pairs}."
+
+
+def needed_for_retrieval(survey: Survey, setup: Setup) -> str:
+    """For the form. Empty where nothing speaks of retrieval, or both columns have their roles."""
+    if rivals := rival_pairs(survey, setup):
+        return f"{rivals} Give one pair its roles above."
+    lacking_ids = [ROLES[field] for field in names.RETRIEVAL_FIELDS if not setup.columns_for(field)]
+    return f"To measure that, give a column the role “{lacking_ids[0]}”." if len(lacking_ids) == 1 else ""
 
 
 def to_settle(survey: Survey, setup: Setup) -> Iterator[str]:

@@ -11,13 +11,14 @@ from gate.base import names
 from gate.base.column_spec import BLANK_CELL
 from gate.base.display import BLANK_NAME, sentence, shorten
 from gate.base.numbers import number_text
+from gate.base.worked_out import AtK
 from gate.pairing.inventory import Role
 from gate.present.markup import tag
 from gate.rules.words import LABELS
 from gate.runs.contents import Kind
 from gate.runs.flags import no_values_among
 from gate.setup import words
-from gate.setup.choices import starting_entry
+from gate.setup.choices import RETRIEVAL_LIMITS, starting_entry
 from gate.setup.survey import Surveyed, Use
 from gate.ui import show
 
@@ -46,16 +47,14 @@ _LIMITS: dict[str, dict[str, str]] = {
     },
     Role.COST: {"max_ratio": "The candidate's mean against the baseline's."},
 }
+_WIDTHS = [4, 3, 9]
 _NEEDS_A_ROLE = (Role.MAYBE_LEAK, Role.MAYBE_RESULT)
 
 
 def draw(column: Surveyed, proposed: Use, key: str) -> Use:
-    about, role_box, details = st.columns([4, 3, 9], vertical_alignment="center")
+    about, role_box, details = st.columns(_WIDTHS, vertical_alignment="center")
     with about:
-        show.text(
-            tag("b", shorten(column.name, 80), classes="pg-line"),
-            tag("span", _values(column, proposed), classes="pg-quiet pg-small"),
-        )
+        _title(column.heading, _values(column, proposed))
     roles = {role: label for role, label in words.ROLES.items() if role == proposed.role or _can_be(column, role)}
     role = _select(role_box, "Role", roles, proposed.role, f"{key}_role", label_visibility="collapsed")
     entry = dict(proposed.entry) if role == proposed.role else starting_entry(column, role)
@@ -68,21 +67,48 @@ def draw(column: Surveyed, proposed: Use, key: str) -> Use:
     return use
 
 
+def draw_measure(measure: AtK, limits: Mapping[str, object] | None, key: str) -> _Entry | None:
+    """The row of a measure of retrieval. Its limits are None where it is only shown."""
+    about, switch, details = st.columns(_WIDTHS, vertical_alignment="center")
+    with about:
+        _title(str(measure), words.RETRIEVAL_KINDS[measure.kind].capitalize())
+    if not switch.checkbox(f"Judge {measure}", limits is not None, f"{key}_judged", **KEPT):
+        return None
+    with details:
+        return _limits(Role.SCORE, dict(limits or RETRIEVAL_LIMITS), key, has_a_direction=True)
+
+
+def _title(name: str, about: str) -> None:
+    show.text(tag("b", shorten(name, 80), classes="pg-line"), tag("span", about, classes="pg-quiet pg-small"))
+
+
 def _details(column: Surveyed, role: str, entry: _Entry, key: str) -> _Entry:
     """Asks for what this role needs."""
     if role in _LIMITS:
         if entry.keys() & {"one_of", "equals"}:
             entry = _counted_values(column, entry, key)
-        entry = _limits(role, entry, key)
+        entry = _limits(role, entry, key, has_a_direction=column.is_worked_out)
         if role == Role.SCORE and (entry.get("optional") or column.blanks_coincide):
             label = "Leave out the questions that are blank in both runs"
             entry["optional"] = st.checkbox(label, bool(entry.get("optional")), f"{key}_optional", **KEPT)
-    elif role in names.FLAG_FIELDS and column.profile.columns:
+    elif role in names.RETRIEVAL_FIELDS and (column.keys or "key" in entry):
+        entry = _key(column, entry, key)
+    elif role in names.FLAG_FIELDS and column.profile.columns and not _names_a_winner(entry):
         entry = _test(column, role, entry, key)
     elif role == "latency" and not names.unit_of(column.name):
         unit = _select(st.columns(2)[0], "In", _UNITS, str(entry.get("unit", "")), f"{key}_unit")
         entry = {"unit": unit} if unit else {}
     return entry
+
+
+def _names_a_winner(entry: _Entry) -> bool:
+    return isinstance(entry.get("equals"), Mapping)
+
+
+def _key(column: Surveyed, entry: _Entry, key: str) -> _Entry:
+    first = str(entry["key"]) if entry.get("key") else None
+    keys = {name: name for name in (*column.keys, first) if name}
+    return {"key": _select(st.columns(2)[0], "The id is under the key", keys, first, f"{key}_key")}
 
 
 def _values(column: Surveyed, proposed: Use) -> str:
@@ -93,6 +119,10 @@ def _values(column: Surveyed, proposed: Use) -> str:
 
 
 def _can_be(column: Surveyed, role: str) -> bool:
+    if column.only_as or column.is_worked_out:
+        return role in (column.only_as or Role.SCORE, Role.SHOWN)
+    if role == "retrieved":
+        return column.profile.kind in (Kind.LIST, Kind.LABEL, Kind.TEXT)
     if role in _LIMITS:
         return column.profile.kind in (Kind.NUMBER, Kind.YES_NO, *([Kind.LABEL] if role == Role.SCORE else ()))
     return role != Role.SHOWN or column.role not in _NEEDS_A_ROLE
@@ -122,9 +152,10 @@ def _typed(box: Box, label: str, first: object, key: str, about: str | None = No
     return str(box.text_input(label, text, key=key, help=about, live=True, autocomplete="off", **KEPT)).strip()
 
 
-def _limits(role: str, entry: _Entry, key: str) -> _Entry:
-    boxes = iter(st.columns([6, 6, 7, 8, 7] if role == Role.SCORE else 2, vertical_alignment="bottom"))
-    if role == Role.SCORE:
+def _limits(role: str, entry: _Entry, key: str, *, has_a_direction: bool) -> _Entry:
+    widths = [1, 1] if role != Role.SCORE else [4, 6, 9, 8] if has_a_direction else [6, 6, 7, 8, 7]
+    boxes = iter(st.columns(widths, vertical_alignment="bottom"))
+    if role == Role.SCORE and not has_a_direction:
         first = entry["better"] if isinstance(entry["better"], str) else None
         entry["better"] = _select(next(boxes), "Better", {"higher": "higher", "lower": "lower"}, first, f"{key}_better")
     for name, about in _LIMITS[role].items():

@@ -11,7 +11,7 @@ from gate.base.display import count, shorten
 from gate.pairing.inventory import Role
 from gate.runs.contents import Kind
 from gate.setup import words
-from gate.setup.choices import Setup, lacking, share_with_gaps
+from gate.setup.choices import Setup, lacking, retrieval_measures, share_with_gaps
 from gate.setup.layout import HEADINGS, Files, Layout
 from gate.setup.survey import Survey, Surveyed, Use
 from gate.ui import setup_column, show
@@ -19,6 +19,9 @@ from gate.ui.setup_column import KEPT
 
 _MOST_UNJUDGED_IN_VIEW = 8
 _MOST_GAPS_OFFERED = Fraction(1, 5)
+_HOW_RETRIEVAL_IS_JUDGED = (
+    "Both go from 0 to 1, over as many ids as the baseline lists. A fall that chance does not explain blocks too."
+)
 _NOISE = {
     False: "Strict: any fall in the average over groups blocks",
     True: "Tolerate noise: block a fall of over 5 points, or one that chance does not explain",
@@ -50,6 +53,8 @@ def layout(files: Files, first: Layout | None, key: str) -> Layout | None:
         )
         for box, side, value in zip(boxes[1:], names.SIDES, (first.base, first.candidate), strict=True)
     ]
+    if by in files.winners:
+        show.text(f"{words.quoted(by)} seems to name each question's winner. A tie is neither side's win.", quiet=True)
     if chosen[0] and chosen[0] == chosen[1] and files.candidate is None:
         show.note("The baseline and the candidate must differ.", "undecided")
         return Layout(by)
@@ -59,7 +64,8 @@ def layout(files: Files, first: Layout | None, key: str) -> Layout | None:
 def columns(survey: Survey, proposal: Setup, key: str) -> Setup:
     show.heading("What each column is", "A pass accounts for every column. Roles are proposed from values and names.")
     order = sorted(proposal.uses, key=lambda name: _place(proposal.uses[name]))
-    unjudged = [name for name in order if proposal.uses[name].role == Role.SHOWN and not proposal.uses[name].may_be]
+    rivals = {name for pair in proposal.open_pairs for name in (pair.retrieved, pair.relevant)}
+    unjudged = [name for name, use in proposal.columns_for(Role.SHOWN).items() if not use.may_be and name not in rivals]
     telling = [name for name in unjudged if _may_matter(survey.columns[name])][:_MOST_UNJUDGED_IN_VIEW]
     others = [name for name in unjudged if name not in telling]
     uses = dict(proposal.uses)
@@ -77,6 +83,22 @@ def columns(survey: Survey, proposal: Setup, key: str) -> Setup:
     return replace(proposal, uses=uses)
 
 
+def retrieval(survey: Survey, setup: Setup, key: str) -> Setup:
+    """Which of the measures that the gate works out from the ids are judged, and how."""
+    measures, still_needed = retrieval_measures(survey, setup), words.needed_for_retrieval(survey, setup)
+    if not measures and not still_needed:
+        return setup
+    show.heading("Was the right passage found?")
+    show.text(still_needed or _HOW_RETRIEVAL_IS_JUDGED, quiet=True)
+    limits = dict(setup.retrieval_limits)
+    for measure in measures:
+        row = key_for(key, "retrieval", measure.kind)
+        with st.container(key=row.replace("setup_", "setup-column-")):
+            if chosen := setup_column.draw_measure(measure, limits.pop(measure.kind, None), row):
+                limits[measure.kind] = chosen
+    return replace(setup, retrieval_limits=limits)
+
+
 def the_rest(survey: Survey, setup: Setup, key: str) -> Setup:
     """The questions that are about no single column."""
     by_row = setup.by_row
@@ -89,7 +111,8 @@ def the_rest(survey: Survey, setup: Setup, key: str) -> Setup:
         if _ignores_part(name, name in setup.ignored_parts, key_for(key, "part", name))
     )
     waived, max_gaps = _waived(survey, setup, key), _max_gaps(survey, setup, key)
-    return Setup(setup.uses, by_row, waived, ignored, _tolerates_noise(setup, key), max_gaps, setup.ways_out)
+    noise = _tolerates_noise(setup, key)
+    return replace(setup, by_row=by_row, waived=waived, ignored_parts=ignored, tolerates_noise=noise, max_gaps=max_gaps)
 
 
 def _waived(survey: Survey, setup: Setup, key: str) -> frozenset[str]:
@@ -116,7 +139,8 @@ def _max_gaps(survey: Survey, setup: Setup, key: str) -> Fraction:
 
 
 def _tolerates_noise(setup: Setup, key: str) -> bool:
-    if not any(use.role == "ok" or "pass_mark" in use.entry for use in setup.uses.values()):
+    entries = (*(use.entry for use in setup.uses.values()), *setup.retrieval_limits.values())
+    if not setup.columns_for("ok") and not any("pass_mark" in entry for entry in entries):
         return setup.tolerates_noise
     show.heading("How pass rates are judged", "Two runs of one system differ by chance, so a strict rule often blocks.")
     first = int(setup.tolerates_noise)
@@ -136,4 +160,8 @@ def _place(use: Use) -> tuple[bool, int]:
 
 
 def _may_matter(column: Surveyed) -> bool:
-    return column.role not in (Role.TOOL, Role.FACT, Role.REPEATS_OK) and column.profile.kind != Kind.EMPTY
+    return (
+        column.role not in (Role.TOOL, Role.FACT, Role.REPEATS_OK)
+        and not column.only_as
+        and column.profile.kind != Kind.EMPTY
+    )

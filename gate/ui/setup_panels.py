@@ -47,6 +47,7 @@ def set_up(files: Files) -> None:
     key = setup_form.key_for(key, layout)
     top = st.container()
     setup = setup_form.columns(survey, session.keep("proposal", (survey, key), starting_setup), key)
+    setup = setup_form.retrieval(survey, setup, key)
     setup = setup_form.the_rest(survey, setup, key)
     setup = replace(setup, ways_out=session.current().ways_out.get(key, setup.ways_out))
     policy = policy_of(survey, setup)

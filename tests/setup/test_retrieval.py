@@ -109,7 +109,7 @@ def test_the_relevant_ids_are_one_column_in_any_form_and_file(cell, name, in_the
     texts = (*runs(), run_of(**{name: cell})) if in_the_set else runs(**{name: cell})
     survey, setup = proposed(*texts)
     assert set(survey.columns) == {"id", "docs", name}
-    assert written(survey, setup)["columns"] == {"retrieved": "docs", "relevant": name}
+    assert roles(setup) == {"id": "id", "docs": "retrieved", name: "relevant"}
     assert_recall_fell(survey, setup)
 
 
@@ -146,7 +146,7 @@ def test_typed_lists_and_an_id_under_another_name():
     ids=["tags and a topic", "choices", "small numbers", "another question's ids", "not the same in both"],
 )
 def test_harmless_columns_are_left_alone(texts):
-    survey, setup = proposed(*texts)
+    _, setup = proposed(*texts)
     assert not {"retrieved", "relevant"} & set(roles(setup).values())
     assert not setup.rival_pairs
 
@@ -223,7 +223,8 @@ WINNER = 'ok = { column = "winner", equals = { baseline = "A", candidate = "B" }
         ((STEADY, FLAKY), "[scores.every_trial]"),
         (
             (*runs("contexts", passages), run_of(wanted=lambda n: {f"d{n}": 2})),
-            '[columns]\nretrieved = { column = "contexts", key = "meta.source" }\nrelevant = "wanted"\n[scores."hit@2"]',
+            '[columns]\nretrieved = { column = "contexts", key = "meta.source" }\n'
+            'relevant = "wanted"\n[scores."hit@2"]',
         ),
         ((WINNERS,), f'[columns]\n{WINNER}, otherwise = ["same"] }}'),
     ],
