@@ -152,8 +152,7 @@ def retrieval_measures(survey: Survey, setup: Setup) -> list[AtK]:
     name, use = next(iter(setup.settled_for("retrieved").items()))
     if survey.runs[0] not in survey.columns[name].profile.columns:
         return []
-    key = use.entry.get("key")
-    k = min(max(survey.columns[name].longest_list(str(key) if key else None), 1), MAX_DENOMINATOR)
+    k = min(max(survey.columns[name].id_lists(use)[0].longest, 1), MAX_DENOMINATOR)
     return [at for at in (AtK(kind, k) for kind in JUDGED_KINDS) if not _is_taken(at, survey)]
 
 
@@ -166,10 +165,16 @@ def _is_taken(measure: AtK, survey: Survey) -> bool:
 def retrieval_scores(survey: Survey, setup: Setup) -> dict[str, dict[str, object]]:
     """The tables under [scores] of those that are to be judged."""
     chosen = [at for at in retrieval_measures(survey, setup) if at.kind in setup.retrieval_limits]
-    is_optional = chosen and all(survey.columns[name].blanks_coincide for name in setup.columns_for("retrieved"))
+    retrieved = setup.columns_for("retrieved").items()
+    is_optional = chosen and all(_skips_questions(survey.columns[name], use) for name, use in retrieved)
     return {
         str(at): {**setup.retrieval_limits[at.kind], **({"optional": True} if is_optional else {})} for at in chosen
     }
+
+
+def _skips_questions(column: Surveyed, use: Use) -> bool:
+    """Neither run searched for them. The first test spares most runs the second, which is slow."""
+    return all(lists.gaps.any() for lists in column.id_lists(use)) and column.blanks_coincide
 
 
 def judged_retrieval(survey: Survey, setup: Setup) -> dict[str, dict[str, object]]:

@@ -23,7 +23,7 @@ from gate.runs import cells
 from gate.runs.cells import Codes
 from gate.runs.columns import Column, find_columns, lookup, written_columns
 from gate.runs.contents import Contents, Kind
-from gate.runs.id_lists import Rows, read_id_lists
+from gate.runs.id_lists import IdLists, Rows, read_id_lists
 from gate.runs.run import Run
 from gate.runs.withholding import Withholding, is_label
 from gate.setup.id_samples import ids_in, keys_in, spread_over
@@ -78,7 +78,7 @@ class Surveyed:
     """Only for a column that the gate does not read yet."""
     only_as: str | None = None
     """The one field that it is listed for: it has another role already, or is no plain column of the runs."""
-    _longest: dict[str | None, int] = field(default_factory=dict, init=False, repr=False)
+    _id_lists: dict[str | None, list[IdLists]] = field(default_factory=dict, init=False, repr=False)
 
     @property
     def role(self) -> str | None:
@@ -122,12 +122,21 @@ class Surveyed:
         given = self.use.entry.get("key")
         return (str(given),) if given else tuple(self.keys) or (None,)
 
-    def longest_list(self, key: str | None) -> int:
-        """In the baseline."""
-        if key not in self._longest:
-            column = next(iter(self.profile.columns.values()))
-            self._longest[key] = read_id_lists(column.values, key, graded=False).longest
-        return self._longest[key]
+    @cached_property
+    def lists_plain_ids(self) -> bool:
+        """As ["d1", "d7"] does, and a conversation does not."""
+        if self.profile.kind != Kind.LIST or self.keys:
+            return False
+        ids = frozenset[str]().union(*_listed_ids(self))
+        return bool(ids) and not any(" " in name for name in ids)
+
+    def id_lists(self, use: Use) -> list[IdLists]:
+        """In each run. They are kept, since the form asks for them at every click."""
+        key = str(use.entry["key"]) if use.entry.get("key") else None
+        if key not in self._id_lists:
+            sides = self.profile.columns.values()
+            self._id_lists[key] = [read_id_lists(side.values, key, graded=False) for side in sides]
+        return self._id_lists[key]
 
     @cached_property
     def holds_names(self) -> bool:
@@ -163,7 +172,7 @@ class Surveyed:
     def texts(self) -> list[pa.ChunkedArray]:
         return [cells.text(column.values) for column in self.profile.columns.values()]
 
-    @property
+    @cached_property
     def blanks_coincide(self) -> bool:
         """Some questions have no value, and those are the same in both runs."""
         profile, questions = self.profile, self.profile.questions
@@ -459,7 +468,10 @@ def _identities(columns: Mapping[str, Surveyed], is_one_run: bool) -> Iterator[t
                 yield column.name, "question" if role == "id" and column.holds_free_text else role
     # With two runs to try it on, text under any name can prove to be the question.
     if not is_one_run:
-        yield from ((column.name, "id" if column.labels else "question") for column in free if column.holds_text)
+        # Beside an id, lists of ids have nothing to add, and take seconds to compare as text.
+        reads_an_id = any(column.use.role == "id" for column in columns.values())
+        texts = (column for column in free if column.holds_text and not (reads_an_id and column.lists_plain_ids))
+        yield from ((column.name, "id" if column.labels else "question") for column in texts)
 
 
 def _is_free_to_identify(column: Surveyed) -> bool:

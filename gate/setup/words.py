@@ -80,8 +80,10 @@ def holds(column: Surveyed) -> str:
         values = "empty"
     elif column.keys:
         values = f"objects with {listing(column.keys, most=3)}"
+    elif column.lists_plain_ids:
+        values = "lists of ids or labels"
     else:
-        most = 2 if column.holds_lists or column.only_as else _MOST_EXAMPLES
+        most = 2 if column.only_as else _MOST_EXAMPLES
         examples = [shorten(label, 24) for label in column.labels[:most]]
         values = ", ".join([*examples, "…"] if column.labels[most:] else examples) or _unquoted(column)
     return values if column.is_in_both else f"{values} (only in {shorten(profile.run.name, 40)})"

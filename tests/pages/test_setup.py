@@ -1,8 +1,13 @@
 """From someone's own files to a verdict with one form, and the same verdict in CI."""
 
 import json
+import tomllib
 
+import pytest
+
+from gate.policy.file import parse_policy
 from tests.setup.setups import APRIL, MARCH, hand_kept
+from tests.setup.test_retrieval import OFF, WINNER, WINNERS, gold, passages, runs
 from tests.small_runs import as_bytes, check
 
 
@@ -56,3 +61,34 @@ def test_promptfoo_needs_only_the_baseline_provider(visitor):
     visitor.choose("Baseline", "v1").choose("Candidate", "v2")
     assert "Leaked on 0 of 3 rows of the baseline and 1 of 3 of the candidate" in visitor.main
     assert "The candidate leaked on Question 1?" in visitor.click("Confirm").banner
+
+
+def test_retrieval_is_proposed_and_can_be_changed(visitor):
+    base, candidate = runs("contexts", passages, wanted=lambda n: {f"d{n}": 2})
+    visitor.open().upload(baseline=base, candidate=candidate)
+    assert visitor.value("The id is under the key") == "meta.source"
+    assert "ids of different kinds" in visitor.choose("The id is under the key", "text").main
+    visitor.choose("The id is under the key", "meta.source").type("Worsening allowed", "0.02").click("Judge it")
+    assert "BLOCK" in visitor.click("Confirm").banner
+    scores = tomllib.loads(visitor.go("Setup").download("policy.toml").decode())["scores"]
+    assert {name: score["max_worse"] for name, score in scores.items()} == {
+        "hit@3": 0.05,
+        "mrr@3": 0.05,
+        "recall@3": 0.02,
+    }
+
+
+@pytest.mark.parametrize(
+    ("files", "lines"),
+    [
+        ({"baseline": WINNERS}, f'[columns]\n{WINNER}, otherwise = ["same"] }}'),
+        (
+            dict(zip(("baseline", "candidate"), runs("hits", passages, gold_ids=gold), strict=True)),
+            '[columns]\nretrieved = { column = "hits", key = "meta.source" }\n[scores."ndcg@10"]\nfloor = 0.1',
+        ),
+    ],
+)
+def test_the_form_keeps_what_it_has_no_widget_for(visitor, files, lines):
+    visitor.open().upload(policy=OFF + lines).upload(**files).go("Setup").click("Confirm")
+    kept = parse_policy(visitor.go("Setup").download("policy.toml"))
+    assert kept.fingerprint == parse_policy((OFF + lines).encode()).fingerprint
