@@ -184,7 +184,8 @@ def judged_retrieval(survey: Survey, setup: Setup) -> dict[str, dict[str, object
     tells_answers_apart = any(
         grades[name].role != "ok" or not survey.columns[name].profile.is_constant for name in settled
     )
-    waits = any(use.is_open for use in grades.values()) and not tells_answers_apart
+    may_be_the_grade = any(survey.columns[name].role == Role.MAYBE_SCORE for name in setup.columns_for(Role.SHOWN))
+    waits = (may_be_the_grade or any(use.is_open for use in grades.values())) and not tells_answers_apart
     return {} if waits else retrieval_scores(survey, setup)
 
 

@@ -77,7 +77,9 @@ class Files:
             ways[HEADINGS] = marks
         if len(headings) == 2 and (marks := _marks_of_two_files(*headings)):
             ways[HEADINGS] = marks
-        return ways | self.winners
+        # "old answer" and "new answer" grade nothing, so beside those alone a winner is the likelier way.
+        has_grades = any(map(_is_named_like_a_grade, set().union(*headings) - self.winners.keys()))
+        return ways | self.winners if has_grades else self.winners | ways
 
     @cached_property
     def winners(self) -> dict[str, list[str]]:
@@ -136,6 +138,10 @@ class Files:
             for side, (file, table) in enumerate(zip(files, tables, strict=True))
         )
         return replace(self, base=base, candidate=candidate), twins
+
+
+def _is_named_like_a_grade(name: str) -> bool:
+    return name_hints.suggests_a_score(name) or name_hints.suggests_a_verdict(name)
 
 
 def winner_line(column: str) -> str:

@@ -468,10 +468,15 @@ def _identities(columns: Mapping[str, Surveyed], is_one_run: bool) -> Iterator[t
                 yield column.name, "question" if role == "id" and column.holds_free_text else role
     # With two runs to try it on, text under any name can prove to be the question.
     if not is_one_run:
-        # Beside an id, lists of ids have nothing to add, and take seconds to compare as text.
-        reads_an_id = any(column.use.role == "id" for column in columns.values())
-        texts = (column for column in free if column.holds_text and not (reads_an_id and column.lists_plain_ids))
-        yield from ((column.name, "id" if column.labels else "question") for column in texts)
+        yield from _texts_by_any_name(free, columns)
+
+
+def _texts_by_any_name(free: Sequence[Surveyed], columns: Mapping[str, Surveyed]) -> Iterator[tuple[str, str]]:
+    # Beside an id, lists of ids have nothing to add, and take seconds to compare as text.
+    reads_an_id = any(column.use.role == "id" for column in columns.values())
+    for column in free:
+        if column.holds_text and not (reads_an_id and column.lists_plain_ids):
+            yield column.name, "id" if column.labels else "question"
 
 
 def _is_free_to_identify(column: Surveyed) -> bool:

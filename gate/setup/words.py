@@ -160,7 +160,8 @@ def still_open(survey: Survey, setup: Setup) -> Iterator[str]:
     if not setup.identifies_questions:
         yield "Say which column identifies a question."
     if not judges_something(survey, setup):
-        yield "Say which column grades the answers."
+        or_the_ids = ", or which hold the retrieved and the relevant ids" if setup.open_pairs else ""
+        yield f"Say which column grades the answers{or_the_ids}."
     for name, use in setup.uses.items():
         if use.is_open:
             yield f"For {quoted(name)}, say {question_about(use)}."
@@ -249,6 +250,8 @@ def gone_without(survey: Survey, setup: Setup) -> Iterator[str]:
         yield "Questions are paired by row."
     if not setup.columns_for("group") and not survey.in_question_set("group"):
         yield "No column gives groups, so all questions are judged as one."
+    if judged_retrieval(survey, setup) and not any(use.judges_answers for use in setup.uses.values()):
+        yield "Only retrieval is judged, as no column grades the answers."
     if setup.max_gaps:
         yield f"Up to {float(setup.max_gaps):.0%} of the questions may lack a score, and are left out."
     if waived := [field for field in lacking(survey, setup) if field in setup.waived]:

@@ -12,7 +12,7 @@ from gate.policy.file import parse_policy
 from gate.readers.inputs import load_bytes
 from gate.setup import words
 from gate.setup.choices import changes_left_open, policy_of, starting_use, ways_out
-from gate.setup.layout import Files, Layout
+from gate.setup.layout import HEADINGS, Files, Layout
 from gate.setup.proposal import propose
 from gate.setup.starter_policy import starter_policy
 from gate.setup.survey import Use, take_survey
@@ -172,6 +172,15 @@ def test_good_retrieval_passes_nothing_while_the_only_grade_is_open():
     assert list(written(survey, with_uses(setup, rating=rating))["scores"]) == ["mrr@3", "rating", "recall@3"]
 
 
+def test_nor_while_success_may_only_mean_the_call():
+    shared = {"retrieved_ids": ranked, "gold_ids": gold, "success": lambda n: True}
+    texts = [
+        run_of(4, **shared, grade=lambda n, marks=marks: marks[n], rating=lambda n, marks=marks: marks[3 - n] * 2)
+        for marks in ("AAAB", "DDDB")
+    ]
+    assert judged(*proposed(*texts)).verdict == "undecided"
+
+
 def test_questions_that_neither_run_searched_for_are_left_out():
     survey, setup = proposed(*runs("retrieved_ids", lambda n, m=4: ranked(n, m) if n > 3 else None, gold_ids=gold))
     assert written(survey, setup)["scores"]["recall@3"]["optional"]
@@ -261,6 +270,12 @@ def test_a_winner_needs_only_its_sides():
     assert words.as_read(survey.columns["winner"], survey.columns["winner"].use) == (
         'It names the winner: the baseline ("A") on 24 of 40 rows, and the candidate ("B") on 8.'
     )
+
+
+@pytest.mark.parametrize(("stem", "by"), [("answer", "winner"), ("score", HEADINGS)])
+def test_a_winner_gives_way_only_to_each_sides_grades(stem, by):
+    rows = run_of(winner=lambda n: ["old", "new"][n % 2], **{f"old {stem}": str, f"new {stem}": str})
+    assert files_of(rows).likely_layout == Layout(by, "old", "new")
 
 
 @pytest.fixture
