@@ -132,9 +132,9 @@ def _inputs(paired: Paired, coverage: str) -> Iterator[Notice]:
 def _files(base: Run, candidate: Run, coverage: str) -> Iterator[Notice]:
     for kind, text in dict.fromkeys((*base.table.notices.items(), *candidate.table.notices.items())):
         yield Notice(kind, text)
-    lopsided = [
-        field for field in names.QUESTION_FIELDS if (field in base.columns.found) != (field in candidate.columns.found)
-    ]
+    # One run's relevant ids serve both.
+    compared = [*(field for field in names.QUESTION_FIELDS if field != "relevant"), "retrieved"]
+    lopsided = [field for field in compared if (field in base.columns.found) != (field in candidate.columns.found)]
     if lopsided:
         yield Notice(
             "one_run_only", f"Only one run has {listing(lopsided, most=6)}, so the two were not compared on it."

@@ -67,7 +67,8 @@ def unjudged_quality(policy: Policy, figures: Figures) -> Iterator[Problem]:
             'Take "macro_regression" out of off, or add another rule on pass rates, such as [rules.overall_regression].'
         )
         yield unaccounted("quality_not_judged", "", "no rule judges the quality of the answers", remedy)
-    if not figures.paired.base.ok.any() and not figures.paired.candidate.ok.any():
+    # A contest of ties was read, where a wrong test of ok would fail every answer unseen.
+    if not any(side.ok.any() for side in figures.paired.sides) and not figures.paired.names_winners:
         remedy = "Check the column and the test that ok is read by: runs like these cannot show a fall."
         yield unaccounted("nothing_passes", "", "no question passes in either run", remedy)
 

@@ -163,7 +163,9 @@ def _error_rows(profile: Profile) -> dict[Run, Mask]:
 def _ok_may_mean_the_call(candidate: Run) -> bool:
     """Whether a column that was taken for `ok` by its name alone, and is always true, may only say that a call ran."""
     chosen_by_name = "ok" not in candidate.columns.mapped and "ok" not in candidate.table.fields
-    no_score_is_judged = not any(measure.judges_quality for measure in candidate.scores)
+    # What the gate works out measures the search, or ok itself, so it grades no answer.
+    grades = (measure for measure, values in candidate.scores.items() if not values.is_worked_out)
+    no_score_is_judged = not any(measure.judges_quality for measure in grades)
     results = candidate.ok_as_judged
     return chosen_by_name and no_score_is_judged and results is not None and bool((results == YES).all())
 

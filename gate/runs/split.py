@@ -176,7 +176,8 @@ def which_runs(name: str, tables: Sequence[Table], withholding: Withholding) -> 
         )
     remedy = (
         "Give the candidate too, or one file with columns such as base_ok and candidate_ok. "
-        'Under other names, the policy can name each side\'s: ok = { baseline = "Old", candidate = "New" }.'
+        'Under other names, the policy can name each side\'s: ok = { baseline = "Old", candidate = "New" }. '
+        "For a column that names each question's winner, gate init writes the policy."
     )
     return Problem("one_run", name, "it holds one run, and a comparison needs two", remedy)
 

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import streamlit as st
 
-from gate.base.display import count, durations, percents, sentence
+from gate.base.display import arrow, count, durations, percents, sentence
 from gate.base.problems import merged
 from gate.judge.decision import Decision
 from gate.judge.open_changes import CLEAR_CHANGE, OpenChange
@@ -118,10 +118,11 @@ def _problems(decision: Decision) -> None:
 def _overall(figures: Figures) -> list[str]:
     sentences = []
     if figures.paired.has_pass_rates:
-        sentences.append("Pass rate {} → {}. ".format(*percents(figures.base.micro, figures.candidate.micro)))
+        rate = "Win rate" if figures.paired.names_winners else "Pass rate"
+        sentences.append(f"{rate} {arrow(*percents(figures.base.micro, figures.candidate.micro))}. ")
     before, after = map(figures.p95, figures.paired.sides)
     if before and after:
-        sentences.append("p95 latency {} → {}.".format(*durations(before, after, unit=figures.latency_unit)))
+        sentences.append(f"p95 latency {arrow(*durations(before, after, unit=figures.latency_unit))}.")
     return sentences
 
 

@@ -83,6 +83,19 @@ def test_unjudged_a_candidate_that_stops_listing_ids_is_no_pass():
     assert kinds(judged(rows(FOUND, ok=True), rows([None] * 6, ok=True), "")) == ["clear_change"]
 
 
+def test_good_retrieval_does_not_vouch_for_a_success_that_only_says_the_call_ran():
+    base, candidate = (rows(ids, success=True, grade=[4, 5, 3, 4, 5, 4]) for ids in (FOUND, ALSO_FOUND))
+    candidate[0]["grade"] = 3
+    assert judged(base, candidate).verdict == judged(base, candidate, policy="").verdict == "undecided"
+
+
+def test_a_candidate_without_the_column_of_ids_is_noticed():
+    base, candidate = (rows(ids, ok=[True] * 5 + [False]) for ids in (FOUND, ALSO_FOUND))
+    notices = judged(base, without(candidate, "retrieved_ids"), policy="").notices
+    assert "Only one run has retrieved," in " ".join(notice.text for notice in notices)
+    assert "one_run_only" not in [notice.kind for notice in judged(base, without(candidate, "relevant_ids")).notices]
+
+
 def test_retrieved_ids_alone_are_a_column_like_any_other():
     runs = [without(rows(run, ok=True), "relevant_ids") for run in (FOUND, FIRST_LOST)]
     assert (judged(*runs, "").verdict, judged(*runs, "").measures) == ("pass", {})

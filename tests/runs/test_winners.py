@@ -25,6 +25,10 @@ def test_the_pass_rate_is_the_win_rate_and_a_tie_is_neither_sides():
     assert (overall.base, overall.candidate) == (Fraction(1, 8), Fraction(2, 8))
 
 
+def test_a_contest_of_ties_passes():
+    assert judged(sheet("tie", "draw"), policy=winner()).verdict == "pass"
+
+
 def test_more_losses_than_wins_block():
     assert judged(sheet("A", "A", "B"), policy=winner()).reasons == ["macro_regression"]
 
