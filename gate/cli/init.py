@@ -39,7 +39,8 @@ from gate.setup.id_pairs import IdPair
 from gate.setup.layout import Files, Layout, winner_line
 from gate.setup.proposal import propose
 from gate.setup.starter_policy import starter_policy
-from gate.setup.survey import Survey, Surveyed, Use, take_survey
+from gate.setup.survey import Survey, Surveyed, Use
+from gate.setup.surveying import take_survey
 
 T = TypeVar("T")
 

@@ -167,10 +167,13 @@ class Faults:
 
 def passages(evidence: str) -> dict[str, str]:
     """A list's items, or a text's paragraphs, each as it reads, by what tells it apart from others."""
+    return {key: passage_text(part) for key, part in _by_key(evidence).items()}
+
+
+def _by_key(evidence: str) -> dict[str, object]:
     items = cells.as_list(evidence)
     parts = re.split(r"\n\s*\n", evidence) if items is None else items
-    by_key = {" ".join(passage_key(part).split()): passage_text(part) for part in parts}
-    return {key: text for key, text in by_key.items() if key}
+    return {key: part for part in parts if (key := " ".join(passage_key(part).split()))}
 
 
 def passage_text(passage: object) -> str:
@@ -187,7 +190,7 @@ def counts(grouping: Grouping) -> dict[str, int]:
 
 
 def _passage_keys(evidence: str) -> _Passages:
-    return frozenset(passages(evidence)) if evidence else None
+    return frozenset(_by_key(evidence)) if evidence else None
 
 
 def _measured(side: Side) -> Retrieval | None:

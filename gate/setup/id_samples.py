@@ -8,7 +8,8 @@ import pyarrow as pa
 
 from gate.runs import cells
 from gate.runs.id_lists import Rows, read_id_lists
-from gate.runs.withholding import is_credential, is_label
+from gate.runs.run import Run
+from gate.runs.withholding import Withholding, is_credential, is_label
 
 Ids = Sequence[frozenset[str]]
 """For each question of a sample."""
@@ -22,6 +23,11 @@ _SHIFTS = 10
 def spread_over(rows: Rows) -> Rows:
     """A few of these, from all over. A fixed seed gives the same files the same proposal."""
     return np.sort(np.random.default_rng(0).choice(rows, min(len(rows), _SAMPLE_SIZE), replace=False))
+
+
+def open_rows(run: Run, withholding: Withholding) -> Rows:
+    """A sample of those that are not withheld."""
+    return spread_over(np.flatnonzero(~withholding.unquoted(run.table)))
 
 
 def ids_in(values: pa.ChunkedArray, rows: Rows, key: str | None = None, *, graded: bool = False) -> Ids:

@@ -19,7 +19,7 @@ from gate.setup.carry_over import Mark, confirm, needs_setup
 from gate.setup.choices import Setup, WayOut, changes_left_open, policy_of, ways_out
 from gate.setup.layout import Files
 from gate.setup.proposal import propose
-from gate.setup.survey import take_survey
+from gate.setup.surveying import take_survey
 from gate.ui import comparison, downloads, links, session, setup_form, show
 
 _MOST_MEASURES = 12

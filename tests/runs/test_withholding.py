@@ -28,7 +28,7 @@ from gate.review.reviewed import under_review
 from gate.setup.carry_over import Mark
 from gate.setup.proposal import propose
 from gate.setup.starter_policy import starter_policy
-from gate.setup.survey import take_survey
+from gate.setup.surveying import take_survey
 from gate.ui.files import Choice
 from gate.ui.session import Link, Session
 from tests.readers.files import workbook

@@ -7,7 +7,7 @@ from gate.readers.inputs import load_bytes
 from gate.setup.choices import policy_of
 from gate.setup.layout import Files
 from gate.setup.proposal import propose
-from gate.setup.survey import take_survey
+from gate.setup.surveying import take_survey
 from tests.small_runs import as_bytes
 
 

@@ -15,7 +15,8 @@ from gate.setup.choices import changes_left_open, policy_of, starting_use, ways_
 from gate.setup.layout import HEADINGS, Files, Layout
 from gate.setup.proposal import propose
 from gate.setup.starter_policy import starter_policy
-from gate.setup.survey import Use, take_survey
+from gate.setup.survey import Use
+from gate.setup.surveying import take_survey
 from tests.setup.setups import judged, roles, with_uses
 
 OFF = 'groups = ["all"]\noff = ["leak", "critical_regression", "latency_regression"]\n'
