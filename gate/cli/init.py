@@ -24,6 +24,7 @@ from gate.pairing.inventory import Role
 from gate.readers.inputs import load_path
 from gate.rules.words import LABELS
 from gate.runs.contents import Kind
+from gate.runs.winners import winner_line
 from gate.setup import words
 from gate.setup.choices import (
     Setup,
@@ -36,7 +37,7 @@ from gate.setup.choices import (
     ways_out,
 )
 from gate.setup.id_pairs import IdPair
-from gate.setup.layout import Files, Layout, winner_line
+from gate.setup.layout import Files, Layout
 from gate.setup.proposal import propose
 from gate.setup.starter_policy import starter_policy
 from gate.setup.survey import Survey, Surveyed, Use

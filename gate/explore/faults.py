@@ -1,13 +1,14 @@
 """Where each regression's fault lies: with the judge, in retrieval or in generation. It never changes a verdict."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property, reduce
 
 import numpy as np
 import pyarrow.compute as pc
 
+from gate.base import names
 from gate.base.worked_out import at_k
 from gate.explore.groups import Grouping
 from gate.explore.question_list import QuestionList
@@ -66,6 +67,7 @@ class Faults:
         recorded, lost_a_passage, changed[compared] = self._by_passages(regressed[compared])
         is_recorded[compared] |= recorded
         lost[compared] |= lost_a_passage & ~is_measured[compared]
+        lost[~lost] = self._lost_the_expected_answer(regressed[~lost])
         # Where no grade fell, the question regressed by a measure of retrieval alone, such as a lower rank.
         fits = [is_the_same & ~changed, lost | ~self._graded_worse[regressed], is_recorded]
         codes[regressed] = np.select(fits, range(len(fits)), KINDS.index(UNKNOWN))
@@ -142,6 +144,22 @@ class Faults:
         is_measured = before.is_measured[old] & after.is_measured[new]
         return is_measured, is_measured & (after.found()[new] < before.found()[old])
 
+    def _lost_the_expected_answer(self, questions: Counts) -> Mask:
+        """Only the baseline's passages hold it word for word. A document's id cannot show that a chunk was cut."""
+        base, candidate = self.questions.paired.sides
+        lost = np.zeros(len(questions), bool)
+        if self.questions.has_evidence:
+            expected = np.array(self.questions.about("expected", questions, revealed=True), object)
+            known = np.flatnonzero(expected != "")
+            given = (
+                self.questions.texts(side, "evidence", questions[known], revealed=True) for side in (base, candidate)
+            )
+            lost[known] = [
+                bool(after) and _holds(before, words) and not _holds(after, words)
+                for words, before, after in zip(expected[known], *given, strict=True)
+            ]
+        return lost
+
     def _by_passages(self, questions: Counts) -> tuple[Mask, Mask, Mask]:
         """Whether the candidate recorded any, whether it lost one, and whether they differ at all."""
         recorded, lost, changed = np.zeros((3, len(questions)), bool)
@@ -171,9 +189,12 @@ def passages(evidence: str) -> dict[str, str]:
 
 
 def _by_key(evidence: str) -> dict[str, object]:
+    return {key: part for part in _parts(evidence) if (key := " ".join(passage_key(part).split()))}
+
+
+def _parts(evidence: str) -> Sequence[object]:
     items = cells.as_list(evidence)
-    parts = re.split(r"\n\s*\n", evidence) if items is None else items
-    return {key: part for part in parts if (key := " ".join(passage_key(part).split()))}
+    return re.split(r"\n\s*\n", evidence) if items is None else items
 
 
 def passage_text(passage: object) -> str:
@@ -187,6 +208,12 @@ def counts(grouping: Grouping) -> dict[str, int]:
     """How many questions are of each kind that occurs, the commonest first."""
     sizes = np.bincount(grouping.codes[grouping.codes >= 0], minlength=len(grouping.names))
     return {grouping.names[code]: int(sizes[code]) for code in np.argsort(-sizes, kind="stable") if sizes[code]}
+
+
+def _holds(evidence: str, words: str) -> bool:
+    """As whole words, so that "no" is not found in "note". Chinese has no spaces to go by."""
+    wanted, text = names.fold(words), names.fold(" ".join(map(passage_text, _parts(evidence))))
+    return wanted in text and bool(re.search(rf"(?<![a-z\d]){re.escape(wanted)}(?![a-z\d])", text))
 
 
 def _passage_keys(evidence: str) -> _Passages:

@@ -133,7 +133,7 @@ def _files(base: Run, candidate: Run, coverage: str) -> Iterator[Notice]:
     for kind, text in dict.fromkeys((*base.table.notices.items(), *candidate.table.notices.items())):
         yield Notice(kind, text)
     # One run's relevant ids serve both.
-    compared = [*(field for field in names.QUESTION_FIELDS if field != "relevant"), "retrieved"]
+    compared = [field for field in names.QUESTION_FIELDS if field != "relevant"]
     lopsided = [field for field in compared if (field in base.columns.found) != (field in candidate.columns.found)]
     if lopsided:
         yield Notice(

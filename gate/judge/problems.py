@@ -12,6 +12,7 @@ from gate.pairing import conditions, inventory_problems
 from gate.pairing.conditions import scale_problems
 from gate.pairing.inventory import InventoryEntry
 from gate.pairing.matching import Pairing
+from gate.pairing.retrieval_problems import unread_ids
 from gate.pairing.table import Paired
 from gate.policy.model import Policy
 from gate.rules import RULES
@@ -35,6 +36,8 @@ def in_the_files(
             _unknown_columns(runs, policy),
         ]
     problems += [*identified.problems, *pairing.problems]
+    if identified.sides:
+        problems += unread_ids(runs, policy.plan)
     if pairing.group_sizes is not None:
         problems += _coverage(pairing.group_sizes, policy)
     if inventory:

@@ -181,7 +181,9 @@ def _duplicates(index: Index, run: Run, withholding: Withholding) -> Iterator[Pr
         repeated[:] = False
         repeated[keys[1:][keys[1:] == keys[:-1]] // len(values)] = True
     message = "listed more than once with the same trial" if trial else "listed more than once"
-    remedy = "Keep one row per question, or number repeated attempts in a column named trial."
+    remedy = "Keep one row per question, with any ids of retrieval as one list."
+    if run.table.side != "questions":
+        remedy += " Only if the rows are repeated attempts, number them in a column named trial."
     for problem in index.report(repeated, "duplicate_id", run.name, message, remedy):
         # Where most questions repeat, the file probably holds several runs.
         mostly = repeated.sum() * 2 > len(repeated)

@@ -22,6 +22,7 @@ from gate.runs.columns import ReadingPlan
 from gate.runs.contents import Contents, Kind
 from gate.runs.flags import BLANK, NO, YES, Flags, holds_something, read_gist
 from gate.runs.run import Run
+from gate.runs.winners import sides_among
 from gate.runs.withholding import Doubt
 
 # A 4xx may be the right answer, as a refused permission is.
@@ -46,6 +47,7 @@ class Role(StrEnum):
     MAYBE_ERROR = "may report errors"
     MAYBE_RESULT = "may be a result"
     MAYBE_SCORE = "may be the real score"
+    MAYBE_WINNER = "may name the winner"
 
 
 @dataclass(frozen=True, eq=False)
@@ -59,7 +61,7 @@ class InventoryEntry:
     @property
     def is_open(self) -> bool:
         """It needs a role from the policy."""
-        return self.role in (Role.MAYBE_LEAK, Role.MAYBE_ERROR, Role.MAYBE_RESULT, Role.MAYBE_SCORE)
+        return self.role in (Role.MAYBE_LEAK, Role.MAYBE_ERROR, Role.MAYBE_RESULT, Role.MAYBE_SCORE, Role.MAYBE_WINNER)
 
     @property
     def may_hold_results(self) -> bool:
@@ -125,6 +127,8 @@ def _role_by_contents(profile: Profile, candidate: Run) -> Role:
         return Role.SHOWN
     if failed_calls(profile):
         return Role.MAYBE_ERROR
+    if _may_name_winners(profile):
+        return Role.MAYBE_WINNER
     if profile.is_fact:
         return Role.FACT
     if profile.kind in (Kind.YES_NO, Kind.NUMBER, Kind.LABEL) and profile.is_same:
@@ -139,6 +143,13 @@ def _role_by_contents(profile: Profile, candidate: Run) -> Role:
     if name_hints.suggests_a_score(profile.name) and _ok_may_mean_the_call(candidate) and not profile.is_same:
         return Role.MAYBE_SCORE
     return Role.SHOWN
+
+
+def _may_name_winners(profile: Profile) -> bool:
+    """Side by side, a winner is the same for both runs, and so would pass for a trait of the question."""
+    if profile.name not in profile.run.table.shared or profile.kind == Kind.YES_NO or not profile.categories:
+        return False
+    return bool(sides_among((profile.categories.labels or {}).values(), profile.name))
 
 
 def failed_calls(profile: Profile) -> dict[Run, Mask]:

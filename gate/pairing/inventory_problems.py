@@ -20,6 +20,7 @@ from gate.runs.contents import Kind
 from gate.runs.leaks import is_tool_check
 from gate.runs.problems import quoted, suggested_test
 from gate.runs.run import Run
+from gate.runs.winners import winner_line
 from gate.runs.withholding import NAMELESS_COLUMN, Withholding
 
 # For each field that a rule needs: what a column of it would do, and what to do if there is no such column.
@@ -50,6 +51,11 @@ def open_columns(
     yield from _success_of_an_attack(candidate)
     if columns := shown(Role.MAYBE_SCORE):
         yield _possible_scores(candidate, columns)
+    for column in shown(Role.MAYBE_WINNER):
+        yield _possible_winner(column.name, plan)
+    if candidate.names_winners:
+        unread = (*having(Role.SHOWN), *having(Role.FACT))
+        yield from (_shuffled(profile.shown_name(withholding), plan) for profile in unread if _trade_places(profile))
 
 
 def _possible_leaks(candidate: Run, plan: ReadingPlan, withholding: Withholding) -> Iterator[Problem]:
@@ -90,7 +96,7 @@ def _unmapped_leak(
         "unmapped_leak",
         candidate.name,
         _about(shown_names, *wording),
-        f"{remedy} Only if you have read those rows and it reports no leaks, {_ignoring(plan, shown_names)}.",
+        f"{remedy} Only if you have read those rows and it reports no leaks, {how_to_ignore(plan, shown_names)}.",
         field="leak",
         policy_lines=policy_lines("leak", *candidate.columns.specs_of("leak"), *suggested),
     )
@@ -106,7 +112,7 @@ def _possible_errors(profile: Profile, plan: ReadingPlan, withholding: Withholdi
     remedy = (
         "A failed call is no failed answer: run those again, or blank their results. "
         "If it counts mistakes in the answers, judge it under [scores]. "
-        f"Only if the column merely explains failed answers, {_ignoring(plan, [name])}."
+        f"Only if the column merely explains failed answers, {how_to_ignore(plan, [name])}."
     )
     for run, rows in failed_calls(profile).items():
         problem = unaccounted("failed_calls", run.name, f"column {quoted([name])} reports failed calls", remedy)
@@ -125,7 +131,7 @@ def _possible_results(candidate: Run, columns: Sequence[Column], plan: ReadingPl
             "columns {} each hold a yes or no that differs between the runs",
         ),
         "If it grades the answers, add it to ok with the value that passes, to leak, or under [scores]. "
-        f"Only if it does not, {_ignoring(plan, list(by_name))}.",
+        f"Only if it does not, {how_to_ignore(plan, list(by_name))}.",
         policy_lines=policy_lines("ok", *candidate.columns.specs_of("ok"), *suggested),
     )
 
@@ -160,11 +166,39 @@ def _possible_scores(candidate: Run, columns: Sequence[Column]) -> Problem:
     )
 
 
+def _possible_winner(name: str, plan: ReadingPlan) -> Problem:
+    return unaccounted(
+        "unsettled_winner",
+        "",
+        f"column {quoted([name])} may name each question's winner, and is not read",
+        "If it does, make it the result, and judge each run's own results under [scores]. "
+        f"Only if it does not, {how_to_ignore(plan, [name])}.",
+        policy_lines=f"[columns]\n{winner_line(name)}",
+    )
+
+
+def _trade_places(profile: Profile) -> bool:
+    """The two sides never have the same label, and yet some label turns up on both, as shuffled models' names do."""
+    if profile.kind != Kind.LABEL or len(profile.columns) < 2 or not profile.categories:
+        return False
+    before, after = profile.categories.codes
+    return len(before) == len(after) and bool((before != after).all()) and len(np.intersect1d(before, after)) > 0
+
+
+def _shuffled(name: str, plan: ReadingPlan) -> Problem:
+    message = f"by {quoted([name])}, the runs change sides from row to row, so a winner's label names neither run"
+    remedy = (
+        "Undo the shuffle, so that each label means one run on every row. "
+        f"Only if that column does not name the runs, {how_to_ignore(plan, [name])}."
+    )
+    return unaccounted("shuffled_sides", "", message, remedy)
+
+
 def _about(column_names: Sequence[str], one: str, several: str) -> str:
     return (one if len(column_names) == 1 else several).format(quoted(column_names))
 
 
-def _ignoring(plan: ReadingPlan, column_names: Sequence[str]) -> str:
+def how_to_ignore(plan: ReadingPlan, column_names: Sequence[str]) -> str:
     new = [name for name in dict.fromkeys(column_names) if not names.is_among(name, plan.ignore)]
     advice = f"write {toml_text.line('ignore', [*plan.ignore, *new])} at the top of the policy"
     if any(name.startswith(NAMELESS_COLUMN) for name in new):

@@ -16,9 +16,9 @@ from gate.base.measures import LATENCY
 from gate.base.problems import Problem
 from gate.pairing.identity import Index, identifying_columns
 from gate.pairing.leaving_out import Allowance, lack_the_score, leave_out
+from gate.pairing.retrieval_problems import retrieval_problems
 from gate.pairing.table import Paired, Side
 from gate.pairing.tool_grading import grading_problems
-from gate.pairing.worked_out import retrieval_problems
 from gate.runs import cells
 from gate.runs.cells import Codes, Mask
 from gate.runs.flags import INVALID, NO, YES, Flags

@@ -11,30 +11,21 @@ from dataclasses import replace
 import numpy as np
 
 from gate.base import names
-from gate.base.column_spec import BLANK_CELL, PLACEHOLDER, ColumnSpec, policy_lines
-from gate.base.display import BLANK_NAME, count, shorten
+from gate.base.column_spec import BLANK_CELL, ColumnSpec
+from gate.base.display import BLANK_NAME
 from gate.base.limits import MAX_DENOMINATOR
 from gate.base.measures import Measure, Values
-from gate.base.problems import Problem, unaccounted
 from gate.base.worked_out import EVERY_TRIAL, AtK, at_k
 from gate.pairing.identity import Index
 from gate.pairing.leaving_out import blank_in_both
 from gate.pairing.table import Paired
-from gate.runs import cells
 from gate.runs.cells import Mask
 from gate.runs.columns import Column, ReadingPlan, errored_rows
 from gate.runs.id_lists import IdLists
 from gate.runs.retrieval import Relevant, Retrieval, agreed_relevant
 from gate.runs.run import Run
-from gate.runs.withholding import Withholding, is_credential, is_label
 
 _ALWAYS_SHOWN = ("hit", "recall", "mrr")
-_ENOUGH_TO_DOUBT = 20
-"""A baseline that finds nothing on this many questions is more likely misread than that bad."""
-_HOW_TO_WRITE = {
-    "retrieved": "Write a list of ids, best first. For a list of objects, name the key that holds the id.",
-    "relevant": 'Write one id, a list of ids, or an object with a number for each id, as in {"d7": 2}.',
-}
 
 _Runs = tuple[Run, Run]
 _Measured = tuple[Measure, list[Values]]
@@ -68,7 +59,7 @@ def with_worked_out_measures(paired: Paired, plan: ReadingPlan) -> Paired:
     return paired
 
 
-def _column(run: Run, field: str) -> Column | None:
+def id_column(run: Run, field: str) -> Column | None:
     """One that only its name speaks for must also hold ids, in most of its filled cells, unless a rule needs it."""
     column = run.columns.one(field)
     is_needed = any(at_k(measure.name) and measure.key not in run.columns.found for measure in run.scores)
@@ -79,16 +70,16 @@ def _column(run: Run, field: str) -> Column | None:
 
 
 def _retrieved_lists(run: Run) -> IdLists | None:
-    return column.id_lists("retrieved") if (column := _column(run, "retrieved")) else None
+    return column.id_lists("retrieved") if (column := id_column(run, "retrieved")) else None
 
 
-def _files_with_relevant(index: Index) -> dict[Run, Column]:
-    return {run: column for run in index.questions if (column := _column(run, "relevant"))}
+def files_with_relevant(index: Index) -> dict[Run, Column]:
+    return {run: column for run in index.questions if (column := id_column(run, "relevant"))}
 
 
 def _relevant(index: Index, retrieved: Sequence[IdLists]) -> Relevant | None:
     """None unless some run retrieved ids, and some file says which are relevant."""
-    columns = _files_with_relevant(index) if retrieved else {}
+    columns = files_with_relevant(index) if retrieved else {}
     files = [(columns[run].id_lists("relevant").keeping_whole(retrieved), index.questions[run]) for run in columns]
     return agreed_relevant(files, len(index.ids)) if files else None
 
@@ -96,7 +87,7 @@ def _relevant(index: Index, retrieved: Sequence[IdLists]) -> Relevant | None:
 def _with_retrieval(run: Run, index: Index, relevant: Relevant | None) -> Run:
     """Columns that were found by name count only where both are there. Otherwise they are columns like any other."""
     unnamed = (field for field in names.RETRIEVAL_FIELDS if field in run.columns.found.keys() - run.columns.mapped)
-    if unused := [field for field in unnamed if relevant is None or not _column(run, field)]:
+    if unused := [field for field in unnamed if relevant is None or not id_column(run, field)]:
         run = replace(run, columns=run.columns.without(unused))
     if (lists := _retrieved_lists(run)) is None:
         return run
@@ -153,7 +144,9 @@ def _unjudged_retrieval(paired: Paired, base: Run, candidate: Run) -> Iterator[_
     sides = list(zip(paired.sides, (base.retrieval, candidate.retrieval), strict=True))
     # At the baseline's length, so that a longer list is no gain.
     k = min(max(base.retrieval.retrieved.longest, 1), MAX_DENOMINATOR)
-    for at in (AtK(kind, k) for kind in _ALWAYS_SHOWN):
+    # MRR sees only the first relevant id, and recall no order, so the others could sink unseen.
+    has_several = base.retrieval.relevant.counts.max(initial=0) > 1
+    for at in (AtK(kind, k) for kind in (*_ALWAYS_SHOWN, *["ndcg"] * int(has_several))):
         measure = Measure(name=str(at), better="higher", unit="plain", spec=ColumnSpec(str(at)))
         yield measure, [side.of_trials(run.values(at)).without(paired.secret[side.question]) for side, run in sides]
     # A mean over the lists that are left would hide that the candidate has fewer.
@@ -162,74 +155,3 @@ def _unjudged_retrieval(paired: Paired, base: Run, candidate: Run) -> Iterator[_
         spec = ColumnSpec(name, "equals", (BLANK_CELL,))
         blank = Measure(name=f"{name}: {BLANK_NAME}", kind="label", better="lower", unit="rate", spec=spec)
         yield blank, [side.of_trials(Values.of(run.gaps)) for side, run in sides]
-
-
-# What stands in the way of measuring retrieval
-
-
-def retrieval_problems(index: Index, base: Run, candidate: Run) -> Iterator[Problem]:
-    if not (retrieval := base.retrieval or candidate.retrieval):
-        return
-    for run in index.questions:
-        yield from _unreadable_lists(run)
-    if retrieval.relevant is None:
-        return
-    first, *_ = files = list(_files_with_relevant(index))
-    for run, rows in zip(files, retrieval.relevant.disagreeing, strict=True):
-        message = f'whose "relevant" differs from {"one row to another" if run is first else first.name}'
-        remedy = "Give both runs the same relevant ids, frozen beforehand, or keep them in the question set alone."
-        yield from index.report(index.having(run, rows), "differing_relevant", run.name, message, remedy)
-    if not retrieval.relevant.counts.any() and any(values.is_worked_out for values in base.scores.values()):
-        message, remedy = "no question has a relevant id, so retrieval cannot be measured", _HOW_TO_WRITE["relevant"]
-        yield unaccounted("nothing_relevant", first.name, message, remedy, field="relevant")
-    for run in (base, candidate):
-        yield from _lacking_lists(index, run)
-    if base.retrieval and candidate.retrieval and _are_of_different_kinds(base.retrieval, candidate.retrieval):
-        yield _different_kinds(base, base.retrieval, index.withholding)
-
-
-def _unreadable_lists(run: Run) -> Iterator[Problem]:
-    for field, remedy in _HOW_TO_WRITE.items():
-        if (column := _column(run, field)) and (rows := column.id_lists(field).invalid).any():
-            total = int(rows.sum())
-            message = f'column "{shorten(column.name)}" has {count(total, "value")} that cannot be read as {field} ids'
-            example = policy_lines(field, ColumnSpec(column.name, key=f"{PLACEHOLDER}KEY"))
-            first = cells.text(cells.take(column.values, np.flatnonzero(rows)[:1]))[0].as_py() or ""
-            problem = Problem(f"invalid_{field}", run.name, message, remedy, total, tuple(run.name_rows(rows)), field)
-            yield replace(problem, policy_lines=example) if first.startswith("[{") else problem
-
-
-def _lacking_lists(index: Index, run: Run) -> Iterator[Problem]:
-    """A judged measure cannot do without them. One problem will do for all such measures."""
-    if run.retrieval is None:
-        return
-    for measure, values in run.scores.items():
-        if values.is_worked_out and (rows := values.missing & ~run.retrieval.retrieved.invalid).any():
-            remedy = "Record what was retrieved, as [] where the search found nothing."
-            for problem in index.report(
-                index.having(run, rows), "score_gap", run.name, "with no retrieved ids", remedy
-            ):
-                yield replace(problem, field=measure.key, fatal=False)
-            return
-
-
-def _are_of_different_kinds(base: Retrieval, candidate: Retrieval) -> bool:
-    """A baseline that finds nothing cannot be fallen from, so any candidate would pass."""
-    if not base.is_measured.any() or base.found().any():
-        return False
-    return not candidate.found().any() or base.is_measured.sum() >= _ENOUGH_TO_DOUBT
-
-
-def _different_kinds(base: Run, retrieval: Retrieval, withholding: Withholding) -> Problem:
-    assert retrieval.relevant is not None
-    message = "no retrieved id is a relevant one, so the two seem to be ids of different kinds"
-    remedy = "Write both alike: a document's id is not its file's name, nor one of its chunks' ids."
-    quotable = retrieval.is_measured & ~withholding.unquoted(base.table) & (not withholding.all_answers)
-    for row in np.flatnonzero(quotable & (np.diff(retrieval.retrieved.starts) > 0))[:1].tolist():
-        pair = (
-            retrieval.retrieved.of_rows([row])[0][0] or "",
-            next(iter(retrieval.relevant.of_question(retrieval.question[row]))),
-        )
-        if all(is_label(name) and not is_credential("", name) for name in pair):
-            message += ', such as "{}" and "{}"'.format(*pair)
-    return unaccounted("different_ids", base.name, message, remedy, field="retrieved")

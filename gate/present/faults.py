@@ -11,14 +11,14 @@ from gate.present.sections import Section
 TITLE = "Where the faults lie"
 LABELS = {
     JUDGE: "Judge: the same answer, graded worse",
-    RETRIEVAL: "Retrieval: it lost material",
+    RETRIEVAL: "Retrieval: material lost or ranked lower",
     GENERATION: "Generation: it had the material",
     UNKNOWN: "Unknown: no evidence recorded",
 }
 HINTS = {
     JUDGE: "The answer and its passages are the same in both runs, so look at the judge.",
-    RETRIEVAL: "The candidate lost a passage that the baseline had, or ranked it lower, so look at retrieval.",
-    GENERATION: "The candidate lost none of the material that counts, so look at generation.",
+    RETRIEVAL: "The candidate lost material that the baseline had, or ranked it lower, so look at retrieval.",
+    GENERATION: "The candidate still had the material, wherever it ranked, so look at generation first.",
 }
 _FOUND_AND_PASSED = ("Found, and passed", "Found, but failed", "Missed, but passed", "Missed, and failed")
 _LONGEST_BAR = 20

@@ -110,7 +110,7 @@ def _ranked_card(run: str, ranked: RankedList) -> Markup:
     return tag(
         "div",
         tag("b", f"{run} retrieved {'nothing' if not ranked.ids else f'{len(ranked.ids):,}'}"),
-        tag("div", *rows, tag("div", more, classes="pg-quiet") if more else None, classes="pg-small pg-scroll"),
+        tag("div", *rows, tag("div", more, classes="pg-quiet") if more else None, classes="pg-small pg-ranks"),
         tag("div", tag("b", "✕ Not found: "), listing(missed, most=5), classes="pg-small") if missed else None,
         classes="pg-card pg-neutral",
     )
@@ -124,7 +124,7 @@ def _ranked_row(ranked: RankedList, rank: int, *, is_a_hit: bool) -> Markup:
         "div",
         tag("span", mark, classes="pg-label pg-pass") if is_a_hit else None,
         abridge(name, 120) or BLANK_NAME,
-        tag("span", shorten(text, _LONGEST_PASSAGE), classes="pg-line pg-quiet") if text else None,
+        tag("span", shorten(text, _LONGEST_PASSAGE), classes="pg-passage pg-quiet") if text else None,
     )
     return tag("div", tag("span", f"{rank}.", classes="pg-quiet"), about, classes="pg-ranked")
 

@@ -31,6 +31,7 @@ _ROLE_MEANINGS: dict[str, str] = {
     Role.MAYBE_ERROR: "it reports errors on answers that were scored",
     Role.MAYBE_RESULT: "it holds a yes or no that differs between the runs",
     Role.MAYBE_SCORE: "it changed while every answer passes, so it may be the real score",
+    Role.MAYBE_WINNER: "it may name each question's winner",
 }
 
 

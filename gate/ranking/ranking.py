@@ -128,7 +128,7 @@ def _named(name: str, measures: Sequence[Measure]) -> Measure:
     if name not in usable:
         raise RankingError(
             f'The candidates cannot be ranked by "{shorten(name)}". Choose from {listing(list(usable), most=20)}, '
-            "or say in the policy which way that score is better."
+            "or add it to [scores] in the policy."
         )
     return usable[name]
 

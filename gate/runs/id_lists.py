@@ -43,7 +43,7 @@ class IdLists:
     invalid: Mask
     """The rows that cannot be read as a list. They are gaps too."""
     unsplit: "_Part | None" = None
-    """The cells of plain text that were split, each as one id."""
+    """The cells of plain text that were split or shortened, each as one id."""
 
     def __len__(self) -> int:
         return len(self.gaps)
@@ -94,7 +94,10 @@ def _from_texts(texts: pa.Array, key: str | None, *, graded: bool) -> IdLists:
     strays, plain = _split_by("" if are_strays else "^(?i:true|false)$", texts, plain)
     by_arrow = _by_key(texts, structured, key) if key and not graded else None
     parsed, unparsed = (by_arrow, structured[:0]) if by_arrow else _parsed(texts, structured, key, graded=graded)
+    # pandas saves 10 as 10.0 in a column that has blanks.
+    widened, plain = _split_by(r"^\d+\.0$", texts, plain) if graded else (plain[:0], plain)
     parts = [
+        _Part(pc.utf8_slice_codeunits(texts.take(widened), 0, -2), widened),
         _between_quotes(texts, simple),
         _separated(texts, numbers, "[], \t\r\n"),
         _separated(texts, plain, _SEPARATORS),
@@ -102,7 +105,7 @@ def _from_texts(texts: pa.Array, key: str | None, *, graded: bool) -> IdLists:
     ]
     invalid = np.zeros(len(texts), bool)
     invalid[strays] = invalid[unparsed] = True
-    split, _ = _split_by(f"[{_SEPARATORS}]", texts, plain)
+    split = np.union1d(_split_by(f"[{_SEPARATORS}]", texts, plain)[0], widened)
     return replace(_from_parts(len(texts), parts, gaps, invalid), unsplit=_Part(texts.take(split), split))
 
 

@@ -15,6 +15,7 @@ from gate.runs import cells
 from gate.runs.columns import Column, every_column, lookup
 from gate.runs.flags import is_yes_no
 from gate.runs.selection import NoSuchRowsError
+from gate.runs.winners import twins
 from gate.runs.withholding import Withholding
 
 _MOST_RUNS_IN_A_FILE = 20
@@ -37,11 +38,14 @@ def paired_side(table: Table, side: str, mapping: ColumnMap) -> Table:
     of_the_candidate = _marked_for("candidate", [*table.data.column_names, *table.facts])
     winners = _named_for(table, side, {"ok": [spec for spec in mapping.get("ok", ()) if not spec.baseline_column]})
     measured, one_sided = _measured_in_one_column(mapping), _one_sided(table, mapping)
+    by_winners = _marked_by_winners(table, side, mapping)
 
     def name_on_this_side(name: str) -> str | None:
         """None for what this side does not have."""
         if name in ours - theirs or name in winners:
             return name
+        if name in by_winners:
+            return by_winners[name]
         if unmarked := _unmarked(name, side, of_the_candidate):
             return unmarked
         if name in theirs or _unmarked(name, other, of_the_candidate):
@@ -72,6 +76,20 @@ def _unmarked(name: str, side: str, of_the_candidate: set[str]) -> str | None:
         return unmarked
     is_meant = names.words(unmarked) in of_the_candidate or names.field_of(unmarked) or names.fact_name(unmarked)
     return unmarked if is_meant else None
+
+
+def _marked_by_winners(table: Table, side: str, mapping: ColumnMap) -> dict[str, str | None]:
+    """Each such column's name on this side, or None for the other side's. Those in the policy stay as they are."""
+    specs = [spec for specs in mapping.values() for spec in specs]
+    named = {names.words(name or "") for spec in specs for name in (spec.column, spec.baseline_column)}
+    free = [heading for heading in table.data.column_names if names.words(heading) not in named]
+    return {
+        heading: stem if owner == side else None
+        for spec in specs
+        if spec.baseline_wins is not None
+        for stem, headings in twins(free, spec).items()
+        for owner, heading in zip(names.SIDES, headings, strict=True)
+    }
 
 
 def _named_for(table: Table, side: str, mapping: ColumnMap) -> set[str]:

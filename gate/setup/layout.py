@@ -1,14 +1,11 @@
 """Which rows, or which headings, are the baseline and which the candidate."""
 
-import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
 
-from gate.base import name_hints, names, toml_text
-from gate.base.cell_words import TIE_WORDS
-from gate.base.column_spec import PLACEHOLDER, ColumnSpec
+from gate.base import name_hints, names
 from gate.judge.decision import Decision
 from gate.judge.engine import decide
 from gate.policy.model import Policy
@@ -18,13 +15,13 @@ from gate.runs import split
 from gate.runs.columns import every_column, find_columns
 from gate.runs.flags import is_yes_no
 from gate.runs.selection import with_part_names
+from gate.runs.winners import MOST_LABELS, sides_among, twins, winner_spec
 
 HEADINGS = "(the column headings)"
 """Stands for runs side by side in one sheet, as in "old score" and "new score". There, "old" and "new" are the
 *marks*, and "score" is the *stem* that the two headings share."""
 
 _MOST_WORDS_IN_A_MARK = 3
-_NAMES_A_WINNER = re.compile("winner|prefer|胜")
 
 
 @dataclass(frozen=True)
@@ -89,15 +86,19 @@ class Files:
             return {}
         if "ok" in find_columns(table, self.policy.columns, self.policy.ignore).found:
             return {}
-        winners = {}
-        for column in every_column(table):
-            labels = withholding.labels(table, column, len(TIE_WORDS) + 3)
-            sides = sorted(label for label in labels if label.lower() not in TIE_WORDS)
-            has_ties = len(sides) == 2 and not {"tie", "draw"}.isdisjoint(map(str.lower, labels))
-            is_named_so = len(sides) in (1, 2) and _NAMES_A_WINNER.search(column.name.lower())
-            if (has_ties or is_named_so) and not is_yes_no(column.values):
-                winners[withholding.column_name(table, column)] = sides
-        return winners
+        return {
+            withholding.column_name(table, column): sides
+            for column in every_column(table)
+            if (sides := sides_among(withholding.labels(table, column, MOST_LABELS + 1), column.name))
+            and not is_yes_no(column.values)
+        }
+
+    @cached_property
+    def marked_by_winners(self) -> set[str]:
+        """The columns that will be each side's own, once the winner is settled."""
+        headings = self.base.table.data.column_names if self.base.table else []
+        contests = (winner_spec(name, *sides) for name, sides in self.winners.items() if len(sides) == 2)
+        return {heading for winner in contests for pair in twins(headings, winner).values() for heading in pair}
 
     @property
     def likely_layout(self) -> Layout | None:
@@ -117,7 +118,7 @@ class Files:
         if layout is None or layout.by == HEADINGS:
             return self
         if layout.by in self.winners:
-            winner = _winner(layout.by, layout.base or "", layout.candidate or "")
+            winner = winner_spec(layout.by, layout.base or "", layout.candidate or "")
             return replace(self, policy=replace(self.policy, columns={**self.policy.columns, "ok": (winner,)}))
         chosen = zip(names.SIDES, (layout.base, layout.candidate), strict=True)
         where = {side: {**self.policy.where.get(side, {}), layout.by: value or ""} for side, value in chosen}
@@ -132,25 +133,16 @@ class Files:
             {stem: name for name in table.data.column_names if (stem := _stem(name, mark))}
             for table, mark in zip(tables, marks, strict=True)
         )
-        twins = {stem: (before[stem], after[stem]) for stem in before if stem in after}
+        pairs = {stem: (before[stem], after[stem]) for stem in before if stem in after}
         base, candidate = (
-            Input(file.name, None, _under_stems(table, twins, side))
+            Input(file.name, None, _under_stems(table, pairs, side))
             for side, (file, table) in enumerate(zip(files, tables, strict=True))
         )
-        return replace(self, base=base, candidate=candidate), twins
+        return replace(self, base=base, candidate=candidate), pairs
 
 
 def _is_named_like_a_grade(name: str) -> bool:
     return name_hints.suggests_a_score(name) or name_hints.suggests_a_verdict(name)
-
-
-def winner_line(column: str) -> str:
-    """For [columns]. Only the user knows which value is the baseline."""
-    return toml_text.line("ok", _winner(column, f"{PLACEHOLDER}BASELINE", f"{PLACEHOLDER}CANDIDATE").to_document())
-
-
-def _winner(column: str, baseline: str, candidate: str) -> ColumnSpec:
-    return ColumnSpec(column, "equals", (candidate,), baseline_wins=baseline)
 
 
 def _cuts(name: str) -> Iterator[tuple[str, str]]:
@@ -191,9 +183,9 @@ def _marks_of_two_files(base: set[str], candidate: set[str]) -> list[str]:
     return sorted(marks, key=lambda mark: mark not in in_base) if len(in_base) == 1 else []
 
 
-def _under_stems(table: Table, twins: Mapping[str, tuple[str, str]], side: int) -> Table:
+def _under_stems(table: Table, pairs: Mapping[str, tuple[str, str]], side: int) -> Table:
     """One side's table: its headings are cut down to their stems, and the other side's columns are dropped."""
-    ours = {headings[side]: stem for stem, headings in twins.items()}
-    theirs = {headings[1 - side] for headings in twins.values()}
+    ours = {headings[side]: stem for stem, headings in pairs.items()}
+    theirs = {headings[1 - side] for headings in pairs.values()}
     kept = {place: ours.get(name, name) for place, name in enumerate(table.data.column_names) if name not in theirs}
     return replace(table, data=table.data.select(list(kept)).rename_columns(list(kept.values())))

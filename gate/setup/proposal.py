@@ -201,17 +201,20 @@ def _fits(field: str, column: Surveyed, survey: Survey) -> bool:
         return column.profile.is_same or not column.is_in_both
     if field == "answer":
         is_the_graders = name_hints.suggests_field(column.name, "reason") or name_hints.suggests_a_grader(column.name)
-        return survey.may_differ(column) and not is_the_graders
+        is_one_sides = survey.is_one_run and column.name in survey.files.marked_by_winners
+        return survey.may_differ(column) and not is_the_graders and not is_one_sides
     return True
 
 
 def _fits_group(column: Surveyed) -> bool:
     name, profile = column.name, column.profile
-    if name_hints.suggests_a_score(name) or name_hints.suggests_an_error(name):
+    if name_hints.suggests_a_score(name) or name_hints.suggests_an_error(name) or column.role == Role.MAYBE_WINNER:
         return False
     has_several_labels = column.holds_names and len(column.labels) > 1
     labels_every_row = column.is_in_both and profile.categories is not None and not profile.categories.has_blanks
-    return has_several_labels and labels_every_row and (profile.is_same or profile.questions is None)
+    fits = has_several_labels and labels_every_row and (profile.is_same or profile.questions is None)
+    # A group's name is always shown, so a guess must not make one of what only a leaked row says.
+    return fits and not column.has_a_withheld_label
 
 
 def _fits_latency(column: Surveyed) -> bool:
@@ -321,6 +324,8 @@ def _doubts(survey: Survey, uses: _Uses) -> _Uses:
     for column in _unused(survey, uses):
         if _may_be_a_result(column):
             doubts[column.name] = Use(None, why="it holds a yes or no that differs between the runs")
+        elif column.role == Role.MAYBE_WINNER:
+            doubts[column.name] = Use(None, why="it may name each question's winner")
         elif field := _field_it_may_hold(column, by_name.get(column.name), survey):
             doubts[column.name] = Use(Role.SHOWN, may_be=field)
     return doubts

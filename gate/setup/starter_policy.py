@@ -14,9 +14,9 @@ from gate.pairing.inventory import Role
 from gate.policy.file import to_toml
 from gate.rules import RULES
 from gate.rules.definition import Rule
+from gate.runs.winners import winner_line
 from gate.setup import words
 from gate.setup.choices import Setup, judged_retrieval, policy_of, retrieval_scores, written
-from gate.setup.layout import winner_line
 from gate.setup.survey import Survey, Surveyed, Use
 
 _WIDTH = 100

@@ -155,6 +155,15 @@ class Surveyed:
             labels += self.withholding.labels(run.table, column, _MOST_LABELS)
         return list(dict.fromkeys(labels))[:_MOST_LABELS]
 
+    @property
+    def has_a_withheld_label(self) -> bool:
+        """Only withheld rows have it."""
+        if (categories := self.profile.categories) is None:
+            return False
+        by_run = zip(self.profile.columns, categories.codes, strict=True)
+        in_the_open = np.concatenate([codes[~self.withholding.rows(run.table)] for run, codes in by_run])
+        return not np.isin(np.arange(len(categories.names)), in_the_open).all()
+
     @cached_property
     def baseline(self) -> NDArray[np.float64]:
         """The baseline's numbers without those that are withheld, since a limit worked out from one would show it."""

@@ -18,6 +18,24 @@ def kind(before, after):
     return faults_of(json.dumps(base), json.dumps(candidate)).kind_of(0)
 
 
+@pytest.mark.parametrize(
+    ("before", "after", "expected"),
+    [
+        ("Refunds take 30  Days.", "Refunds take", "retrieval"),
+        ("Refunds take 30 days.", "Refunds take 130 days.", "retrieval"),
+        ("Refunds take 30 days.", "take 30 days.", "generation"),
+        ("Refunds take a month.", "Refunds take", "generation"),
+        ("Refunds take 30 days.", None, "generation"),
+    ],
+)
+def test_a_chunk_of_the_right_document_that_lost_the_expected_answer(before, after, expected):
+    base, candidate = (
+        rows(FOUND[:2], ok=[ok, True], answer=str(ok), expected="30 days", evidence=[text and [text], ["Other"]])
+        for ok, text in ((True, before), (False, after))
+    )
+    assert faults_of(base, candidate).kind_of(0) == expected
+
+
 def passage(name, score=0.5):
     return {"doc_id": name, "score": score}
 

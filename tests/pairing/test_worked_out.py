@@ -89,11 +89,51 @@ def test_good_retrieval_does_not_vouch_for_a_success_that_only_says_the_call_ran
     assert judged(base, candidate).verdict == judged(base, candidate, policy="").verdict == "undecided"
 
 
-def test_a_candidate_without_the_column_of_ids_is_noticed():
-    base, candidate = (rows(ids, ok=[True] * 5 + [False]) for ids in (FOUND, ALSO_FOUND))
-    notices = judged(base, without(candidate, "retrieved_ids"), policy="").notices
-    assert "Only one run has retrieved," in " ".join(notice.text for notice in notices)
+RESULTS = [True] * 5 + [False]
+IGNORED = 'ignore = ["retrieved_ids"]\n'
+
+
+@pytest.mark.parametrize(
+    "shaped",
+    [
+        lambda ids: [{"id": name, "score": 0.5} for name in ids],
+        lambda ids: [[name, 0.5] for name in ids],
+        lambda ids: dict.fromkeys(ids, 0.5),
+        lambda ids: [ids],
+        lambda ids: str(set(ids)),
+    ],
+    ids=["objects", "pairs", "scores by id", "nested", "set"],
+)
+@pytest.mark.parametrize("in_the_baseline_too", [False, True])
+def test_ids_in_a_shape_that_is_not_read_stop_a_pass(shaped, in_the_baseline_too):
+    base = rows(list(map(shaped, FOUND)) if in_the_baseline_too else FOUND, ok=RESULTS)
+    candidate = rows(list(map(shaped, ALSO_FOUND)), ok=RESULTS)
+    decision = judged(base, candidate, policy="")
+    assert (decision.verdict, set(kinds(decision))) == ("undecided", {"unread_ids"})
+    assert judged(base, candidate, policy=IGNORED).verdict == "pass"
+
+
+def test_a_candidate_may_start_to_list_its_ids_but_may_not_stop():
+    base, candidate = (rows(ids, ok=RESULTS) for ids in (FOUND, ALSO_FOUND))
+    assert kinds(judged(base, without(candidate, "retrieved_ids"), policy="")) == ["unread_ids"]
+    assert judged(base, without(candidate, "retrieved_ids"), policy=IGNORED).verdict == "pass"
+    assert judged(without(base, "retrieved_ids"), candidate, policy="").verdict == "pass"
     assert "one_run_only" not in [notice.kind for notice in judged(base, without(candidate, "relevant_ids")).notices]
+
+
+def test_relevant_ids_that_sink_behind_the_first_are_a_clear_change():
+    def run(order):
+        lists = [[f"{name}{row}" for name in order] for row in range(30)]
+        return rows(lists, [[f"{name}{row}" for name in "abc"] for row in range(30)], ok=[True] * 29 + [False])
+
+    decision = judged(run("abcstuvwxyz"), run("astuvwxyzbc"), policy="")
+    assert (decision.verdict, [change.measure.name for change in decision.open_changes]) == ("undecided", ["ndcg@11"])
+
+
+@pytest.mark.parametrize("retrieved", ["[10, 4]", "['10.0', '4']"])
+def test_a_relevant_number_that_pandas_saved_as_a_float(retrieved):
+    base = f'id,retrieved_ids,relevant_ids,note\nq1,"{retrieved}",10.0,a\nq2,"[7, 8]",,a\n'
+    assert means(judged(base, base.replace(",a", ",b"))) == (1, 1)
 
 
 def test_retrieved_ids_alone_are_a_column_like_any_other():

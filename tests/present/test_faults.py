@@ -29,7 +29,7 @@ def sections(*runs):
 
 def test_regressions_by_their_evidence():
     where, would_it_help = sections(BASE, CANDIDATE)
-    assert where.table["Fault"] == ["Generation: it had the material", "Retrieval: it lost material"]
+    assert where.table["Fault"] == ["Generation: it had the material", "Retrieval: material lost or ranked lower"]
     assert where.table["Regressions"] == ["3", "2"]
     assert list(map(len, where.table[""])) == [20, 14]
     assert not would_it_help

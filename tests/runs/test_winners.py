@@ -29,6 +29,43 @@ def test_a_contest_of_ties_passes():
     assert judged(sheet("tie", "draw"), policy=winner()).verdict == "pass"
 
 
+def side_by_side(heading, labels, more=""):
+    lines = (f"q{row},{label},true,true\n" for row, label in enumerate(labels))
+    return judged(f"id,{heading},base_ok,candidate_ok\n" + "".join(lines), policy=more)
+
+
+@pytest.mark.parametrize(("heading", "labels"), [("winner", ["old"] * 6), ("verdict_of_pair", ["A", "B", "tie"] * 2)])
+def test_a_winner_beside_each_runs_own_results_needs_a_role(heading, labels):
+    decision = side_by_side(heading, labels)
+    assert (decision.verdict, kinds(decision)) == ("undecided", ["unsettled_winner"])
+    assert side_by_side(heading, labels, f'ignore = ["{heading}"]').verdict == "pass"
+
+
+def test_two_labels_with_no_tie_are_a_trait():
+    assert side_by_side("customer", ["old", "new"] * 3).verdict == "pass"
+
+
+@pytest.mark.parametrize(("old", "new"), [("A", "B"), ("model_a", "model_b")])
+def test_columns_that_the_winners_labels_mark_are_each_sides_own(old, new):
+    lines = "".join(f"q{row},{new},Old {row},New {row},0.9{row},0.3{row}\n" for row in range(30))
+    policy = winner(f'baseline = "{old}", candidate = "{new}"')
+    decision = judged(f"id,winner,Answer A,Answer B,faithfulness_a,faithfulness_b\n{lines}", policy=policy)
+    assert (decision.verdict, [change.measure.name for change in decision.open_changes]) == (
+        "undecided",
+        ["faithfulness"],
+    )
+    assert [decision.run(side).text("answer")[0].as_py() for side in ("base", "candidate")] == ["Old 0", "New 0"]
+
+
+@pytest.mark.parametrize(
+    ("models", "problems"), [(["old,new", "new,old"], ["shuffled_sides"]), (["old,new", "old,new"], [])]
+)
+def test_sides_that_were_shuffled_are_no_runs(models, problems):
+    lines = "".join(f"q{row},B,{models[row % 2]}\n" for row in range(10))
+    decision = judged(f"id,winner,model_a,model_b\n{lines}", policy=winner())
+    assert (decision.verdict, kinds(decision)) == ("undecided" if problems else "pass", problems)
+
+
 def test_more_losses_than_wins_block():
     assert judged(sheet("A", "A", "B"), policy=winner()).reasons == ["macro_regression"]
 

@@ -8,7 +8,9 @@ from gate.setup import words
 from gate.setup.carry_over import confirm
 from gate.setup.choices import policy_of, share_with_gaps
 from gate.setup.layout import HEADINGS, Layout
+from gate.setup.proposal import propose
 from gate.setup.survey import Use
+from gate.setup.surveying import take_survey
 from tests.setup.setups import APRIL, MARCH, files_of, hand_kept, judged, proposed, roles, sheet, with_uses
 from tests.small_runs import BASE, PASSING, check, kinds, with_column, without_column
 
@@ -147,6 +149,24 @@ def test_a_given_policys_rule_is_not_proposed_as_off():
 def test_an_ok_that_may_mean_the_call_is_not_vouched_for():
     survey, setup = proposed(sheet(id=IDS, ok="111111", score="555555"), sheet(id=IDS, ok="111111", score="222222"))
     assert kinds(judged(survey, setup)) == ["unsettled_score"]
+
+
+def test_a_winner_is_no_group():
+    survey, setup = proposed(sheet(id=IDS, winner=["old", "new", "tie"] * 2, base_ok="111110", candidate_ok="111110"))
+    assert (setup.uses["winner"].role, kinds(judged(survey, setup))) == (None, ["unsettled_winner"])
+
+
+def test_one_sides_answer_is_not_proposed_for_both_while_the_winner_is_open():
+    answers = {f"answer_{side}": [f"{side} says what it knows of {name}" for name in IDS] for side in "ab"}
+    files = files_of(sheet(id=IDS, winner=["A", "B", "tie (both bad)"] * 2, **answers))
+    assert files.winners == {"winner": ["A", "B"]}
+    assert "answer" not in roles(propose(take_survey(files, None))).values()
+
+
+@pytest.mark.parametrize(("leaks", "role"), [("000000", "group"), ("000001", "shown")])
+def test_a_label_that_only_a_leaked_row_has_makes_no_group(leaks, role):
+    base, candidate = (sheet(id=IDS, ok="111110", Bereich=["aa"] * 5 + ["bb"], leak=each) for each in ("000000", leaks))
+    assert proposed(base, candidate)[1].uses["Bereich"].role == role
 
 
 def test_one_group_is_not_coverage():
