@@ -6,13 +6,12 @@ from dataclasses import dataclass
 from functools import cached_property, reduce
 
 import numpy as np
-import pyarrow.compute as pc
 
 from gate.base import names
 from gate.base.worked_out import at_k
 from gate.explore.groups import Grouping
 from gate.explore.question_list import QuestionList
-from gate.pairing.answer_hashes import texts_of
+from gate.explore.same_texts import same_texts
 from gate.pairing.table import Counts, MeasurePair, Side
 from gate.readers.records import cell_text
 from gate.runs import cells
@@ -60,7 +59,7 @@ class Faults:
         paired = self.questions.paired
         regressed, codes = np.flatnonzero(paired.regressed), np.full(len(paired), -1, np.int32)
         is_measured, lost_relevant = self._by_relevant_ids(regressed)
-        is_the_same = self._have_the_same_answer(regressed) & self._graded_worse[regressed]
+        is_the_same = self._has_the_same_answer[regressed] & self._graded_worse[regressed]
         # Passages are compared in Python, so only where nothing else settles the kind.
         compared = np.flatnonzero(is_the_same | ~is_measured)
         is_recorded, lost, changed = np.array([is_measured, lost_relevant, np.zeros(len(regressed), bool)])
@@ -83,9 +82,7 @@ class Faults:
     @cached_property
     def regraded_worse(self) -> Mask:
         """The regressions whose answer is the very same."""
-        regraded = self._graded_worse & self.questions.paired.regressed
-        regraded[regraded] = self._have_the_same_answer(np.flatnonzero(regraded))
-        return regraded
+        return self._graded_worse & self.questions.paired.regressed & self._has_the_same_answer
 
     @cached_property
     def same_answers(self) -> SameAnswers | None:
@@ -94,7 +91,7 @@ class Faults:
         has_answers = all(side.run and "answer" in side.run.columns.found for side in paired.sides)
         if not has_answers or not (self._has_results or self._grades):
             return None
-        same = self._have_the_same_answer(np.arange(len(paired)))
+        same = self._has_the_same_answer
         rose = (pair.measure.worsening(pair.change) < 0 for pair in self._grades)
         better = reduce(np.logical_or, rose, (paired.gain > 0) & self._has_results) & ~self._graded_worse
         return SameAnswers(*(int(chosen.sum()) for chosen in (same, same & self._graded_worse, same & better)))
@@ -126,13 +123,14 @@ class Faults:
     def _rows(self, side: Side, questions: Counts) -> Counts:
         return side.rows_of(self.questions.telling_trial(side)[questions])
 
-    def _have_the_same_answer(self, questions: Counts) -> Mask:
-        """A blank answer is the same as no other."""
-        base, candidate = self.questions.paired.sides
-        if not (base.run and candidate.run):
-            return np.zeros(len(questions), bool)
-        before = texts_of(base.run.columns, "answer", self._rows(base, questions))
-        return cells.mask(pc.equal(before, texts_of(candidate.run.columns, "answer", self._rows(candidate, questions))))
+    @cached_property
+    def _has_the_same_answer(self) -> Mask:
+        paired, by_side = self.questions.paired, []
+        for side in paired.sides:
+            if not (column := side.run and side.run.columns.one("answer")):
+                return np.zeros(len(paired), bool)
+            by_side.append((column.values, self._rows(side, np.arange(len(paired)))))
+        return same_texts(*by_side)
 
     def _by_relevant_ids(self, questions: Counts) -> tuple[Mask, Mask]:
         """Whether both runs can be held against relevant ids, and whether the candidate has fewer of those."""
