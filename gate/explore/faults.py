@@ -59,7 +59,7 @@ class Faults:
         paired = self.questions.paired
         regressed, codes = np.flatnonzero(paired.regressed), np.full(len(paired), -1, np.int32)
         is_measured, lost_relevant = self._by_relevant_ids(regressed)
-        is_the_same = self._has_the_same_answer[regressed] & self._graded_worse[regressed]
+        is_the_same = self.regraded_worse[regressed]
         # Passages are compared in Python, so only where nothing else settles the kind.
         compared = np.flatnonzero(is_the_same | ~is_measured)
         is_recorded, lost, changed = np.array([is_measured, lost_relevant, np.zeros(len(regressed), bool)])

@@ -7,7 +7,6 @@ from gate.base import names, toml_text
 from gate.base.cell_words import TIE_WORDS
 from gate.base.column_spec import PLACEHOLDER, ColumnSpec
 
-MOST_LABELS = len(TIE_WORDS) + 2
 _NAMES_A_WINNER = re.compile("winner|prefer|胜")
 
 

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 from gate.base import name_hints, names
+from gate.base.cell_words import TIE_WORDS
 from gate.judge.decision import Decision
 from gate.judge.engine import decide
 from gate.policy.model import Policy
@@ -15,7 +16,7 @@ from gate.runs import split
 from gate.runs.columns import every_column, find_columns
 from gate.runs.flags import is_yes_no
 from gate.runs.selection import with_part_names
-from gate.runs.winners import MOST_LABELS, sides_among, twins, winner_spec
+from gate.runs.winners import sides_among, twins, winner_spec
 
 HEADINGS = "(the column headings)"
 """Stands for runs side by side in one sheet, as in "old score" and "new score". There, "old" and "new" are the
@@ -89,7 +90,7 @@ class Files:
         return {
             withholding.column_name(table, column): sides
             for column in every_column(table)
-            if (sides := sides_among(withholding.labels(table, column, MOST_LABELS + 1), column.name))
+            if (sides := sides_among(withholding.labels(table, column, len(TIE_WORDS) + 3), column.name))
             and not is_yes_no(column.values)
         }
 

@@ -1,19 +1,6 @@
 """The standing reviews file: out of one dashboard, and into another that has never seen the log."""
 
-from gate.review.log import Log
-from gate.review.reviewed import under_review
-from tests.review.logs import choose
-from tests.small_runs import BASE, BLOCKED, check, with_column
-
-OLD, NEW = with_column(BASE, "answer", *"ABCD"), with_column(BLOCKED, "answer", "A", "B", "CANARY", "F")
-RERUN = NEW.replace("110", "111")
-UNUSED = f",,gone,,ok,true,QA,Kept for later,{'a' * 12},{'b' * 12}\r\n"
-
-
-def standing_file(tmp_path, question, changes):
-    log = Log(tmp_path / "another log")
-    choose(log, check(OLD, NEW), question, candidate=changes)
-    return under_review(check(OLD, NEW), None, log).csv().decode() + UNUSED
+from tests.review.standing_files import OLD, RERUN, standing_file
 
 
 def test_an_uploaded_file_carries_its_reviews_to_a_rerun_and_grows(visitor, tmp_path):
